@@ -1,0 +1,3 @@
+//! Runs, checks and formats Turmeric programs.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Specialises and optimises the typed tree and emits bytecode.

@@ -1,0 +1,1 @@
+//! Expands and checks Turmeric source and drives code generation.

@@ -1,0 +1,1 @@
+//! Godot's API as data.

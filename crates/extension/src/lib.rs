@@ -1,0 +1,1 @@
+//! The Turmeric addon for Godot.

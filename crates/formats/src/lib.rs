@@ -1,0 +1,1 @@
+//! Safe Godot resource loaders and savers from one trait.

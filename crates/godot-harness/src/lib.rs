@@ -1,0 +1,1 @@
+//! Finds Godot, lays out the addons and runs projects in it.

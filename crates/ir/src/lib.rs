@@ -1,0 +1,33 @@
+//! Types and the typed tree: the contract between the checker and code generation.
+//!
+//! The checker checks each generic function once and leaves its type parameters in the tree.
+//! Code generation substitutes them, asking [`Definitions`] for each function that it reaches.
+//! Nothing here knows of Godot: an engine type is a struct or a primitive, and an engine
+//! operation is a numbered [`ExprKind::Host`] call.
+
+mod intrinsic;
+mod tree;
+mod types;
+
+use std::sync::Arc;
+
+pub use intrinsic::Intrinsic;
+pub use tree::{
+    Arm, Callee, Clause, EffectId, Expr, ExprKind, FnId, Function, GlobalId, Literal, Local,
+    LocalId, Pattern,
+};
+use turmeric_syntax::{SourceMap, Span};
+pub use types::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
+
+/// What code generation asks of the checker.
+pub trait Definitions {
+    fn types(&mut self) -> &mut Types;
+
+    fn files(&self) -> &SourceMap;
+
+    /// The function that a callee with concrete type arguments stands for, and that function's
+    /// own type arguments. A class method resolves to its instance's function.
+    ///
+    /// `None` means that the checker has reported an error at or about `call`.
+    fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)>;
+}

@@ -1,0 +1,1 @@
+//! Compiles bytecode to native code through Cranelift.

@@ -1,0 +1,1 @@
+//! The note addon: the smallest user of the format kit.

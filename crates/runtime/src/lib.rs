@@ -1,0 +1,1 @@
+//! Values, the interpreter, continuations and native library functions.

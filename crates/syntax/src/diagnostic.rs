@@ -1,0 +1,70 @@
+//! What is wrong with a program, as data. Terminals, editors and Godot each render it.
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub span: Span,
+    /// The cause, in the script's own terms: lower case, no full stop.
+    pub message: String,
+    /// A likely fix.
+    pub help: Option<String>,
+    /// Other places that explain the fault.
+    pub notes: Vec<(Span, String)>,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, span, message: message.into(), help: None, notes: vec![] }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_note(mut self, span: Span, note: impl Into<String>) -> Self {
+        self.notes.push((span, note.into()));
+        self
+    }
+
+    /// Offers the candidate that `written` is probably a misspelling of, if there is one.
+    pub fn suggesting<S: AsRef<str>>(
+        self,
+        written: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> Self {
+        match nearest(written, candidates) {
+            Some(name) => self.with_help(format!("did you mean `{}`?", name.as_ref())),
+            None => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The candidate closest to `written`, if it is within one slip for every three characters.
+pub fn nearest<S: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    let allowed = (written.len() / 3).min(3);
+    let folded = written.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|name| name.as_ref().len().abs_diff(written.len()) <= allowed)
+        .filter(|name| name.as_ref() != written)
+        .map(|name| (strsim::osa_distance(&folded, &name.as_ref().to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
+        .map(|(_, name)| name)
+}
