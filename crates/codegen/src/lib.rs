@@ -1,1 +1,5 @@
-//! Specialises and optimises the typed tree and emits bytecode.
+//! Turns the checker's generic typed tree into a verified unit of bytecode.
+
+mod layout;
+
+pub use layout::{MAX_FLAT_REGISTERS, layout};
