@@ -1,0 +1,5 @@
+extends Node
+
+
+func add(a: int, b: int) -> int:
+	return a + b
