@@ -1,1 +1,23 @@
-//! Godot's API as data.
+//! Godot's API as data, and the contract between the compiler and the extension.
+//!
+//! The compiler turns everything that a script asks of the engine into numbered [`HostOp`]s, and
+//! describes the script itself as a [`ScriptClass`]. The extension carries out the one and presents
+//! the other to Godot. Nothing here links the engine, so scripts can be checked without it.
+
+mod constant;
+mod host;
+mod project;
+mod script;
+mod types;
+
+pub use constant::Constant;
+pub use host::{Action, HostOp, Operator, Receiver};
+pub use project::{EmptyProject, Project, ProjectClass};
+pub use script::{
+    Base, Group, GroupLevel, Method, NamedConstant, Parameter, Property, Rpc, ScriptClass,
+    ScriptHeader, Sharing, Signal,
+};
+pub use types::{Element, EngineType, ObjectType, ScriptId, ScriptRef, VariantType};
+
+/// An interned name or path.
+pub type Name = ustr::Ustr;

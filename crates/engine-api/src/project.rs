@@ -1,0 +1,48 @@
+//! What the compiler needs to know of the Godot project around a script.
+
+/// The class of a global class's objects, of an autoload, or of a resource.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ProjectClass {
+    /// The native class, or a global class that leads to one. It may be empty where `script` is a
+    /// Turmeric file, which the compiler reads.
+    pub base: String,
+    /// The full path of the script, in any language.
+    pub script: Option<String>,
+}
+
+/// The answers must not come from loading a script, since the compiler is busy while it asks.
+pub trait Project: Sync {
+    /// A script's global class, or a native class that the API description lacks: one of another
+    /// extension or of a newer engine. Such a class has no script, and `base` is its parent.
+    fn class(&self, name: &str) -> Option<ProjectClass>;
+
+    /// The autoload with this name, if scripts may name it. For a scene, its root.
+    fn autoload(&self, name: &str) -> Option<ProjectClass>;
+
+    /// The resource at a full path or a `uid://`, or `None` if there is no such file.
+    fn resource(&self, path: &str) -> Option<ProjectClass>;
+
+    /// The names of the global classes and autoloads, for suggestions.
+    fn names(&self) -> Vec<String>;
+}
+
+/// A project with nothing in it.
+pub struct EmptyProject;
+
+impl Project for EmptyProject {
+    fn class(&self, _name: &str) -> Option<ProjectClass> {
+        None
+    }
+
+    fn autoload(&self, _name: &str) -> Option<ProjectClass> {
+        None
+    }
+
+    fn resource(&self, _path: &str) -> Option<ProjectClass> {
+        None
+    }
+
+    fn names(&self) -> Vec<String> {
+        vec![]
+    }
+}

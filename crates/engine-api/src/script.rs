@@ -1,0 +1,179 @@
+//! A compiled script, as the engine needs to see it.
+//!
+//! Every function here is an index into the `roots` of the unit that was compiled with the class.
+//! The unit has its own copy of all inherited code, and the lists here hold inherited members too.
+
+use turmeric_bytecode::Kind;
+
+use crate::{Constant, EngineType, Name, ScriptId, ScriptRef};
+
+/// Whether a compilation stands for the file at its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Other scripts that name the path mean this class, and its slots outlast the compilation.
+    Shared,
+    /// A script with no file of its own, or a copy. Nothing else sees its class or its globals.
+    /// Given the id of its last version, it keeps that version's slots as a shared script does.
+    Private(Option<ScriptId>),
+}
+
+/// What `:extends` says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// A native or global class.
+    Class(String),
+    /// A full path.
+    Path(String),
+}
+
+/// What can be learnt of a script by reading alone, even if it does not compile.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ScriptHeader {
+    pub global_name: Option<String>,
+    pub base: Option<Base>,
+    pub tool: bool,
+    /// A full path.
+    pub icon: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ScriptClass {
+    /// A version with the same id only adds slots, so live instances can take it up. One with
+    /// another id needs new instances.
+    pub id: ScriptId,
+    /// The name after `defgodot-script`.
+    pub name: Option<Name>,
+    pub is_global: bool,
+    pub tool: bool,
+    pub icon: Option<String>,
+    pub doc: String,
+    /// The class that an owner must be of. Compiled code relies on it.
+    pub native_base: Name,
+    /// The scripts that this one extends, nearest first. Load them before it runs.
+    pub ancestors: Vec<ScriptRef>,
+    /// The kind of each field slot of an instance, unused ones included.
+    pub field_slots: Vec<Kind>,
+    /// The function in each method slot. A slot is empty if this version has no use for it.
+    pub method_slots: Vec<Option<usize>>,
+    /// Exports and fields in the order of their initialisation, a base's first.
+    pub properties: Vec<Property>,
+    /// This script's methods, then each ancestor's. A name comes again only for the hooks that the
+    /// engine expects to reach every level: `_notification`, `_get`, `_set`, `_get_property_list`,
+    /// `_validate_property`, `_property_can_revert` and `_property_get_revert`.
+    pub methods: Vec<Method>,
+    pub signals: Vec<Signal>,
+    pub constants: Vec<NamedConstant>,
+    /// `() -> ()`: runs the top-level forms of this script and of modules that have not yet run.
+    pub top_level: usize,
+    /// `(Instance) -> ()`: sets the `:onready` fields of every level. Run it just before `_ready`.
+    pub onready: Option<usize>,
+    /// Every other source file that went into this version. If one changes, compile again.
+    pub dependencies: Vec<Name>,
+    /// The resources that this script preloads.
+    pub preloads: Vec<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// In Godot's spelling.
+    pub name: Name,
+    pub written: Name,
+    pub ty: EngineType,
+    /// Godot's `PropertyHint`.
+    pub hint: u32,
+    pub hint_string: String,
+    /// Godot's `PropertyUsageFlags`.
+    pub usage: u32,
+    /// Inspector headings that start just before this property.
+    pub groups: Vec<Group>,
+    pub exported: bool,
+    /// Absent if only running the initialiser can tell.
+    pub default: Option<Constant>,
+    /// The first slot of the field. One that an instance's last version lacked is a new field.
+    pub slot: u32,
+    /// `(Instance) -> ()`: gives the field its first value. Absent if that is all zero bits.
+    pub initialiser: Option<usize>,
+    /// `(Instance) -> ty`. If absent, the slots from `slot` on hold a `ty`: read them.
+    pub getter: Option<usize>,
+    /// `(Instance ty) -> ()`. If absent, write the slots.
+    pub setter: Option<usize>,
+    /// 0 if this script declares it, 1 if its base does, and so on.
+    pub level: u32,
+    pub line: u32,
+    pub doc: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub level: GroupLevel,
+    /// Empty to end the group.
+    pub name: String,
+    pub prefix: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GroupLevel {
+    Category,
+    Group,
+    Subgroup,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: EngineType,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// In Godot's spelling.
+    pub name: Name,
+    pub written: Name,
+    pub params: Vec<Parameter>,
+    /// The defaults of the last parameters, to show. One that is not constant is `Nil`.
+    pub defaults: Vec<Constant>,
+    pub result: EngineType,
+    /// `(Instance params...) -> result`, one for each count of arguments, from the fewest allowed
+    /// to all. Any may suspend. A static method takes a null instance too.
+    pub entries: Vec<usize>,
+    pub is_static: bool,
+    /// Whether its own body awaits.
+    pub is_task: bool,
+    pub rpc: Option<Rpc>,
+    /// 0 if this script declares it, 1 if its base does, and so on.
+    pub level: u32,
+    pub line: u32,
+    pub doc: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rpc {
+    /// Godot's `MultiplayerAPI.RPCMode`.
+    pub mode: u32,
+    /// Godot's `MultiplayerPeer.TransferMode`.
+    pub transfer_mode: u32,
+    pub call_local: bool,
+    pub channel: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signal {
+    /// In Godot's spelling. Compiled code emits and connects by this name.
+    pub name: Name,
+    pub written: Name,
+    pub params: Vec<Parameter>,
+    pub level: u32,
+    pub line: u32,
+    pub doc: String,
+}
+
+/// A constant `def`, a member of a `defenum`, or a whole `defenum` as a dictionary.
+#[derive(Clone, Debug)]
+pub struct NamedConstant {
+    /// In Godot's spelling.
+    pub name: Name,
+    pub value: Constant,
+    pub level: u32,
+    pub line: u32,
+    pub doc: String,
+}
