@@ -4,6 +4,7 @@
 //! describes the script itself as a [`ScriptClass`]. The extension carries out the one and presents
 //! the other to Godot. Nothing here links the engine, so scripts can be checked without it.
 
+pub mod api;
 mod constant;
 mod host;
 mod project;

@@ -1,0 +1,163 @@
+//! Reads one class's records from the table that the build script wrote.
+
+use super::{Class, Enum, Members, Method, Operation, Param, Property};
+use crate::{Constant, EngineType, Operator, VariantType};
+
+pub(super) static TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/api.tsv"));
+
+pub(super) fn read(class: &'static Class) -> Members {
+    let mut members = Members::default();
+    let mut fields = vec![];
+    for line in TEXT[class.records.0 as usize..class.records.1 as usize].lines() {
+        fields.clear();
+        fields.extend(line.split('\t'));
+        add_record(&mut members, class, &fields);
+    }
+    members
+}
+
+fn add_record(members: &mut Members, class: &'static Class, fields: &[&'static str]) {
+    let present = |field: &'static str| Some(field).filter(|text| !text.is_empty());
+    match *fields {
+        ["m", name, hash, flags, result, ref rest @ ..] => {
+            let mut types = rest.chunks(3).map(|param| param[1]).chain([result]);
+            let method = Method {
+                class,
+                name,
+                hash: number(hash),
+                params: params(rest),
+                result: engine_type(result),
+                is_static: flags.contains('s'),
+                is_const: flags.contains('c'),
+                is_vararg: flags.contains('a'),
+                is_virtual: flags.contains('v'),
+                uses_pointers: types.any(|ty| ty.ends_with('*')),
+            };
+            members.methods.insert(name, method);
+        }
+        ["p", name, ty, getter, setter, index] => {
+            let (getter, setter, index) =
+                (present(getter), present(setter), present(index).map(number));
+            members
+                .properties
+                .insert(name, Property { name, ty: engine_type(ty), getter, setter, index });
+        }
+        ["s", name, ref rest @ ..] => {
+            members.signals.insert(name, params(rest));
+        }
+        ["k", name, ty, value] => {
+            members.constants.insert(name, constant(value, engine_type(ty)));
+        }
+        ["e", name, flags, ref rest @ ..] => {
+            let values: Vec<_> = rest.chunks(2).map(|pair| (pair[0], number(pair[1]))).collect();
+            members
+                .constants
+                .extend(values.iter().map(|&(name, value)| (name, Constant::Int(value))));
+            members.enums.insert(name, Enum { is_bitfield: flags == "b", members: values });
+        }
+        ["n", ref rest @ ..] => members.constructors.push(params(rest)),
+        ["o", symbol, right, result] => members.operators.push(Operation {
+            operator: operator(symbol),
+            right: present(right).map(engine_type),
+            result: engine_type(result),
+        }),
+        ["i", element] => members.element = Some(engine_type(element)),
+        _ => unreachable!("the build script wrote {fields:?}"),
+    }
+}
+
+fn number<T: std::str::FromStr>(text: &str) -> T {
+    text.trim().parse().unwrap_or_else(|_| unreachable!("the description has `{text}` as a number"))
+}
+
+fn params(fields: &[&'static str]) -> Vec<Param> {
+    let param = |fields: &[&'static str]| {
+        let ty = engine_type(fields[1]);
+        Param {
+            name: fields[0],
+            ty,
+            default: (!fields[2].is_empty()).then(|| constant(fields[2], ty)),
+        }
+    };
+    fields.chunks(3).map(param).collect()
+}
+
+fn engine_type(text: &str) -> EngineType {
+    if let Some(element) = text.strip_prefix("typedarray::") {
+        // A property may give an inspector hint, `24/17:Font` or `27/0:`, for the element.
+        let element = match element.split_once(':') {
+            Some((hint, "")) => {
+                VariantType::ALL[number::<usize>(hint.split('/').next().unwrap_or(hint))].name()
+            }
+            Some((_, class)) => class,
+            None => element,
+        };
+        return EngineType::TypedArray(engine_type(element).as_element());
+    }
+    match VariantType::from_name(text) {
+        Some(VariantType::Object) => EngineType::object(text),
+        Some(VariantType::Nil) => EngineType::Void,
+        Some(builtin) => EngineType::Builtin(builtin),
+        None if text.is_empty() => EngineType::Void,
+        None if text == "Variant" => EngineType::Variant,
+        None if text.contains("::") || text.ends_with('*') => EngineType::INT,
+        // A property may list the classes that the inspector offers.
+        None if text.contains(',') => EngineType::object("Resource"),
+        None => EngineType::object(text),
+    }
+}
+
+/// Reads a value as the engine prints it. The description's containers are all empty.
+fn constant(text: &str, ty: EngineType) -> Constant {
+    use VariantType::*;
+    let between = |open: char, close: char| Some(text.split_once(open)?.1.rsplit_once(close)?.0);
+    match ty.variant_type() {
+        Nil if text != "null" => Constant::Int(number(text)),
+        Bool => Constant::Bool(text == "true"),
+        // An unsigned default may be past the range of `i64`, and means the same bits.
+        Int => Constant::Int(number::<i128>(text) as i64),
+        Float => Constant::Float(number(text)),
+        kind @ (String | StringName | NodePath) => {
+            Constant::Text(kind, between('"', '"').unwrap_or("").into())
+        }
+        flat if flat.is_flat() => {
+            Constant::Flat(flat, between('(', ')').unwrap_or("").split(',').map(number).collect())
+        }
+        _ => Constant::zero(ty),
+    }
+}
+
+fn operator(symbol: &str) -> Operator {
+    const SYMBOLS: [(&str, Operator); 25] = {
+        use Operator::*;
+        [
+            ("==", Equal),
+            ("!=", NotEqual),
+            ("<", Less),
+            ("<=", LessEqual),
+            (">", Greater),
+            (">=", GreaterEqual),
+            ("+", Add),
+            ("-", Subtract),
+            ("*", Multiply),
+            ("/", Divide),
+            ("unary-", Negate),
+            ("unary+", Positive),
+            ("%", Modulo),
+            ("**", Power),
+            ("<<", ShiftLeft),
+            (">>", ShiftRight),
+            ("&", BitAnd),
+            ("|", BitOr),
+            ("^", BitXor),
+            ("~", BitNegate),
+            ("and", And),
+            ("or", Or),
+            ("xor", Xor),
+            ("not", Not),
+            ("in", In),
+        ]
+    };
+    let found = SYMBOLS.iter().find(|(known, _)| *known == symbol);
+    found.unwrap_or_else(|| unreachable!("the description has the operator `{symbol}`")).1
+}
