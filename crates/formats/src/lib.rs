@@ -1,1 +1,23 @@
 //! Safe Godot resource loaders and savers from one trait.
+//!
+//! A [`Format`] states only what is its own: extensions, resource type, size limit, and how bytes
+//! become a resource and back. [`loader!`] and [`saver!`] then declare the two engine classes, which
+//! supply recognition, error codes, messages, cache modes, UIDs and a save that is all or nothing.
+//!
+//! Godot calls loaders from several threads, so this crate turns on gdext's `experimental-threads`.
+
+pub mod atomic;
+mod classes;
+mod dependency;
+mod failure;
+mod format;
+pub mod loading;
+mod registration;
+pub mod saving;
+pub mod text;
+
+pub use dependency::{Dependency, Renames};
+pub use failure::{Failure, Result};
+pub use format::Format;
+pub use loading::Origin;
+pub use registration::{register, unregister};

@@ -1,0 +1,160 @@
+//! Replacing a file so that it is always wholly old or wholly new. Needs no engine.
+//!
+//! The new content goes to a draft beside the file, is synced, and is renamed over it. The engine's
+//! `FileAccess` cannot do this: it never syncs, and it discards the errors of `flush` and `close`.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use tempfile::NamedTempFile;
+
+/// What is added to a file's name to name its previous version.
+pub const BACKUP_SUFFIX: &str = ".bak";
+
+/// The leading dot hides drafts from the editor's scan.
+const DRAFT_PREFIX: &str = ".unfinished-save-";
+
+/// The longest chain of symbolic links that is followed, as on Linux.
+const MAX_LINKS: usize = 40;
+
+/// The step at which a write stopped. The file is unchanged in every case.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("the file cannot be created: {0}")]
+    Create(io::Error),
+    #[error("the write was refused: {0}")]
+    Write(io::Error),
+    #[error("the previous version cannot be kept: {0}")]
+    Backup(io::Error),
+    #[error("the file cannot be replaced: {0}")]
+    Replace(io::Error),
+}
+
+/// Replaces or creates a file, keeping its permissions and any symbolic links that lead to it.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    Draft::write(path, bytes, None)?.publish()
+}
+
+/// As [`write`], and keeps the previous content under the name with [`BACKUP_SUFFIX`].
+pub fn write_with_backup(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    // The new content is written first, so that a refused save does not cost the older backup.
+    let draft = Draft::write(path, bytes, None)?;
+    back_up(path).map_err(WriteError::Backup)?;
+    draft.publish()
+}
+
+fn back_up(path: &Path) -> io::Result<()> {
+    let previous = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        opened => opened?,
+    };
+    let mut backup = path.as_os_str().to_owned();
+    backup.push(BACKUP_SUFFIX);
+    let permissions = previous.metadata()?.permissions();
+    Draft::write(backup.as_ref(), previous, Some(permissions))
+        .and_then(Draft::publish)
+        .map_err(io::Error::other)
+}
+
+/// Complete content on the disk, not yet under its name. Dropping it removes it.
+struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    fn write(
+        path: &Path,
+        mut content: impl Read,
+        permissions: Option<Permissions>,
+    ) -> Result<Self, WriteError> {
+        let mut draft = Self::create(path, permissions).map_err(WriteError::Create)?;
+        let file = draft.file.as_file_mut();
+        io::copy(&mut content, file).and_then(|_| file.sync_all()).map_err(WriteError::Write)?;
+        Ok(draft)
+    }
+
+    fn create(path: &Path, permissions: Option<Permissions>) -> io::Result<Self> {
+        let target = follow_links(&std::path::absolute(path)?)?;
+        let permissions = permissions.or(replaceable_file(&target)?);
+        let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        remove_abandoned_drafts(folder);
+        // Opened here rather than by `tempfile`, whose files are private to their owner.
+        let file = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .make_in(folder, |path| File::create_new(path))?;
+        // The lock only tells other processes that the draft is in use; not every disk has locks.
+        let _ = file.as_file().try_lock();
+        if let Some(permissions) = permissions
+            && permissions != file.as_file().metadata()?.permissions()
+        {
+            file.as_file().set_permissions(permissions)?;
+        }
+        Ok(Self { file, target })
+    }
+
+    fn publish(self) -> Result<(), WriteError> {
+        if cfg!(windows) {
+            // There a lock would keep readers out of the renamed file.
+            let _ = self.file.as_file().unlock();
+        }
+        fs::rename(self.file.path(), &self.target).map_err(WriteError::Replace)?;
+        let mut file = self.file;
+        file.disable_cleanup(true);
+        // Makes the rename outlast a power cut. The file is already replaced, so this cannot fail the
+        // save, and Windows does not open folders this way at all.
+        if let Some(folder) = self.target.parent().and_then(|folder| File::open(folder).ok()) {
+            let _ = folder.sync_all();
+        }
+        Ok(())
+    }
+}
+
+/// The permissions of the file at `target`, if there is one and it may be replaced.
+fn replaceable_file(target: &Path) -> io::Result<Option<Permissions>> {
+    match fs::metadata(target) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+        Ok(metadata) if !metadata.is_file() => {
+            Err(io::Error::other("the path is not a regular file"))
+        }
+        // A rename would get round the write protection of the file itself.
+        Ok(metadata) => {
+            File::options().write(true).open(target).map(|_| Some(metadata.permissions()))
+        }
+    }
+}
+
+/// Where a chain of links ends. Unlike `canonicalize`, the last may lead to a file yet to be made.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        let destination = fs::read_link(&path)?;
+        path.pop();
+        path.push(destination);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Removes what killed processes left. Once per folder, so that saving many files stays linear.
+fn remove_abandoned_drafts(folder: &Path) {
+    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let mut swept = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if !swept.insert(folder.to_owned()) {
+        return;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
