@@ -1,0 +1,50 @@
+@tool
+extends EditorPlugin
+## The base of scripts that drive the editor in a test. Override `_drive`, which may await.
+
+
+func _enter_tree() -> void:
+	# The plugin stays enabled through imports and exports of the same project.
+	if OS.has_environment("DRIVE_EDITOR"):
+		_run()
+
+
+func _drive() -> void:
+	check(false, "the driver overrides _drive")
+
+
+## Fails the test, without stopping it, unless the condition holds.
+func check(condition: bool, claim: String) -> void:
+	if not condition:
+		push_error("CHECK FAILED: " + claim)
+
+
+## Waits until a condition holds, and fails the test if it does not in time.
+func until(condition: Callable, claim: String, seconds: float = 30.0) -> void:
+	var deadline: int = Time.get_ticks_msec() + int(seconds * 1000.0)
+	while not condition.call() and Time.get_ticks_msec() < deadline:
+		await get_tree().process_frame
+	check(condition.call(), claim)
+
+
+## Waits for the file system's scan to end, and for the work that the editor defers after one.
+func settle() -> void:
+	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
+	await until(func() -> bool: return not files.is_scanning(), "the scan ends", 120.0)
+	await get_tree().create_timer(0.5).timeout
+	for _frame: int in 5:
+		await get_tree().process_frame
+
+
+## Saves a picture of the editor. Needs a windowed run.
+func screenshot(path: String) -> void:
+	RenderingServer.force_draw()
+	get_tree().root.get_texture().get_image().save_png(path)
+
+
+func _run() -> void:
+	await EditorInterface.get_resource_filesystem().sources_changed
+	await settle()
+	await _drive()
+	print("DRIVER FINISHED")
+	get_tree().quit()

@@ -1,0 +1,84 @@
+//! Exporting a project, and running the result away from it.
+
+use std::env::consts;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use crate::addon::architecture;
+use crate::project::scratch_folder;
+use crate::{Godot, Output, Project, Run};
+
+/// What an export holds.
+#[derive(Debug, Clone, Copy)]
+pub enum Export<'a> {
+    Everything,
+    /// These scenes, and what they depend on.
+    Scenes(&'a [&'a str]),
+    /// Everything, with visuals stripped.
+    DedicatedServer,
+}
+
+/// An exported game in a scratch folder of its own, which outlives the project.
+pub struct Exported {
+    scratch: TempDir,
+    /// What the editor printed while exporting.
+    pub log: Output,
+}
+
+impl Project {
+    /// Exports for this computer with the release template. The project need not be imported first.
+    pub fn export(&self, export: Export) -> Result<Exported> {
+        self.export_with(export, |run| run)
+    }
+
+    /// As [`Self::export`], adjusting the editor's run, for instance to expect an error.
+    pub fn export_with(&self, export: Export, adjust: impl FnOnce(Run) -> Run) -> Result<Exported> {
+        self.write("export_presets.cfg", preset(export, &Godot::find()?.template("release")?))?;
+        let scratch = scratch_folder()?;
+        let run = self.godot().args(["--export-release", "Test"]).args([program(scratch.path())]);
+        Ok(Exported { log: adjust(run).run()?, scratch })
+    }
+}
+
+impl Exported {
+    pub fn program(&self) -> PathBuf {
+        program(self.scratch.path())
+    }
+
+    /// The game, with an empty `PATH`. Templates run only the main scene and autoloads.
+    pub fn game(&self) -> Run {
+        Run::new(&self.program(), self.scratch.path())
+            .private_home(&self.scratch.path().join("home"))
+            .env("PATH", "")
+    }
+}
+
+fn program(folder: &Path) -> PathBuf {
+    folder.join("game").with_extension(if cfg!(windows) {
+        consts::EXE_EXTENSION
+    } else {
+        architecture()
+    })
+}
+
+fn preset(export: Export, template: &Path) -> String {
+    let platform = if cfg!(windows) { "Windows Desktop" } else { "Linux" };
+    let content = match export {
+        Export::Everything => "export_filter=\"all_resources\"".to_owned(),
+        Export::Scenes(scenes) => {
+            let quoted: Vec<String> = scenes.iter().map(|scene| format!("{scene:?}")).collect();
+            format!("export_filter=\"scenes\"\nexport_files=PackedStringArray({})", quoted.join(", "))
+        }
+        Export::DedicatedServer => {
+            "dedicated_server=true\nexport_filter=\"customized\"\ncustomized_files={\"res://\": \"strip\"}".to_owned()
+        }
+    };
+    format!(
+        "[preset.0]\nname=\"Test\"\nplatform=\"{platform}\"\nrunnable=true\n{content}\n\
+         include_filter=\"\"\nexclude_filter=\"\"\nexport_path=\"\"\n\n\
+         [preset.0.options]\ncustom_template/release={template:?}\nbinary_format/architecture=\"{}\"\n",
+        architecture()
+    )
+}
