@@ -1,0 +1,161 @@
+//! What Turmeric costs besides running time: memory, start-up and compiling.
+
+use std::env::consts;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use godot_harness::addon::cargo;
+use godot_harness::{Addon, Libraries, Output, Project, Run, target_folder, write_file};
+
+use super::{build_rust, markdown_table};
+
+const INSTANCES: u32 = 100_000;
+const RELOADS: u32 = 1_000;
+/// The nodes that `frames` in `bench/probes.gd` moves.
+const MOVERS: u32 = 1_000;
+const FRAMES: u32 = 1_000;
+
+/// What is measured, Turmeric's figure, and what it is compared with.
+type Row = [String; 3];
+
+pub fn table(project: &Project, libraries: &Libraries) -> Result<String> {
+    let mut rows = vec![["Measurement", "Turmeric", "Compared with"].map(String::from)];
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        rows.extend([allocations(project)?, instances(project)?, reloads(project)?]);
+    }
+    rows.push(engine_start(libraries)?);
+    rows.extend(command_line()?);
+    Ok(markdown_table("Other costs", &rows.into_iter().map(Vec::from).collect::<Vec<_>>()))
+}
+
+fn probe(project: &Project, arguments: &[&str]) -> Run {
+    project.game().args(["--fixed-fps", "60"]).user_args(arguments)
+}
+
+fn number_after(word: &str, output: &Output) -> Result<f64> {
+    let number = output.text.lines().find_map(|line| line.strip_prefix(word)?.trim().parse().ok());
+    number.with_context(|| format!("no line starts with {word:?}:\n{}", output.text))
+}
+
+/// Start-up and warming are the same in a short run and a long one, so they cancel.
+fn allocations(project: &Project) -> Result<Row> {
+    let counter = build_rust("count_allocations.rs", "cdylib", "count_allocations.so")?;
+    let total = |extension, frames: u32| {
+        let run = probe(project, &["frames", extension, &frames.to_string()]);
+        number_after("allocations", &run.env("LD_PRELOAD", &counter).run()?)
+    };
+    let per_call = |extension| -> Result<f64> {
+        let added = total(extension, 2 * FRAMES)? - total(extension, FRAMES)?;
+        Ok(added / f64::from(FRAMES * MOVERS))
+    };
+    Ok([
+        "Allocations per warm `_process` call".into(),
+        format!("{:.2}", per_call("tur")?),
+        format!("{:.2} in GDScript", per_call("gd")?),
+    ])
+}
+
+fn instances(project: &Project) -> Result<Row> {
+    let bytes = |extension| -> Result<f64> {
+        let output = probe(project, &["instances", extension, &INSTANCES.to_string()]).run()?;
+        Ok(number_after("bench", &output)? / f64::from(INSTANCES))
+    };
+    Ok([
+        "Memory of an instance with three fields".into(),
+        format!("{:.0} bytes", bytes("tur")?),
+        format!("{:.0} bytes in GDScript", bytes("gd")?),
+    ])
+}
+
+fn reloads(project: &Project) -> Result<Row> {
+    let bytes = number_after("bench", &probe(project, &["reloads", &RELOADS.to_string()]).run()?)?;
+    Ok([
+        format!("Growth over {RELOADS} reloads of 100 lines"),
+        format!("{:.0} KiB", bytes / 1024.0),
+        String::new(),
+    ])
+}
+
+fn engine_start(libraries: &Libraries) -> Result<Row> {
+    let projects = [Project::bare()?.with_addons(libraries, &[Addon::Turmeric])?, Project::bare()?];
+    for project in &projects {
+        project
+            .write("main.tscn", "[gd_scene format=3]\n\n[node name=\"Main\" type=\"Node\"]\n")?;
+    }
+    let [with, without] = best_times(15, &projects, |project| {
+        project.scene("res://main.tscn").args(["--quit"]).run().map(drop)
+    })?;
+    Ok([
+        "Start and exit of an empty headless project".into(),
+        format!("{with:.0} ms, {:+.0}%", (with / without - 1.0) * 100.0),
+        format!("{without:.0} ms without the addon"),
+    ])
+}
+
+fn command_line() -> Result<[Row; 2]> {
+    ensure!(
+        cargo().args(["build", "--release", "--package", "gdtur"]).status()?.success(),
+        "gdtur does not build"
+    );
+    let gdtur = target_folder().join(format!("release/gdtur{}", consts::EXE_SUFFIX));
+    let program = |name: &str, text: String| -> Result<Vec<String>> {
+        let path = target_folder().join("bench").join(name);
+        write_file(&path, text)?;
+        Ok(vec![gdtur.display().to_string(), "run".into(), path.display().to_string()])
+    };
+    let run = |words: &Vec<String>| {
+        let output = Command::new(&words[0]).args(&words[1..]).output()?;
+        ensure!(output.status.success(), "{words:?}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    };
+
+    let one_line = program("one_line.tur", "(println 42)\n".into())?;
+    let python = ["python3", "-c", "pass"].map(String::from).to_vec();
+    let (ours, python) = match best_times(15, &[one_line.clone(), python], run) {
+        Ok([ours, python]) => (ours, format!("{python:.1} ms for `python3 -c pass`")),
+        // Python is only a yardstick, and may not be installed.
+        Err(_) => (best_times(15, &[one_line], run)?[0], String::new()),
+    };
+    let programs =
+        [program("long.tur", functions(20_000))?, program("short.tur", functions(2_000))?];
+    let [long, short] = best_times(3, &programs, run)?;
+    Ok([
+        ["`gdtur run` of one line".into(), format!("{ours:.1} ms"), python],
+        [
+            "`gdtur run` of 20,000 functions".into(),
+            format!("{long:.0} ms, {:.1} times", long / short),
+            format!("{short:.0} ms for 2,000"),
+        ],
+    ])
+}
+
+/// A program whose functions call each other as a binary tree, so that every one is needed.
+fn functions(count: usize) -> String {
+    let call =
+        |index: usize| if index < count { format!("(f{index} (+ n 1))") } else { "n".into() };
+    let function = |index: usize| {
+        let (left, right) = (call(2 * index + 1), call(2 * index + 2));
+        format!(
+            "(defn f{index} [n : int] : int\n  (if (> n 99) {index} (+ {left} (* 3 {right}))))\n"
+        )
+    };
+    (0..count).map(function).chain(["(println (f0 0))\n".into()]).collect()
+}
+
+/// The least milliseconds that each of some rivals takes, when they take turns.
+fn best_times<T, const N: usize>(
+    rounds: u32,
+    rivals: &[T; N],
+    run: impl Fn(&T) -> Result<()>,
+) -> Result<[f64; N]> {
+    let mut times = [f64::INFINITY; N];
+    for _ in 0..rounds {
+        for (rival, best) in rivals.iter().zip(&mut times) {
+            let start = Instant::now();
+            run(rival)?;
+            *best = best.min(start.elapsed().as_secs_f64() * 1000.0);
+        }
+    }
+    Ok(times)
+}
