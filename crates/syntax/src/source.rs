@@ -1,5 +1,6 @@
 //! Source texts and places in them.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::Name;
@@ -17,6 +18,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// From the start of this span to the end of a later one. A span elsewhere adds nothing.
     pub fn to(self, last: Span) -> Span {
         if self.file == last.file { Span { end: last.end.max(self.end), ..self } } else { self }
