@@ -84,20 +84,15 @@ impl Libraries {
         copy_folder(&workspace().join("addons").join(name), &folder, &[])?;
         fs::copy(workspace().join("LICENSE"), folder.join("LICENSE"))?;
 
-        let platform = format!("{}.{}", consts::OS, architecture());
-        let library = format!("bin/{platform}/{}", addon.library());
-        let (built, installed) = (self.0.join(addon.library()), folder.join(&library));
-        fs::create_dir_all(folder.join("bin").join(&platform))?;
+        let libraries = folder.join("bin").join(platform());
+        fs::create_dir_all(&libraries)?;
+        let (built, installed) = (self.0.join(addon.library()), libraries.join(addon.library()));
         // Writing into a library that an open editor has loaded would crash it; a new file does not.
         if installed.exists() {
             fs::remove_file(&installed).context("cannot replace the library; close Godot first")?;
         }
         fs::copy(&built, &installed).with_context(|| format!("cannot copy {}", built.display()))?;
-
-        let manifest = folder.join(format!("{name}.gdextension"));
-        let text = fs::read_to_string(&manifest)
-            .with_context(|| format!("cannot read {}", manifest.display()))?;
-        write_file(&manifest, format!("{text}\n[libraries]\n\n{platform} = \"{library}\"\n"))?;
+        list_libraries(addon, &folder)?;
         Ok(folder)
     }
 
@@ -106,6 +101,29 @@ impl Libraries {
         self.lay_out(addon, project)?;
         list_extension(project, &format!("res://addons/{0}/{0}.gdextension", addon.name()))
     }
+}
+
+/// Writes the `.gdextension` file of a laid-out addon, listing just the libraries under its `bin/`.
+pub fn list_libraries(addon: Addon, folder: &Path) -> Result<()> {
+    let file = format!("{}.gdextension", addon.name());
+    let source = workspace().join("addons").join(addon.name()).join(&file);
+    let mut manifest =
+        fs::read_to_string(&source).with_context(|| format!("cannot read {}", source.display()))?;
+    manifest.push_str("\n[libraries]\n\n");
+    for entry in
+        walkdir::WalkDir::new(folder.join("bin")).min_depth(2).max_depth(2).sort_by_file_name()
+    {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy();
+        // On Windows an open editor keeps a copy of each library, under a name that starts with `~`.
+        if !name.starts_with(['~', '.'])
+            && [".so", ".dll", ".dylib"].iter().any(|end| name.ends_with(end))
+        {
+            let platform = entry.path().iter().nth_back(1).unwrap_or_default().display();
+            manifest.push_str(&format!("{platform} = \"bin/{platform}/{name}\"\n"));
+        }
+    }
+    write_file(&folder.join(file), manifest)
 }
 
 /// Adds an extension to those that Godot loads at start.
@@ -130,8 +148,13 @@ pub fn cargo() -> Command {
     command
 }
 
+/// Godot's feature tags for this computer: `linux.x86_64`.
+pub fn platform() -> String {
+    format!("{}.{}", consts::OS, architecture())
+}
+
 /// Godot's name for this computer's processor.
-pub fn architecture() -> &'static str {
+pub(crate) fn architecture() -> &'static str {
     match consts::ARCH {
         "aarch64" => "arm64",
         "x86" => "x86_32",

@@ -1,0 +1,104 @@
+//! `cargo xtask test` and `cargo xtask check-windows`.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
+use godot_harness::{Godot, target_folder, workspace};
+
+/// The folders whose Turmeric is kept formatted. Tests hold odd and broken source on purpose.
+const FORMATTED_FOLDERS: [&str; 3] = ["std", "examples", "bench"];
+
+/// Everything but this program, which Windows would not let cargo replace while it runs.
+const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
+
+const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run the installation tests instead, which make release builds outside the checkout
+    #[arg(long)]
+    slow: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let godot = Godot::find()?;
+    println!("Godot {} is at {}", godot.version, godot.program.display());
+    if options.slow {
+        let arguments =
+            ["test", "--package", "godot-harness", "--test", "install", "--", "--ignored"];
+        return crate::run(cargo().args(arguments).arg("--test-threads=1"));
+    }
+
+    let mut steps = Steps::default();
+    steps.run("Rust formatting", cargo().args(["fmt", "--all", "--check"]));
+    steps.run(
+        "lints",
+        cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]),
+    );
+    // One selection of packages and targets resolves features once, so gdext and Cranelift are built
+    // once; the engine tests are handed these libraries rather than building their own.
+    if steps.run("build", cargo().arg("build").args(PRODUCT).arg("--all-targets")) {
+        let folders = FORMATTED_FOLDERS.map(|folder| workspace().join(folder));
+        steps.run(
+            "Turmeric formatting",
+            Command::new(crate::gdtur("debug")).args(["fmt", "--check"]).args(folders),
+        );
+        let libraries = target_folder().join("debug");
+        steps.run(
+            "tests",
+            cargo()
+                .args(["test", "--no-fail-fast"])
+                .args(PRODUCT)
+                .env(PREBUILT_VARIABLE, libraries),
+        );
+        steps.run("tests of the chores", cargo().args(["test", "--package", "xtask", "--bins"]));
+    }
+    steps.finish()
+}
+
+pub fn check_windows(sysroot: Option<&Path>) -> Result<()> {
+    let check = |selection: &[&str]| {
+        let mut command = cargo();
+        command.args(["check", "--target", WINDOWS_TARGET]).args(selection);
+        if let Some(sysroot) = sysroot {
+            let mut flag = std::ffi::OsString::from("--sysroot=");
+            flag.push(std::path::absolute(sysroot)?);
+            // With `--target`, flags do not reach build scripts and macros, which run on this machine.
+            command.env("CARGO_ENCODED_RUSTFLAGS", flag);
+        }
+        crate::run(&mut command)
+    };
+    check(&["--workspace", "--all-targets"]).with_context(|| {
+        format!("the check needs `rustup target add {WINDOWS_TARGET}`, or --sysroot")
+    })?;
+    // Nothing else compiles the addon without its JIT and editor features.
+    check(&["--workspace", "--no-default-features"])
+}
+
+/// Checks that all run, whichever fail, so that one run tells everything.
+#[derive(Default)]
+struct Steps {
+    summary: Vec<String>,
+    failures: usize,
+}
+
+impl Steps {
+    fn run(&mut self, name: &str, command: &mut Command) -> bool {
+        println!("\n== {name}");
+        let start = Instant::now();
+        let passed = crate::run(command).inspect_err(|error| eprintln!("error: {error:#}")).is_ok();
+        let verdict = if passed { "ok" } else { "FAILED" };
+        self.summary.push(format!("{verdict:>6}  {:>4} s  {name}", start.elapsed().as_secs()));
+        self.failures += usize::from(!passed);
+        passed
+    }
+
+    fn finish(self) -> Result<()> {
+        println!("\n{}", self.summary.join("\n"));
+        ensure!(self.failures == 0, "{} of {} checks failed", self.failures, self.summary.len());
+        Ok(())
+    }
+}
