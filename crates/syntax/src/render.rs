@@ -55,6 +55,7 @@ fn with_excerpt<'a>(
     let before = &file.text[file.line_starts()[line - 1] as usize..start];
     let before = before.trim_start_matches(BYTE_ORDER_MARK);
     let after = file.text[start..].lines().next().unwrap_or_default();
+    let after = &after[..after.floor_char_boundary(SHOWN_COLUMNS * 8)];
     let length = (span.end as usize).saturating_sub(start).min(SHOWN_COLUMNS / 2);
     let marked = kind.span(before.len()..before.len() + after.floor_char_boundary(length));
     let snippet = Snippet::source(&file.text[start - before.len()..start + after.len()]);

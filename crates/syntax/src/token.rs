@@ -46,6 +46,8 @@ pub enum TokenKind {
     Colon,
     /// A backslash that joins two lines of a sweet-expression.
     Continuation,
+    /// Two backslashes, which make a sweet-expression's line a `do`.
+    Group,
     Symbol,
     Keyword,
     Number,
@@ -208,6 +210,7 @@ impl<'a> Lexer<'a> {
             [b'~', b'@', ..] => self.take(2, Prefix),
             [b'\'' | b'`' | b'~' | b'@', ..] => self.take(1, Prefix),
             [b'&', next, ..] if self.is_borrow(next) => self.take(1, Prefix),
+            [b'\\', b'\\', ..] => self.take(2, Group),
             [b'\\', b'\n' | b'\r', ..] => self.take(1, Continuation),
             _ if self.rest().starts_with(is_symbol_char) => {
                 self.skip_while(is_symbol_char);

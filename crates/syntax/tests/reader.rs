@@ -108,6 +108,7 @@ fn sweet() {
         "(defn heal [hp : int] : int (if (> hp 90) 100 (+ hp 10))) (main)",
     );
     sweet("f $ g x\nf $ g\nf $ g(x)\nf $ g $ h 1", "(f (g x)) (f (g)) (f (g x)) (f (g (h 1)))");
+    sweet("f\n  \\\\\n  \\\\ a b\n    c\n  $ g 1", "(f (do) (do a b c) (g 1))");
     sweet("when $ ok? x\n  go()", "(when (ok? x) (go))");
     sweet("let [a 1\nb 2]\n\tf a\n        g $A", "(let [a 1 b 2] (f a) (g $A))");
     sweet("f #| a\nb |# x \\\ny", "(f x y)");

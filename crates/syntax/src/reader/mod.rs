@@ -130,6 +130,10 @@ impl Reader<'_> {
         match token.kind {
             TokenKind::Directive => Ok(()),
             TokenKind::Continuation if self.dialect == Dialect::Sweet => Ok(()),
+            TokenKind::Group if self.starts_sweet_line() => {
+                let head = Form::symbol("do", span);
+                self.finish_child(head, 0)
+            }
             TokenKind::Open(_) => {
                 self.open_brackets += 1;
                 self.begin(Waiting::Closer, span)
@@ -169,6 +173,11 @@ impl Reader<'_> {
     /// The next token, if no space comes between it and `span`.
     fn touching(&self, span: Span) -> Option<Token> {
         self.tokens.get(self.next).copied().filter(|next| next.start == span.end)
+    }
+
+    fn starts_sweet_line(&self) -> bool {
+        let frame = self.frames.last().filter(|frame| frame.base == self.items.len());
+        frame.is_some_and(|frame| matches!(frame.waiting, Waiting::Dedent(_)))
     }
 
     /// `&mut x` is a prefix, except in `(&mut x)`, which is already the list.
@@ -339,6 +348,7 @@ impl Reader<'_> {
         }) {
             let items = self.items.split_off(frame.base);
             let is_dollar = frame.waiting == Waiting::LineEnd;
+            let is_call = is_dollar || &self.text[frame.span.range()] == r"\\";
             match &items[..] {
                 [] if is_dollar => {
                     let error = Diagnostic::error(frame.span, "expected a call after `$`");
@@ -346,7 +356,7 @@ impl Reader<'_> {
                     self.finish_child(form, 0)?;
                 }
                 [] => {}
-                [only] if !(is_dollar && only.as_symbol().is_some()) => {
+                [only] if !(is_call && only.as_symbol().is_some()) => {
                     self.finish_child(only.clone(), frame.height)?;
                 }
                 [.., last] => {

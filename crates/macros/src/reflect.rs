@@ -1,0 +1,80 @@
+//! The shape of a struct or a sum, read from its definition, for macros that derive code.
+
+use turmeric_syntax::{Form, FormKind};
+
+use crate::parameters::{is_annotation, is_mark};
+
+pub(crate) struct Shape {
+    pub parameters: Vec<Form>,
+    /// A struct has one.
+    pub variants: Vec<Variant>,
+}
+
+pub(crate) struct Variant {
+    pub name: Form,
+    pub types: Vec<Form>,
+    /// Empty when the payload goes by position.
+    pub fields: Vec<Form>,
+}
+
+/// Takes a `defstruct`, `defdata` or `defgadt` form.
+pub(crate) fn shape(definition: &Form) -> Option<Shape> {
+    let (head, parts) = definition.as_call()?;
+    let is_attribute =
+        |part: &Form| is_mark(part) || part.as_keyword().is_some() || part.as_str().is_some();
+    let parts: Vec<&Form> = parts.iter().filter(|part| !is_attribute(part)).collect();
+    let (name, parts) = parts.split_first()?;
+    let is_struct = head == "defstruct";
+    if !is_struct && head != "defdata" && head != "defgadt" {
+        return None;
+    }
+    let (parameters, parts) = match parts {
+        [first, rest @ ..] if first.as_vector().is_some() && !(is_struct && rest.is_empty()) => (
+            first.children().iter().filter(|name| !name.is_symbol("^copy")).cloned().collect(),
+            rest,
+        ),
+        _ => (vec![], parts),
+    };
+    let variants = if is_struct {
+        vec![record(name, parts.iter().flat_map(|part| part.children()))]
+    } else {
+        parts.iter().map(|part| variant(part)).collect()
+    };
+    Some(Shape { parameters, variants })
+}
+
+fn variant(form: &Form) -> Variant {
+    let (name, payload) = form.children().split_first().unwrap_or((form, &[]));
+    // A GADT's constructor ends in its result type.
+    let payload = match payload {
+        [payload @ .., Form { kind: FormKind::Annotation(_), .. }] => payload,
+        _ => payload,
+    };
+    match payload {
+        [fields] if fields.as_vector().is_some_and(|fields| fields.iter().any(is_annotation)) => {
+            record(name, fields.children().iter())
+        }
+        _ => Variant {
+            name: name.clone(),
+            types: payload.iter().map(bare_type).collect(),
+            fields: vec![],
+        },
+    }
+}
+
+/// `parts` alternate between a field's name and its type.
+fn record<'a>(name: &Form, parts: impl Iterator<Item = &'a Form>) -> Variant {
+    let parts: Vec<&Form> = parts.filter(|part| !is_mark(part)).collect();
+    let (fields, types) =
+        parts.as_chunks().0.iter().map(|[field, ty]| ((*field).clone(), bare_type(ty))).unzip();
+    Variant { name: name.clone(), types, fields }
+}
+
+/// The `T` of `: T`, `:T` or `T`.
+fn bare_type(form: &Form) -> Form {
+    match &form.kind {
+        FormKind::Annotation(inner) => bare_type(inner),
+        FormKind::Keyword(name) => Form::symbol(*name, form.span),
+        _ => form.clone(),
+    }
+}
