@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use godot::classes::{ResourceLoader, ResourceUid};
+use godot::classes::ResourceUid;
 use godot::prelude::*;
 
 /// The new path of each file that moved, by its old path.
@@ -23,7 +23,7 @@ impl Dependency {
         Self { location: location.into(), class: String::new() }
     }
 
-    /// Requires the file to load as this engine class, or as one that inherits it.
+    /// Requires the file to load as this engine class or global script class, or as one that inherits it.
     pub fn of_class(self, class: impl Into<String>) -> Self {
         Self { class: class.into(), ..self }
     }
@@ -52,22 +52,10 @@ impl Dependency {
         };
         GString::from(&entry)
     }
-
-    /// Whether loading the file would compile a script or open a library.
-    pub(crate) fn is_code(path: &str) -> bool {
-        let loader = ResourceLoader::singleton();
-        // The engine's general formats answer for every class, so they tell nothing about a file.
-        let general = loader.get_recognized_extensions_for_type("Gradient");
-        ["Script", "GDExtension"].into_iter().any(|class| {
-            loader.get_recognized_extensions_for_type(class).as_slice().iter().any(|extension| {
-                !general.contains(extension)
-                    && crate::format::has_extension(path, &extension.to_string())
-            })
-        })
-    }
 }
 
-pub(crate) fn resolve_uid(location: &str) -> String {
+/// The path that a `uid://` path stands for; anything else, and an unknown UID, unchanged.
+pub fn resolve_uid(location: &str) -> String {
     if location.starts_with(UID_PREFIX) {
         let uids = ResourceUid::singleton();
         let id = uids.text_to_id(location);

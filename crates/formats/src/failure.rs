@@ -38,15 +38,15 @@ impl Failure {
         self.code
     }
 
-    /// Prints "Cannot ACTION 'PATH': CAUSE" as an engine error, and gives the code.
+    /// Prints "Cannot ACTION 'PATH': CAUSE (CODE)" as an engine error, and gives the code.
     pub fn report(&self, action: &str, path: &str) -> Error {
-        godot_error!("Cannot {action} '{path}': {self}.");
+        godot_error!("Cannot {action} '{path}': {self} ({}).", self.code.as_str());
         self.code
     }
 }
 
 /// Turns a panic into a failure. Left to gdext, it would reach the engine as a zero, which is `OK`.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Failure::new(Error::ERR_BUG, "the format's code panicked")))
 }

@@ -23,8 +23,10 @@ pub trait Format {
     /// A load in replace mode copies only stored properties (`#[export]`) to the cached object.
     fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Self::Resource>>;
 
-    /// Gives the whole content of the file for a resource.
-    fn encode(&self, resource: &Gd<Self::Resource>) -> Result<Vec<u8>>;
+    /// Gives the whole content of the file for a resource. A format that is only read leaves it out.
+    fn encode(&self, _resource: &Gd<Self::Resource>) -> Result<Vec<u8>> {
+        Err(Failure::new(Error::ERR_UNAVAILABLE, "its format cannot be written"))
+    }
 
     /// The files that this one names, found without loading them.
     fn dependencies(&self, _bytes: &[u8], _path: &str) -> Result<Vec<Dependency>> {

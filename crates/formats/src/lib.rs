@@ -9,15 +9,18 @@
 pub mod atomic;
 mod classes;
 mod dependency;
+pub mod exporting;
 mod failure;
 mod format;
+pub mod importing;
 pub mod loading;
+mod origin;
 mod registration;
 pub mod saving;
 pub mod text;
 
-pub use dependency::{Dependency, Renames};
-pub use failure::{Failure, Result};
+pub use dependency::{Dependency, Renames, resolve_uid};
+pub use failure::{Failure, Result, guarded};
 pub use format::Format;
-pub use loading::Origin;
+pub use origin::Origin;
 pub use registration::{register, unregister};

@@ -5,92 +5,18 @@
 
 use godot::classes::file_access::ModeFlags;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{ClassDb, FileAccess, ResourceLoader, Script};
+use godot::classes::{ClassDb, FileAccess};
 use godot::global::Error;
 use godot::prelude::*;
 
 use crate::dependency::resolve_uid;
 use crate::failure::{guarded, status};
-use crate::{Dependency, Failure, Format, Renames, Result, atomic, saving};
-
-/// Where the bytes being decoded came from, and the way to load what they name.
-pub struct Origin<'a> {
-    path: &'a str,
-    cache_mode: CacheMode,
-    is_plain_data: &'a dyn Fn(&str) -> bool,
-}
-
-impl Origin<'_> {
-    /// The path that the resource was asked for by, before any remap.
-    pub fn path(&self) -> &str {
-        self.path
-    }
-
-    /// The mode that the resource was asked for in. Few formats need it: the engine does the caching.
-    pub fn cache_mode(&self) -> CacheMode {
-        self.cache_mode
-    }
-
-    /// Loads a file that this one names, in the cache mode that the outer load calls for.
-    ///
-    /// A file may come from anyone, so it cannot name a script, nor anything outside `res://` that
-    /// could carry one. Those give `ERR_UNAUTHORIZED`.
-    pub fn load(&self, dependency: &Dependency) -> Result<Gd<Resource>> {
-        let path = GString::from(&dependency.path()).simplify_path().to_string();
-        let refuse =
-            |code, fault: &str| Failure::new(code, format!("it names '{path}', which {fault}"));
-        let names_code = || refuse(Error::ERR_UNAUTHORIZED, "is code and not data");
-        let missing = |fault: &str| refuse(Error::ERR_FILE_MISSING_DEPENDENCIES, fault);
-
-        if path.starts_with("uid://") {
-            return Err(missing("is not a UID of this project"));
-        }
-        if Dependency::is_code(&path) {
-            return Err(names_code());
-        }
-        let in_project = path
-            .strip_prefix("res://")
-            .is_some_and(|rest| rest.split('/').all(|part| part != ".."));
-        // A `.remap` or `.import` file beside a path sends the engine to any other file.
-        let redirected = || {
-            ["remap", "import"].iter().any(|end| FileAccess::file_exists(&format!("{path}.{end}")))
-        };
-        if !in_project && (!(self.is_plain_data)(&path) || redirected()) {
-            return Err(refuse(
-                Error::ERR_UNAUTHORIZED,
-                "is outside the project and could carry a script",
-            ));
-        }
-
-        let mut loader = ResourceLoader::singleton();
-        if !loader.exists(&path) {
-            return Err(missing("does not exist"));
-        }
-        let is_deep = [CacheMode::IGNORE_DEEP, CacheMode::REPLACE_DEEP].contains(&self.cache_mode);
-        let mode = if is_deep { self.cache_mode } else { CacheMode::REUSE };
-        let resource = loader.load_ex(&path).cache_mode(mode).done();
-        let resource =
-            resource.ok_or_else(|| missing("cannot be loaded, or names this file in turn"))?;
-        if resource.clone().try_cast::<Script>().is_ok() {
-            return Err(names_code());
-        }
-        let class = dependency.class();
-        if !class.is_empty() && !resource.is_class(class) {
-            return Err(refuse(
-                Error::ERR_FILE_CORRUPT,
-                &format!("is a {}, not a {class}", resource.get_class()),
-            ));
-        }
-        Ok(resource)
-    }
-}
+use crate::{Failure, Format, Origin, Renames, Result, atomic, saving};
 
 /// Reads a whole file, from a pack or the disk, having checked its size.
 pub fn read(path: &str, size_limit: u64) -> Result<PackedByteArray> {
     let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
-        let code = FileAccess::get_open_error();
-        let reason = godot::global::error_string(code.ord().into()).to_lower();
-        return Err(Failure::new(code, format!("it does not open ({reason})")));
+        return Err(Failure::new(FileAccess::get_open_error(), "it does not open"));
     };
     let size = file.get_length();
     if size > size_limit {
@@ -115,8 +41,7 @@ pub fn decode_file<F: Format>(
 ) -> Result<Gd<F::Resource>> {
     guarded(|| {
         let bytes = read(path, format.size_limit())?;
-        let is_plain_data = &|path: &str| format.is_plain_data(path);
-        format.decode(bytes.as_slice(), &Origin { path: original_path, cache_mode, is_plain_data })
+        format.decode(bytes.as_slice(), &Origin::new(format, original_path, cache_mode))
     })
 }
 

@@ -61,7 +61,14 @@ pub fn set_uid(format: &impl Format, path: &GString, uid: i64) -> Error {
     }
     status("set the UID of", &path, || {
         let line = format!("{}\n", ResourceUid::singleton().id_to_text(uid));
-        Ok(atomic::write(&system_path(&format!("{path}.uid"))?, line.as_bytes())?)
+        let sidecar = system_path(&format!("{path}.uid"))?;
+        // The editor also calls this for each file that it finds, with the UID that the file has.
+        if !std::fs::read(&sidecar)
+            .is_ok_and(|present| present.trim_ascii() == line.trim().as_bytes())
+        {
+            atomic::write(&sidecar, line.as_bytes())?;
+        }
+        Ok(())
     })
 }
 

@@ -67,6 +67,7 @@ impl Format for NoteFormat {
 
 formats::loader!(NoteLoader for NoteFormat);
 formats::saver!(NoteSaver for NoteFormat);
+formats::always_export!(NoteExportSupport, NoteExporter for "rfnote.gdextension");
 
 /// The editor plugin's switch for the project-wide loader and saver.
 #[derive(GodotClass)]

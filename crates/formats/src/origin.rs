@@ -1,0 +1,148 @@
+//! What a format may know and load while it decodes a file.
+
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{FileAccess, ResourceLoader, Script};
+use godot::global::Error;
+use godot::prelude::*;
+
+use crate::format::has_extension;
+use crate::{Dependency, Failure, Format, Result};
+
+/// Where the bytes being decoded came from, and the way to load what they name.
+pub struct Origin<'a> {
+    path: &'a str,
+    cache_mode: CacheMode,
+    format: &'a dyn Trust,
+}
+
+/// The part of [`Format`] that an origin needs, as a trait that can be an object.
+trait Trust {
+    fn trusts(&self, path: &str) -> bool;
+}
+
+impl<F: Format> Trust for F {
+    fn trusts(&self, path: &str) -> bool {
+        self.is_plain_data(path)
+    }
+}
+
+impl<'a> Origin<'a> {
+    pub fn new(format: &'a impl Format, path: &'a str, cache_mode: CacheMode) -> Self {
+        Self { path, cache_mode, format }
+    }
+
+    /// The path that the resource was asked for by, before any remap.
+    pub fn path(&self) -> &str {
+        self.path
+    }
+
+    /// The mode that the resource was asked for in. Few formats need it: the engine does the caching.
+    pub fn cache_mode(&self) -> CacheMode {
+        self.cache_mode
+    }
+
+    /// Loads a file that this one names, in the cache mode that the outer load calls for.
+    ///
+    /// A file may come from anyone, so it cannot name a script, nor anything outside `res://` that
+    /// could carry one. Those give `ERR_UNAUTHORIZED`.
+    pub fn load(&self, dependency: &Dependency) -> Result<Gd<Resource>> {
+        let path = GString::from(&dependency.path()).simplify_path().to_string();
+        let class = dependency.class();
+        let refuse =
+            |code, fault: &str| Failure::new(code, format!("it names '{path}', which {fault}"));
+        let names_code = || refuse(Error::ERR_UNAUTHORIZED, "is code and not data");
+        let missing = |fault: &str| refuse(Error::ERR_FILE_MISSING_DEPENDENCIES, fault);
+        let wrong_class = || refuse(Error::ERR_FILE_CORRUPT, &format!("is not a {class}"));
+
+        if path.starts_with("uid://") {
+            return Err(missing("is not a UID of this project"));
+        }
+        if loads_only_as("Script", &path) || loads_only_as("GDExtension", &path) {
+            return Err(names_code());
+        }
+        if !is_in_project(&path) && (!self.format.trusts(&path) || is_redirected(&path)) {
+            return Err(refuse(
+                Error::ERR_UNAUTHORIZED,
+                "is outside the project and could carry a script",
+            ));
+        }
+        // Loading a scene loads its scripts, so that waits for a format that asks for one.
+        if class != "PackedScene" && loads_only_as("PackedScene", &path) {
+            return Err(refuse(
+                Error::ERR_UNAUTHORIZED,
+                "is a scene, where no PackedScene is expected",
+            ));
+        }
+
+        let mut loader = ResourceLoader::singleton();
+        if !loader.exists(&path) {
+            return Err(missing("does not exist"));
+        }
+        let _level = Nesting::enter()?;
+        let is_deep = [CacheMode::IGNORE_DEEP, CacheMode::REPLACE_DEEP].contains(&self.cache_mode);
+        let mode = if is_deep { self.cache_mode } else { CacheMode::REUSE };
+        let resource = loader.load_ex(&path).cache_mode(mode).done();
+        let resource =
+            resource.ok_or_else(|| missing("cannot be loaded, or names this file in turn"))?;
+        if resource.is_class("Script") {
+            return Err(names_code());
+        }
+        if !class.is_empty() && !resource.is_class(class) && !has_script_class(&resource, class) {
+            return Err(wrong_class());
+        }
+        Ok(resource)
+    }
+}
+
+/// One level of files that load files, counted so that a long chain cannot overflow the stack.
+struct Nesting;
+
+thread_local!(static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+
+impl Nesting {
+    /// Each level takes some tens of kilobytes of stack, and some engine threads have one megabyte.
+    const LIMIT: u32 = 32;
+
+    fn enter() -> Result<Self> {
+        if DEPTH.get() == Self::LIMIT {
+            let cause =
+                format!("files name one another more than {} deep, or in a circle", Self::LIMIT);
+            return Err(Failure::new(Error::ERR_CYCLIC_LINK, cause));
+        }
+        DEPTH.set(DEPTH.get() + 1);
+        Ok(Self)
+    }
+}
+
+impl Drop for Nesting {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+    }
+}
+
+fn is_in_project(path: &str) -> bool {
+    path.strip_prefix("res://").is_some_and(|rest| rest.split('/').all(|part| part != ".."))
+}
+
+/// A `.remap` or `.import` file beside a path sends the engine to any other file.
+fn is_redirected(path: &str) -> bool {
+    ["remap", "import"].iter().any(|ending| FileAccess::file_exists(&format!("{path}.{ending}")))
+}
+
+/// Whether a path's extension is particular to a class.
+fn loads_only_as(class: &str, path: &str) -> bool {
+    let loader = ResourceLoader::singleton();
+    let lists = |class: &str| {
+        let extensions = loader.get_recognized_extensions_for_type(class);
+        extensions.as_slice().iter().any(|extension| has_extension(path, &extension.to_string()))
+    };
+    // The engine's general formats answer for every class, such as this unrelated one.
+    lists(class) && !lists("Gradient")
+}
+
+fn has_script_class(resource: &Gd<Resource>, class: &str) -> bool {
+    let mut scripts = std::iter::successors(resource.get_script(), |script: &Gd<Script>| {
+        script.get_base_script()
+    });
+    scripts.any(|script| script.get_global_name() == class)
+}

@@ -1,0 +1,99 @@
+//! The atomic write, on a real file system.
+
+use std::fs::{self, File};
+use std::io::Result;
+use std::path::Path;
+
+use formats::atomic::{self, WriteError};
+
+fn names(folder: &Path) -> Result<Vec<String>> {
+    let entries =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = entries.collect::<Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
+}
+
+#[test]
+fn a_name_of_the_greatest_length_can_be_saved() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("n".repeat(255));
+    atomic::write(&path, b"new").unwrap();
+    assert_eq!(fs::read(path)?, b"new");
+    Ok(())
+}
+
+#[test]
+fn a_backup_that_cannot_be_kept_stops_the_save() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("slot");
+    fs::write(&path, "old")?;
+    fs::create_dir(folder.path().join("slot.bak"))?;
+    assert!(matches!(atomic::write_with_backup(&path, b"new"), Err(WriteError::Backup(_))));
+    assert_eq!(fs::read(path)?, b"old");
+    assert_eq!(names(folder.path())?, ["slot", "slot.bak"]);
+    Ok(())
+}
+
+#[test]
+fn abandoned_drafts_are_removed_and_live_ones_kept() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join(".unfinished-save-dead"), "")?;
+    let live = File::create(folder.path().join(".unfinished-save-live"))?;
+    live.lock()?;
+    atomic::write(&folder.path().join("slot"), b"new").unwrap();
+    assert_eq!(names(folder.path())?, [".unfinished-save-live", "slot"]);
+    Ok(())
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn mode(path: impl AsRef<Path>) -> Result<u32> {
+        Ok(fs::metadata(path)?.permissions().mode() & 0o777)
+    }
+
+    #[test]
+    fn permissions_are_kept_and_a_new_file_gets_the_usual_ones() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [kept, usual, new] = ["kept", "usual", "new"].map(|name| folder.path().join(name));
+        fs::write(&kept, "old")?;
+        fs::set_permissions(&kept, PermissionsExt::from_mode(0o640))?;
+        atomic::write_with_backup(&kept, b"new").unwrap();
+        assert_eq!([mode(&kept)?, mode(kept.with_extension("bak"))?], [0o640; 2]);
+
+        fs::write(&usual, "")?;
+        atomic::write(&new, b"new").unwrap();
+        assert_eq!(mode(new)?, mode(usual)?);
+        Ok(())
+    }
+
+    #[test]
+    fn links_are_kept_even_to_a_file_yet_to_be_made() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [outer, inner, real] =
+            ["outer", "deep/inner", "real"].map(|name| folder.path().join(name));
+        fs::create_dir(folder.path().join("deep"))?;
+        symlink("deep/inner", &outer)?;
+        symlink("../real", &inner)?;
+        for content in [b"one", b"two"] {
+            atomic::write(&outer, content).unwrap();
+            assert_eq!(fs::read(&real)?, content);
+        }
+        assert!(outer.is_symlink() && inner.is_symlink());
+        Ok(())
+    }
+
+    #[test]
+    fn a_link_to_itself_is_refused() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("loop");
+        symlink("loop", &path)?;
+        assert!(matches!(atomic::write(&path, b"new"), Err(WriteError::Create(_))));
+        assert_eq!(names(folder.path())?, ["loop"]);
+        Ok(())
+    }
+}
