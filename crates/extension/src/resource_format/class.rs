@@ -1,0 +1,189 @@
+//! The class that scripts extend: the methods they override, and those they call.
+
+use formats::{Dependency, Failure, Origin, text};
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::scripted::Scripted;
+use super::{registry, step};
+
+const DEFAULT_SIZE_LIMIT: i64 = 16 << 20;
+
+/// A file format defined by a script. A global class that extends this serves the whole project.
+#[derive(GodotClass)]
+#[class(tool, init, base = RefCounted)]
+pub(super) struct ResourceFormat {
+    base: Base<RefCounted>,
+}
+
+// Results are Variants wherever a script may fail or choose a type, so that a wrong one is reported
+// in our words and not as a failed conversion.
+#[godot_api]
+impl ResourceFormat {
+    /// The file extensions, without the dot, as an array of strings.
+    #[func(virtual, gd_self)]
+    pub(super) fn get_extensions(_this: Gd<Self>) -> Variant {
+        Variant::nil()
+    }
+
+    /// What files load as: a script, or the name of an engine class or a global class.
+    #[func(virtual, gd_self)]
+    pub(super) fn get_resource_type(_this: Gd<Self>) -> Variant {
+        "Resource".to_variant()
+    }
+
+    /// The size in bytes of the largest file.
+    #[func(virtual, gd_self)]
+    pub(super) fn get_size_limit(_this: Gd<Self>) -> i64 {
+        DEFAULT_SIZE_LIMIT
+    }
+
+    /// Builds a new resource from a whole file.
+    #[func(virtual, gd_self)]
+    pub(super) fn decode(_this: Gd<Self>, bytes: PackedByteArray) -> Variant {
+        let _ = bytes;
+        step::fail(Failure::new(
+            Error::ERR_UNAVAILABLE,
+            "its format has no _decode, or does not compile",
+        ))
+    }
+
+    /// Gives a file's whole content, as bytes or as a string to be written in UTF-8.
+    #[func(virtual, gd_self)]
+    pub(super) fn encode(_this: Gd<Self>, resource: Gd<Resource>) -> Variant {
+        let _ = resource;
+        step::fail(Failure::new(
+            Error::ERR_UNAVAILABLE,
+            "its format has no _encode, or does not compile",
+        ))
+    }
+
+    /// The paths that a file names, each alone or as `path::Class`.
+    #[func(virtual, gd_self)]
+    pub(super) fn get_dependencies(_this: Gd<Self>, bytes: PackedByteArray) -> Variant {
+        let _ = bytes;
+        PackedStringArray::new().to_variant()
+    }
+
+    /// Gives a file's content with each path that is a key of `renames` replaced by its value.
+    #[func(virtual, gd_self)]
+    pub(super) fn rename_dependencies(
+        _this: Gd<Self>,
+        bytes: PackedByteArray,
+        renames: VarDictionary,
+    ) -> Variant {
+        let _ = (bytes, renames);
+        step::fail(Failure::new(Error::ERR_UNAVAILABLE, "its format has no _rename_dependencies"))
+    }
+
+    /// Sees the file that a save is about to replace, and may spare it by calling `fail`.
+    #[func(virtual, gd_self)]
+    pub(super) fn before_overwrite(_this: Gd<Self>, bytes: PackedByteArray) {
+        let _ = bytes;
+    }
+
+    /// Whether a save keeps the previous version for `load_backup`.
+    #[func(virtual, gd_self)]
+    pub(super) fn keeps_backup(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    /// Whether empty content may be saved. It is also what a method gives after a script error.
+    #[func(virtual, gd_self)]
+    pub(super) fn allows_empty_files(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    /// Whether the editor converts files once, so that the game never reads them.
+    #[func(virtual, gd_self)]
+    pub(super) fn is_imported(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    /// Whether the format registers itself when its script is a global class.
+    #[func(virtual, gd_self)]
+    pub(super) fn is_project_wide(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    /// Makes `load` and `ResourceSaver.save` use this format, ahead of others for its extensions.
+    #[func(gd_self)]
+    fn register(this: Gd<Self>) -> Error {
+        match Scripted::describe(this.clone()) {
+            Ok(format) => {
+                registry::add(format);
+                Error::OK
+            }
+            Err(failure) => {
+                let script = this.get_script().map(|script| script.get_path().to_string());
+                failure.report("register the format", &script.unwrap_or_default())
+            }
+        }
+    }
+
+    /// Undoes `register`. Loaded resources live on, and loads that have begun finish.
+    #[func(gd_self)]
+    fn unregister(this: Gd<Self>) {
+        registry::remove(this.instance_id());
+    }
+
+    /// Loads the version of a file that its last save replaced, or gives null after a message.
+    #[func]
+    fn load_backup(path: GString) -> Option<Gd<Resource>> {
+        let path = formats::resolve_uid(&path.to_string());
+        registry::refresh();
+        let unknown =
+            || Failure::new(Error::ERR_FILE_UNRECOGNIZED, "no ResourceFormat has its extension");
+        let format = registry::for_path(&path).ok_or_else(unknown);
+        let loaded = format.and_then(|format| formats::loading::load_backup(&format, &path));
+        loaded.map_err(|failure| failure.report("load the backup of", &path)).ok()
+    }
+
+    /// Makes the load or save in progress fail, whatever is returned afterwards. Gives null.
+    ///
+    /// With no code, it is `ERR_FILE_CORRUPT` when reading and `ERR_INVALID_DATA` when saving.
+    #[func]
+    fn fail(&self, cause: GString, #[opt(default = 0)] code: i32) -> Variant {
+        let code = Error::try_from_ord(code).filter(|&code| code != Error::OK);
+        let code = code.or(step::current().map(|step| step.usual_code)).unwrap_or(Error::FAILED);
+        step::fail(Failure::new(code, cause.to_string().trim_end_matches('.')))
+    }
+
+    /// Whether the load or save in progress has failed.
+    #[func]
+    fn has_failed(&self) -> bool {
+        step::has_failed()
+    }
+
+    /// The path of the file whose bytes the format has been given.
+    #[func]
+    fn get_current_path(&self) -> GString {
+        step::current().map(|step| GString::from(&step.path)).unwrap_or_default()
+    }
+
+    /// Reads strict UTF-8, without its byte order mark. Anything else fails, and gives "".
+    #[func]
+    fn decode_text(&self, bytes: PackedByteArray) -> GString {
+        let decoded = text::decode(bytes.as_slice()).map(text::without_bom).map(text::to_engine);
+        decoded.map_err(step::fail).unwrap_or_default()
+    }
+
+    /// Loads a file that the one being decoded names. What is missing, of another class, or could
+    /// run code makes the load fail, and gives null.
+    #[func(gd_self)]
+    fn load_dependency(
+        _this: Gd<Self>,
+        path: GString,
+        #[opt(default = "")] class: GString,
+    ) -> Option<Gd<Resource>> {
+        let Some(step) = step::current() else {
+            godot_error!("ResourceFormat.load_dependency is for use inside _decode.");
+            return None;
+        };
+        let dependency = Dependency::new(path.to_string()).of_class(class.to_string());
+        Origin::new(&step.format, &step.path, step.cache_mode)
+            .load(&dependency)
+            .map_err(step::fail)
+            .ok()
+    }
+}

@@ -1,0 +1,133 @@
+//! Keeps the editor in step with scripted formats, which appear and change while it runs.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use godot::classes::{
+    EditorFileSystem, EditorInterface, EditorPlugin, IEditorPlugin, ProjectSettings,
+};
+use godot::prelude::*;
+
+use super::registry;
+use super::scripted::Scripted;
+
+thread_local! {
+    /// Present on the editor's main thread, while the plugin is in the tree.
+    static EDITOR: RefCell<Option<Editor>> = const { RefCell::new(None) };
+}
+
+struct Editor {
+    plugin: Gd<EditorPlugin>,
+    progress_dialog: Option<Gd<Node>>,
+    /// The engine makes a new list each time that the editor finds a script changed.
+    classes_seen: Variant,
+    /// By the importer's name.
+    importers: BTreeMap<String, Gd<ScriptedFormatImporter>>,
+    /// The extensions that the last scan we know of was made with.
+    scanned_extensions: Option<Vec<String>>,
+}
+
+formats::import_plugin!(ScriptedFormatImporter { format: Option<Scripted>, } |importer| {
+    importer.format.clone().expect("an importer is given its format before the editor sees it")
+});
+
+#[derive(GodotClass)]
+#[class(tool, init, base = EditorPlugin)]
+struct ResourceFormatSupport {
+    base: Base<EditorPlugin>,
+}
+
+#[godot_api]
+impl IEditorPlugin for ResourceFormatSupport {
+    fn ready(&mut self) {
+        let plugin: Gd<EditorPlugin> = self.to_gd().upcast();
+        let dialogs = plugin
+            .get_parent()
+            .map(|editor| editor.find_children_ex("*").type_("ProgressDialog").owned(false).done());
+        let progress_dialog = dialogs.and_then(|dialogs| dialogs.front());
+        let editor = Editor {
+            plugin,
+            progress_dialog,
+            classes_seen: Variant::nil(),
+            importers: BTreeMap::new(),
+            scanned_extensions: None,
+        };
+        EDITOR.set(Some(editor));
+    }
+
+    #[func(gd_self)]
+    fn exit_tree(_this: Gd<Self>) {
+        let Some(mut editor) = EDITOR.take() else { return };
+        editor.importers.values().for_each(|importer| editor.plugin.remove_import_plugin(importer));
+    }
+
+    /// A scan shows only the extensions that were known when it began, so a change needs another.
+    #[func(gd_self)]
+    fn process(_this: Gd<Self>, _delta: f64) {
+        let Some(mut files) = idle_file_system() else { return };
+        follow_global_classes();
+        update_importers();
+        let mut extensions: Vec<String> =
+            registry::all().iter().flat_map(|format| format.extensions.clone()).collect();
+        extensions.sort();
+        let before =
+            with_editor(|editor| editor.scanned_extensions.replace(extensions.clone())).flatten();
+        if before.is_some_and(|before| before != extensions) {
+            files.scan();
+        }
+    }
+}
+
+/// Instantiates the project's formats anew if any script has changed. Does nothing off the main thread.
+pub(super) fn follow_global_classes() {
+    if EDITOR.with_borrow(Option::is_none) {
+        return;
+    }
+    let classes = ProjectSettings::singleton().get_global_class_list().to_variant();
+    let seen = with_editor(|editor| std::mem::replace(&mut editor.classes_seen, classes.clone()));
+    if seen.is_some_and(|seen| !godot::global::is_same(&seen, &classes)) {
+        registry::list_classes();
+    }
+    registry::instantiate_pending();
+    // Later, adding an importer starts a scan, which has to wait for an idle moment.
+    if with_editor(|editor| editor.scanned_extensions.is_none()).unwrap_or(false) {
+        update_importers();
+    }
+}
+
+/// The file system, if a scan may start now.
+///
+/// The editor finishes a scan under a progress dialog, which runs frames while `is_scanning` is
+/// already false. A scan started in one of those loses its imports.
+fn idle_file_system() -> Option<Gd<EditorFileSystem>> {
+    let dialog =
+        with_editor(|editor| editor.progress_dialog.clone())?.filter(Gd::is_instance_valid);
+    let is_busy = dialog.is_some_and(|dialog| dialog.get("visible").booleanize());
+    let files = EditorInterface::singleton().get_resource_filesystem()?;
+    (!is_busy && !files.is_scanning() && !files.is_processing()).then_some(files)
+}
+
+fn update_importers() {
+    let imported = registry::all().into_iter().rev().filter(|format| format.is_imported);
+    let wanted: BTreeMap<String, Scripted> = imported
+        .map(|format| (formats::importing::importer_name(&format).to_string(), format))
+        .collect();
+    with_editor(|Editor { plugin, importers, .. }| {
+        for (_, importer) in importers.extract_if(.., |name, _| !wanted.contains_key(name)) {
+            plugin.remove_import_plugin(&importer);
+        }
+        for (name, format) in wanted {
+            if let Some(importer) = importers.get_mut(&name) {
+                importer.bind_mut().format = Some(format);
+            } else {
+                let importer = Gd::from_object(ScriptedFormatImporter { format: Some(format) });
+                plugin.add_import_plugin(&importer);
+                importers.insert(name, importer);
+            }
+        }
+    });
+}
+
+fn with_editor<T>(action: impl FnOnce(&mut Editor) -> T) -> Option<T> {
+    EDITOR.with_borrow_mut(|editor| editor.as_mut().map(action))
+}

@@ -1,0 +1,254 @@
+//! A `ResourceFormat` object, seen by the kit as a format.
+
+use std::sync::Arc;
+
+use formats::{Dependency, Failure, Format, Origin, Renames, Result, text};
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{ClassDb, FileAccess, ResourceLoader, Script};
+use godot::global::Error;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::GlobalClasses;
+use super::class::ResourceFormat;
+use super::registry;
+use super::step::Step;
+
+#[derive(Clone)]
+pub(super) struct Scripted(Arc<Description>);
+
+/// What a script says of its format, asked once, so that recognising a file runs no script.
+pub(super) struct Description {
+    pub object: Gd<ResourceFormat>,
+    pub extensions: Vec<String>,
+    pub native_class: StringName,
+    pub resource_script: Option<Gd<Script>>,
+    pub is_imported: bool,
+    size_limit: u64,
+    keeps_backup: bool,
+    allows_empty_files: bool,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: the fields never change. The engine counts references to objects and names atomically,
+// and with `experimental-threads` gdext guards the Rust object, which has no state.
+unsafe impl Send for Description {}
+#[allow(unsafe_code)]
+// SAFETY: as for `Send`.
+unsafe impl Sync for Description {}
+
+impl std::ops::Deref for Scripted {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        &self.0
+    }
+}
+
+impl Scripted {
+    pub fn describe(object: Gd<ResourceFormat>) -> Result<Self> {
+        formats::guarded(|| {
+            let this = || object.clone();
+            let extensions = strings(&ResourceFormat::get_extensions(this())).unwrap_or_default();
+            let extensions: Vec<_> =
+                extensions.iter().map(|name| name.trim_start_matches('.').to_lowercase()).collect();
+            if extensions.is_empty() || extensions.iter().any(String::is_empty) {
+                return Err(misdeclared("_get_extensions must give an array of file extensions"));
+            }
+            let size_limit = u64::try_from(ResourceFormat::get_size_limit(this()))
+                .ok()
+                .filter(|&limit| limit > 0);
+            let (native_class, resource_script) =
+                resource_type(&ResourceFormat::get_resource_type(this()))?;
+            Ok(Self(Arc::new(Description {
+                extensions,
+                native_class,
+                resource_script,
+                size_limit: size_limit
+                    .ok_or_else(|| misdeclared("_get_size_limit must be above zero"))?,
+                is_imported: ResourceFormat::is_imported(this()),
+                keeps_backup: ResourceFormat::keeps_backup(this()),
+                allows_empty_files: ResourceFormat::allows_empty_files(this()),
+                object: this(),
+            })))
+        })
+    }
+
+    fn step(&self, path: &str, usual_code: Error) -> Step {
+        Step {
+            format: self.clone(),
+            path: path.to_owned(),
+            cache_mode: CacheMode::REUSE,
+            usual_code,
+        }
+    }
+
+    /// The bytes of a file from what a script's method gave for them.
+    fn content(&self, method: &str, given: &Variant) -> Result<Vec<u8>> {
+        let bytes = match given.get_type() {
+            VariantType::PACKED_BYTE_ARRAY => given.to::<PackedByteArray>().to_vec(),
+            VariantType::STRING => text::from_engine(&given.to())?.into_bytes(),
+            _ => {
+                return Err(Failure::invalid_data(format!(
+                    "{method} gave neither a PackedByteArray nor a String"
+                )));
+            }
+        };
+        if bytes.is_empty() && !self.allows_empty_files {
+            let cause = format!(
+                "{method} gave nothing, as it does after a script error (see _allows_empty_files)"
+            );
+            return Err(Failure::invalid_data(cause));
+        }
+        Ok(bytes)
+    }
+}
+
+impl Format for Scripted {
+    type Resource = Resource;
+
+    fn extensions(&self) -> &[impl AsRef<str>] {
+        &self.extensions
+    }
+
+    fn size_limit(&self) -> u64 {
+        self.size_limit
+    }
+
+    fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Resource>> {
+        let cache_mode = origin.cache_mode();
+        let step = Step { cache_mode, ..self.step(origin.path(), Error::ERR_FILE_CORRUPT) };
+        let given = step.run(|| ResourceFormat::decode(self.object.clone(), bytes.into()))?;
+        let resource = given
+            .try_to::<Gd<Resource>>()
+            .map_err(|_| Failure::corrupt("_decode gave no resource"))?;
+        if !self.accepts(&resource) {
+            return Err(Failure::invalid_data(
+                "_decode gave a resource that is not of the format's type",
+            ));
+        }
+        if !resource.get_path().is_empty() {
+            return Err(Failure::invalid_data(format!(
+                "_decode gave '{}', not a new resource",
+                resource.get_path()
+            )));
+        }
+        if [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&cache_mode) {
+            update_unstored_variables(origin.path(), &resource);
+        }
+        Ok(resource)
+    }
+
+    fn encode(&self, resource: &Gd<Resource>) -> Result<Vec<u8>> {
+        let step = self.step("", Error::ERR_INVALID_DATA);
+        self.content(
+            "_encode",
+            &step.run(|| ResourceFormat::encode(self.object.clone(), resource.clone()))?,
+        )
+    }
+
+    fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
+        let step = self.step(path, Error::ERR_FILE_CORRUPT);
+        let given =
+            step.run(|| ResourceFormat::get_dependencies(self.object.clone(), bytes.into()))?;
+        let entries = strings(&given)
+            .ok_or_else(|| Failure::corrupt("_get_dependencies gave no array of strings"))?;
+        let dependency = |entry: &String| {
+            let (path, class) = entry.split_once("::").unwrap_or((entry, ""));
+            Dependency::new(path).of_class(class)
+        };
+        Ok(entries.iter().map(dependency).collect())
+    }
+
+    fn rename_dependencies(&self, bytes: &[u8], path: &str, renames: &Renames) -> Result<Vec<u8>> {
+        let renames =
+            renames.iter().map(|(old, new)| (old.to_variant(), new.to_variant())).collect();
+        let step = self.step(path, Error::ERR_FILE_CORRUPT);
+        let given = step.run(|| {
+            ResourceFormat::rename_dependencies(self.object.clone(), bytes.into(), renames)
+        })?;
+        self.content("_rename_dependencies", &given)
+    }
+
+    fn keeps_backup(&self) -> bool {
+        self.keeps_backup
+    }
+
+    fn before_save(&self, _resource: &Gd<Resource>, path: &str) -> Result<()> {
+        if !self.object.has_method("_before_overwrite") || !FileAccess::file_exists(path) {
+            return Ok(());
+        }
+        let bytes = formats::loading::read(path, self.size_limit)?;
+        self.step(path, Error::ERR_INVALID_DATA)
+            .run(|| ResourceFormat::before_overwrite(self.object.clone(), bytes))
+    }
+
+    fn resource_type(&self) -> StringName {
+        self.native_class.clone()
+    }
+
+    fn script_class(&self) -> Option<GString> {
+        Some(GString::from(&self.resource_script.as_ref()?.get_global_name()))
+            .filter(|name| !name.is_empty())
+    }
+
+    fn accepts(&self, resource: &Gd<Resource>) -> bool {
+        let mut scripts =
+            std::iter::successors(resource.get_script(), |script| script.get_base_script());
+        resource.is_class(&GString::from(&self.native_class))
+            && self
+                .resource_script
+                .as_ref()
+                .is_none_or(|wanted| scripts.any(|script| script == *wanted))
+    }
+
+    fn is_plain_data(&self, path: &str) -> bool {
+        registry::for_path(path).is_some()
+    }
+}
+
+fn misdeclared(cause: impl Into<String>) -> Failure {
+    Failure::new(Error::ERR_INVALID_DECLARATION, cause)
+}
+
+fn strings(given: &Variant) -> Option<Vec<String>> {
+    let strings = given.try_to_relaxed::<PackedStringArray>().ok()?;
+    Some(strings.as_slice().iter().map(GString::to_string).collect())
+}
+
+/// The engine class, and the script if there is one, that `_get_resource_type` means.
+fn resource_type(given: &Variant) -> Result<(StringName, Option<Gd<Script>>)> {
+    let name = given.try_to_relaxed::<GString>().unwrap_or_default();
+    let script = given.try_to::<Gd<Script>>().ok().or_else(|| {
+        let path = GlobalClasses::current().get(&name.to_string())?.path.clone();
+        ResourceLoader::singleton().load(&path)?.try_cast().ok()
+    });
+    let native_class = script
+        .as_ref()
+        .map_or_else(|| StringName::from(&name), |script| script.get_instance_base_type());
+    let classes = ClassDb::singleton();
+    if !classes.class_exists(&native_class) || !classes.is_parent_class(&native_class, "Resource") {
+        return Err(misdeclared(format!(
+            "_get_resource_type gave '{given}', which is not a kind of Resource"
+        )));
+    }
+    Ok((native_class, script))
+}
+
+/// A replacing load copies only exported variables to the cached object, so the rest are done here.
+fn update_unstored_variables(path: &str, fresh: &Gd<Resource>) {
+    let cached = ResourceLoader::singleton().get_cached_ref(path);
+    let Some(mut cached) = cached.filter(|cached| cached.get_script() == fresh.get_script()) else {
+        return;
+    };
+    for property in fresh.get_property_list().iter_shared() {
+        let usage =
+            property.at("usage").try_to::<PropertyUsageFlags>().unwrap_or(PropertyUsageFlags::NONE);
+        if usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE)
+            && !usage.is_set(PropertyUsageFlags::STORAGE)
+        {
+            let name = StringName::from(&property.at("name").stringify());
+            cached.set(&name, &fresh.get(&name));
+        }
+    }
+}
