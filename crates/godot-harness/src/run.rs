@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(180);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
+const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A script error usually keeps a test from ever quitting, and the run has failed by then anyway.
+const GRACE_AFTER_TROUBLE: Duration = Duration::from_secs(20);
 
 /// Godot exits with 0 after errors and leaks, so these marks in its output are what tells.
 const TROUBLE: [&str; 6] =
@@ -156,7 +160,14 @@ impl Run {
         let process = Process(
             command.spawn().with_context(|| format!("cannot start {:?}", command.get_program()))?,
         );
-        Ok(Running { process, display, log, deadline: Instant::now() + self.time_limit, run: self })
+        Ok(Running {
+            process,
+            display,
+            log,
+            next_look: Instant::now(),
+            deadline: Instant::now() + self.time_limit,
+            run: self,
+        })
     }
 }
 
@@ -166,6 +177,8 @@ pub struct Running {
     display: Option<(Process, String)>,
     log: NamedTempFile,
     deadline: Instant,
+    /// When to read the output next, while waiting for the end.
+    next_look: Instant,
     run: Run,
 }
 
@@ -200,10 +213,7 @@ impl Running {
             }
         };
         let output = self.output()?;
-        let is_allowed = |line: &str| self.run.allowed.iter().any(|text| line.contains(text));
-        let is_trouble =
-            |line: &&str| TROUBLE.iter().any(|mark| line.contains(mark)) && !is_allowed(line);
-        let trouble: Vec<&str> = output.text.lines().filter(is_trouble).collect();
+        let trouble = self.trouble(&output);
         ensure!(
             status.code() == Some(self.run.exit_code),
             "Godot ended with {status}:\n{}",
@@ -219,15 +229,23 @@ impl Running {
         Ok(output)
     }
 
+    fn trouble<'a>(&self, output: &'a Output) -> Vec<&'a str> {
+        let is_allowed = |line: &str| self.run.allowed.iter().any(|text| line.contains(text));
+        let is_trouble =
+            |line: &&str| TROUBLE.iter().any(|mark| line.contains(mark)) && !is_allowed(line);
+        output.text.lines().filter(is_trouble).collect()
+    }
+
     fn poll(&mut self) -> Result<Option<ExitStatus>> {
         std::thread::sleep(POLL_INTERVAL);
-        let status = self.process.0.try_wait()?;
-        if status.is_none() && Instant::now() > self.deadline {
-            bail!(
-                "Godot was still running after {:?}:\n{}",
-                self.run.time_limit,
-                self.output()?.text
-            );
+        let (status, now) = (self.process.0.try_wait()?, Instant::now());
+        if status.is_none() && now > self.next_look {
+            let output = self.output()?;
+            ensure!(now < self.deadline, "Godot did not end in time:\n{}", output.text);
+            if !self.trouble(&output).is_empty() {
+                self.deadline = self.deadline.min(now + GRACE_AFTER_TROUBLE);
+            }
+            self.next_look = self.deadline.min(now + LOOK_INTERVAL);
         }
         Ok(status)
     }

@@ -1,0 +1,33 @@
+@tool
+class_name MazeFormat
+extends ResourceFormat
+## `.maze` files: walls drawn with `#` and floor with `.`, which the editor converts to a `BitMap`.
+
+
+func _get_extensions() -> PackedStringArray:
+	return ["maze"]
+
+
+func _get_resource_type() -> String:
+	return "BitMap"
+
+
+func _is_imported() -> bool:
+	return true
+
+
+func _decode(bytes: PackedByteArray) -> BitMap:
+	var rows: PackedStringArray = decode_text(bytes).replace("\r\n", "\n").rstrip("\n").split("\n")
+	var width: int = rows[0].length()
+	if width == 0:
+		return fail("line 1 is empty")
+	for y: int in rows.size():
+		if rows[y].length() != width or not rows[y].lstrip("#.").is_empty():
+			return fail("line %d is not %d of the marks # and ." % [y + 1, width])
+
+	var walls: BitMap = BitMap.new()
+	walls.create(Vector2i(width, rows.size()))
+	for y: int in rows.size():
+		for x: int in width:
+			walls.set_bit(x, y, rows[y][x] == "#")
+	return walls

@@ -1,0 +1,5 @@
+extends Resource
+
+@export var word := ""
+@export var next: Resource
+var length := 0
