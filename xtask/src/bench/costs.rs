@@ -33,7 +33,7 @@ fn probe(project: &Project, arguments: &[&str]) -> Run {
     project.game().args(["--fixed-fps", "60"]).user_args(arguments)
 }
 
-fn number_after(word: &str, output: &Output) -> Result<f64> {
+pub fn number_after(word: &str, output: &Output) -> Result<f64> {
     let number = output.text.lines().find_map(|line| line.strip_prefix(word)?.trim().parse().ok());
     number.with_context(|| format!("no line starts with {word:?}:\n{}", output.text))
 }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod costs;
+mod notes;
 mod race;
 
 use std::env::consts;
@@ -27,7 +28,7 @@ const FIGURES_END: &str = "<!-- end of figures -->\n";
 #[command(name = "cargo xtask bench")]
 struct Options {
     /// Runs only the cases whose path holds this text, such as `compute` or `trees`. `costs`
-    /// runs only the measurements of memory and start-up.
+    /// runs only the measurements of memory and start-up, and `notes` only the loading of notes.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
     /// How often each side runs each case. Its best time counts.
@@ -56,7 +57,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     };
     show(machine()?);
     let mut editor_race = None;
-    if filter != Some("costs") {
+    if !matches!(filter, Some("costs" | "notes")) {
         let kernels =
             build_rust("compute/main.rs", "bin", &format!("kernels{}", consts::EXE_SUFFIX))?;
         let race = |game| Race::run(game, options.rounds, filter.unwrap_or("/"), &kernels);
@@ -69,6 +70,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
             let game = exported.game().env("PATH", std::env::var_os("PATH").unwrap_or_default());
             show(race(game)?.table("Release export"));
         }
+    }
+    if matches!(filter, None | Some("notes")) && !options.export {
+        show(notes::table(&libraries)?);
     }
     if matches!(filter, None | Some("costs")) && !options.export {
         show(costs::table(&project, &libraries)?);
