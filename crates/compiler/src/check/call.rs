@@ -1,0 +1,424 @@
+//! Calls: what a head means, and applying it with too few, enough or too many arguments.
+
+use turmeric_ir::{Callee, Expr, ExprKind, Intrinsic, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, Form, Span};
+
+use super::body::after;
+use super::coerce::apply;
+use super::expr::Want;
+use super::forms::{self, Special};
+use super::operators::Operator;
+use crate::checker::{Checker, Res, already_reported, counted};
+use crate::declare::signature::Signature;
+use crate::world::{DefId, DefKind, Namespace};
+
+/// An argument, which may have been checked already to decide what is being called.
+#[derive(Clone)]
+pub(crate) enum Arg {
+    Form(Form),
+    Done(Expr),
+}
+
+impl Arg {
+    pub fn all(forms: &[Form]) -> Vec<Arg> {
+        forms.iter().cloned().map(Arg::Form).collect()
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Form(form) => form.span,
+            Self::Done(expr) => expr.span,
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn call(
+        &mut self,
+        form: &Form,
+        head: &Form,
+        args: &[Form],
+        want: Want,
+    ) -> Res<Expr> {
+        let span = form.span;
+        let Some(name) = head.as_symbol() else {
+            let callee = self.infer(head);
+            return self.call_value(callee, Arg::all(args), want, span);
+        };
+        let plain = name.as_str().strip_prefix("std/").unwrap_or(name.as_str());
+        let special = forms::special(plain);
+        let special_form = Special { name: plain, args, want, span };
+        if let Some(found) = special.filter(|found| found.reserved) {
+            return (found.check)(self, special_form);
+        }
+        if let Some(def) = self.lookup_own(Namespace::Macro, name) {
+            return self.expanding(def, form, |ck, expansion| ck.conform(expansion, want));
+        }
+        // A local that cannot be called, such as a number named `mod`, does not hide a function.
+        let local = self.body.scope.get(name);
+        if local.is_some_and(|local| self.is_callable(self.local(local).ty)) {
+            let callee = self.infer(head);
+            return self.call_value(callee, Arg::all(args), want, span);
+        }
+        let own = [Namespace::Method, Namespace::Value].map(|ns| self.lookup_own(ns, name));
+        if own != [None, None] {
+            return self.call_own(own, head.span, Arg::all(args), want, span);
+        }
+        if let Some(call) = self.engine_member_call(head, args, want, span)? {
+            return Ok(call);
+        }
+        if let Some(found) = special {
+            return (found.check)(self, special_form);
+        }
+        if let Some(operator) = Operator::named(plain) {
+            return self.operator(operator, args, span);
+        }
+        if let Some(member) = name.strip_prefix('.').filter(|member| !member.is_empty()) {
+            return self.member(member.into(), head.span, args, want, span);
+        }
+        if let Some(def) = self.lookup_library(Namespace::Macro, name) {
+            return self.expanding(def, form, |ck, expansion| ck.conform(expansion, want));
+        }
+        let library = [Namespace::Value, Namespace::Method]
+            .iter()
+            .find_map(|&ns| self.lookup_library(ns, name));
+        match (library, self.engine_knows_call(name)) {
+            (Some(def), false) => {
+                self.note_def(head.span, def);
+                self.call_def(def, Arg::all(args), want, span)
+            }
+            (Some(def), true) => self.call_either(def, head, args, want, span),
+            (None, true) => self.engine_call(head, Arg::all(args), want, span),
+            (None, false) => {
+                if let Some(path) = forms::expand_path(name, head.span).filter(|_| local.is_none())
+                {
+                    let items = path.children().iter().chain(args).cloned();
+                    return Ok(self.expr(&Form::list(items, span), want));
+                }
+                if crate::declare::top_level::is_lifted(&name) {
+                    return Ok(self.block(std::slice::from_ref(form), want, span));
+                }
+                let callee = self.infer(head);
+                if callee.ty == Ty::ERROR
+                    && (forms::is_systems_only(&name) || forms::advice(&name).is_some())
+                {
+                    return Ok(callee);
+                }
+                self.call_value(callee, Arg::all(args), want, span)
+            }
+        }
+    }
+
+    fn is_callable(&mut self, ty: Ty) -> bool {
+        let ty = self.shallow(ty);
+        matches!(self.types.kind(ty), TyKind::Fn(..) | TyKind::Forall(_) | TyKind::Infer(_))
+            || self.library_args(ty, "Cont").is_some()
+            || self.engine_is_callable(ty)
+    }
+
+    /// Where a script has a method and a function of one name, the method wins if its class has
+    /// an instance for the first argument.
+    pub(super) fn call_own(
+        &mut self,
+        own: [Option<DefId>; 2],
+        head: Span,
+        mut args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let def = match (own, args.first_mut()) {
+            ([Some(method), Some(function)], Some(first)) => {
+                let value = self.infer_arg(first.clone());
+                let class = self.world[method].parent;
+                let fits = class.is_some_and(|class| self.has_instance(class, value.ty, span));
+                *first = Arg::Done(value);
+                if fits { method } else { function }
+            }
+            ([method, function], _) => function.or(method).ok_or_else(|| already_reported(span))?,
+        };
+        self.note_def(head, def);
+        self.call_def(def, args, want, span)
+    }
+
+    /// Calls the library's function, or the engine's of the same name if the library's refuses.
+    fn call_either(
+        &mut self,
+        def: DefId,
+        head: &Form,
+        args: &[Form],
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let check_early = |form: &Form| match self.needs_context(form) {
+            true => Arg::Form(form.clone()),
+            false => Arg::Done(self.infer(form)),
+        };
+        let args: Vec<Arg> = args.iter().map(check_early).collect();
+        let fits = self.signature(def).is_none_or(|signature| {
+            args.len() >= signature.required()
+                && (signature.rest.is_some() || args.len() <= signature.params.len())
+        });
+        if !fits {
+            return self.engine_call(head, args, want, span);
+        }
+        match self.attempt(|ck| ck.call_def(def, args.clone(), want, span)) {
+            Ok(call) => {
+                self.note_def(head.span, def);
+                Ok(call)
+            }
+            Err(fault) => {
+                self.attempt(|ck| ck.engine_call(head, args, want, span)).map_err(|_| fault)
+            }
+        }
+    }
+
+    /// Calls a function or method of the library's, whatever the script has named so.
+    pub(crate) fn call_library(&mut self, name: &str, args: Vec<Arg>, span: Span) -> Res<Expr> {
+        let def = self
+            .library_def(Namespace::Value, name, span)
+            .or_else(|_| self.library_def(Namespace::Method, name, span))?;
+        self.call_def(def, args, Want::Infer, span)
+    }
+
+    /// A function's signature with new unknowns for its type parameters, and those unknowns.
+    pub(crate) fn instantiate(&mut self, def: DefId, span: Span) -> Res<(Signature, Vec<Ty>)> {
+        let general = self.signature(def).ok_or_else(|| already_reported(span))?;
+        let type_args: Vec<Ty> = general.generics.iter().map(|_| self.fresh()).collect();
+        let mut signature = general.map_types(|ty| self.types.substitute(ty, &type_args));
+        for constraint in std::mem::take(&mut signature.constraints) {
+            // Instance heads say which slot of a type a higher-kinded variable leaves free.
+            if self.class(constraint.class).is_some_and(|class| class.params[0].arity > 0) {
+                self.instances_of(constraint.class);
+            }
+            self.oblige(constraint, span);
+        }
+        Ok((signature, type_args))
+    }
+
+    pub(crate) fn call_def(
+        &mut self,
+        def: DefId,
+        mut args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        if matches!(self.world[def].kind, DefKind::Global | DefKind::Dynamic | DefKind::Constant(_))
+        {
+            let callee = self.def_value(def, Want::Infer, span)?;
+            return self.call_value(callee, args, want, span);
+        }
+        let (signature, type_args) = self.instantiate(def, span)?;
+        let name = self.world[def].name;
+        let mut setup = vec![];
+        if let DefKind::Constructor(_) = self.world[def].kind {
+            args = self.by_keyword(name, &signature, args, &mut setup, span)?;
+        }
+        let params: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
+        let required = signature.required();
+        if args.len() < required {
+            if signature.rest.is_some() || !self.may_curry(args.len(), want) {
+                return Err(self.wrong_count(def, args.len(), span));
+            }
+            let given = self.arguments(&params, args);
+            return self.curry(given, &params[..required], span, |ck, args| {
+                let args = ck.with_defaults(def, &signature, args);
+                Ok(ck.emit_call(def, type_args, args, signature.result, span))
+            });
+        }
+        let mut extra = args.split_off(args.len().min(signature.fixed().len()));
+        if let (Want::Type(wanted), true) = (want, extra.is_empty() || signature.rest.is_some()) {
+            self.expect_result(signature.result, wanted);
+        }
+        let values = match signature.rest {
+            Some(element) => self.arguments_with_rest(
+                def,
+                &signature,
+                element,
+                args,
+                std::mem::take(&mut extra),
+                span,
+            )?,
+            None => {
+                let values = self.arguments(&params, args);
+                self.with_defaults(def, &signature, values)
+            }
+        };
+        self.solve_pending();
+        let call = after(setup, self.emit_call(def, type_args, values, signature.result, span));
+        if !extra.is_empty() && !self.is_callable(call.ty) && call.ty != Ty::ERROR {
+            return Err(self.wrong_count(def, params.len() + extra.len(), span));
+        }
+        if extra.is_empty() { Ok(call) } else { self.call_value(call, extra, want, span) }
+    }
+
+    /// Too few arguments give a function, which is of no use unless one may be wanted.
+    fn may_curry(&mut self, given: usize, want: Want) -> bool {
+        given > 0
+            && match want {
+                Want::Discard => false,
+                Want::Type(ty) => ty == Ty::ANY || self.is_callable(ty),
+                Want::Infer | Want::Result => true,
+            }
+    }
+
+    fn wrong_count(&mut self, def: DefId, given: usize, span: Span) -> Diagnostic {
+        let Some(signature) = self.signature(def) else { return already_reported(span) };
+        let (name, least, most) =
+            (self.world[def].name, signature.required(), signature.params.len());
+        let takes = match signature.rest {
+            Some(_) => format!("at least {}", counted(least, "argument")),
+            None if least == most => counted(least, "argument"),
+            None => format!("{least} to {most} arguments"),
+        };
+        let shown = signature.map_types(|ty| self.resolve(ty)).parameter_texts(self.types);
+        Diagnostic::error(span, format!("`{name}` takes {takes}, but is given {given}"))
+            .with_help(format!("its parameters are `[{}]`", shown.join(" ")))
+    }
+
+    /// A function of the parameters after those `given`, which are evaluated now.
+    fn curry(
+        &mut self,
+        given: Vec<Expr>,
+        params: &[Ty],
+        span: Span,
+        call: impl FnOnce(&mut Self, Vec<Expr>) -> Res<Expr>,
+    ) -> Res<Expr> {
+        let mut setup = vec![];
+        let mut args: Vec<Expr> =
+            given.into_iter().map(|arg| self.hoist(arg, &mut setup)).collect();
+        let lambda = self.closure(&params[args.len()..], span, |ck, rest| {
+            args.extend(rest);
+            call(ck, args)
+        })?;
+        Ok(after(setup, lambda))
+    }
+
+    /// A call with every argument, already converted.
+    pub(crate) fn emit_call(
+        &mut self,
+        def: DefId,
+        type_args: Vec<Ty>,
+        mut args: Vec<Expr>,
+        result: Ty,
+        span: Span,
+    ) -> Expr {
+        let result = self.resolve(result);
+        let kind = match self.world[def].kind {
+            DefKind::Intrinsic(intrinsic) => ExprKind::Intrinsic(intrinsic, args),
+            DefKind::Native(name) => ExprKind::Native(name, args),
+            DefKind::Constructor(variant) => {
+                // Only a GADT stores a field under another type than its constructor takes.
+                for (arg, stored) in args.iter_mut().zip(self.types.field_types(result, variant)) {
+                    if arg.ty != Ty::NEVER && self.resolve(arg.ty) != stored {
+                        let change =
+                            if stored == Ty::ANY { Intrinsic::ToAny } else { Intrinsic::Relabel };
+                        *arg = apply(change, std::mem::replace(arg, Expr::nil(span)), stored);
+                    }
+                }
+                ExprKind::Construct(variant, args)
+            }
+            _ => ExprKind::Call(Callee { id: def.into(), type_args }, args),
+        };
+        Expr::new(kind, result, span)
+    }
+
+    /// A function, constructor or method that is named and not called.
+    pub(super) fn function_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
+        let (signature, type_args) = self.instantiate(def, span)?;
+        let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
+        let arity = if let TyKind::Fn(params, _) = self.types.kind(wanted) {
+            Some(params.len())
+        } else {
+            None
+        };
+        let (kind, params) =
+            (self.world[def].kind, Vec::from_iter(signature.params.iter().map(|param| param.ty)));
+        if matches!(kind, DefKind::Constructor(_)) && params.is_empty() && arity.is_none() {
+            return Ok(self.emit_call(def, type_args, vec![], signature.result, span));
+        }
+        if let (Some(element), Some(arity)) = (signature.rest, arity) {
+            let mut types: Vec<Ty> = signature.fixed().iter().map(|param| param.ty).collect();
+            types.resize(arity.max(signature.required()), element);
+            return self.closure(&types, span, |ck, args| {
+                ck.call_def(def, args.into_iter().map(Arg::Done).collect(), Want::Infer, span)
+            });
+        }
+        let taken =
+            arity.map_or(params.len(), |arity| arity.clamp(signature.required(), params.len()));
+        if taken == params.len() && matches!(kind, DefKind::Function | DefKind::Method) {
+            let ty = self.types.function(&params, signature.result);
+            return Ok(Expr::new(
+                ExprKind::Function(Callee { id: def.into(), type_args }),
+                ty,
+                span,
+            ));
+        }
+        self.closure(&params[..taken], span, |ck, args| {
+            let args = ck.with_defaults(def, &signature, args);
+            Ok(ck.emit_call(def, type_args, args, signature.result, span))
+        })
+    }
+
+    /// Calls a closure or a continuation.
+    pub(crate) fn call_value(
+        &mut self,
+        callee: Expr,
+        mut args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let mut ty = self.known(callee.ty);
+        if self.is_unknown(ty) {
+            let params: Vec<Ty> = args.iter().map(|_| self.fresh()).collect();
+            let result = self.fresh();
+            let function = self.types.function(&params, result);
+            self.unify(ty, function);
+            ty = function;
+        }
+        let (params, result) = match self.types.kind(ty).clone() {
+            TyKind::Fn(params, result) => (params, result),
+            TyKind::Forall(_) => return self.call_polymorphic(callee, args, span),
+            TyKind::Error | TyKind::Never => {
+                args.into_iter().for_each(|arg| drop(self.check_arg(arg, Ty::ERROR)));
+                return Ok(callee);
+            }
+            _ if self.library_args(ty, "Cont").is_some() => return self.resume(callee, args, span),
+            _ if self.engine_is_callable(ty) => {
+                return self.engine_call_value(callee, args, want, span);
+            }
+            _ => {
+                return Err(Diagnostic::error(
+                    callee.span,
+                    format!("a value of type `{}` cannot be called", self.show(ty)),
+                )
+                .with_help("the first thing in round brackets is called; `[a b]` makes a vector"));
+            }
+        };
+        let given = args.len();
+        let wrong_count = |ck: &mut Self| {
+            let takes = counted(params.len(), "argument");
+            Diagnostic::error(span, format!("this function takes {takes}, but is given {given}"))
+                .with_help(format!("its type is `{}`", ck.show(ty)))
+        };
+        let invoke =
+            |callee: Expr, args| Expr::new(ExprKind::CallValue(callee.into(), args), result, span);
+        if given < params.len() {
+            if !self.may_curry(given, want) {
+                return Err(wrong_count(self));
+            }
+            let mut setup = vec![];
+            let (callee, values) = (self.hoist(callee, &mut setup), self.arguments(&params, args));
+            return Ok(after(
+                setup,
+                self.curry(values, &params, span, |_, args| Ok(invoke(callee, args)))?,
+            ));
+        }
+        let extra = args.split_off(params.len());
+        let call = invoke(callee, self.arguments(&params, args));
+        match extra.is_empty() {
+            true => Ok(call),
+            false if self.is_callable(result) => self.call_value(call, extra, want, span),
+            false => Err(wrong_count(self)),
+        }
+    }
+}

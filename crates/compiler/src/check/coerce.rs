@@ -1,0 +1,201 @@
+//! Making a value fit the type that is wanted of it.
+
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, NumKind, Span};
+
+use super::body::{after, discard};
+use crate::checker::{Checker, error_expr};
+
+/// Whether an integer lies in the range of a type.
+fn holds(kind: NumKind, value: i64) -> bool {
+    let unused = 64 - kind.bits();
+    match kind.is_unsigned() {
+        true => value >= 0 && (value as u64) << unused >> unused == value as u64,
+        false => value << unused >> unused == value,
+    }
+}
+
+pub(crate) fn apply(intrinsic: Intrinsic, operand: Expr, ty: Ty) -> Expr {
+    let span = operand.span;
+    Expr::intrinsic(intrinsic, vec![operand], ty, span)
+}
+
+impl Checker<'_> {
+    /// The value as a `to`, or an error expression after reporting that it is none.
+    pub(crate) fn coerce(&mut self, value: Expr, to: Ty) -> Expr {
+        self.try_coerce(value, to).unwrap_or_else(|value| {
+            let fault = self.mismatch(value.ty, to, value.span);
+            self.fail(fault)
+        })
+    }
+
+    /// The value as a `to`, or else the value as it was.
+    pub(crate) fn try_coerce(&mut self, mut value: Expr, to: Ty) -> Result<Expr, Expr> {
+        value.ty = self.shallow(value.ty);
+        let to = self.known(to);
+        if value.ty == to || value.ty == Ty::NEVER {
+            return Ok(value);
+        }
+        let from = self.known(value.ty);
+        if to == Ty::NIL && !self.is_unknown(from) {
+            return Ok(discard(value));
+        }
+        // A result still being inferred must not become `any` only because it is passed as one.
+        if to == Ty::ANY && from != Ty::ANY {
+            return Ok(self.engine_to_any(value));
+        }
+        if self.unify(from, to) {
+            return Ok(value);
+        }
+        match (self.types.kind(from).clone(), self.types.kind(to).clone()) {
+            (TyKind::Num(have), TyKind::Num(want)) => {
+                value = match widen(value, have, want, to) {
+                    Ok(widened) => return Ok(widened),
+                    Err(value) => value,
+                }
+            }
+            (TyKind::Union(some), TyKind::Union(all)) if some.iter().all(|ty| all.contains(ty)) => {
+                return Ok(apply(Intrinsic::ToAny, value, to));
+            }
+            (_, TyKind::Union(members)) => {
+                let exact = members.iter().copied().find(|&member| self.unify(from, member));
+                let widened =
+                    (from == Ty::INT && members.contains(&Ty::FLOAT)).then_some(Ty::FLOAT);
+                if let Some(member) = exact.or(widened) {
+                    return Ok(apply(Intrinsic::ToAny, self.coerce(value, member), to));
+                }
+            }
+            (TyKind::Fn(have, _), TyKind::Fn(want, result)) if have.len() == want.len() => {
+                return self.adapt_function(value, &want, result);
+            }
+            _ => {}
+        }
+        let refined = self.refine(to);
+        if refined != self.resolve(to) {
+            return self.try_coerce(value, refined).map(|value| self.reinterpret(value, to));
+        }
+        self.engine_convert(value, to)
+    }
+
+    /// Wraps a function so that its arguments and its result are converted.
+    fn adapt_function(&mut self, function: Expr, params: &[Ty], result: Ty) -> Result<Expr, Expr> {
+        let (span, mut setup) = (function.span, vec![]);
+        let held = self.temporary(function.ty, false, span);
+        let wrapper = self.attempt(|ck| {
+            ck.closure(params, span, |ck, args| {
+                let args = args.into_iter().map(super::call::Arg::Done).collect();
+                let call =
+                    ck.call_value(ck.read(held, span), args, super::expr::Want::Infer, span)?;
+                Ok(ck.coerce(call, result))
+            })
+        });
+        let Ok(mut wrapper) = wrapper else { return Err(function) };
+        wrapper.ty = self.types.function(params, result);
+        setup.push(Expr::bind(held, function));
+        Ok(after(setup, wrapper))
+    }
+
+    /// A type with what the enclosing GADT arms know of its parameters filled in.
+    pub(crate) fn refine(&mut self, ty: Ty) -> Ty {
+        let mut ty = self.resolve(ty);
+        for (param, actual) in self.body.equalities.clone() {
+            let actual = self.resolve(actual);
+            ty = self
+                .types
+                .map_variables(ty, &mut |_, found| if found == param { actual } else { found });
+        }
+        ty
+    }
+
+    /// Converts between two types that a GADT arm has shown equal. Unless they are laid out alike
+    /// it goes through `any`, so that a specialisation in which they differ fails and is not unsafe.
+    pub(crate) fn reinterpret(&mut self, value: Expr, to: Ty) -> Expr {
+        let (from, to) = (self.resolve(value.ty), self.resolve(to));
+        if from == to || from == Ty::NEVER {
+            value
+        } else if self.differ_in_phantoms(from, to) {
+            apply(Intrinsic::Relabel, value, to)
+        } else {
+            apply(Intrinsic::Cast, apply(Intrinsic::ToAny, value, Ty::ANY), to)
+        }
+    }
+
+    /// The one type that values of both types convert to.
+    pub(crate) fn join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
+        let (first, second) = (self.shallow(first), self.shallow(second));
+        if first == Ty::NEVER || second == Ty::ERROR {
+            return Some(second);
+        }
+        if second == Ty::NEVER || self.unify(first, second) {
+            return Some(first);
+        }
+        let takes = |wide: Ty, narrow: Ty| match self.types.kind(wide) {
+            TyKind::Any => true,
+            TyKind::Union(members) => members.contains(&narrow),
+            _ => wide == Ty::FLOAT && [Ty::INT, Ty::FLOAT32].contains(&narrow),
+        };
+        let wider = [(first, second), (second, first)].into_iter().find(|&(a, b)| takes(a, b));
+        wider.map(|(wide, _)| wide).or_else(|| self.engine_join(first, second))
+    }
+
+    /// Converts values to the type that they share. If they share none, gives the type of those
+    /// before the odd one, and its index.
+    pub(crate) fn join_all(&mut self, values: &mut [&mut Expr]) -> Result<Ty, (Ty, usize)> {
+        let mut shared = Ty::NEVER;
+        for (index, value) in values.iter().enumerate() {
+            shared = self.join(shared, value.ty).ok_or((shared, index))?;
+        }
+        for value in values {
+            let taken = std::mem::replace(*value, error_expr(Span::default()));
+            **value = self.coerce(taken, shared);
+        }
+        Ok(shared)
+    }
+
+    pub(crate) fn mismatch(&mut self, found: Ty, expected: Ty, span: Span) -> Diagnostic {
+        let (found, expected) = (self.resolve(found), self.resolve(expected));
+        let (have, want) = (self.types.display(found), self.types.display(expected));
+        let fault = Diagnostic::error(span, format!("expected `{want}`, found `{have}`"));
+        let mut wraps = |outer: Ty, inner: Ty| {
+            self.library_args(outer, "Option").is_some_and(|args| args[0] == inner)
+        };
+        let (unwrap, wrap) = (wraps(found, expected), wraps(expected, found));
+        let help = match (self.types.kind(found), self.types.kind(expected)) {
+            _ if have == want => "these are two different types with one name".into(),
+            _ if unwrap => "take the value out with `match`, `unwrap-or` or `unwrap`".into(),
+            _ if wrap => "wrap it: `(some ...)`".into(),
+            (TyKind::Num(_), TyKind::Num(_)) => format!("convert it: `(as {want} ...)`"),
+            (TyKind::Any | TyKind::Union(_), _) => format!("take it out: `(cast ... {want})`"),
+            (TyKind::Nil, _) => "this expression has no value".into(),
+            (TyKind::Num(_), TyKind::Bool) => "compare it: `(not= ... 0)`".into(),
+            (TyKind::Num(_) | TyKind::Bool, TyKind::Str) => "make text of it: `(str ...)`".into(),
+            (TyKind::Fn(..), TyKind::Fn(..)) => return fault,
+            (TyKind::Fn(..), _) => "this is a function; is an argument missing?".into(),
+            (TyKind::Param(_, name), _) | (_, TyKind::Param(_, name)) => {
+                format!("`{name}` is a type variable: the caller chooses which type it is")
+            }
+            _ => return self.engine_explain_mismatch(found, expected, fault),
+        };
+        fault.with_help(help)
+    }
+}
+
+/// An `int` or a `float32` becomes a `float`; a literal takes any numeric type that holds it.
+fn widen(value: Expr, have: NumKind, want: NumKind, to: Ty) -> Result<Expr, Expr> {
+    let literal = match value.kind {
+        ExprKind::Literal(Literal::Int(n)) if have == NumKind::I64 && want.is_float() => {
+            Literal::Float(n as f64)
+        }
+        ExprKind::Literal(Literal::Int(n)) if have == NumKind::I64 && holds(want, n) => {
+            Literal::Int(n)
+        }
+        ExprKind::Literal(Literal::Float(x)) if have == NumKind::F64 && want.is_float() => {
+            Literal::Float(x)
+        }
+        _ if want == NumKind::F64 && matches!(have, NumKind::I64 | NumKind::F32) => {
+            return Ok(apply(Intrinsic::Convert, value, to));
+        }
+        _ => return Err(value),
+    };
+    Ok(Expr::new(ExprKind::Literal(literal), to, value.span))
+}

@@ -1,0 +1,234 @@
+//! Changing a value's type on purpose: `as`, `::`, and the forms that look into an `any`.
+
+use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Repr, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, Form, Span};
+
+use super::body::Unknowns;
+use super::coerce::apply;
+use super::expr::Want;
+use super::forms::Special;
+use crate::checker::{Checker, Res, already_reported, malformed};
+
+impl Checker<'_> {
+    /// `(as Type number)`.
+    pub(super) fn conversion(&mut self, form: Special) -> Res<Expr> {
+        let [target, value] = form.args else {
+            return Err(malformed(form.span, "(as Type value)"));
+        };
+        let (to, value) = (self.type_of(target), self.infer(value));
+        let from = self.known(value.ty);
+        let from = if self.is_unknown(from) { self.settle(from) } else { from };
+        let is_number =
+            |ty| matches!(self.types.kind(ty), TyKind::Num(_) | TyKind::Bool | TyKind::Error);
+        if is_number(from) && is_number(to) {
+            return Ok(if from == to {
+                value
+            } else {
+                Expr::intrinsic(Intrinsic::Convert, vec![value], to, form.span)
+            });
+        }
+        if self.engine_owns(from) || self.engine_owns(to) {
+            return self.engine_cast(value, to, form.span);
+        }
+        let message = format!("`as` cannot convert `{}` to `{}`", self.show(from), self.show(to));
+        let help = if to == Ty::STR {
+            "make text with `(str ...)`"
+        } else {
+            "`as` converts between numbers"
+        };
+        Err(Diagnostic::error(form.span, message).with_help(help))
+    }
+
+    /// `(:: value Type)`: states a type, or crosses between an opaque type and its base.
+    pub(super) fn ascription(&mut self, form: Special) -> Res<Expr> {
+        let ([inner, target], span) = (form.args, form.span) else {
+            return Err(malformed(form.span, "(:: value Type)"));
+        };
+        let to = self.type_of(target);
+        let is_relabelled = self.opaque_base_of(to).is_some() || [Ty::INT, Ty::BOOL].contains(&to);
+        let value = match self.types.kind(to).clone() {
+            TyKind::Forall(_) => self.check(inner, to),
+            _ if is_relabelled || (self.engine_owns(to) && !self.needs_context(inner)) => {
+                self.infer(inner)
+            }
+            _ => self.expr(inner, Want::Type(to)),
+        };
+        let from = self.known(value.ty);
+        if from != to && (self.engine_owns(from) || self.engine_owns(to)) && to != Ty::ANY {
+            return self.engine_relabel(value, to, span);
+        }
+        let value = match self.try_coerce(value, to) {
+            Ok(value) => return Ok(self.refined(value, target)),
+            Err(value) => value,
+        };
+        self.relabel(value, to, span)
+    }
+
+    fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
+        let (id, args) = self.types.as_named(ty)?;
+        let (Repr::Opaque(base), args) = (self.types.def(id).repr.clone(), args.clone()) else {
+            return None;
+        };
+        Some(self.types.substitute(base, &args))
+    }
+
+    fn relabel(&mut self, mut value: Expr, to: Ty, span: Span) -> Res<Expr> {
+        let from = self.resolve(value.ty);
+        let mut ends = [from, to];
+        for end in &mut ends {
+            while let Some(base) = self.opaque_base_of(*end) {
+                if let Some((def, _)) = self.data_of(*end).filter(|(_, data)| data.sealed)
+                    && self.world[def].module != self.body.module
+                {
+                    let message = format!(
+                        "`{}` is sealed: only its own module may relabel it",
+                        self.show(*end)
+                    );
+                    return Err(Diagnostic::error(span, message));
+                }
+                *end = base;
+            }
+        }
+        if ends[0] != from {
+            value = apply(Intrinsic::Relabel, value, ends[0]);
+        }
+        let is_integral =
+            |ty| ty == Ty::BOOL || self.types.as_num(ty).is_some_and(|kind| !kind.is_float());
+        let converted = match ends.map(is_integral) {
+            [true, true] if ends[0] != ends[1] => Ok(apply(Intrinsic::Convert, value, ends[1])),
+            _ => self.try_coerce(value, ends[1]),
+        };
+        match converted {
+            Ok(value) if ends[1] == to => Ok(value),
+            Ok(value) => Ok(Expr::intrinsic(Intrinsic::Relabel, vec![value], to, span)),
+            Err(_) => {
+                let message =
+                    format!("`::` cannot relabel `{}` as `{}`", self.show(from), self.show(to));
+                Err(Diagnostic { message, ..self.mismatch(from, to, span) })
+            }
+        }
+    }
+
+    pub(super) fn default_of(&mut self, form: Special) -> Res<Expr> {
+        let [target] = form.args else { return Err(malformed(form.span, "(default-of Type)")) };
+        let ty = self.type_of(target);
+        Ok(self.zero(ty, form.span))
+    }
+
+    /// The value of a type that has been given none. A vector is a new, empty one.
+    pub(crate) fn zero(&mut self, ty: Ty, span: Span) -> Expr {
+        let is_vector = self.library_args(ty, "Vec").is_some();
+        self.engine_zero(ty, span).unwrap_or_else(|| {
+            Expr::intrinsic(
+                if is_vector { Intrinsic::VecOf } else { Intrinsic::Zero },
+                vec![],
+                ty,
+                span,
+            )
+        })
+    }
+
+    /// The value, which must be an `any` or a union.
+    fn tagged(&mut self, mut value: Expr, what: &str) -> Res<Expr> {
+        while let ExprKind::Local(local) = value.kind
+            && let Some(&original) = self.body.narrowed.get(&local)
+        {
+            value = self.read(original, value.span);
+        }
+        let ty = self.known(value.ty);
+        match self.types.kind(ty).clone() {
+            TyKind::Any | TyKind::Union(_) => Ok(value),
+            TyKind::Error => Err(already_reported(value.span)),
+            TyKind::Infer(_) if self.unify(ty, Ty::ANY) => Ok(value),
+            _ => Err(Diagnostic::error(
+                value.span,
+                format!("`{what}` needs an `any` or a union, found `{}`", self.show(ty)),
+            )
+            .with_help("this value's type is already known")),
+        }
+    }
+
+    pub(super) fn type_of_form(&mut self, form: Special) -> Res<Expr> {
+        let [value] = form.args else { return Err(malformed(form.span, "(type-of value)")) };
+        let value = self.infer(value);
+        Ok(apply(Intrinsic::TypeOf, self.tagged(value, form.name)?, Ty::STR))
+    }
+
+    /// A type that a value is tested for, which must be written in full.
+    pub(super) fn tested_type(&mut self, form: &Form) -> Ty {
+        let unknowns = std::mem::replace(&mut self.body.unknowns, Unknowns::Refused);
+        let ty = self.type_of(form);
+        self.body.unknowns = unknowns;
+        ty
+    }
+
+    /// `(is? value Type)` and `(cast value Type)`.
+    pub(super) fn type_test(&mut self, form: Special) -> Res<Expr> {
+        let [value, target] = form.args else {
+            return Err(malformed(form.span, &format!("({} value Type)", form.name)));
+        };
+        let (value, ty) = (self.infer(value), self.tested_type(target));
+        if form.name == "cast" {
+            self.cast(value, ty, form.span)
+        } else {
+            self.is(value, ty, form.span)
+        }
+    }
+
+    pub(crate) fn cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
+        let from = self.known(value.ty);
+        if self.engine_owns(from) {
+            return self.engine_cast(value, to, span);
+        }
+        Ok(Expr::intrinsic(Intrinsic::Cast, vec![self.tagged(value, "cast")?], to, span))
+    }
+
+    pub(crate) fn is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
+        let from = self.known(value.ty);
+        if self.engine_owns(from) {
+            return self.engine_is(value, ty, span);
+        }
+        let holds = |ty| Pattern::Holds(ty, Pattern::Wildcard.into());
+        let patterns: Vec<Pattern> = match self.types.kind(ty) {
+            TyKind::Any => vec![Pattern::Wildcard],
+            TyKind::Union(members) => members.iter().copied().map(holds).collect(),
+            _ => vec![holds(ty)],
+        };
+        let arm = |pattern, answer| Arm { pattern, guard: None, body: Expr::bool(answer, span) };
+        let arms = patterns
+            .into_iter()
+            .map(|pattern| arm(pattern, true))
+            .chain([arm(Pattern::Wildcard, false)]);
+        Ok(Expr::new(
+            ExprKind::Match(self.tagged(value, "is?")?.into(), arms.collect()),
+            Ty::BOOL,
+            span,
+        ))
+    }
+
+    /// If a test proves an immutable variable's type, binds the name again at that type.
+    pub(super) fn narrow(&mut self, test: &Form) -> Option<Expr> {
+        let (subject, target) = match test.as_call()? {
+            (head, [subject, target]) if head == "is?" => (subject, target.clone()),
+            (head, [call, name]) if head == "=" => match call.as_call()? {
+                (head, [subject]) if head == "type-of" => {
+                    (subject, Form::symbol(name.as_str()?, name.span))
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let (name, span) = (subject.as_symbol()?, subject.span);
+        let local = self.body.scope.get(name).filter(|&local| !self.local(local).mutable)?;
+        let narrowed = self.attempt(|ck| {
+            let ty = ck.tested_type(&target);
+            ck.cast(ck.read(local, span), ty, span)
+        });
+        let value = narrowed.ok()?;
+        let (original, local) = (local, self.temporary(value.ty, false, self.local(local).span));
+        self.body.narrowed.insert(local, original);
+        self.body.locals[local.0 as usize].name = name;
+        self.body.scope.bind(name, local);
+        Some(Expr::bind(local, value))
+    }
+}

@@ -1,0 +1,290 @@
+//! Checking one expression: literals and names here, every other form from here.
+
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span};
+
+use super::body::discard;
+use super::forms;
+use crate::checker::{Checker, Res, already_reported};
+use crate::declare::header::systems_only;
+use crate::limits;
+use crate::world::{DefId, DefKind, Namespace};
+
+/// What the surroundings will do with an expression's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Want {
+    /// Use it, whatever its type.
+    Infer,
+    /// Drop it, so branches need not agree.
+    Discard,
+    /// Return it from a function with no declared result: branches that disagree give nil.
+    Result,
+    /// Convert it to this type.
+    Type(Ty),
+}
+
+impl Checker<'_> {
+    pub(crate) fn infer(&mut self, form: &Form) -> Expr {
+        self.expr(form, Want::Infer)
+    }
+
+    /// The form's value as a `ty`.
+    pub(crate) fn check(&mut self, form: &Form, ty: Ty) -> Expr {
+        let ty = self.known(ty);
+        let refined = if self.body.equalities.is_empty() { ty } else { self.refine(ty) };
+        let value = match self.types.kind(refined) {
+            TyKind::Nil => discard(self.expr(form, Want::Discard)),
+            TyKind::Infer(_) => self.infer(form),
+            TyKind::Forall(_) => self.check_polymorphic(form, refined),
+            _ => self.expr(form, Want::Type(refined)),
+        };
+        self.coerce(value, ty)
+    }
+
+    /// Like `expr`, but converts the value if a type is wanted.
+    pub(crate) fn conform(&mut self, form: &Form, want: Want) -> Expr {
+        if let Want::Type(ty) = want { self.check(form, ty) } else { self.expr(form, want) }
+    }
+
+    /// Checks a form, with `want` as a guide: the result may have another type.
+    pub(crate) fn expr(&mut self, form: &Form, want: Want) -> Expr {
+        self.body.depth += 1;
+        let checked = self.check_depth(0, form.span).and_then(|()| self.try_expr(form, want));
+        self.body.depth -= 1;
+        match checked.and_then(|expr| self.check_size(expr.ty, form.span).map(|_| expr)) {
+            Ok(expr) => {
+                self.note_expr(form.span, expr.ty);
+                expr
+            }
+            Err(fault) => self.fail(fault),
+        }
+    }
+
+    /// Refuses a tree that would be too deep with `extra` more levels.
+    pub(crate) fn check_depth(&self, extra: usize, span: Span) -> Res<()> {
+        if self.body.depth + extra > limits::EXPRESSION_DEPTH {
+            let message =
+                format!("expressions nest more than {} deep here", limits::EXPRESSION_DEPTH);
+            return Err(Diagnostic::error(span, message).with_help("move a part into a function"));
+        }
+        self.check_stack(span)
+    }
+
+    fn try_expr(&mut self, form: &Form, want: Want) -> Res<Expr> {
+        let span = form.span;
+        if let Some(literal) = self.literal(form)? {
+            return Ok(literal);
+        }
+        if let Want::Type(ty) = want
+            && matches!(form.kind, FormKind::Vector(_) | FormKind::Tagged(..))
+            && let Some(built) = self.engine_literal(form, ty)?
+        {
+            return Ok(built);
+        }
+        match &form.kind {
+            FormKind::Symbol(name) => self.name(*name, want, span),
+            FormKind::List(items) if items.is_empty() => Ok(Expr::nil(span)),
+            FormKind::List(items) => self.call(form, &items[0], &items[1..], want),
+            FormKind::Vector(items) => self.vector(items, want, span),
+            FormKind::Tagged(tag, items) => {
+                let builder = match tag.as_str() {
+                    "map" => "std/hamt-of",
+                    "set" => "std/set-of",
+                    _ => {
+                        return Err(Diagnostic::error(
+                            span,
+                            format!("`#{tag}{{...}}` is not supported as a value"),
+                        ));
+                    }
+                };
+                let call =
+                    std::iter::once(Form::symbol(builder, span)).chain(items.iter().cloned());
+                self.try_expr(&Form::list(call, span), want)
+            }
+            FormKind::Annotation(_) => Err(Diagnostic::error(span, "a type cannot stand here")
+                .with_help("to give an expression a type, write `(:: expression Type)`")),
+            FormKind::InlineC => Err(systems_only("```c", span)),
+            _ => Err(already_reported(span)),
+        }
+    }
+
+    /// The form's value, if it is a literal.
+    pub(super) fn literal(&mut self, form: &Form) -> Res<Option<Expr>> {
+        let (literal, ty) = match &form.kind {
+            FormKind::Nil => (Literal::Nil, Ty::NIL),
+            FormKind::Bool(value) => (Literal::Bool(*value), Ty::BOOL),
+            FormKind::Int(value, Some(kind)) if kind.is_float() => {
+                (Literal::Float(*value as f64), self.types.num(*kind))
+            }
+            FormKind::Int(value, kind) => {
+                (Literal::Int(*value), self.types.num(kind.unwrap_or(NumKind::I64)))
+            }
+            FormKind::Float(value, kind) => {
+                (Literal::Float(*value), self.types.num(kind.unwrap_or(NumKind::F64)))
+            }
+            FormKind::Str(text) => (Literal::Str(text.clone()), Ty::STR),
+            FormKind::Keyword(name) => (Literal::Sym(*name), Ty::SYM),
+            FormKind::Char(code) => {
+                (Literal::Int(*code as i64), self.library_type("Char", &[], form.span)?)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Expr::new(ExprKind::Literal(literal), ty, form.span)))
+    }
+
+    /// `[a b]`: a vector, or a tuple where one is wanted.
+    pub(super) fn vector(&mut self, items: &[Form], want: Want, span: Span) -> Res<Expr> {
+        if let Want::Type(ty) = want {
+            if let Some(types) = self.library_args(ty, &format!("Tuple{}", items.len())) {
+                let fields = items.iter().zip(types).map(|(item, ty)| self.check(item, ty));
+                return Ok(Expr::new(ExprKind::Construct(0, fields.collect()), ty, span));
+            }
+            if let Some(args) =
+                self.library_args(ty, "Vec").filter(|args| !self.is_unknown(args[0]))
+            {
+                let elements = items.iter().map(|item| self.check(item, args[0])).collect();
+                return Ok(Expr::intrinsic(Intrinsic::VecOf, elements, ty, span));
+            }
+        }
+        let elements = items.iter().map(|item| self.infer(item)).collect();
+        self.vector_of(elements, span)
+    }
+
+    pub(crate) fn vector_of(&mut self, mut elements: Vec<Expr>, span: Span) -> Res<Expr> {
+        let element = match self.join_all(&mut Vec::from_iter(&mut elements)) {
+            Ok(Ty::NEVER) => self.fresh(),
+            Ok(shared) => shared,
+            Err((shared, odd)) => {
+                return Err(self.mismatch(elements[odd].ty, shared, elements[odd].span).with_help(
+                    "the elements of a vector share one type; a `(Vec any)` takes all",
+                ));
+            }
+        };
+        let ty = self.library_type("Vec", &[element], span)?;
+        Ok(Expr::intrinsic(Intrinsic::VecOf, elements, ty, span))
+    }
+
+    fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
+        if let Some(local) = self.body.scope.get(name) {
+            self.note_local(span, self.local(local).span);
+            let value = self.read(local, span);
+            if self.body.equalities.is_empty() {
+                return Ok(value);
+            }
+            let refined = self.refine(value.ty);
+            return Ok(self.reinterpret(value, refined));
+        }
+        let namespaces = [Namespace::Value, Namespace::Method];
+        if let Some(def) = namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name))
+        {
+            return self.def_value(def, want, span);
+        }
+        if let Some(member) = self.engine_member_name(name, want, span)? {
+            return Ok(member);
+        }
+        if let Some(def) =
+            namespaces.iter().find_map(|&namespace| self.lookup_library(namespace, name))
+        {
+            return self.def_value(def, want, span);
+        }
+        if name == "*args*" {
+            return self.call_library("program-arguments", vec![], span);
+        }
+        if let Some(found) = self.engine_name(name, want, span)? {
+            return Ok(found);
+        }
+        if let Some(path) = forms::expand_path(name, span) {
+            return self.try_expr(&path, want);
+        }
+        self.form_as_function(name, want, span).ok_or_else(|| self.unknown_name(name, span))
+    }
+
+    /// An operator or a macro passed as a function, which takes as many arguments as are wanted.
+    fn form_as_function(&mut self, name: Name, want: Want, span: Span) -> Option<Expr> {
+        let wanted = if let Want::Type(ty) = want { Some(self.shallow(ty)) } else { None };
+        let arity = match wanted.map(|ty| self.types.kind(ty)) {
+            Some(TyKind::Fn(params, _)) => Some(params.len()),
+            _ => None,
+        };
+        let arity = match super::operators::Operator::named(&name) {
+            Some(_) => arity.unwrap_or(if name == "not" { 1 } else { 2 }),
+            None => arity.filter(|_| name.starts_with('.') || self.macro_named(name).is_some())?,
+        };
+        let params: Vec<Form> =
+            (0..arity).map(|at| Form::symbol(&format!("#{at}"), span)).collect();
+        let call =
+            Form::list(std::iter::once(Form::symbol(name, span)).chain(params.clone()), span);
+        let lambda = [Form::symbol("fn", span), Form::vector(params, span), call];
+        Some(self.expr(&Form::list(lambda, span), want))
+    }
+
+    /// A definition, used as a value.
+    pub(crate) fn def_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
+        self.note_def(span, def);
+        match self.world[def].kind {
+            DefKind::Constant(value) => Ok(Expr::int(value, span)),
+            DefKind::Global | DefKind::Dynamic => {
+                let global = self.global(def).ok_or_else(|| already_reported(span))?;
+                if let Some(literal) = &global.constant {
+                    return Ok(Expr::new(ExprKind::Literal(literal.clone()), global.ty, span));
+                }
+                self.check_initialised(def, span)?;
+                Ok(self.global_place(def, span)?.into_value())
+            }
+            _ => self.function_value(def, want, span),
+        }
+    }
+
+    /// Globals are given their values in source order, so a later one is still zero.
+    fn check_initialised(&self, def: DefId, span: Span) -> Res<()> {
+        let (used, at_top_level) = (&self.world[def], self.body.frames.len() == 1);
+        let here = self.body.initialising.map(|reader| self.world[reader].form.span);
+        match here {
+            Some(here)
+                if at_top_level && here.file == used.span.file && here.end <= used.span.start =>
+            {
+                Err(Diagnostic::error(
+                    span,
+                    format!("`{}` is used before it has a value", used.name),
+                )
+                .with_note(used.span, "defined here")
+                .with_help("move its `def` above this one"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn unknown_name(&mut self, name: Name, span: Span) -> Diagnostic {
+        if forms::is_systems_only(&name) {
+            return systems_only(name, span);
+        }
+        if let Some((module, rest)) = self.split_qualified(self.body.module, name) {
+            return self.not_exported(module, rest, span);
+        }
+        if forms::is_special(&name) || self.macro_named(name).is_some() {
+            return Diagnostic::error(span, format!("`{name}` is a form, not a value"))
+                .with_help(format!("use it at the head of a list: `({name} ...)`"));
+        }
+        let fault = Diagnostic::error(span, format!("unknown name `{name}`"));
+        if let Some(help) = forms::advice(&name) {
+            return fault.with_help(help);
+        }
+        if self.lookup(Namespace::Effect, name).is_some() {
+            return fault
+                .with_help(format!("`{name}` is an effect: write `(perform ({name} ...))`"));
+        }
+        // Finding a near miss reads every name, which is too slow for a file full of unknown ones.
+        if self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
+            > limits::DIAGNOSTICS
+        {
+            return fault;
+        }
+        let mut names = self.engine_names();
+        names.extend(self.body.scope.names().map(|name| name.to_string()));
+        names.extend(forms::special_names().map(String::from));
+        for namespace in [Namespace::Value, Namespace::Method, Namespace::Macro] {
+            names.extend(self.visible(namespace).iter().map(|(name, _)| name.to_string()));
+        }
+        fault.suggesting(&name, names)
+    }
+}

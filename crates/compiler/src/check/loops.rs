@@ -1,0 +1,220 @@
+//! `while`, `for-range`, `for-each`, `break` and `continue`.
+
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
+
+use super::binding::panic;
+use super::body::{Frame, FrameKind, after, discard};
+use super::call::Arg;
+use super::coerce::apply;
+use super::expr::Want;
+use super::forms::Special;
+use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::declare::globals::constant;
+
+/// How a loop gets its elements: after `setup`, while `test` holds, take `element`, then `step`.
+pub(crate) struct Iteration {
+    pub setup: Vec<Expr>,
+    pub test: Expr,
+    pub element: Expr,
+    pub step: Expr,
+}
+
+fn compare(intrinsic: Intrinsic, left: &Expr, right: &Expr) -> Expr {
+    Expr::intrinsic(intrinsic, vec![left.clone(), right.clone()], Ty::BOOL, left.span)
+}
+
+impl Checker<'_> {
+    /// A loop whose passes are `pass`. It does not finish if it has no test and no `break`.
+    fn repeat(
+        &mut self,
+        step: Expr,
+        span: Span,
+        pass: impl FnOnce(&mut Self) -> Res<(Option<Expr>, Expr)>,
+    ) -> Res<Expr> {
+        self.body
+            .frames
+            .push(Frame { kind: FrameKind::Loop { has_break: false }, result: Ty::NIL });
+        let passed = self.scoped(span, pass);
+        let frame = self.body.frames.pop();
+        let (test, body) = passed?;
+        let ends = test.is_some()
+            || frame.is_some_and(|frame| frame.kind == FrameKind::Loop { has_break: true });
+        let stop = Expr::new(ExprKind::Break, Ty::NEVER, span);
+        let exit = test.map(|test| {
+            let at = test.span;
+            Expr::branch(test, Expr::nil(at), stop, Ty::NIL, at)
+        });
+        let body = after(Vec::from_iter(exit), discard(body));
+        let kind = ExprKind::Loop { body: body.into(), step: step.into() };
+        Ok(Expr::new(kind, if ends { Ty::NIL } else { Ty::NEVER }, span))
+    }
+
+    pub(super) fn while_form(&mut self, form: Special) -> Res<Expr> {
+        let span = form.span;
+        let (test, invariant, body) = match form.args {
+            [test, key, invariant, body @ ..] if key.is_keyword("invariant") => {
+                (test, Some(invariant), body)
+            }
+            [test, body @ ..] => (test, None, body),
+            [] => return Err(malformed(span, "(while test body...)")),
+        };
+        self.repeat(Expr::nil(span), span, |ck| {
+            let endless = matches!(test.kind, FormKind::Bool(true));
+            let test = (!endless).then(|| ck.check(test, Ty::BOOL));
+            let check = invariant.map(|form| ck.contract(form, "Invariant failed", form.span));
+            Ok((test, ck.block_after(Vec::from_iter(check), body, Want::Discard, span)))
+        })
+    }
+
+    fn iterate(
+        &mut self,
+        iteration: Iteration,
+        target: &Form,
+        mutable: bool,
+        body: &[Form],
+        span: Span,
+    ) -> Res<Expr> {
+        let Iteration { setup, test, element, step } = iteration;
+        let repeated = self.repeat(step, span, |ck| {
+            let mut items = vec![];
+            ck.bind_target(target, mutable, element, &mut items)?;
+            Ok((Some(test), ck.block_after(items, body, Want::Discard, span)))
+        })?;
+        Ok(after(setup, repeated))
+    }
+
+    pub(super) fn for_range(&mut self, form: Special) -> Res<Expr> {
+        let span = form.span;
+        let shape = || malformed(span, "(for-range [i start end step] body...)");
+        let (range, body) = form.args.split_first().ok_or_else(shape)?;
+        let (name, bounds) = range.as_vector().and_then(<[Form]>::split_first).ok_or_else(shape)?;
+        let mut bounds: Vec<Expr> = bounds.iter().map(|bound| self.check(bound, Ty::INT)).collect();
+        if bounds.len() == 1 {
+            bounds.insert(0, Expr::int(0, span));
+        }
+        if bounds.len() == 2 {
+            bounds.push(Expr::int(1, span));
+        }
+        let [start, end, step] = <[Expr; 3]>::try_from(bounds).map_err(|_| shape())?;
+        let iteration = self.counting(start, end, step, range.span);
+        self.iterate(iteration, name, false, body, span)
+    }
+
+    /// The integers from `start` up, or down, to just before `end`.
+    pub(crate) fn counting(&mut self, start: Expr, end: Expr, step: Expr, span: Span) -> Iteration {
+        let counter = self.temporary(Ty::INT, true, span);
+        let (mut setup, index) = (vec![Expr::bind(counter, start)], self.read(counter, span));
+        let end = self.hoist(end, &mut setup);
+        let direction = constant(&step);
+        let step = self.hoist(step, &mut setup);
+        let (below, above) =
+            (compare(Intrinsic::Lt, &index, &end), compare(Intrinsic::Gt, &index, &end));
+        let test = match direction {
+            Some(Literal::Int(by)) if by > 0 => below,
+            Some(Literal::Int(by)) if by < 0 => above,
+            _ => {
+                let zero = Expr::int(0, span);
+                let stuck = panic("the step of a `for-range` is zero", span);
+                setup.push(Expr::branch(
+                    compare(Intrinsic::Eq, &step, &zero),
+                    stuck,
+                    Expr::nil(span),
+                    Ty::NIL,
+                    span,
+                ));
+                Expr::branch(compare(Intrinsic::Gt, &step, &zero), below, above, Ty::BOOL, span)
+            }
+        };
+        let next = Expr::intrinsic(Intrinsic::Add, vec![index.clone(), step], Ty::INT, span);
+        Iteration { setup, test, step: Expr::assign(index.clone(), next, span), element: index }
+    }
+
+    /// The elements at 0, 1, ... below `length`, which is computed again before each pass.
+    pub(crate) fn indexing(
+        &mut self,
+        mut setup: Vec<Expr>,
+        length: Expr,
+        element: impl FnOnce(&mut Self, Expr) -> Res<Expr>,
+    ) -> Res<Iteration> {
+        let span = length.span;
+        let mut counted =
+            self.counting(Expr::int(0, span), Expr::int(0, span), Expr::int(1, span), span);
+        setup.append(&mut counted.setup);
+        let test =
+            Expr::intrinsic(Intrinsic::Lt, vec![counted.element.clone(), length], Ty::BOOL, span);
+        Ok(Iteration { setup, test, element: element(self, counted.element)?, step: counted.step })
+    }
+
+    pub(super) fn for_each(&mut self, form: Special) -> Res<Expr> {
+        let shape = || malformed(form.span, "(for-each [x collection] body...)");
+        let (header, body) = form.args.split_first().ok_or_else(shape)?;
+        let [binding] = &self.bindings(header)?[..] else { return Err(shape()) };
+        let collection = self.infer(binding.value);
+        let mut iteration = self.iteration(collection).unwrap_or_else(|fault| {
+            let wrong = self.fail(fault);
+            Iteration { setup: vec![], test: wrong.clone(), element: wrong.clone(), step: wrong }
+        });
+        if let Some(annotation) = binding.ty {
+            let ty = self.type_of(annotation);
+            iteration.element = self.coerce(iteration.element, ty);
+        }
+        self.iterate(iteration, binding.target, binding.mutable, body, form.span)
+    }
+
+    fn iteration(&mut self, mut collection: Expr) -> Res<Iteration> {
+        let (span, mut ty) = (collection.span, self.known(collection.ty));
+        if ty == Ty::ERROR {
+            return Err(already_reported(span));
+        }
+        if ty == Ty::INT {
+            return Ok(self.counting(Expr::int(0, span), collection, Expr::int(1, span), span));
+        }
+        if self.engine_owns(ty) {
+            return self.engine_iteration(collection);
+        }
+        if self.is_unknown(ty) {
+            let element = self.fresh();
+            let vector = self.library_type("Vec", &[element], span)?;
+            self.unify(ty, vector);
+        }
+        let mut setup = vec![];
+        if let Some(args) = self.library_args(ty, "Vec") {
+            let vector = self.hoist(collection, &mut setup);
+            let length = apply(Intrinsic::VecLen, vector.clone(), Ty::INT);
+            return self.indexing(setup, length, |_, index| {
+                Ok(Expr::intrinsic(Intrinsic::VecGet, vec![vector, index], args[0], span))
+            });
+        }
+        if self.library_args(ty, "Generator").is_none() {
+            collection = self.call_library("elements", vec![Arg::Done(collection)], span)?;
+            ty = collection.ty;
+        }
+        let args = self.library_args(ty, "Generator").ok_or_else(|| already_reported(span))?;
+        let generator = self.hoist(collection, &mut setup);
+        let test = apply(Intrinsic::GenAdvance, generator.clone(), Ty::BOOL);
+        let element = apply(Intrinsic::GenCurrent, generator, args[0]);
+        Ok(Iteration { setup, test, element, step: Expr::nil(span) })
+    }
+
+    pub(super) fn jump(&mut self, form: Special) -> Res<Expr> {
+        let Special { name, args, span, .. } = form;
+        if !args.is_empty() {
+            return Err(malformed(span, &format!("({name})")));
+        }
+        let in_loop =
+            self.body.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
+        let message = match self.body.frames.last_mut().map(|frame| &mut frame.kind) {
+            Some(FrameKind::Loop { has_break }) => {
+                *has_break |= name == "break";
+                let kind = if name == "break" { ExprKind::Break } else { ExprKind::Continue };
+                return Ok(Expr::new(kind, Ty::NEVER, span));
+            }
+            Some(FrameKind::Apart(place)) if in_loop => format!("`{name}` cannot leave {place}"),
+            _ if in_loop => format!("`{name}` cannot leave a function"),
+            _ => format!("`{name}` is not inside a loop"),
+        };
+        Err(Diagnostic::error(span, message)
+            .with_help("it works directly in `while`, `for-range` and `for-each`"))
+    }
+}

@@ -1,0 +1,294 @@
+//! Things that can be assigned: variables, fields, elements and paths through them.
+
+use turmeric_ir::{Expr, ExprKind, Intrinsic, LocalId, Repr, Ty};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
+
+use super::body::{after, discard};
+use super::call::Arg;
+use super::forms::{self, Special};
+use super::members::FieldAt;
+use super::operators::Operator;
+use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::world::{DefId, DefKind, Namespace};
+
+pub(crate) struct Place {
+    /// Evaluates, once, whatever the place is reached through.
+    pub setup: Vec<Expr>,
+    /// Its value. This is cloned, so it must bind no local.
+    pub read: Expr,
+    pub store: Store,
+}
+
+pub(crate) enum Store {
+    /// `read` can be the target of an `Assign`.
+    Direct,
+    /// Bind the new value to this local, then run this expression.
+    Through(LocalId, Expr),
+    /// It cannot be assigned, though a path through an object in it can.
+    Refused(Diagnostic),
+}
+
+impl Place {
+    pub fn direct(setup: Vec<Expr>, read: Expr) -> Self {
+        Self { setup, read, store: Store::Direct }
+    }
+
+    pub fn into_value(self) -> Expr {
+        after(self.setup, self.read)
+    }
+}
+
+impl Store {
+    /// Stores `value` in the place that `read` reads.
+    pub fn write(self, read: Expr, value: Expr, span: Span) -> Res<Expr> {
+        match self {
+            Self::Direct => Ok(Expr::assign(read, value, span)),
+            Self::Through(local, effect) => {
+                Ok(after(vec![Expr::bind(local, value)], discard(effect)))
+            }
+            Self::Refused(fault) => Err(fault),
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn set(&mut self, form: Special) -> Res<Expr> {
+        let [target, value] = form.args else {
+            return Err(malformed(form.span, "(set! place value)"));
+        };
+        let Place { setup, read, store } = self.place(target)?;
+        let value = self.check(value, read.ty);
+        Ok(after(setup, store.write(read, value, form.span)?))
+    }
+
+    /// `inc!`, `dec!`, `mul!` and `div!`.
+    pub(super) fn update(&mut self, form: Special) -> Res<Expr> {
+        let Special { name, args, span, .. } = form;
+        let symbol = match name {
+            "inc!" => "+",
+            "dec!" => "-",
+            "mul!" => "*",
+            _ => "/",
+        };
+        let operator = Operator::named(symbol).ok_or_else(|| already_reported(span))?;
+        let (place, amount) = match args {
+            [target] if matches!(symbol, "+" | "-") => (self.place(target)?, Expr::int(1, span)),
+            [target, amount] => (self.place(target)?, self.infer(amount)),
+            _ => return Err(malformed(span, &format!("({name} place amount)"))),
+        };
+        let Place { setup, read, store } = place;
+        let value = self.binary(operator, read.clone(), amount, span)?;
+        let value = self.coerce(value, read.ty);
+        Ok(after(setup, store.write(read, value, span)?))
+    }
+
+    /// The place that a form names. Any other expression is a place that refuses to be assigned.
+    pub(crate) fn place(&mut self, form: &Form) -> Res<Place> {
+        self.body.depth += 1;
+        let place = self.check_depth(0, form.span).and_then(|()| self.try_place(form));
+        self.body.depth -= 1;
+        place.inspect(|place| self.note_expr(form.span, place.read.ty))
+    }
+
+    fn try_place(&mut self, form: &Form) -> Res<Place> {
+        let span = form.span;
+        if let Some(name) = form.as_symbol()
+            && let Some(place) = self.named_place(name, span)?
+        {
+            return Ok(place);
+        }
+        if let Some((head, args)) = form.as_call() {
+            let own = self.body.scope.get(head).is_some()
+                || self.lookup_own(Namespace::Value, head).is_some();
+            let plain = head.as_str().strip_prefix("std/").unwrap_or(head.as_str());
+            match (plain, args) {
+                _ if let Some(def) = self.lookup_own(Namespace::Macro, head) => {
+                    return self.expanding(def, form, |ck, expansion| ck.place(expansion))?;
+                }
+                _ if own => {}
+                ("->", _) => {
+                    let want = super::expr::Want::Infer;
+                    return self.place(&self.threaded(Special {
+                        name: plain,
+                        args,
+                        want,
+                        span,
+                    })?);
+                }
+                ("at" | "vec-get", [collection, key]) => {
+                    return self.element_place(collection, key, span);
+                }
+                ("deref", [cell]) => return self.cell_place(cell, span),
+                (".", [base, name]) if let Some(member) = name.as_symbol() => {
+                    return self.member_place(base, member, name.span, span);
+                }
+                (_, [base]) if let Some(member) = plain.strip_prefix('.') => {
+                    return self.member_place(base, member.into(), form.children()[0].span, span);
+                }
+                _ => {}
+            }
+        }
+        let (value, mut setup) = (self.infer(form), vec![]);
+        let fault = match value.ty {
+            Ty::ERROR => already_reported(span),
+            _ => Diagnostic::error(span, "this cannot be assigned").with_help(
+                "assign to a `^mut` variable, a field, or an element `(at collection key)`",
+            ),
+        };
+        let read = self.hoist(value, &mut setup);
+        Ok(Place { setup, read, store: Store::Refused(fault) })
+    }
+
+    fn named_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
+        if let Some(local) = self.body.scope.get(name) {
+            let bound = self.local(local).span;
+            self.note_local(span, bound);
+            let store = if self.local(local).mutable {
+                Store::Direct
+            } else {
+                immutable(name, span, bound)
+            };
+            return Ok(Some(Place { setup: vec![], read: self.read(local, span), store }));
+        }
+        let is_variable =
+            |def: &DefId| matches!(self.world[*def].kind, DefKind::Global | DefKind::Dynamic);
+        let own = self.lookup_own(Namespace::Value, name);
+        let library = self.lookup_library(Namespace::Value, name).filter(is_variable);
+        let own_variable = own.filter(is_variable);
+        if own.is_none()
+            && let Some(place) = self.engine_name_place(name, span)?
+        {
+            return Ok(Some(place));
+        }
+        match (own_variable, own, library) {
+            (Some(def), ..) | (_, None, Some(def)) => {
+                self.note_def(span, def);
+                self.global_place(def, span).map(Some)
+            }
+            (_, None, _) => {
+                forms::expand_path(name, span).map(|path| self.place(&path)).transpose()
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
+        let global = self.global(def).ok_or_else(|| already_reported(span))?;
+        let Some(effect) = global.dynamic else {
+            let kind =
+                global.constant.clone().map_or(ExprKind::Global(global.id), ExprKind::Literal);
+            let store = match global.mutable {
+                true => Store::Direct,
+                false => immutable(self.world[def].name, span, self.world[def].span),
+            };
+            return Ok(Place { setup: vec![], read: Expr::new(kind, global.ty, span), store });
+        };
+        let (cell, mut setup) = (self.library_type("Vec", &[global.ty], span)?, vec![]);
+        let otherwise = Some(Expr::new(ExprKind::Global(global.id), cell, span).into());
+        let kind =
+            ExprKind::Perform { effect, name: self.world[def].name, args: vec![], otherwise };
+        let cell = self.hoist(Expr::new(kind, cell, span), &mut setup);
+        Ok(self.vector_place(setup, cell, Expr::int(0, span), global.ty))
+    }
+
+    fn vector_place(&mut self, setup: Vec<Expr>, vector: Expr, index: Expr, element: Ty) -> Place {
+        let span = vector.span;
+        let new = self.temporary(element, false, span);
+        let read =
+            Expr::intrinsic(Intrinsic::VecGet, vec![vector.clone(), index.clone()], element, span);
+        let write = Expr::intrinsic(
+            Intrinsic::VecSet,
+            vec![vector, index, self.read(new, span)],
+            Ty::NIL,
+            span,
+        );
+        Place { setup, read, store: Store::Through(new, write) }
+    }
+
+    fn element_place(&mut self, collection: &Form, key: &Form, span: Span) -> Res<Place> {
+        let base = self.place(collection)?;
+        let ty = self.known(base.read.ty);
+        if self.engine_owns(ty) {
+            return self.engine_element_place(base, key, span);
+        }
+        let Place { mut setup, read, .. } = base;
+        let collection = self.hoist(read, &mut setup);
+        if let Some(args) = self.library_args(ty, "Vec") {
+            let index = self.check(key, Ty::INT);
+            let index = self.hoist(index, &mut setup);
+            return Ok(self.vector_place(setup, Expr { span, ..collection }, index, args[0]));
+        }
+        let key = self.infer(key);
+        let mut operands = vec![Arg::Done(collection), Arg::Done(self.hoist(key, &mut setup))];
+        let read = self.call_library("at", operands.clone(), span)?;
+        let new = self.temporary(read.ty, false, span);
+        operands.push(Arg::Done(self.read(new, span)));
+        let store = match self.attempt(|ck| ck.call_library("set-at!", operands, span)) {
+            Ok(write) => Store::Through(new, write),
+            Err(fault) => Store::Refused(fault),
+        };
+        Ok(Place { setup, read, store })
+    }
+
+    /// `@cell`: what a `ref` or an `rc` holds. A borrow is the borrowed value itself.
+    fn cell_place(&mut self, cell: &Form, span: Span) -> Res<Place> {
+        let base = self.place(cell)?;
+        Ok(match self.cell_field(base.read.ty) {
+            Some(field) => self.field_place(base, field, span),
+            None => base,
+        })
+    }
+
+    fn member_place(&mut self, base: &Form, name: Name, head: Span, span: Span) -> Res<Place> {
+        let mut base = self.place(base)?;
+        let ty = self.known(base.read.ty);
+        if self.engine_has_members(ty) {
+            return self.engine_member_place(base, name, head, span);
+        }
+        self.guess_struct(ty, name, head);
+        base.read = self.through_cell(base.read, name);
+        if self.shallow(base.read.ty) != self.shallow(ty) {
+            base.store = Store::Direct;
+        }
+        let owner = self.shallow(base.read.ty);
+        let field =
+            self.field_at(&base.read, name, head).filter(|_| self.variant_count(owner) == 1);
+        let field = field.ok_or_else(|| self.no_field(owner, name, head))?;
+        Ok(self.field_place(base, field, span))
+    }
+
+    /// A field of a struct. A value struct is written back to where it came from.
+    pub(crate) fn field_place(&mut self, base: Place, field: FieldAt, span: Span) -> Place {
+        let Place { mut setup, read, store } = base;
+        let owner = self.shallow(read.ty);
+        let is_heap = self
+            .types
+            .as_named(owner)
+            .is_some_and(|(id, _)| matches!(self.types.def(id).repr, Repr::Heap(_)));
+        if is_heap {
+            let object = self.hoist(read, &mut setup);
+            return Place::direct(setup, field.of(object, span));
+        }
+        let store = match store {
+            Store::Through(whole, effect) => {
+                let (new, copy) =
+                    (self.temporary(field.ty, false, span), self.temporary(owner, true, span));
+                let steps = vec![
+                    Expr::bind(copy, read.clone()),
+                    Expr::assign(field.of(self.read(copy, span), span), self.read(new, span), span),
+                    Expr::bind(whole, self.read(copy, span)),
+                ];
+                Store::Through(new, after(steps, effect))
+            }
+            unchanged => unchanged,
+        };
+        Place { setup, read: field.of(read, span), store }
+    }
+}
+
+fn immutable(name: Name, span: Span, bound: Span) -> Store {
+    let fault = Diagnostic::error(span, format!("`{name}` cannot be changed"));
+    Store::Refused(
+        fault.with_note(bound, "bound here").with_help(format!("bind it as `^mut {name}`")),
+    )
+}

@@ -1,0 +1,327 @@
+//! Structs, sums, GADTs and opaque types.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashSet, FxHasher};
+use turmeric_bytecode::Kind;
+use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
+
+use super::header::{mark_name, parameters, type_variables};
+use super::signature::{Param, Signature};
+use super::top_level::named_parts;
+use super::type_syntax::type_name;
+use crate::check::body::Unknowns;
+use crate::checker::{Checker, Res, malformed};
+use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+
+pub(crate) struct Data {
+    pub id: TypeId,
+    /// One for each variant.
+    pub constructors: Vec<DefId>,
+    /// Only its own module may relabel it.
+    pub sealed: bool,
+}
+
+/// A type's definition, taken apart.
+struct Shape<'f> {
+    head: Name,
+    name: &'f Form,
+    attributes: Vec<&'static str>,
+    variables: &'f [Form],
+    /// Fields, variants or the base type.
+    body: Vec<&'f Form>,
+}
+
+const ATTRIBUTES: &[&str] =
+    &["copy", "move", "linear", "affine", "heap", "sealed", "no-auto-ctor", "unique", "relevant"];
+
+fn shape(form: &Form) -> Res<Shape<'_>> {
+    let (_, name, _) = named_parts(form)?;
+    let (head, args) = form.as_call().unwrap_or_default();
+    let attribute = |form: &Form| {
+        mark_name(form).or(form.as_keyword().map(|k| k.as_str()).filter(|k| ATTRIBUTES.contains(k)))
+    };
+    let attributes = args.iter().filter_map(attribute).collect();
+    let plain = args.iter().filter(|arg| attribute(arg).is_none() && arg.as_str().is_none());
+    let mut body: Vec<&Form> = plain.skip(1).collect();
+    let mut variables = &[][..];
+    if let Some(first) = body.first().and_then(|first| first.as_vector())
+        && (body.len() > 1 || head != "defstruct")
+        && first.iter().all(|item| item.as_symbol().is_some())
+    {
+        variables = first;
+        body.remove(0);
+    }
+    Ok(Shape { head, name, attributes, variables, body })
+}
+
+impl Shape<'_> {
+    fn is_sum(&self) -> bool {
+        self.head == "defdata" || self.head == "defgadt"
+    }
+}
+
+/// A field as written: its name if it has one, and its type if it has one.
+type WrittenField = (Option<Name>, Option<Form>, Span);
+
+fn named_fields(forms: &[Form]) -> Res<Vec<WrittenField>> {
+    let list = parameters(forms)?.list.into_iter();
+    Ok(list.map(|field| (Some(field.name), field.ty, field.span)).collect())
+}
+
+fn struct_fields(body: &[&Form], span: Span) -> Res<Vec<WrittenField>> {
+    if let [Form { kind: FormKind::Vector(items), .. }] = body {
+        return named_fields(items);
+    }
+    let field = |form: &&Form| match form.as_call() {
+        Some((name, [ty])) => Ok((Some(name), Some(ty.clone()), form.span)),
+        _ => Err(malformed(span, "(defstruct Name [field : Type ...])")),
+    };
+    body.iter().map(field).collect()
+}
+
+/// The name of a variant: `(Name payload...)`, or bare.
+fn variant_name(form: &Form) -> &Form {
+    form.as_list().and_then(<[Form]>::first).unwrap_or(form)
+}
+
+impl Checker<'_> {
+    pub(super) fn declare_data(&mut self, form: &Form) -> Res<()> {
+        let shape = shape(form)?;
+        let data = self.declare_named(form, DefKind::Data)?;
+        let constructor = |index| DefKind::Constructor(index as u32);
+        if shape.is_sum() {
+            for (index, variant) in shape.body.iter().enumerate() {
+                let declared = self.declare_child(
+                    variant_name(variant),
+                    variant,
+                    constructor(index),
+                    Some(data),
+                );
+                self.reported(declared);
+            }
+        } else if shape.head == "defstruct" {
+            let name = self.world[data].name;
+            let def = self.new_def(name, shape.name.span, form, constructor(0), Some(data));
+            if !shape.attributes.contains(&"no-auto-ctor") {
+                self.publish(def, name)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn data(&mut self, def: DefId) -> Option<Arc<Data>> {
+        if matches!(self.world[def].info, Info::Pending) {
+            self.world[def].info = Info::Failed;
+            self.within_def(def, |ck| {
+                let defined = ck.define_data(def);
+                ck.reported(defined);
+            });
+        }
+        if let Info::Data(data) = &self.world[def].info { Some(data.clone()) } else { None }
+    }
+
+    /// The definition behind an applied type, if a script or the library declared it.
+    pub(crate) fn data_of(&mut self, ty: Ty) -> Option<(DefId, Arc<Data>)> {
+        let def = *self.world.data.get(&self.types.as_named(ty)?.0)?;
+        Some((def, self.data(def)?))
+    }
+
+    fn define_data(&mut self, def: DefId) -> Res<()> {
+        let (form, name) = (self.world[def].form.clone(), self.world[def].name);
+        let shape = shape(&form)?;
+        let params: Vec<Name> = type_variables(shape.variables)?.0.iter().map(|v| v.0).collect();
+        let mut definition = TypeDef { name, params: params.clone(), repr: Repr::Value(vec![]) };
+        let key = (self.world[self.body.module].identity, name, self.fingerprint(def));
+        let id = *self
+            .world
+            .type_ids
+            .entry(key)
+            .or_insert_with(|| self.types.define(definition.clone()));
+        let constructors = self.world.children(def);
+        let sealed = shape.attributes.contains(&"sealed");
+        // The fields may name the type, so it is known before they are read.
+        self.world[def].info =
+            Info::Data(Data { id, constructors: constructors.clone(), sealed }.into());
+        self.world.data.insert(id, def);
+        let args: Vec<Ty> = params.iter().map(|&param| self.new_generic(param)).collect();
+        let own = self.types.named(id, &args);
+
+        definition.repr = match (shape.head.as_str(), &shape.body[..]) {
+            ("defprimitive", _) => Repr::Primitive(vec![Kind::Ref]),
+            ("defopaque", [base]) => Repr::Opaque(self.opaque_base(base, own)?),
+            ("defopaque", _) => return Err(malformed(form.span, "(defopaque Name :int)")),
+            ("defstruct", body) => {
+                let fields = struct_fields(body, form.span)?;
+                let variant = self.variant(constructors[0], fields, own, None)?;
+                match shape.attributes.contains(&"heap") {
+                    true => Repr::Heap(variant),
+                    false => Repr::Value(vec![variant]),
+                }
+            }
+            (_, []) => return Err(malformed(form.span, "(defdata Name (Variant Payload...) ...)")),
+            _ => {
+                let variants = constructors.iter().map(|&def| self.sum_variant(def, own));
+                Repr::Value(variants.collect::<Res<_>>()?)
+            }
+        };
+        self.types.redefine(id, definition);
+        self.check_hidden_variables(&constructors, own)
+    }
+
+    /// A field stored under other type arguments than its own must be laid out the same.
+    fn check_hidden_variables(&mut self, constructors: &[DefId], own: Ty) -> Res<()> {
+        for (index, &constructor) in constructors.iter().enumerate() {
+            let Some(signature) = self.signature(constructor) else { continue };
+            let stored = self.types.field_types(signature.result, index as u32);
+            for (param, stored) in signature.params.iter().zip(stored) {
+                if stored != param.ty
+                    && stored != Ty::ANY
+                    && !self.differ_in_phantoms(stored, param.ty)
+                {
+                    let message =
+                        format!("this field's type hides what `{}` holds", self.types.display(own));
+                    return Err(Diagnostic::error(param.span, message)
+                        .with_help("only a type argument that no field stores may differ here"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether two types are one, but for arguments that no field stores.
+    pub(crate) fn differ_in_phantoms(&self, first: Ty, second: Ty) -> bool {
+        fn stores(types: &Types, ty: Ty, own: TypeId, param: usize) -> bool {
+            let is_param =
+                |ty| matches!(types.kind(ty), TyKind::Param(at, _) if *at as usize == param);
+            let recurs = types.as_named(ty).is_some_and(|(id, _)| id == own);
+            let mut children = types.kind(ty).children().enumerate();
+            is_param(ty)
+                || children
+                    .any(|(at, ty)| !(recurs && at == param) && stores(types, ty, own, param))
+        }
+        let (Some((id, args)), Some((other, others))) =
+            (self.types.as_named(first), self.types.as_named(second))
+        else {
+            return false;
+        };
+        let def = self.types.def(id);
+        let fields = || def.variants().iter().flat_map(|variant| &variant.fields);
+        let is_phantom = |at| !fields().any(|field| stores(self.types, field.ty, id, at));
+        id == other
+            && matches!(def.repr, Repr::Value(_))
+            && (0..args.len()).all(|at| args[at] == others[at] || is_phantom(at))
+    }
+
+    fn opaque_base(&mut self, form: &Form, own: Ty) -> Res<Ty> {
+        let base = self.type_of(form);
+        let mut under = base;
+        while let Some((id, _)) = self.types.as_named(under) {
+            if self.types.as_named(own).is_some_and(|(own, _)| own == id) {
+                return Err(Diagnostic::error(form.span, "an opaque type cannot rest on itself"));
+            }
+            let Repr::Opaque(next) = self.types.def(id).repr else { break };
+            under = next;
+        }
+        Ok(base)
+    }
+
+    fn sum_variant(&mut self, constructor: DefId, own: Ty) -> Res<Variant> {
+        let form = self.world[constructor].form.clone();
+        let mut payload = form.as_list().map_or(&[][..], |items| &items[1..]);
+        let mut result = None;
+        if let [before @ .., Form { kind: FormKind::Annotation(last), .. }] = payload
+            && type_name(variant_name(last)).map(|name| name.to_string())
+                == Some(self.types.short_name(own))
+        {
+            (payload, result) = (before, Some(&**last));
+        }
+        let fields = match payload {
+            [Form { kind: FormKind::Vector(items), .. }]
+                if items.is_empty() || items.iter().any(super::header::is_annotation) =>
+            {
+                named_fields(items)?
+            }
+            _ => payload.iter().map(|ty| (None, Some(ty.clone()), ty.span)).collect(),
+        };
+        self.variant(constructor, fields, own, result)
+    }
+
+    /// Reads one variant's fields, and gives its constructor a signature.
+    fn variant(
+        &mut self,
+        constructor: DefId,
+        written: Vec<WrittenField>,
+        own: Ty,
+        result: Option<&Form>,
+    ) -> Res<Variant> {
+        let declared = self.body.generics.len();
+        self.body.unknowns = if result.is_some() { Unknowns::Generic } else { Unknowns::Refused };
+        let result = result.map_or(own, |form| self.type_of(form));
+        let result = self.settle(result);
+        let (mut params, mut fields) = (vec![], Vec::<Field>::new());
+        let mut seen = FxHashSet::default();
+        for (name, form, span) in written {
+            if let Some(name) = name.filter(|&name| !seen.insert(name)) {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("the field `{name}` is declared twice"),
+                ));
+            }
+            let ty = form.map_or(Ty::INT, |form| self.type_of(&form));
+            let ty = self.settle(ty);
+            params.push(Param::new(name.unwrap_or_default(), ty, span));
+            fields.push(Field { name, ty: self.stored_type(ty, result, own) });
+        }
+        let signature =
+            Signature { generics: self.body.generics.clone(), params, ..Signature::new(result) };
+        self.body.generics.truncate(declared);
+        self.world[constructor].info = Info::Function(signature.into());
+        Ok(Variant { name: self.world[constructor].name, fields })
+    }
+
+    /// A field's type in terms of its type's own parameters. A GADT's constructor may have
+    /// variables that those do not name; a field that mentions one is stored as `any`.
+    fn stored_type(&mut self, field: Ty, result: Ty, own: Ty) -> Ty {
+        let args_of =
+            |ty| self.types.as_named(ty).map(|(_, args)| args.clone()).unwrap_or_default();
+        let (result_args, own_args) = (args_of(result), args_of(own));
+        let mut hidden = false;
+        let stored = self.types.map_variables(field, &mut |types, variable| {
+            let position = result_args.iter().position(|&arg| arg == variable);
+            hidden |= position.is_none() && matches!(types.kind(variable), TyKind::Param(..));
+            position.map_or(variable, |index| own_args[index])
+        });
+        let is_own = |ty| self.types.as_named(ty).map(|named| named.0);
+        match hidden {
+            false => stored,
+            true if is_own(field) == is_own(own) => own,
+            true => Ty::ANY,
+        }
+    }
+
+    /// Identifies the shape of a type: its text and that of every type it names.
+    fn fingerprint(&mut self, root: DefId) -> u64 {
+        let mut hasher = FxHasher::default();
+        let (mut work, mut seen) = (vec![root], FxHashSet::from_iter([root]));
+        while let Some(def) = work.pop() {
+            let module = self.world[def].module;
+            if module == ModuleId::LIBRARY {
+                continue;
+            }
+            let form = self.world[def].form.clone();
+            (self.world[module].identity.as_str(), form.to_string()).hash(&mut hasher);
+            let asking = std::mem::replace(&mut self.body.module, module);
+            let mut forms = vec![&form];
+            while let Some(form) = forms.pop() {
+                let named = type_name(form).and_then(|name| self.lookup_own(Namespace::Type, name));
+                work.extend(named.filter(|&next| seen.insert(next)));
+                forms.extend(form.children());
+            }
+            self.body.module = asking;
+        }
+        hasher.finish()
+    }
+}

@@ -1,0 +1,214 @@
+//! Working out the signature and the body of a function, each at most once.
+
+use std::sync::Arc;
+
+use turmeric_ir::{Callee, Expr, ExprKind, Function, LocalId, Ty};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
+
+use super::header::{Header, header};
+use super::signature::{Param, Signature};
+use super::top_level::named_parts;
+use crate::check::body::{FrameKind, Unknowns};
+use crate::checker::{Checker, Res};
+use crate::world::{DefId, DefKind, Info, ModuleId};
+
+/// The header of a `defn`, a built-in, or a method with or without `defn` before its name.
+pub(crate) fn header_of(form: &Form, kind: DefKind) -> Res<Header<'_>> {
+    let is_method = matches!(kind, DefKind::Method | DefKind::InstanceMethod(_));
+    let rest = match form.as_call() {
+        Some((head, rest)) if is_method && head != "defn" => rest,
+        _ => {
+            let (marks, _, rest) = named_parts(form)?;
+            marks.check()?;
+            rest
+        }
+    };
+    header(rest, form.span, matches!(kind, DefKind::Function | DefKind::InstanceMethod(_)))
+}
+
+impl Checker<'_> {
+    /// A function's signature. If part of it is not written, this checks the body to learn it.
+    pub(crate) fn signature(&mut self, def: DefId) -> Option<Arc<Signature>> {
+        if matches!(self.world[def].info, Info::Pending) {
+            match (self.world[def].kind, self.world[def].parent) {
+                (DefKind::Constructor(_), Some(data)) => drop(self.data(data)),
+                _ => self.elaborate(def, false),
+            }
+        }
+        if self.world[def].busy {
+            self.body.def.into_iter().chain([def]).for_each(|def| self.world[def].recursive = true);
+        }
+        if let Info::Function(signature) = &self.world[def].info {
+            Some(signature.clone())
+        } else {
+            None
+        }
+    }
+
+    /// A function's typed tree, or `None` if it has no body or could not be read.
+    pub(crate) fn function_body(&mut self, def: DefId) -> Option<Arc<Function>> {
+        let known = &self.world[def];
+        if known.body.is_none() && !known.busy && !matches!(known.info, Info::Failed) {
+            self.elaborate(def, true);
+        }
+        self.world[def].body.clone()
+    }
+
+    fn elaborate(&mut self, def: DefId, with_body: bool) {
+        self.within_def(def, |ck| {
+            let result = ck.try_elaborate(def, with_body);
+            ck.world[def].busy = false;
+            if ck.reported(result).is_none() {
+                ck.world[def].info = Info::Failed;
+            }
+        });
+    }
+
+    fn try_elaborate(&mut self, def: DefId, with_body: bool) -> Res<()> {
+        let (form, kind) = (self.world[def].form.clone(), self.world[def].kind);
+        self.check_stack(form.span)?;
+        let header = header_of(&form, kind)?;
+        let signature = match std::mem::replace(&mut self.world[def].info, Info::Failed) {
+            Info::Function(known) => known,
+            _ => Arc::new(match kind {
+                DefKind::Method => self.method_signature(def, &header)?,
+                DefKind::InstanceMethod(method) => self.instance_signature(def, method, &header)?,
+                _ => self.read_signature(&header, |ck, index| {
+                    ck.engine_unwritten_type(def, index).unwrap_or_else(|| ck.fresh())
+                })?,
+            }),
+        };
+        self.solve_pending();
+        let signature = signature.map_types(|ty| self.resolve(ty));
+        let inferred = signature.types().any(|ty| self.has_unknowns(ty));
+        let has_body = match kind {
+            DefKind::Method => !header.body.is_empty(),
+            _ => matches!(kind, DefKind::Function | DefKind::InstanceMethod(_)),
+        };
+        if has_body && (with_body || inferred) {
+            self.world[def].info = Info::Function(signature.clone().into());
+            self.check_function(def, &header, &signature)
+        } else {
+            self.finish_obligations();
+            self.world[def].info = Info::Function(signature.map_types(|ty| self.settle(ty)).into());
+            Ok(())
+        }
+    }
+
+    fn check_function(&mut self, def: DefId, header: &Header, signature: &Signature) -> Res<()> {
+        let span = self.world[def].form.span;
+        self.world[def].busy = true;
+        self.body.generics = signature.generics.clone();
+        self.body.givens = signature.constraints.clone();
+        self.body.unknowns = Unknowns::Inferred;
+        self.body.extent = span;
+        self.name_associated_types(def);
+        let mut params = self.engine_enter_function(def);
+        for param in &signature.params {
+            if let Some(default) = &param.default {
+                self.check(default, param.ty);
+            }
+        }
+        let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
+        let (declared, body) = self.function_like(header, &types, signature.result, span);
+        params.extend(declared);
+        if body.ty == Ty::NEVER && !self.world[def].recursive && self.is_unknown(signature.result) {
+            self.unify(signature.result, Ty::NEVER);
+        }
+        let body = self.engine_leave_function(def, body);
+
+        // A parameter that nothing has pinned down takes any type, unless the function recurs:
+        // its calls of itself have already been checked without type arguments for those.
+        let generic = !self.world[def].recursive
+            && self.world[def].kind == DefKind::Function
+            && self.engine_may_generalise(def);
+        if generic {
+            self.generalise(&types);
+        }
+        let function = self.finish_function(def, params, body, signature.result);
+        let mut signature = signature.map_types(|ty| self.settle(ty));
+        signature.generics = self.body.generics.clone();
+        signature.constraints = self.body.givens.clone();
+        self.world[def].info = Info::Function(signature.into());
+        self.world[def].body = Some(function.into());
+        Ok(())
+    }
+
+    /// Settles every type in the current body and packs it up.
+    pub(crate) fn finish_function(
+        &mut self,
+        def: DefId,
+        params: Vec<LocalId>,
+        mut body: Expr,
+        result: Ty,
+    ) -> Function {
+        self.finish_obligations();
+        self.settle_tree(&mut body);
+        self.note_body();
+        let mut locals = std::mem::take(&mut self.body.locals);
+        locals.iter_mut().for_each(|local| local.ty = self.settle(local.ty));
+        let result = self.settle(result);
+        let (name, span) = (self.world[def].name, self.world[def].form.span);
+        let library = self.world[def].module == ModuleId::LIBRARY;
+        Function { id: def.into(), name, span, params, result, locals, body, library }
+    }
+
+    /// Writes a function into a module. `build` runs on a fresh body, in which it makes the
+    /// parameters, and gives them with the expression whose value is the result.
+    pub(crate) fn make_function(
+        &mut self,
+        module: ModuleId,
+        name: impl Into<Name>,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Res<(Vec<LocalId>, Expr)>,
+    ) -> DefId {
+        self.within(module, |ck| {
+            let name = name.into();
+            let def = ck.new_def(name, span, &Form::symbol(name, span), DefKind::Made, None);
+            ck.body.def = Some(def);
+            ck.body.unknowns = Unknowns::Inferred;
+            ck.body.extent = span;
+            let (params, body) = match ck.in_frame(FrameKind::TopLevel, Ty::NIL, build) {
+                Ok(built) => built,
+                Err(fault) => (vec![], ck.fail(fault)),
+            };
+            let result = body.ty;
+            let function = ck.finish_function(def, params, body, result);
+            let param = |id: &LocalId| {
+                let local = &function.locals[id.0 as usize];
+                Param::new(local.name, local.ty, local.span)
+            };
+            let params = function.params.iter().map(param).collect();
+            let generics = ck.body.generics.clone();
+            let signature = Signature { generics, params, ..Signature::new(function.result) };
+            ck.world[def].info = Info::Function(signature.into());
+            ck.world[def].body = Some(function.into());
+            def
+        })
+    }
+
+    /// A call of a function that has no type parameters, with arguments that already fit.
+    pub(crate) fn call_plain(&mut self, def: DefId, args: Vec<Expr>, span: Span) -> Expr {
+        let result = self.signature(def).map_or(Ty::ERROR, |signature| signature.result);
+        Expr::new(ExprKind::Call(Callee { id: def.into(), type_args: vec![] }, args), result, span)
+    }
+
+    /// The functions of a checked module that need no type arguments.
+    pub(crate) fn concrete_functions(&mut self, module: ModuleId) -> Vec<DefId> {
+        let is_concrete = |def: &DefId| {
+            let def = &self.world[*def];
+            let plain = matches!(&def.info, Info::Function(found) if found.generics.is_empty());
+            plain && def.body.is_some()
+        };
+        self.world[module].defs.iter().copied().filter(is_concrete).collect()
+    }
+
+    /// Refuses a type that has grown beyond any use.
+    pub(crate) fn check_size(&self, ty: Ty, span: Span) -> Res<Ty> {
+        if self.types.size(ty) <= crate::limits::TYPE_SIZE {
+            return Ok(ty);
+        }
+        let limit = crate::limits::TYPE_SIZE;
+        Err(Diagnostic::error(span, format!("this type has grown to more than {limit} parts")))
+    }
+}

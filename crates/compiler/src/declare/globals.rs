@@ -1,0 +1,108 @@
+//! Top-level `def` and `defdynamic`.
+
+use std::sync::Arc;
+
+use turmeric_ir::{EffectId, Expr, ExprKind, GlobalId, Intrinsic, Literal, Ty};
+use turmeric_syntax::{Diagnostic, Form};
+
+use super::header::take_annotation;
+use super::top_level::named_parts;
+use crate::checker::{Checker, Res, malformed};
+use crate::world::{DefId, DefKind, Info};
+
+pub(crate) struct Global {
+    pub id: GlobalId,
+    pub ty: Ty,
+    pub mutable: bool,
+    /// Its value, if that never changes and is known without running anything.
+    pub constant: Option<Literal>,
+    /// Computes what is first stored in it.
+    pub initialiser: DefId,
+    /// A dynamic variable is stored as a vector of one element. Performing this effect gives the
+    /// vector of the innermost `binding`; the global holds the one for when there is none.
+    pub dynamic: Option<EffectId>,
+}
+
+/// The parts of `(def ^mut? name : Type? value)`.
+pub(crate) fn def_parts(form: &Form) -> Res<(bool, &Form, Option<&Form>, &Form)> {
+    let (marks, name, rest) = named_parts(form)?;
+    marks.check()?;
+    match take_annotation(rest) {
+        (ty, [value]) => Ok((marks.has("mut"), name, ty, value)),
+        _ => Err(malformed(form.span, "(def name : Type value)")),
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn global(&mut self, def: DefId) -> Option<Arc<Global>> {
+        if matches!(self.world[def].info, Info::Pending) {
+            if std::mem::replace(&mut self.world[def].busy, true) {
+                let (name, span) = (self.world[def].name, self.world[def].span);
+                let message = format!("the value of `{name}` depends on itself");
+                self.within_def(def, |ck| ck.report(Diagnostic::error(span, message)));
+                return None;
+            }
+            let global = self.within_def(def, |ck| {
+                let global = ck.define_global(def);
+                ck.reported(global)
+            });
+            self.world[def].info = global.map_or(Info::Failed, |found| Info::Global(found.into()));
+        }
+        if let Info::Global(global) = &self.world[def].info { Some(global.clone()) } else { None }
+    }
+
+    fn define_global(&mut self, def: DefId) -> Res<Global> {
+        let known = &self.world[def];
+        let (form, name, module) = (known.form.clone(), known.name, known.module);
+        let (is_dynamic, home) = (known.kind == DefKind::Dynamic, known.macro_home);
+        self.check_stack(form.span)?;
+        let (mutable, _, annotation, value) = def_parts(&form)?;
+        let initialiser = self.make_function(module, name, form.span, |ck| {
+            ck.body.macro_homes.extend(home);
+            ck.body.initialising = Some(def);
+            let value = ck.annotated(annotation, value);
+            Ok((vec![], if is_dynamic { ck.vector_of(vec![value], form.span)? } else { value }))
+        });
+        let function = self.function_body(initialiser);
+        let stored = function.as_ref().map_or(Ty::ERROR, |function| function.result);
+        let element = self.library_args(stored, "Vec").filter(|_| is_dynamic);
+        Ok(Global {
+            id: self.world.global_id(module, name, stored),
+            ty: element.map_or(stored, |args| args[0]),
+            mutable: mutable || is_dynamic,
+            constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
+            initialiser,
+            dynamic: is_dynamic.then(|| EffectId(self.world.next_number())),
+        })
+    }
+}
+
+/// The value of an expression made of literals and arithmetic on `int` and `float`.
+pub(crate) fn constant(expr: &Expr) -> Option<Literal> {
+    use Intrinsic::{Add, BitAnd, BitOr, Convert, Div, Mul, Neg, Shl, Sub};
+    use Literal::{Float, Int};
+    let (operator, operands) = match &expr.kind {
+        ExprKind::Literal(literal) if expr.ty != Ty::ERROR => return Some(literal.clone()),
+        ExprKind::Intrinsic(operator, operands) if [Ty::INT, Ty::FLOAT].contains(&expr.ty) => {
+            (operator, operands.iter().map(constant).collect::<Option<Vec<_>>>()?)
+        }
+        _ => return None,
+    };
+    Some(match (operator, &operands[..]) {
+        (Add, [Int(a), Int(b)]) => Int(a.wrapping_add(*b)),
+        (Sub, [Int(a), Int(b)]) => Int(a.wrapping_sub(*b)),
+        (Mul, [Int(a), Int(b)]) => Int(a.wrapping_mul(*b)),
+        (Div, [Int(a), Int(b)]) => Int(a.checked_div(*b)?),
+        (BitAnd, [Int(a), Int(b)]) => Int(a & b),
+        (BitOr, [Int(a), Int(b)]) => Int(a | b),
+        (Shl, [Int(a), Int(b)]) => Int(a.wrapping_shl(*b as u32)),
+        (Neg, [Int(a)]) => Int(a.wrapping_neg()),
+        (Add, [Float(a), Float(b)]) => Float(a + b),
+        (Sub, [Float(a), Float(b)]) => Float(a - b),
+        (Mul, [Float(a), Float(b)]) => Float(a * b),
+        (Div, [Float(a), Float(b)]) => Float(a / b),
+        (Neg, [Float(a)]) => Float(-a),
+        (Convert, [Int(a)]) if expr.ty == Ty::FLOAT && *a >= 0 => Float(*a as f64),
+        _ => return None,
+    })
+}

@@ -1,0 +1,296 @@
+//! Reading modules: `defmodule`, `import`, `export` and `load`.
+
+use turmeric_syntax::{Diagnostic, Form, Name, SourceFile, Span};
+
+use super::paths;
+use crate::checker::{Checker, Res, malformed};
+use crate::world::{DefKind, Module, ModuleId, Namespace, Stage};
+use crate::{library, limits};
+
+impl Checker<'_> {
+    /// Reads a file as part of the current module.
+    pub(crate) fn read_file(&mut self, path: &str, text: &str) -> Vec<Form> {
+        let file = self.world.files.add(SourceFile::new(path, text));
+        let module = &mut self.world[self.body.module];
+        module.files.push(file);
+        let parsed = turmeric_syntax::read(file, text, path);
+        parsed.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        parsed.forms
+    }
+
+    /// Records the names that a new module defines, reading what it imports.
+    pub(crate) fn declare_module(&mut self, module: ModuleId, text: &str) {
+        let analysed = self.body.module == module;
+        self.within(module, |ck| {
+            let forms = ck.read_file(ck.world[module].path.as_str(), text);
+            if let Some(analysis) = ck.analysis.as_mut().filter(|_| analysed) {
+                analysis.file = ck.world[module].files[0];
+            }
+            forms.iter().for_each(|form| ck.declare(form));
+            ck.world[module].stage = Stage::Declared;
+            ck.check_exports();
+            ck.engine_module_declared();
+        });
+    }
+
+    /// The module at a path, read now if it has not been. It may still be `Declaring`.
+    pub(crate) fn module_at(&mut self, path: &str, root: Option<&str>) -> Result<ModuleId, String> {
+        let name = Name::from(path);
+        if let Some(&known) = self.world.published.get(&name) {
+            return Ok(known);
+        }
+        let text = self.read_source(path)?;
+        let mut module = Module::new(name, name);
+        if let Some(root) = root {
+            module.root = root.to_string();
+        }
+        let module = self.world.add_module(module);
+        self.world.published.insert(name, module);
+        self.import_depth += 1;
+        self.declare_module(module, &text);
+        self.import_depth -= 1;
+        Ok(module)
+    }
+
+    fn read_source(&mut self, path: &str) -> Result<String, String> {
+        if self.import_depth >= limits::IMPORT_DEPTH {
+            return Err(format!("files may name each other only {} deep", limits::IMPORT_DEPTH));
+        }
+        let text = self.sources.read(path);
+        if text.is_err() {
+            self.world[self.body.module].missing.push(path.into());
+        }
+        text
+    }
+
+    /// Checks every definition of a module and of all that it depends on.
+    pub(crate) fn check_closure(&mut self, root: ModuleId) {
+        // Checking may find more dependencies: scripts name each other without importing.
+        loop {
+            let mut pending = self.world.closure(root);
+            pending.retain(|&module| self.world[module].stage == Stage::Declared);
+            if pending.is_empty() {
+                return;
+            }
+            pending.into_iter().for_each(|module| self.check_module(module));
+        }
+    }
+
+    fn check_module(&mut self, module: ModuleId) {
+        self.world[module].stage = Stage::Checked;
+        self.make_module_functions(module);
+        self.check_definitions(module);
+        self.within(module, |ck| {
+            ck.check_rows();
+            ck.engine_module_checked();
+        });
+    }
+
+    /// Checking a definition may add others, such as an instance's methods.
+    pub(crate) fn check_definitions(&mut self, module: ModuleId) {
+        let mut next = 0;
+        while let Some(&def) = self.world[module].defs.get(next) {
+            self.check_definition(def);
+            next += 1;
+        }
+    }
+
+    fn check_definition(&mut self, def: crate::world::DefId) {
+        match self.world[def].kind {
+            DefKind::Function | DefKind::Method | DefKind::InstanceMethod(_) => {
+                drop(self.function_body(def));
+            }
+            DefKind::Intrinsic(_) | DefKind::Native(_) => drop(self.signature(def)),
+            DefKind::Global | DefKind::Dynamic => drop(self.global(def)),
+            DefKind::Data => drop(self.data(def)),
+            DefKind::Alias => drop(self.alias(def)),
+            DefKind::Class => drop(self.class(def)),
+            DefKind::Instance => self.check_instance(def),
+            DefKind::Effect => drop(self.effect(def)),
+            DefKind::Macro => drop(self.macro_of(def)),
+            DefKind::Constructor(_) | DefKind::Made | DefKind::Constant(_) => {}
+            DefKind::Enum | DefKind::Associated(_) => {}
+        }
+    }
+
+    pub(super) fn declare_defmodule(&mut self, args: &[Form], span: Span) -> Res<()> {
+        let shape = || malformed(span, "(defmodule name (export names...) definitions...)");
+        let name = args.first().and_then(Form::as_symbol).ok_or_else(shape)?;
+        let id = self.body.module;
+        let module = &mut self.world[id];
+        if module.name.replace(name).is_some() {
+            return Err(Diagnostic::error(span, "a file holds only one `defmodule`"));
+        }
+        module.exports.get_or_insert_default();
+        module.aliases.insert(name, id);
+        let documented = args.get(1).is_some_and(|form| form.as_str().is_some());
+        args[1 + usize::from(documented)..].iter().for_each(|form| self.declare(form));
+        Ok(())
+    }
+
+    pub(super) fn declare_export(&mut self, names: &[Form]) -> Res<()> {
+        for form in names {
+            let name = exported_name(form)?;
+            self.world[self.body.module].exports.get_or_insert_default().insert(name, form.span);
+        }
+        Ok(())
+    }
+
+    fn check_exports(&mut self) {
+        let module = &self.world[self.body.module];
+        let defined =
+            |name| Namespace::ALL.iter().any(|&ns| module.scope.contains_key(&(ns, name)));
+        let missing = module.exports.iter().flatten().filter(|(name, _)| !defined(**name));
+        let faults: Vec<_> = missing
+            .map(|(name, span)| {
+                Diagnostic::error(*span, format!("`{name}` is exported but not defined"))
+                    .suggesting(name, module.scope.keys().map(|key| key.1.as_str()))
+            })
+            .collect();
+        faults.into_iter().for_each(|fault| self.report(fault));
+    }
+
+    pub(super) fn declare_export_from(&mut self, args: &[Form], span: Span) -> Res<()> {
+        let shape = || malformed(span, "(export-from module names...)");
+        let (source, names) = args.split_first().ok_or_else(shape)?;
+        let name = source.as_symbol().ok_or_else(shape)?;
+        let module = match self.world[self.body.module].aliases.get(&name) {
+            Some(&imported) => imported,
+            None => self.import(name, source.span)?,
+        };
+        names.iter().try_for_each(|form| self.refer(module, form))?;
+        self.declare_export(names)
+    }
+
+    pub(super) fn declare_import(&mut self, args: &[Form], span: Span) -> Res<()> {
+        let shape = || malformed(span, "(import module :as alias :refer [names...])");
+        let (source, options) = args.split_first().ok_or_else(shape)?;
+        let module = self.import(source.as_symbol().ok_or_else(shape)?, source.span)?;
+        let mut options = options.iter();
+        while let Some(option) = options.next() {
+            if option.is_keyword("as") {
+                let alias = options.next().and_then(Form::as_symbol).ok_or_else(shape)?;
+                self.world[self.body.module].aliases.insert(alias, module);
+            } else if option.is_keyword("refer") {
+                for form in options.next().and_then(Form::as_vector).ok_or_else(shape)? {
+                    let referred = self.refer(module, form);
+                    self.reported(referred);
+                }
+            } else if option.is_keyword("for-macros") {
+                self.body.macro_homes.push(module);
+            } else {
+                return Err(shape());
+            }
+        }
+        Ok(())
+    }
+
+    fn import(&mut self, name: Name, span: Span) -> Res<ModuleId> {
+        let importer = self.body.module;
+        let module = self.find_module(name, span)?;
+        let (from, to) = (&self.world[importer], &self.world[module]);
+        if module != ModuleId::LIBRARY && (to.stage == Stage::Declaring || to.path == from.path) {
+            return Err(Diagnostic::error(span, format!("importing `{name}` makes a cycle"))
+                .with_help("move what both modules need into a third"));
+        }
+        let importer = &mut self.world[importer];
+        importer.aliases.insert(name, module);
+        if module != ModuleId::LIBRARY && !importer.imports.contains(&module) {
+            importer.imports.push(module);
+        }
+        Ok(module)
+    }
+
+    fn find_module(&mut self, name: Name, span: Span) -> Res<ModuleId> {
+        let importer = &self.world[self.body.module];
+        let own_path = importer.path;
+        let mut roots = vec![importer.root.clone(), paths::folder(&own_path).to_string()];
+        roots.extend(own_path.find("://").map(|at| own_path[..at + 3].to_string()));
+        roots.dedup();
+        let mut causes = vec![];
+        for root in roots {
+            let path = paths::join(&root, &format!("{name}.tur"));
+            if own_path == path && library::provides(&name) {
+                continue;
+            }
+            match self.module_at(&path, Some(&root)) {
+                Ok(module) => return Ok(module),
+                Err(cause) => causes.push(format!("`{path}`: {cause}")),
+            }
+        }
+        if library::provides(&name) {
+            return Ok(ModuleId::LIBRARY);
+        }
+        Err(Diagnostic::error(span, format!("cannot read the module `{name}`"))
+            .with_help(format!("tried {}", causes.join("; "))))
+    }
+
+    /// Brings an exported name into scope, with its constructors or methods.
+    fn refer(&mut self, module: ModuleId, form: &Form) -> Res<()> {
+        let name = exported_name(form)?;
+        let found: Vec<_> = Namespace::ALL
+            .into_iter()
+            .filter_map(|namespace| Some((namespace, self.exported(module, namespace, name)?)))
+            .collect();
+        if found.is_empty() && module != ModuleId::LIBRARY {
+            return Err(self.not_exported(module, name, form.span));
+        }
+        for (namespace, def) in found {
+            self.note_def(form.span, def);
+            if module == ModuleId::LIBRARY {
+                continue;
+            }
+            self.world[self.body.module].scope.insert((namespace, name), def);
+            for child in self.world.children(def) {
+                let key = (self.world[child].kind.namespace(), self.world[child].name);
+                self.world[self.body.module].scope.entry(key).or_insert(child);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn not_exported(&self, module: ModuleId, name: Name, span: Span) -> Diagnostic {
+        let module = &self.world[module];
+        let title = module.name.unwrap_or(module.path);
+        if Namespace::ALL.iter().any(|&namespace| module.scope.contains_key(&(namespace, name))) {
+            return Diagnostic::error(span, format!("`{name}` is private to `{title}`"))
+                .with_help(format!("add it to that module's `(export ...)`"));
+        }
+        Diagnostic::error(span, format!("`{title}` has no `{name}`"))
+            .suggesting(&name, module.scope.keys().map(|key| key.1.as_str()))
+    }
+
+    /// Splices a file into the current module, once.
+    pub(super) fn declare_load(&mut self, written: &str, span: Span) -> Res<()> {
+        if written.starts_with("stdlib/") {
+            return Ok(());
+        }
+        let beside = paths::join(paths::folder(&self.world.files.get(span.file).path), written);
+        let mut cause = None;
+        for path in [beside, paths::join("", written)] {
+            let files = &self.world[self.body.module].files;
+            if files.iter().any(|&file| paths::join("", &self.world.files.get(file).path) == path) {
+                return Ok(());
+            }
+            match self.read_source(&path) {
+                Ok(text) => {
+                    self.import_depth += 1;
+                    self.read_file(&path, &text).iter().for_each(|form| self.declare(form));
+                    self.import_depth -= 1;
+                    return Ok(());
+                }
+                Err(why) => drop(cause.get_or_insert(format!("cannot load `{path}`: {why}"))),
+            }
+        }
+        Err(Diagnostic::error(span, cause.unwrap_or_default()))
+    }
+}
+
+/// `name`, or `(effect Name)`.
+fn exported_name(form: &Form) -> Res<Name> {
+    let name = match form.as_call() {
+        Some((head, [name])) if head == "effect" => name,
+        _ => form,
+    };
+    name.as_symbol().ok_or_else(|| Diagnostic::error(form.span, "expected a name"))
+}

@@ -1,0 +1,118 @@
+//! Finding the definition that a name means.
+
+use turmeric_syntax::{Diagnostic, Name, Span};
+
+use crate::checker::{Checker, Res};
+use crate::world::{DefId, DefKind, ModuleId, Namespace};
+
+impl DefKind {
+    pub(crate) fn namespace(self) -> Namespace {
+        match self {
+            Self::Method => Namespace::Method,
+            Self::Macro => Namespace::Macro,
+            Self::Data | Self::Alias | Self::Enum | Self::Associated(_) => Namespace::Type,
+            Self::Class | Self::Instance => Namespace::Class,
+            Self::Effect => Namespace::Effect,
+            _ => Namespace::Value,
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// The script's own meaning of a name, or failing that the library's.
+    pub(crate) fn lookup(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+        self.lookup_own(namespace, name).or_else(|| self.lookup_library(namespace, name))
+    }
+
+    /// What the current module defines, imports or reaches through a qualified name.
+    pub(crate) fn lookup_own(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+        let in_scope = |module: ModuleId| match module {
+            ModuleId::LIBRARY => None,
+            _ => self.world[module].scope.get(&(namespace, name)).copied().or_else(|| {
+                let (target, rest) = self.split_qualified(module, name)?;
+                match target == module {
+                    true => self.world[module].scope.get(&(namespace, rest)).copied(),
+                    false => self.exported(target, namespace, rest),
+                }
+            }),
+        };
+        in_scope(self.body.module)
+            .or_else(|| self.body.macro_homes.iter().rev().find_map(|&home| in_scope(home)))
+    }
+
+    pub(crate) fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+        let scope = &self.world[ModuleId::LIBRARY].scope;
+        if let Some(name) = name.strip_prefix("std/") {
+            return scope.get(&(namespace, name.into())).copied();
+        }
+        let inside = self.body.module == ModuleId::LIBRARY;
+        scope.get(&(namespace, name)).copied().filter(|&def| inside || !self.world[def].private)
+    }
+
+    /// A definition of the library's that the language itself relies on.
+    pub(crate) fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
+        let found = self.world[ModuleId::LIBRARY].scope.get(&(namespace, name.into()));
+        found.copied().ok_or_else(|| {
+            Diagnostic::error(span, format!("this needs `{name}`, which the library lacks"))
+        })
+    }
+
+    /// The module that the start of `a/b/name` means in `from`, and the rest of the name.
+    pub(crate) fn split_qualified(&self, from: ModuleId, name: Name) -> Option<(ModuleId, Name)> {
+        let aliases = &self.world[from].aliases;
+        if aliases.is_empty() {
+            return None;
+        }
+        name.rmatch_indices('/').find_map(|(at, _)| {
+            let module = aliases.get(&Name::from_existing(&name[..at])?)?;
+            Some((*module, name[at + 1..].into()))
+        })
+    }
+
+    /// A name of another module, if that lets others see it. A type brings its constructors.
+    pub(crate) fn exported(&self, id: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
+        let module = &self.world[id];
+        let def = *module.scope.get(&(namespace, name))?;
+        let Some(exports) = &module.exports else {
+            return (!self.world[def].private).then_some(def);
+        };
+        let parent = self.world[def].parent.map(|parent| self.world[parent].name);
+        std::iter::once(name).chain(parent).any(|name| exports.contains_key(&name)).then_some(def)
+    }
+
+    /// Every name that the current module could write.
+    pub(crate) fn visible(&self, namespace: Namespace) -> Vec<(Name, DefId)> {
+        let names_of = |module: ModuleId| {
+            let scope = self.world[module].scope.iter();
+            scope.filter(|(key, _)| key.0 == namespace).map(|(key, def)| (key.1, *def))
+        };
+        let own = self.body.module;
+        let mut names: Vec<_> = names_of(own).collect();
+        names.extend(names_of(ModuleId::LIBRARY).filter(|(name, def)| {
+            !self.world[*def].private && !self.world[own].scope.contains_key(&(namespace, *name))
+        }));
+        for (alias, &module) in &self.world[own].aliases {
+            if module != own && module != ModuleId::LIBRARY {
+                let public =
+                    |(name, _): &(Name, _)| self.exported(module, namespace, *name).is_some();
+                let qualify = |(name, def)| (Name::from(&format!("{alias}/{name}")), def);
+                names.extend(names_of(module).filter(public).map(qualify));
+            }
+        }
+        names.sort_by_key(|(name, _)| name.as_str());
+        names
+    }
+
+    /// The definition of a class or an effect, or the fault of naming none.
+    pub(crate) fn require(&mut self, namespace: Namespace, name: Name, span: Span) -> Res<DefId> {
+        let Some(def) = self.lookup(namespace, name) else {
+            let noun = if namespace == Namespace::Class { "class" } else { "effect" };
+            let names = self.visible(namespace).into_iter().map(|(name, _)| name.as_str());
+            return Err(Diagnostic::error(span, format!("unknown {noun} `{name}`"))
+                .with_help(format!("declare it with `def{noun}`"))
+                .suggesting(&name, names));
+        };
+        self.note_def(span, def);
+        Ok(def)
+    }
+}

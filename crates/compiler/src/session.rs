@@ -1,0 +1,259 @@
+//! The compiler's public face: programs, checks and entries of a REPL.
+
+use turmeric_bytecode::{FunctionId, Unit};
+use turmeric_engine_api::{EmptyProject, Project};
+use turmeric_ir::{Callee, Types};
+use turmeric_syntax::{Diagnostic, Name, SourceMap};
+
+use crate::checker::Checker;
+use crate::world::{DefId, Module, ModuleId, World};
+use crate::{Analysis, limits};
+
+/// Where imported and loaded files come from.
+pub trait Sources: Sync {
+    /// The text of a file, or why it cannot be had.
+    fn read(&self, path: &str) -> Result<String, String>;
+
+    /// The Godot project's global classes, autoloads and resources.
+    fn project(&self) -> &dyn Project {
+        &EmptyProject
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Godot's types and the script forms are in scope.
+    pub engine: bool,
+    /// Code is made for the debugger: it reports each line and keeps every local.
+    pub debug: bool,
+}
+
+/// A value, unless one of the diagnostics is an error.
+pub struct Outcome<T> {
+    pub value: Option<T>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<T> Outcome<T> {
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
+        Outcome { value: self.value.map(convert), diagnostics: self.diagnostics }
+    }
+}
+
+pub struct Program {
+    pub unit: Unit,
+    /// Takes nothing, runs the top-level forms and `main`, and gives the exit status.
+    pub entry: FunctionId,
+}
+
+/// What was typed into a REPL.
+pub struct Entry {
+    pub unit: Unit,
+    /// Takes nothing, prints the value of the last expression if it can be shown, and gives 0.
+    pub entry: FunctionId,
+    /// The type of the last expression, or the name and type of the last definition.
+    pub description: String,
+}
+
+pub struct Compiler {
+    pub(crate) types: Types,
+    pub(crate) world: World,
+    /// The module of the last entry that compiled. The next one starts from its names.
+    last_entry: Option<ModuleId>,
+}
+
+impl Compiler {
+    pub fn new(options: Options) -> Self {
+        Self { types: Types::default(), world: World::new(options), last_entry: None }
+    }
+
+    /// The files that diagnostics point into, until the next compilation.
+    pub fn files(&self) -> &SourceMap {
+        &self.world.files
+    }
+
+    pub fn types(&self) -> &Types {
+        &self.types
+    }
+
+    pub fn compile_program(
+        &mut self,
+        sources: &dyn Sources,
+        path: &str,
+        text: &str,
+    ) -> Outcome<Program> {
+        self.with_scratch_module(sources, path, text, |ck, module| {
+            let entry = ck.program_entry(module);
+            let outcome = ck.generate(module, &[entry]);
+            outcome.map(|code| Program { unit: code.unit, entry: code.roots[0] })
+        })
+    }
+
+    /// Everything that is wrong with a file, short of running it.
+    pub fn check(&mut self, sources: &dyn Sources, path: &str, text: &str) -> Vec<Diagnostic> {
+        self.with_scratch_module(sources, path, text, |ck, module| {
+            // Some faults, such as a generic that grows its own type, show only in specialising.
+            let roots = ck.concrete_functions(module);
+            ck.generate(module, &roots).diagnostics
+        })
+    }
+
+    /// Checks every definition of the standard library, not only those that a script uses.
+    pub fn check_library(&mut self) -> Vec<Diagnostic> {
+        self.run(&NoSources, |ck| {
+            ck.check_definitions(ModuleId::LIBRARY);
+            ck.world[ModuleId::LIBRARY].diagnostics.clone()
+        })
+    }
+
+    /// Checks a file, which may be half typed, and records what its names mean.
+    pub fn analyse(&mut self, sources: &dyn Sources, path: &str, text: &str) -> Analysis {
+        self.run(sources, |ck| {
+            let module = ck.world.add_module(Module::new(path.into(), path.into()));
+            ck.analysis = Some(Analysis::default());
+            ck.body.module = module;
+            ck.declare_module(module, text);
+            ck.check_closure(module);
+            let analysis = ck.finish_analysis(module);
+            ck.forget(&[module]);
+            analysis
+        })
+    }
+
+    /// Compiles one entry of a REPL. Its definitions stay in scope for later entries.
+    pub fn compile_entry(&mut self, sources: &dyn Sources, text: &str) -> Outcome<Entry> {
+        let previous = self.last_entry;
+        let (module, outcome) = self.run(sources, |ck| {
+            let identity = Name::from(&format!("repl#{}", ck.world.next_number()));
+            let mut module = Module::new(identity, "repl".into());
+            if let Some(previous) = previous {
+                module.scope = ck.world[previous].scope.clone();
+                module.aliases = ck.world[previous].aliases.clone();
+                module.uses.push(previous);
+            }
+            let module = ck.world.add_module(module);
+            ck.declare_module(module, text);
+            let (entry, description) = ck.repl_entry(module);
+            let outcome = ck.generate(module, &[entry]);
+            if outcome.value.is_none() {
+                ck.forget(&[module]);
+            }
+            let entry = |code: turmeric_codegen::Generated| Entry {
+                unit: code.unit,
+                entry: code.roots[0],
+                description,
+            };
+            (module, outcome.map(entry))
+        });
+        if outcome.value.is_some() {
+            self.last_entry = Some(module);
+        }
+        outcome
+    }
+
+    /// Notes that a file has changed. Returns the paths of the modules that must be read again:
+    /// its own and those of all that depend on it.
+    pub fn invalidate(&mut self, path: &str) -> Vec<Name> {
+        let readers = self.world.readers(path.into());
+        Checker::new(&mut self.types, &mut self.world, &NoSources).forget(&readers)
+    }
+
+    /// Checks a module that nothing else can import, runs `work`, and drops the module.
+    fn with_scratch_module<T: Send>(
+        &mut self,
+        sources: &dyn Sources,
+        path: &str,
+        text: &str,
+        work: impl FnOnce(&mut Checker, ModuleId) -> T + Send,
+    ) -> T {
+        self.run(sources, |ck| {
+            let module = ck.world.add_module(Module::new(path.into(), path.into()));
+            ck.declare_module(module, text);
+            ck.check_closure(module);
+            let result = work(ck, module);
+            ck.forget(&[module]);
+            result
+        })
+    }
+
+    /// Runs one compilation on a stack of known size, since the caller's may be as small as 1 MiB.
+    pub(crate) fn run<T: Send>(
+        &mut self,
+        sources: &dyn Sources,
+        work: impl FnOnce(&mut Checker) -> T + Send,
+    ) -> T {
+        let compile = || {
+            let mut checker = Checker::new(&mut self.types, &mut self.world, sources);
+            checker.load_library();
+            work(&mut checker)
+        };
+        std::thread::scope(|scope| {
+            let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+            let thread = builder.name("turmeric compiler".into()).spawn_scoped(scope, compile);
+            let result = thread.expect("the system refused a thread for the compiler").join();
+            result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}
+
+struct NoSources;
+
+impl Sources for NoSources {
+    fn read(&self, path: &str) -> Result<String, String> {
+        Err(format!("`{path}` cannot be read now"))
+    }
+}
+
+impl Checker<'_> {
+    /// Bytecode for these functions and all that they reach, unless `module` has errors.
+    pub(crate) fn generate(
+        &mut self,
+        module: ModuleId,
+        roots: &[DefId],
+    ) -> Outcome<turmeric_codegen::Generated> {
+        let diagnostics = self.diagnostics_of(module);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Outcome { value: None, diagnostics };
+        }
+        let roots: Vec<Callee> =
+            roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
+        let options = turmeric_codegen::Options { debug: self.world.options.debug };
+        let value = self.within(module, |ck| {
+            let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
+            turmeric_codegen::generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
+        });
+        let diagnostics = self.diagnostics_of(module);
+        let value = value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        Outcome { value, diagnostics }
+    }
+
+    /// Drops these modules and all that depend on them. Returns their paths.
+    pub(crate) fn forget(&mut self, modules: &[ModuleId]) -> Vec<Name> {
+        let dropped = self.world.forget(modules);
+        dropped.iter().for_each(|(id, _)| self.engine_forget(*id));
+        dropped.into_iter().map(|(_, module)| module.path).collect()
+    }
+}
+
+/// Refuses every program until the back end is linked.
+mod turmeric_codegen {
+    use turmeric_bytecode::{FunctionId, Unit};
+    use turmeric_syntax::Diagnostic;
+
+    pub struct Options {
+        pub debug: bool,
+    }
+
+    pub struct Generated {
+        pub unit: Unit,
+        pub roots: Vec<FunctionId>,
+    }
+
+    pub fn generate(
+        _: &mut dyn turmeric_ir::Definitions,
+        _: &[turmeric_ir::Callee],
+        _: Options,
+    ) -> Result<Generated, Vec<Diagnostic>> {
+        Err(vec![Diagnostic::error(Default::default(), "there is no back end")])
+    }
+}
