@@ -36,11 +36,17 @@ class PlainLoader:
 
 
 func _initialize() -> void:
+	for folder: String in ["user://", "res://"]:
+		_race(folder)
+	quit()
+
+
+func _race(folder: String) -> void:
 	var paths: PackedStringArray = []
 	var characters: int = 0
 	for index: int in NOTES:
 		var text: String = LINE.repeat(1 + index % 40)
-		paths.append("user://%d.rfnote" % index)
+		paths.append("%s%d.rfnote" % [folder, index])
 		FileAccess.open(paths[index], FileAccess.WRITE).store_string(HEADER + text)
 		characters += text.length()
 
@@ -49,8 +55,7 @@ func _initialize() -> void:
 	for _round: int in ROUNDS:
 		addon.append(_time(NoteLoader.new(), paths, characters))
 		plain.append(_time(PlainLoader.new(), paths, characters))
-	print("addon %d\nplain %d" % [addon.min(), plain.min()])
-	quit()
+	print("addon %s %d\nplain %s %d" % [folder, addon.min(), folder, plain.min()])
 
 
 func _time(loader: ResourceFormatLoader, paths: PackedStringArray, characters: int) -> int:

@@ -8,6 +8,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -101,7 +102,7 @@ impl Draft {
             // There a lock would keep readers out of the renamed file.
             let _ = self.file.as_file().unlock();
         }
-        fs::rename(self.file.path(), &self.target).map_err(WriteError::Replace)?;
+        rename(self.file.path(), &self.target).map_err(WriteError::Replace)?;
         let mut file = self.file;
         file.disable_cleanup(true);
         // Makes the rename outlast a power cut. The file is already replaced, so this cannot fail the
@@ -111,6 +112,18 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+/// Windows refuses to replace a file while a reader, such as a virus scanner, has it open.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const PAUSE: Duration = Duration::from_millis(25);
+    let retries = if cfg!(windows) { 20 } else { 0 };
+    (0..retries).fold(fs::rename(from, to), |outcome, _| {
+        outcome.or_else(|_| {
+            std::thread::sleep(PAUSE);
+            fs::rename(from, to)
+        })
+    })
 }
 
 /// The permissions of the file at `target`, if there is one and it may be replaced.

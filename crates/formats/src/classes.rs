@@ -20,31 +20,39 @@ macro_rules! loader {
 
             #[godot_api]
             impl IResourceFormatLoader for $name {
-                fn get_recognized_extensions(&self) -> PackedStringArray {
+                // Not `&self`, whose lock costs a system call on each use.
+                #[func(gd_self)]
+                fn get_recognized_extensions(_this: Gd<Self>) -> PackedStringArray {
                     $crate::loading::extensions(&$format)
                 }
 
-                fn handles_type(&self, class: StringName) -> bool {
+                #[func(gd_self)]
+                fn handles_type(_this: Gd<Self>, class: StringName) -> bool {
                     $crate::loading::handles_type(&$format, &class)
                 }
 
-                fn get_resource_type(&self, path: GString) -> GString {
+                #[func(gd_self)]
+                fn get_resource_type(_this: Gd<Self>, path: GString) -> GString {
                     $crate::loading::resource_type(&$format, &path)
                 }
 
-                fn get_resource_script_class(&self, path: GString) -> GString {
+                #[func(gd_self)]
+                fn get_resource_script_class(_this: Gd<Self>, path: GString) -> GString {
                     $crate::loading::script_class(&$format, &path)
                 }
 
-                fn get_dependencies(&self, path: GString, add_types: bool) -> PackedStringArray {
+                #[func(gd_self)]
+                fn get_dependencies(_this: Gd<Self>, path: GString, add_types: bool) -> PackedStringArray {
                     $crate::loading::dependencies(&$format, &path, add_types)
                 }
 
-                fn rename_dependencies(&self, path: GString, renames: VarDictionary) -> ::godot::global::Error {
+                #[func(gd_self)]
+                fn rename_dependencies(_this: Gd<Self>, path: GString, renames: VarDictionary) -> ::godot::global::Error {
                     $crate::loading::rename_dependencies(&$format, &path, &renames)
                 }
 
-                fn load(&self, path: GString, original_path: GString, _sub_threads: bool, cache_mode: i32) -> Variant {
+                #[func(gd_self)]
+                fn load(_this: Gd<Self>, path: GString, original_path: GString, _sub_threads: bool, cache_mode: i32) -> Variant {
                     $crate::loading::load(&$format, &path, &original_path, cache_mode)
                 }
             }

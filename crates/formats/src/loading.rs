@@ -3,6 +3,10 @@
 //! The engine does the cache work of all five modes. A loader's part is to build a new object,
 //! leave its path alone, and hand a deep mode on to dependencies.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use godot::classes::file_access::ModeFlags;
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ClassDb, FileAccess};
@@ -15,21 +19,49 @@ use crate::{Failure, Format, Origin, Renames, Result, atomic, saving};
 
 /// Reads a whole file, from a pack or the disk, having checked its size.
 pub fn read(path: &str, size_limit: u64) -> Result<PackedByteArray> {
+    // Only `FileAccess` sees into packs, but it takes a sixth of a small file's load to open one.
+    if path.starts_with("user://") {
+        return read_from_disk(&saving::system_path(path)?, size_limit);
+    }
     let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
         return Err(Failure::new(FileAccess::get_open_error(), "it does not open"));
     };
-    let size = file.get_length();
-    if size > size_limit {
-        return Err(Failure::corrupt(format!(
-            "it has {size} bytes, and the limit is {size_limit}"
-        )));
-    }
+    let size = check_size(file.get_length(), size_limit)?;
     let bytes = file.get_buffer(size as i64);
-    if bytes.len() as u64 != size {
+    if bytes.len() != size {
         let cause = format!("only {} of its {size} bytes could be read", bytes.len());
         return Err(Failure::new(Error::ERR_FILE_CANT_READ, cause));
     }
     Ok(bytes)
+}
+
+fn read_from_disk(path: &Path, size_limit: u64) -> Result<PackedByteArray> {
+    let unopened = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => Failure::new(Error::ERR_FILE_NOT_FOUND, "it does not open"),
+        _ => Failure::new(Error::ERR_FILE_CANT_OPEN, format!("it does not open: {error}")),
+    };
+    // Opening a pipe would wait for its writer.
+    if !path.metadata().map_err(unopened)?.is_file() {
+        return Err(unopened(io::Error::other("the path is not a regular file")));
+    }
+    let mut file = File::open(path).map_err(unopened)?;
+    // The size is that of the open file, as a save may have replaced the one at the path.
+    let size = check_size(file.metadata().map_err(unopened)?.len(), size_limit)?;
+    let mut bytes = PackedByteArray::new();
+    bytes.resize(size);
+    file.read_exact(bytes.as_mut_slice()).map_err(|error| {
+        Failure::new(
+            Error::ERR_FILE_CANT_READ,
+            format!("its {size} bytes could not be read: {error}"),
+        )
+    })?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64, limit: u64) -> Result<usize> {
+    let fitting = usize::try_from(size).ok().filter(|_| size <= limit);
+    fitting
+        .ok_or_else(|| Failure::corrupt(format!("it has {size} bytes, and the limit is {limit}")))
 }
 
 /// Reads and decodes the file at `path`, which stands for the resource at `original_path`.

@@ -87,7 +87,7 @@ fn own_resource<F: Format>(format: &F, resource: Option<Gd<Resource>>) -> Option
     resource?.try_cast().ok().filter(|resource| format.accepts(resource))
 }
 
-fn system_path(path: &str) -> Result<PathBuf> {
+pub(crate) fn system_path(path: &str) -> Result<PathBuf> {
     if path.starts_with("uid://") {
         return Err(Failure::new(Error::ERR_CANT_OPEN, "no file has this UID"));
     }

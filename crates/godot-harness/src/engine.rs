@@ -88,7 +88,11 @@ impl Godot {
                 user_folder("APPDATA", "AppData/Roaming")?.join("Godot"),
                 format!("windows_{kind}_{architecture}.exe"),
             ),
-            system => bail!("exported games are run only on Linux and Windows, not on {system}"),
+            "macos" => {
+                let home = env::home_dir().context("HOME is not set")?;
+                (home.join("Library/Application Support/Godot"), "macos.zip".to_owned())
+            }
+            system => bail!("Godot has no export templates for {system}"),
         };
         let official = data.join("export_templates").join(self.release()).join(name);
         let debian = self.program.canonicalize()?.with_file_name(format!("godot-template-{kind}"));

@@ -36,15 +36,22 @@ impl Project {
     /// As [`Self::export`], adjusting the editor's run, for instance to expect an error.
     pub fn export_with(&self, export: Export, adjust: impl FnOnce(Run) -> Run) -> Result<Exported> {
         self.write("export_presets.cfg", preset(export, &Godot::find()?.template("release")?))?;
+        if cfg!(target_os = "macos") {
+            self.set("rendering/textures/vram_compression/import_etc2_astc", "true")?;
+        }
         let scratch = scratch_folder()?;
-        let run = self.godot().args(["--export-release", "Test"]).args([program(scratch.path())]);
+        let run =
+            self.godot().args(["--export-release", "Test"]).args([destination(scratch.path())]);
         Ok(Exported { log: adjust(run).run()?, scratch })
     }
 }
 
 impl Exported {
     pub fn program(&self) -> PathBuf {
-        program(self.scratch.path())
+        let destination = destination(self.scratch.path());
+        let mut in_bundle =
+            std::fs::read_dir(destination.join("Contents/MacOS")).into_iter().flatten().flatten();
+        in_bundle.next().map_or(destination, |program| program.path())
     }
 
     /// The game, with an empty `PATH`. Templates run only the main scene and autoloads.
@@ -55,16 +62,27 @@ impl Exported {
     }
 }
 
-fn program(folder: &Path) -> PathBuf {
-    folder.join("game").with_extension(if cfg!(windows) {
-        consts::EXE_EXTENSION
-    } else {
-        architecture()
+/// The file, or on macOS the bundle, that the editor is asked to make.
+fn destination(folder: &Path) -> PathBuf {
+    folder.join("game").with_extension(match consts::OS {
+        "windows" => "exe",
+        "macos" => "app",
+        _ => architecture(),
     })
 }
 
 fn preset(export: Export, template: &Path) -> String {
-    let platform = if cfg!(windows) { "Windows Desktop" } else { "Linux" };
+    let (platform, architecture, options) = match consts::OS {
+        "windows" => ("Windows Desktop", architecture(), ""),
+        "macos" => (
+            "macOS",
+            "universal",
+            "application/bundle_identifier=\"test.game\"\n\
+             codesign/entitlements/disable_library_validation=true\n\
+             codesign/entitlements/allow_unsigned_executable_memory=true\n",
+        ),
+        _ => ("Linux", architecture(), ""),
+    };
     let content = match export {
         Export::Everything => "export_filter=\"all_resources\"".to_owned(),
         Export::Scenes(scenes) => {
@@ -78,7 +96,6 @@ fn preset(export: Export, template: &Path) -> String {
     format!(
         "[preset.0]\nname=\"Test\"\nplatform=\"{platform}\"\nrunnable=true\n{content}\n\
          include_filter=\"\"\nexclude_filter=\"\"\nexport_path=\"\"\n\n\
-         [preset.0.options]\ncustom_template/release={template:?}\nbinary_format/architecture=\"{}\"\n",
-        architecture()
+         [preset.0.options]\ncustom_template/release={template:?}\nbinary_format/architecture=\"{architecture}\"\n{options}"
     )
 }

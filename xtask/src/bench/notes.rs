@@ -10,15 +10,19 @@ pub fn table(libraries: &Libraries) -> Result<String> {
     let project =
         Project::bare()?.with_addons(libraries, &[Addon::Notes])?.with_files("bench/notes")?;
     let output = project.script("res://race.gd").run()?;
-    let (addon, plain) = (number_after("addon", &output)?, number_after("plain", &output)?);
     let milliseconds = |microseconds: f64| format!("{:.1} ms", microseconds / 1000.0);
-    let heading =
-        ["Case", "Note addon", "Plain GDScript loader", "Times as fast"].map(String::from);
-    let row = [
-        "Load 1,000 notes".into(),
-        milliseconds(addon),
-        milliseconds(plain),
-        format!("{:.2}", plain / addon),
-    ];
-    Ok(markdown_table("Resource formats, editor build", &[heading.into(), row.into()]))
+    let heading = ["Loading 1,000 notes", "Note addon", "Plain GDScript loader", "Times as fast"];
+    let mut rows = vec![heading.map(String::from).into()];
+    for folder in ["user://", "res://"] {
+        let addon = number_after(&format!("addon {folder}"), &output)?;
+        let plain = number_after(&format!("plain {folder}"), &output)?;
+        let ratio = format!("{:.2}", plain / addon);
+        rows.push(vec![
+            format!("from `{folder}`"),
+            milliseconds(addon),
+            milliseconds(plain),
+            ratio,
+        ]);
+    }
+    Ok(markdown_table("Resource formats, editor build", &rows))
 }

@@ -1,6 +1,9 @@
 //! The format kit, the note addon and `ResourceFormat`, in real Godot.
 
+mod documented;
 mod editor;
+#[path = "../support/manual.rs"]
+mod manual;
 mod notes;
 mod scripted;
 

@@ -29,6 +29,8 @@ fn notes_load_and_save() -> Result<()> {
     let messages = [
         "save 'user://full.rfnote': it would have 65537 bytes, and the limit is 65536 (ERR_INVALID_PARAMETER)",
         "load 'user://over.rfnote': it has 65537 bytes, and the limit is 65536 (ERR_FILE_CORRUPT)",
+        "load 'res://over.rfnote': it has 65537 bytes",
+        "load 'res://missing.rfnote': it does not open (ERR_FILE_NOT_FOUND)",
         "load 'user://vast.rfnote': it has 1073741824 bytes",
         "load 'user://missing.rfnote': it does not open (ERR_FILE_NOT_FOUND)",
         &format!("load 'user://empty.rfnote': {header}"),
@@ -39,6 +41,7 @@ fn notes_load_and_save() -> Result<()> {
         "load 'user://nul.rfnote': line 3 holds a NUL character",
         "load 'res://short.rfnote': only 13 of its 100 bytes could be read (ERR_FILE_CANT_READ)",
         "save 'user://refused/kept.rfnote': the engine defines no save flag 0x80 (ERR_UNAVAILABLE)",
+        "character 1 is U+D800, which UTF-8 text cannot hold (ERR_INVALID_DATA)",
         "save 'user://refused/nowhere/a.rfnote': the file cannot be created",
         "save 'user://refused/folder.rfnote': the file cannot be created: the path is not a regular file",
     ];

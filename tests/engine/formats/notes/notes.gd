@@ -66,6 +66,8 @@ func test_the_size_is_checked_before_reading():
 func test_damaged_files_do_not_load():
 	var header := "RFNOTE1\nfine\n".to_utf8_buffer()
 	same(fetch("user://missing.rfnote"), null)
+	same(fetch("res://missing.rfnote"), null)
+	same(fetch(put("res://over.rfnote", "RFNOTE1\n" + "a".repeat(65529))), null)
 	same(fetch(put("user://empty.rfnote", "")), null)
 	same(fetch(put("user://cut.rfnote", "RFNOTE1")), null)
 	same(fetch(put("user://version.rfnote", "RFNOTE2\na")), null)
@@ -92,6 +94,7 @@ func test_a_short_read_is_noticed():
 func test_refused_saves_change_nothing():
 	var path = put("user://refused/kept.rfnote", "RFNOTE1\nkept")
 	same(ResourceSaver.save(note("a"), path, 128), ERR_UNAVAILABLE)
+	same(ResourceSaver.save(note("a&#xD800;".xml_unescape()), path), ERR_INVALID_DATA)
 	same(ResourceSaver.save(Resource.new(), path), ERR_FILE_UNRECOGNIZED)
 	same(ResourceSaver.save(note("a"), "user://refused/nowhere/a.rfnote"), ERR_CANT_OPEN)
 	DirAccess.make_dir_absolute("user://refused/folder.rfnote")

@@ -1,0 +1,59 @@
+//! Exported games, run with their project gone and an empty `PATH`.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use godot_harness::{Export, Exported, Project, workspace};
+
+const PROJECT: &str = "tests/engine/exports";
+
+fn check_content(exported: &Exported, holds_unused: bool) -> Result<()> {
+    let printed = format!(
+        "imported: 31\ninherited: hello\nglobal class: 7\npicture: 12\nnote: welcome\n\
+         by uid: res://tally.tur\nunused: {holds_unused}\n"
+    );
+    exported.game().expect(printed).run().map(drop)
+}
+
+#[test]
+fn each_kind_of_export_holds_what_its_scripts_need() -> Result<()> {
+    let project = Project::copy(PROJECT)?;
+    let everything = project.export(Export::Everything)?;
+    let scenes = project.export(Export::Scenes(&["res://main.tscn"]))?;
+    let server = project.export(Export::DedicatedServer)?;
+    drop(project);
+    check_content(&everything, true)?;
+    check_content(&scenes, false)?;
+    check_content(&server, true)
+}
+
+#[test]
+fn a_script_that_does_not_compile_is_reported() -> Result<()> {
+    let project = Project::copy(PROJECT)?;
+    project.write("unused.tur", "(defn unused [] : int\n  (missing))\n")?;
+    let report = "res://unused.tur does not compile, and will not run in the exported game";
+    let exported =
+        project.export_with(Export::Everything, |run| run.expect(report).allow("missing"))?;
+    exported.log.expect("unused.tur:2")?.reject("main.tur does not compile")?;
+    check_content(&exported, true)
+}
+
+#[test]
+fn every_example_game_runs_from_an_export() -> Result<()> {
+    let mut games = 0;
+    for example in fs::read_dir(workspace().join("examples"))? {
+        let example = example?.path();
+        if fs::read_to_string(example.join("project.godot"))
+            .is_ok_and(|settings| settings.contains("main_scene"))
+        {
+            let exported = Project::copy(&example)?.export(Export::Everything);
+            let run = exported.and_then(|game| {
+                game.game().args(["--fixed-fps", "60", "--quit-after", "120"]).run()
+            });
+            run.with_context(|| format!("in {}", example.display()))?;
+            games += 1;
+        }
+    }
+    assert!(games > 0, "no example has a main scene");
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! The manual's examples, in each of its three languages.
+
+use anyhow::{Result, ensure};
+use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
+use godot_harness::{Addon, Export, Libraries};
+
+use crate::{expecting, manual, project};
+
+#[test]
+fn the_scripted_formats_work_from_the_first_autoload_of_an_export() -> Result<()> {
+    let project = project(Addon::Turmeric, "tests/engine/formats/turmeric")?;
+    manual::write_files(&project, "gdscript")?;
+    manual::write_files(&project, "turmeric")?;
+    let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;
+
+    let mut printed: Vec<_> = manual::blocks("text").collect();
+    printed.extend([
+        "first autoload: ff8800ff\n",
+        "saved: ff8800ff 0000ffff\n",
+        "load 'user://bad.ramp': mauvish is not a colour (ERR_FILE_CORRUPT)",
+        "a ramp has two colours (ERR_INVALID_DATA)",
+        "refused: true true, kept: true\n",
+        "threads: 40\n",
+        "own loader: QUIET\n",
+    ]);
+    for run in [project.game(), exported.game()] {
+        expecting(run.allow("loading resource"), &printed).run()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn the_rust_format_loads_saves_and_imports() -> Result<()> {
+    let source = include_str!("../../../formats/examples/palette.rs");
+    for excerpt in manual::blocks("rust") {
+        assert!(
+            source.contains(excerpt),
+            "the manual shows what palette.rs does not hold:\n{excerpt}"
+        );
+    }
+    if std::env::var_os(PREBUILT_VARIABLE).is_none() {
+        // Naming the addons too keeps gdext's features, and so its build, as they are for them.
+        let mut build = cargo();
+        build.args(["build", "--example", "palette", "--package", "formats"]);
+        build.args(Addon::ALL.iter().flat_map(|addon| ["--package", addon.package()]));
+        ensure!(build.status()?.success(), "the example does not build");
+    }
+    manual::check_palette(
+        &Libraries::for_tests()?.0.join("examples").join(manual::palette_library()),
+    )
+}

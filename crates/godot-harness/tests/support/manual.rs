@@ -1,0 +1,43 @@
+//! The examples of `docs/formats.md`, as files to run.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use godot_harness::addon::list_extension;
+use godot_harness::{Export, Project};
+
+const PAGE: &str = include_str!("../../../../docs/formats.md");
+
+/// The page's code blocks in a language.
+pub fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
+    PAGE.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// Writes each block of a language to the file that its first line names.
+pub fn write_files(project: &Project, language: &str) -> Result<()> {
+    blocks(language).try_for_each(|block| {
+        let name = block.lines().next().and_then(|line| line.split(' ').nth(1));
+        project.write(name.context("the block does not start with a file name")?, block)
+    })
+}
+
+/// Loads, saves and imports with a build of the palette extension, in an export of one scene.
+pub fn check_palette(library: &Path) -> Result<()> {
+    let project = Project::bare()?.with_files("tests/engine/formats/palette")?;
+    std::fs::copy(
+        library,
+        project.path().join(library.file_name().context("a library has a name")?),
+    )?;
+    write_files(&project, "ini")?;
+    list_extension(&project.path(), "res://palette.gdextension")?;
+    project.set("application/run/main_scene", "\"res://main.tscn\"")?;
+    let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;
+    exported.game().expect("#ff8800ff #ff0000ff #0000ffff").run().map(drop)
+}
+
+pub fn palette_library() -> String {
+    format!("{}palette{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX)
+}
