@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Repr, Ty, TyKind, TypeId, Types};
 use turmeric_syntax::NumKind;
@@ -27,23 +28,54 @@ pub(crate) struct Layout {
 pub(crate) enum Shape {
     /// Has no fields that the tree can name.
     Plain,
+    Bool,
+    Number(NumKind),
+    Text,
     /// In registers. With several variants, the first register holds the variant's index.
-    Flat(Vec<Vec<FlatField>>),
-    /// A reference to a record that never changes.
-    Boxed,
-    /// A reference to a record that its holders share and may change.
-    Heap,
+    Flat(Vec<Vec<Field>>),
+    /// A reference to a record of this type. Only a `shared` one ever changes.
+    Record {
+        ty: Ty,
+        shared: bool,
+    },
 }
 
-pub(crate) struct FlatField {
+pub(crate) struct Field {
     pub ty: Ty,
-    /// Where each of the field's registers is among the whole value's.
-    pub registers: Vec<usize>,
+    /// Where each of the field's registers is among a flat value's registers or a record's slots.
+    pub places: Slots,
+}
+
+pub(crate) type Slots = SmallVec<[u32; 4]>;
+
+/// The records of one type.
+pub(crate) struct Records {
+    pub variants: Vec<RecordVariant>,
+    /// The variant that null stands for: the first with nothing in it.
+    pub null: Option<u32>,
+}
+
+pub(crate) struct RecordVariant {
+    pub tag: u32,
+    pub fields: Vec<Field>,
+    pub kinds: Vec<Kind>,
+}
+
+/// The slot that each register takes in a heap object, where references come first.
+pub(crate) fn slots(kinds: &[Kind]) -> Slots {
+    let mut next = [0, kinds.iter().filter(|&&kind| kind == Kind::Ref).count() as u32];
+    let take = |&kind: &Kind| {
+        let next = &mut next[usize::from(kind != Kind::Ref)];
+        *next += 1;
+        *next - 1
+    };
+    kinds.iter().map(take).collect()
 }
 
 #[derive(Default)]
 pub(crate) struct Layouts {
     known: FxHashMap<Ty, Rc<Layout>>,
+    records: FxHashMap<Ty, Rc<Records>>,
     cycles: Cycles,
 }
 
@@ -57,15 +89,56 @@ impl Layouts {
         layout
     }
 
+    /// The slots of a type whose shape is [`Shape::Record`].
+    pub fn records(&mut self, types: &mut Types, ty: Ty) -> Rc<Records> {
+        if let Some(records) = self.records.get(&ty) {
+            return records.clone();
+        }
+        let count = types.as_named(ty).map_or(0, |(id, _)| types.def(id).variants().len());
+        let mut variants: Vec<_> =
+            (0..count as u32).map(|index| self.record_variant(types, ty, index)).collect();
+        let shared = matches!(self.of(types, ty).shape, Shape::Record { shared: true, .. });
+        let null = variants.iter().position(|variant| variant.kinds.is_empty() && !shared);
+        if let Some(null) = null {
+            variants[0].tag = null as u32;
+            variants[null].tag = 0;
+        }
+        let records = Rc::new(Records { variants, null: null.map(|index| index as u32) });
+        self.records.insert(ty, records.clone());
+        records
+    }
+
+    fn record_variant(&mut self, types: &mut Types, ty: Ty, index: u32) -> RecordVariant {
+        let field_types = types.field_types(ty, index);
+        let layouts: Vec<_> = field_types.iter().map(|&ty| self.of(types, ty)).collect();
+        let mut kinds: Vec<Kind> = layouts.iter().flat_map(|field| &field.kinds).copied().collect();
+        let mut slots = slots(&kinds).into_iter();
+        let fields = std::iter::zip(field_types, layouts)
+            .map(|(ty, field)| Field {
+                ty,
+                places: slots.by_ref().take(field.kinds.len()).collect(),
+            })
+            .collect();
+        kinds.sort_by_key(|&kind| kind != Kind::Ref);
+        RecordVariant { tag: index, fields, kinds }
+    }
+
+    /// Whether values of a struct or sum may hold others of the same definition.
+    pub fn is_recursive(&mut self, types: &Types, ty: Ty) -> bool {
+        types.as_named(ty).is_some_and(|(id, _)| self.cycles.holds_itself(types, id))
+    }
+
     fn compute(&mut self, types: &mut Types, ty: Ty) -> Rc<Layout> {
         let plain = |kinds: &[Kind]| Rc::new(Layout { kinds: kinds.to_vec(), shape: Shape::Plain });
-        let record = |shape| Rc::new(Layout { kinds: vec![Kind::Ref], shape });
+        let single = |kind, shape| Rc::new(Layout { kinds: vec![kind], shape });
+        let record = |shared| single(Kind::Ref, Shape::Record { ty, shared });
         let (id, args) = match types.kind(ty) {
             TyKind::Named(id, args) => (*id, args.clone()),
-            TyKind::Num(NumKind::F64) => return plain(&[Kind::F64]),
-            TyKind::Num(NumKind::F32) => return plain(&[Kind::F32]),
-            TyKind::Bool | TyKind::Num(_) | TyKind::Sym => return plain(&[Kind::Int]),
-            TyKind::Str | TyKind::Fn(..) | TyKind::Forall(_) => return plain(&[Kind::Ref]),
+            TyKind::Num(number) => return single(number_kind(*number), Shape::Number(*number)),
+            TyKind::Bool => return single(Kind::Int, Shape::Bool),
+            TyKind::Str => return single(Kind::Ref, Shape::Text),
+            TyKind::Sym => return plain(&[Kind::Int]),
+            TyKind::Fn(..) | TyKind::Forall(_) => return plain(&[Kind::Ref]),
             TyKind::Any | TyKind::Union(_) | TyKind::Bound(..) => {
                 return plain(&[Kind::Int, Kind::Int, Kind::Ref]);
             }
@@ -74,14 +147,14 @@ impl Layouts {
         };
         match &types.def(id).clone().repr {
             Repr::Primitive(kinds) => plain(kinds),
-            Repr::Heap(_) => record(Shape::Heap),
-            _ if self.cycles.holds_itself(types, id) => record(Shape::Boxed),
+            Repr::Heap(_) => record(true),
+            _ if self.cycles.holds_itself(types, id) => record(false),
             Repr::Opaque(base) => {
                 let base = types.substitute(*base, &args);
                 self.of(types, base)
             }
             Repr::Value(variants) => {
-                self.flat(types, ty, variants.len()).map_or_else(|| record(Shape::Boxed), Rc::new)
+                self.flat(types, ty, variants.len()).map_or_else(|| record(false), Rc::new)
             }
         }
     }
@@ -94,7 +167,7 @@ impl Layouts {
             let mut taken = [false; MAX_FLAT_REGISTERS];
             let mut fields = vec![];
             for ty in types.field_types(ty, variant as u32) {
-                let mut registers = vec![];
+                let mut places = Slots::new();
                 for &kind in &self.of(types, ty).kinds {
                     let free = (tag_width..kinds.len()).find(|&at| kinds[at] == kind && !taken[at]);
                     let register = free.unwrap_or_else(|| {
@@ -102,13 +175,21 @@ impl Layouts {
                         kinds.len() - 1
                     });
                     *taken.get_mut(register)? = true;
-                    registers.push(register);
+                    places.push(register as u32);
                 }
-                fields.push(FlatField { ty, registers });
+                fields.push(Field { ty, places });
             }
             variants.push(fields);
         }
         Some(Layout { kinds, shape: Shape::Flat(variants) })
+    }
+}
+
+pub(crate) fn number_kind(number: NumKind) -> Kind {
+    match number {
+        NumKind::F64 => Kind::F64,
+        NumKind::F32 => Kind::F32,
+        _ => Kind::Int,
     }
 }
 

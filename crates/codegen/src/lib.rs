@@ -1,5 +1,93 @@
-//! Turns the checker's generic typed tree into a verified unit of bytecode.
+//! Turns the checker's generic typed tree into a self-contained unit of bytecode.
+//!
+//! 1. `source` studies each function that is reached, once.
+//! 2. `lower` makes an `ssa` graph of each routine: a function or a lambda at concrete types. It
+//!    inlines and folds as it goes, and the routines that the graph still names are lowered next.
+//! 3. `summary` works out what each routine may change, and which tail calls must be real.
+//! 4. `optimise` removes repeated and needless work from each graph.
+//! 5. `finish` counts references, assigns registers and writes the instructions.
 
+mod finish;
 mod layout;
+mod lower;
+mod optimise;
+mod program;
+mod source;
+mod ssa;
+mod summary;
+mod tables;
 
 pub use layout::{MAX_FLAT_REGISTERS, layout};
+pub use program::{MAX_SPECIALISATION_DEPTH, MAX_TYPE_SIZE};
+use turmeric_bytecode::{FunctionId, Unit};
+use turmeric_ir::{Callee, Definitions};
+use turmeric_syntax::{Diagnostic, Span};
+use typed_arena::Arena;
+
+use crate::program::{Program, RoutineId};
+use crate::ssa::Graph;
+use crate::summary::Summaries;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Marks lines, names variables and inlines none of the script's functions, for the debugger.
+    pub debug: bool,
+}
+
+#[derive(Debug)]
+pub struct Generated {
+    pub unit: Unit,
+    /// The function for each root, in order.
+    pub roots: Vec<FunctionId>,
+}
+
+/// Compiles functions at concrete type arguments, and everything that they reach.
+///
+/// The list of errors is empty if the only fault is that [`Definitions::resolve`] gave nothing.
+pub fn generate(
+    defs: &mut dyn Definitions,
+    roots: &[Callee],
+    options: Options,
+) -> Result<Generated, Vec<Diagnostic>> {
+    let arena = Arena::new();
+    let mut program = Program::new(defs, &arena, options);
+    let routine = |root| {
+        let instance = program.specialise(root, None, Span::default())?;
+        Some(program.routine(&instance, 0, false))
+    };
+    let roots: Vec<RoutineId> = roots.iter().filter_map(routine).collect();
+    let (graphs, ids) = lower_reachable(&mut program, &roots);
+    if program.incomplete || !program.diagnostics.is_empty() {
+        return Err(program.diagnostics);
+    }
+
+    let summaries = Summaries::new(&graphs, program.routines.len());
+    let context = finish::Context { summaries: &summaries, functions: &ids };
+    let mut functions = Vec::with_capacity(graphs.len());
+    for (routine, graph) in graphs {
+        let function = finish::finish(&mut program, &context, routine, graph);
+        functions.push(function.map_err(|error| vec![error])?);
+    }
+    let roots = roots.iter().filter_map(|root| ids[root.index()]).collect();
+    Ok(Generated { unit: program.tables.into_unit(functions), roots })
+}
+
+/// The graph of each routine that the roots reach, and each routine's place among the graphs.
+fn lower_reachable(
+    program: &mut Program,
+    roots: &[RoutineId],
+) -> (Vec<(RoutineId, Graph)>, Vec<Option<FunctionId>>) {
+    let (mut graphs, mut ids) = (vec![], vec![]);
+    // Depth first, so that a generic that grows its own type meets the limit before it can branch.
+    let mut pending: Vec<RoutineId> = roots.iter().rev().copied().collect();
+    while let Some(routine) = pending.pop().filter(|_| program.diagnostics.is_empty()) {
+        ids.resize(program.routines.len(), None);
+        if ids[routine.index()].is_none() {
+            ids[routine.index()] = Some(FunctionId(graphs.len() as u32));
+            let graph = lower::lower(program, routine);
+            pending.extend(graph.insts.iter().rev().filter_map(|inst| inst.op.routine()));
+            graphs.push((routine, graph));
+        }
+    }
+    (graphs, ids)
+}

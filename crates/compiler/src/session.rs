@@ -234,26 +234,3 @@ impl Checker<'_> {
         dropped.into_iter().map(|(_, module)| module.path).collect()
     }
 }
-
-/// Refuses every program until the back end is linked.
-mod turmeric_codegen {
-    use turmeric_bytecode::{FunctionId, Unit};
-    use turmeric_syntax::Diagnostic;
-
-    pub struct Options {
-        pub debug: bool,
-    }
-
-    pub struct Generated {
-        pub unit: Unit,
-        pub roots: Vec<FunctionId>,
-    }
-
-    pub fn generate(
-        _: &mut dyn turmeric_ir::Definitions,
-        _: &[turmeric_ir::Callee],
-        _: Options,
-    ) -> Result<Generated, Vec<Diagnostic>> {
-        Err(vec![Diagnostic::error(Default::default(), "there is no back end")])
-    }
-}

@@ -1,0 +1,42 @@
+//! From an optimised graph to a bytecode function.
+
+mod emit;
+mod flow;
+mod instructions;
+mod legalise;
+mod liveness;
+mod locals;
+mod ownership;
+mod placement;
+mod registers;
+
+use turmeric_bytecode::{Function, FunctionId, MAX_REGISTERS};
+use turmeric_syntax::Diagnostic;
+
+use crate::program::{Program, RoutineId};
+use crate::ssa::Graph;
+use crate::summary::Summaries;
+
+/// What is known of the whole unit by the time its functions are finished.
+pub struct Context<'u> {
+    pub summaries: &'u Summaries,
+    /// The function made of each routine that is kept.
+    pub functions: &'u [Option<FunctionId>],
+}
+
+pub fn finish(
+    program: &mut Program,
+    context: &Context,
+    routine: RoutineId,
+    mut graph: Graph,
+) -> Result<Function, Diagnostic> {
+    legalise::check_limits(&graph)?;
+    legalise::legalise(&mut graph, context.summaries);
+    let owned = ownership::count_references(&mut graph, &context.summaries.effects);
+    let registers = registers::allocate(&graph).ok_or_else(|| {
+        let (span, name) = (program.routines[routine.index()].span(), graph.origins[0].name);
+        let message = format!("`{name}` needs more than {MAX_REGISTERS} values at once");
+        Diagnostic::error(span, message).with_help("split it into smaller functions")
+    })?;
+    Ok(emit::emit(program, context, &graph, &owned, registers))
+}

@@ -1,0 +1,109 @@
+//! Line marks and named variables, for the debugger.
+
+use turmeric_bytecode::Kind;
+use turmeric_ir::{Expr, ExprKind, LocalId};
+
+use super::{Binding, Lowering};
+use crate::ssa::{Op, Target, Value, Values, Watch};
+
+/// The most variables shown at one place: the innermost. Each costs time at every line.
+const MAX_WATCHED: usize = 64;
+
+/// The variables in scope, and the line that was last marked.
+#[derive(Default)]
+pub struct Watched {
+    /// Each with its index in [`crate::ssa::Graph::watches`].
+    variables: Vec<(u32, Binding)>,
+    pub line: Option<u32>,
+}
+
+impl Watched {
+    pub fn depth(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn truncate(&mut self, depth: usize) {
+        self.variables.truncate(depth);
+    }
+}
+
+impl Lowering<'_, '_> {
+    fn debugging(&self) -> bool {
+        self.program.options.debug && !self.source().function.library
+    }
+
+    pub(super) fn mark_line(&mut self, expr: &Expr) {
+        if !self.debugging() || matches!(expr.kind, ExprKind::Block(_) | ExprKind::Loop { .. }) {
+            return;
+        }
+        let line = self.program.defs.files().get(expr.span.file).line(expr.span.start);
+        if self.watched.line.replace(line) != Some(line) {
+            self.at(expr.span);
+            self.emit(Op::Line, &[], &[]);
+        }
+    }
+
+    /// Gives literals registers, so that the debugger has somewhere to look.
+    pub(super) fn make_visible(&mut self, mut values: Values) -> Values {
+        if self.debugging() {
+            for value in &mut values {
+                if self.builder.graph.as_literal(*value).is_some() {
+                    *value =
+                        self.builder.emit_one(Op::Copy, &[*value], self.builder.graph.kind(*value));
+                }
+            }
+        }
+        values
+    }
+
+    pub(super) fn watch(&mut self, local: LocalId, binding: &Binding) {
+        let local = &self.source().function.locals[local.0 as usize];
+        if !self.debugging() || local.name.is_empty() {
+            return;
+        }
+        let (width, in_cell) = match binding {
+            Binding::Values(values) => (values.len(), false),
+            Binding::Variables(variables) => (variables.len(), false),
+            Binding::Cell(_) => (1, true),
+        };
+        let (name, ty) = (local.name, self.concrete(local.ty));
+        let outer = self.watched.variables.last().map(|&(watch, _)| watch);
+        let watches = &mut self.builder.graph.watches;
+        self.watched.variables.push((watches.len() as u32, binding.clone()));
+        watches.push(Watch { name, ty, width, in_cell, outer });
+    }
+
+    /// Shows the variables at the next instruction, which must be followed by a use of the values
+    /// that this gives.
+    pub(super) fn observe(&mut self) -> Values {
+        let mut values = Values::new();
+        let Some(&(innermost, _)) = self.watched.variables.last() else { return values };
+        for (_, binding) in self.watched.variables.iter().rev().take(MAX_WATCHED) {
+            match binding {
+                Binding::Values(held) => values.extend_from_slice(held),
+                Binding::Variables(variables) => {
+                    values.extend(variables.iter().map(|&variable| self.builder.read(variable)));
+                }
+                Binding::Cell(cell) => values.push(*cell),
+            }
+        }
+        self.builder.emit(Op::Observe(innermost), &values, &[]);
+        values
+    }
+
+    /// Emits an instruction at which the debugger may find the function.
+    pub(super) fn emit(&mut self, op: Op, args: &[Value], results: &[Kind]) -> Values {
+        let watched = self.observe();
+        let results = self.builder.emit(op, args, results);
+        if !watched.is_empty() {
+            self.builder.emit(Op::Keep, &watched, &[]);
+        }
+        results
+    }
+
+    /// Ends the block with a tail call. The variables are kept in case it becomes a plain call.
+    pub(super) fn tail_call(&mut self, target: Target, args: &[Value]) {
+        self.observe();
+        self.builder.emit(Op::TailCall(target), args, &[]);
+    }
+}

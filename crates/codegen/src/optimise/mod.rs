@@ -1,0 +1,5 @@
+//! Passes that improve a graph.
+
+mod prune;
+
+pub use prune::prune;

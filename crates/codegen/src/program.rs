@@ -1,0 +1,205 @@
+//! What all the functions of a unit share: specialisations, layouts and tables.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use turmeric_ir::{Callee, Definitions, Function, Ty};
+use turmeric_syntax::{Diagnostic, Span};
+use typed_arena::Arena;
+
+use crate::Options;
+use crate::layout::{Layout, Layouts, Records};
+use crate::source::{Source, delimit};
+use crate::tables::Tables;
+
+/// The most times that the type arguments may grow along one chain of generic calls.
+pub const MAX_SPECIALISATION_DEPTH: u32 = 64;
+/// The most parts that a function's type arguments may have between them, written out.
+pub const MAX_TYPE_SIZE: u32 = 10_000;
+
+/// A function at concrete type arguments.
+pub struct Instance<'a> {
+    pub id: usize,
+    pub source: Rc<Source<'a>>,
+    type_args: Vec<Ty>,
+    type_size: u32,
+    depth: u32,
+}
+
+/// Code that becomes a bytecode function if anything that is kept names it.
+#[derive(Clone)]
+pub struct Routine<'a> {
+    pub instance: Rc<Instance<'a>>,
+    /// An index into [`Source::bodies`].
+    pub body: usize,
+    /// Takes a closure before its parameters.
+    pub takes_closure: bool,
+}
+
+impl Routine<'_> {
+    pub fn span(&self) -> Span {
+        let source = &self.instance.source;
+        if self.body == 0 { source.function.span } else { source.bodies[self.body].expr.span }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RoutineId(u32);
+
+impl RoutineId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Program<'a> {
+    pub defs: &'a mut dyn Definitions,
+    pub options: Options,
+    pub tables: Tables,
+    pub layouts: Layouts,
+    pub routines: Vec<Routine<'a>>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The checker could not give a function, and has said why.
+    pub incomplete: bool,
+    functions: &'a Arena<Arc<Function>>,
+    sources: FxHashMap<*const Function, Rc<Source<'a>>>,
+    callees: FxHashMap<Callee, Option<Rc<Instance<'a>>>>,
+    instances: FxHashMap<(*const Function, Vec<Ty>), Rc<Instance<'a>>>,
+    routine_ids: FxHashMap<(usize, usize, bool), RoutineId>,
+    substitutions: FxHashMap<(usize, Ty), Ty>,
+    escapes: u32,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(
+        defs: &'a mut dyn Definitions,
+        functions: &'a Arena<Arc<Function>>,
+        options: Options,
+    ) -> Self {
+        Self {
+            defs,
+            options,
+            tables: Tables::default(),
+            layouts: Layouts::default(),
+            routines: vec![],
+            diagnostics: vec![],
+            incomplete: false,
+            functions,
+            sources: FxHashMap::default(),
+            callees: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            routine_ids: FxHashMap::default(),
+            substitutions: FxHashMap::default(),
+            escapes: 0,
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// What a type in a function's tree is in one of its instances.
+    pub fn concrete(&mut self, instance: &Instance, ty: Ty) -> Ty {
+        if instance.type_args.is_empty() || !self.defs.types().is_open(ty) {
+            return ty;
+        }
+        let substitute = || self.defs.types().substitute(ty, &instance.type_args);
+        *self.substitutions.entry((instance.id, ty)).or_insert_with(substitute)
+    }
+
+    pub fn layout(&mut self, concrete: Ty) -> Rc<Layout> {
+        self.layouts.of(self.defs.types(), concrete)
+    }
+
+    pub fn records(&mut self, concrete: Ty) -> Rc<Records> {
+        self.layouts.records(self.defs.types(), concrete)
+    }
+
+    /// The instance that a call means. `None` follows an error.
+    pub fn specialise(
+        &mut self,
+        callee: &Callee,
+        caller: Option<&Instance>,
+        call: Span,
+    ) -> Option<Rc<Instance<'a>>> {
+        let concrete = |&ty: &Ty| caller.map_or(ty, |caller| self.concrete(caller, ty));
+        let callee =
+            Callee { id: callee.id, type_args: callee.type_args.iter().map(concrete).collect() };
+        if let Some(known) = self.callees.get(&callee) {
+            return known.clone();
+        }
+        let instance = self.instantiate(&callee, caller, call);
+        self.incomplete |= instance.is_none();
+        self.callees.insert(callee, instance.clone());
+        instance
+    }
+
+    fn instantiate(
+        &mut self,
+        callee: &Callee,
+        caller: Option<&Instance>,
+        call: Span,
+    ) -> Option<Rc<Instance<'a>>> {
+        let (function, type_args) = self.defs.resolve(callee, call)?;
+        let key = (Arc::as_ptr(&function), type_args);
+        if let Some(instance) = self.instances.get(&key) {
+            return Some(instance.clone());
+        }
+        let types = self.defs.types();
+        let type_size = key.1.iter().fold(0u32, |sum, &ty| sum.saturating_add(types.size(ty)));
+        let depth = caller
+            .filter(|_| type_size > 0)
+            .map_or(0, |caller| caller.depth + u32::from(type_size > caller.type_size));
+        if depth > MAX_SPECIALISATION_DEPTH || type_size > MAX_TYPE_SIZE {
+            self.report(growth_error(&function, call, depth > MAX_SPECIALISATION_DEPTH));
+            return None;
+        }
+        let (id, source) = (self.instances.len(), self.source(function));
+        let instance = Rc::new(Instance { id, source, type_args: key.1.clone(), type_size, depth });
+        self.instances.insert(key, instance.clone());
+        Some(instance)
+    }
+
+    fn source(&mut self, function: Arc<Function>) -> Rc<Source<'a>> {
+        let analyse = || {
+            let types = self.defs.types();
+            // The original is kept even if it is rewritten, since its address is its identity.
+            let mut kept = self.functions.alloc(function.clone());
+            if let Some(rewritten) = delimit(kept, types, &mut self.escapes) {
+                kept = self.functions.alloc(Arc::new(rewritten));
+            }
+            Rc::new(Source::new(kept, types))
+        };
+        self.sources.entry(Arc::as_ptr(&function)).or_insert_with(analyse).clone()
+    }
+
+    pub fn routine(
+        &mut self,
+        instance: &Rc<Instance<'a>>,
+        body: usize,
+        takes_closure: bool,
+    ) -> RoutineId {
+        *self.routine_ids.entry((instance.id, body, takes_closure)).or_insert_with(|| {
+            self.routines.push(Routine { instance: instance.clone(), body, takes_closure });
+            RoutineId(self.routines.len() as u32 - 1)
+        })
+    }
+}
+
+fn growth_error(function: &Function, call: Span, too_deep: bool) -> Diagnostic {
+    let name = function.name;
+    let message = if too_deep {
+        format!(
+            "the types that `{name}` is used at grow more than {MAX_SPECIALISATION_DEPTH} times"
+        )
+    } else {
+        format!("`{name}` is used at types of more than {MAX_TYPE_SIZE} parts")
+    };
+    Diagnostic::error(call, message).with_help(
+        "a generic function is compiled once for each type it is used at, so it cannot keep \
+         calling itself at a larger one; pass the value as `any` instead",
+    )
+}
