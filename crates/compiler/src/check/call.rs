@@ -244,7 +244,9 @@ impl Checker<'_> {
             }
         };
         self.solve_pending();
-        let call = after(setup, self.emit_call(def, type_args, values, signature.result, span));
+        let spoiled = !type_args.is_empty() && values.iter().any(|value| value.ty == Ty::ERROR);
+        let result = if spoiled { Ty::ERROR } else { signature.result };
+        let call = after(setup, self.emit_call(def, type_args, values, result, span));
         if !extra.is_empty() && !self.is_callable(call.ty) && call.ty != Ty::ERROR {
             return Err(self.wrong_count(def, params.len() + extra.len(), span));
         }
