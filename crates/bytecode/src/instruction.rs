@@ -23,6 +23,12 @@ macro_rules! instructions {
                 }
             }
 
+            pub(crate) fn for_each_field(&self, mut visit: impl FnMut(&str, &dyn std::fmt::Debug)) {
+                match self {
+                    $(Self::$name { $($field),* } => { $(visit(stringify!($field), $field);)* })*
+                }
+            }
+
             /// Visits every register named, those read before those written.
             #[inline]
             pub fn for_each_register(&self, mut visit: impl FnMut(Reg, Access)) {

@@ -26,16 +26,24 @@
 //! holds then follows from the rules above, so the compiler writes no tables: [`FrameMaps`] gives
 //! the owning registers and the pending defers, and [`Liveness`] the registers still needed.
 
+mod disassemble;
 mod instruction;
+mod liveness;
 mod operand;
+mod ownership;
 mod unit;
+mod verify;
 
+pub use disassemble::disassemble;
 pub use instruction::Instruction;
+pub use liveness::{Liveness, RegSet};
 pub use operand::{Access, BinaryOp, Callee, Comparison, Operand, Pc, Reg, Regs, UnaryOp};
+pub use ownership::{FrameMap, FrameMaps};
 pub use unit::{
     Clause, Constant, ConstantId, Function, FunctionId, Global, GlobalIndex, Handler, HandlerId,
     HostCall, HostId, Local, Native, NativeId, Position, PositionId, Resumption, Signature, Unit,
 };
+pub use verify::{VerifyError, verify};
 
 /// The most registers that a function may have.
 pub const MAX_REGISTERS: usize = 60_000;

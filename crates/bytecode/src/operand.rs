@@ -2,7 +2,8 @@
 
 use crate::{FunctionId, HostId, NativeId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Reg(pub u16);
 
 impl Reg {
@@ -36,7 +37,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operand {
     Reg(Reg),
     /// The bits of a value of the kind that is wanted. The only such `Ref` is 0, null.
