@@ -1,8 +1,26 @@
-//! The native functions of the standard library.
+//! The native functions of the standard library. `std/` declares and documents each with `defnative`.
 
-use crate::{Natives, Str};
+mod directive;
+mod numbers;
+mod output;
+mod strings;
+
+use parking_lot::RwLock;
+
+use crate::{Natives, Str, Vector};
+
+static PROGRAM_ARGUMENTS: RwLock<Vec<String>> = RwLock::new(Vec::new());
+
+/// Sets what scripts find in `*args*`.
+pub fn set_program_arguments(arguments: Vec<String>) {
+    *PROGRAM_ARGUMENTS.write() = arguments;
+}
 
 pub(crate) fn register(natives: &mut Natives) {
-    natives.add("write-output", |text: &str| crate::print(text));
-    natives.add("str-concat", |left: &str, right: &str| Str::concat(&[left, right]));
+    numbers::register(natives);
+    output::register(natives);
+    strings::register(natives);
+    natives.add("argument-vector", || {
+        Vector::new(PROGRAM_ARGUMENTS.read().iter().map(|argument| Str::new(argument)))
+    });
 }

@@ -1,0 +1,146 @@
+//! The `%` directives of `format`, and C's `%g`, which is how every float prints.
+
+/// The greatest width or precision, so that a directive cannot ask for gigabytes.
+const MAX_FIELD: usize = 10_000;
+
+/// C's default count of decimals, or for `%g` of significant digits.
+const DEFAULT_PRECISION: usize = 6;
+
+/// One directive, such as `%-8.2f`.
+pub(super) struct Directive<'a> {
+    written: &'a str,
+    pad_right: bool,
+    pad_zeros: bool,
+    always_sign: bool,
+    width: usize,
+    precision: Option<usize>,
+    conversion: char,
+}
+
+impl<'a> Directive<'a> {
+    pub fn parse(written: &'a str) -> Result<Self, String> {
+        let malformed =
+            || format!("format: `{written}` is not a directive; write `%%` for a percent sign");
+        let size = |digits: &str| match digits.parse() {
+            _ if digits.is_empty() => Ok(0),
+            Ok(size) if size <= MAX_FIELD => Ok(size),
+            _ if digits.bytes().all(|byte| byte.is_ascii_digit()) => Err(format!(
+                "format: a width or precision may be at most {MAX_FIELD}, in `{written}`"
+            )),
+            _ => Err(malformed()),
+        };
+        let mut options = written.strip_prefix('%').ok_or_else(malformed)?.chars();
+        let conversion = options.next_back().filter(|&last| "sdixXobcfeg".contains(last));
+        let options = options.as_str();
+        let sizes = options.trim_start_matches(['-', '+', '0']);
+        let flags = &options[..options.len() - sizes.len()];
+        let (width, precision) = sizes.split_once('.').map_or((sizes, None), |(w, p)| (w, Some(p)));
+        Ok(Self {
+            written,
+            pad_right: flags.contains('-'),
+            pad_zeros: flags.contains('0'),
+            always_sign: flags.contains('+'),
+            width: size(width)?,
+            precision: precision.map(size).transpose()?,
+            conversion: conversion.ok_or_else(malformed)?,
+        })
+    }
+
+    pub fn integer(&self, n: i128) -> Result<String, String> {
+        let (magnitude, least) = (n.unsigned_abs(), self.precision.unwrap_or(0));
+        let digits = match self.conversion {
+            'd' | 'i' => format!("{magnitude:0least$}"),
+            'x' => format!("{magnitude:0least$x}"),
+            'X' => format!("{magnitude:0least$X}"),
+            'o' => format!("{magnitude:0least$o}"),
+            'b' => format!("{magnitude:0least$b}"),
+            'c' => {
+                let character = u32::try_from(n).ok().and_then(char::from_u32);
+                let character =
+                    character.ok_or_else(|| format!("format: {n} is not a character"))?;
+                return Ok(self.pad(&character.to_string()));
+            }
+            's' => return self.text(&n.to_string()),
+            _ => return self.float(n as f64),
+        };
+        Ok(self.signed(n < 0, &digits))
+    }
+
+    /// An integer directive drops the fraction, as GDScript's does.
+    pub fn float(&self, x: f64) -> Result<String, String> {
+        let (magnitude, precision) = (x.abs(), self.precision.unwrap_or(DEFAULT_PRECISION));
+        let digits = match self.conversion {
+            's' => return self.text(&show_float(x)),
+            _ if !x.is_finite() => return Ok(self.pad(&show_float(x))),
+            'f' => format!("{magnitude:.precision$}"),
+            'e' => {
+                let (mantissa, exponent) = scientific(magnitude, precision);
+                format!("{mantissa}e{exponent:+03}")
+            }
+            'g' => general(magnitude, precision.max(1)),
+            _ => return self.integer(x as i128),
+        };
+        Ok(self.signed(x.is_sign_negative(), &digits))
+    }
+
+    /// A numeric directive reads the text as a number, which serves sized integers and `Variant`s.
+    pub fn text(&self, text: &str) -> Result<String, String> {
+        let is_character = self.conversion == 'c' && text.chars().count() == 1;
+        if self.conversion == 's' || is_character {
+            let end = self.precision.and_then(|count| text.char_indices().nth(count));
+            Ok(self.pad(&text[..end.map_or(text.len(), |(end, _)| end)]))
+        } else if let Ok(n) = text.parse() {
+            self.integer(n)
+        } else if let Ok(x) = text.parse() {
+            self.float(x)
+        } else {
+            Err(format!("format: `{}` needs a number, not {text:?}", self.written))
+        }
+    }
+
+    fn signed(&self, negative: bool, digits: &str) -> String {
+        let sign = match (negative, self.always_sign) {
+            (true, _) => "-",
+            (false, true) => "+",
+            (false, false) => "",
+        };
+        let filled = if self.pad_zeros && !self.pad_right { self.width } else { 0 };
+        let room = filled.saturating_sub(sign.len());
+        self.pad(&format!("{sign}{digits:0>room$}"))
+    }
+
+    fn pad(&self, text: &str) -> String {
+        let width = self.width;
+        if self.pad_right { format!("{text:<width$}") } else { format!("{text:>width$}") }
+    }
+}
+
+/// A number as C's `%g` writes it.
+pub(super) fn show_float(x: f64) -> String {
+    match x {
+        _ if x.is_nan() => "nan".into(),
+        _ if x.is_infinite() => x.to_string(),
+        _ => general(x, DEFAULT_PRECISION),
+    }
+}
+
+/// The rounded mantissa and the exponent of a finite number.
+fn scientific(x: f64, decimals: usize) -> (String, isize) {
+    let mut text = format!("{x:.decimals$e}");
+    let mark = text.rfind('e').unwrap_or(text.len());
+    let exponent = text[mark..].trim_start_matches('e').parse().unwrap_or(0);
+    text.truncate(mark);
+    (text, exponent)
+}
+
+fn general(x: f64, digits: usize) -> String {
+    let (mantissa, exponent) = scientific(x, digits - 1);
+    match (digits - 1).checked_add_signed(-exponent).filter(|_| exponent >= -4) {
+        Some(decimals) => without_trailing_zeros(&format!("{x:.decimals$}")).into(),
+        None => format!("{}e{exponent:+03}", without_trailing_zeros(&mantissa)),
+    }
+}
+
+fn without_trailing_zeros(number: &str) -> &str {
+    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
+}
