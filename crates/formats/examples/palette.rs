@@ -60,7 +60,7 @@ unsafe impl ExtensionLibrary for PaletteExtension {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            formats::unregister::<PaletteLoader, PaletteSaver>();
+            formats::unregister_all();
         }
     }
 }

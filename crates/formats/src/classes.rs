@@ -12,7 +12,9 @@ macro_rules! loader {
         $(#[$attribute])*
         #[derive(::godot::register::GodotClass)]
         #[class(tool, init, base = ResourceFormatLoader)]
-        pub struct $name {}
+        pub struct $name {
+            _presence: $crate::Presence,
+        }
 
         const _: () = {
             use ::godot::classes::IResourceFormatLoader;
@@ -22,7 +24,8 @@ macro_rules! loader {
             impl IResourceFormatLoader for $name {
                 // Not `&self`, whose lock costs a system call on each use.
                 #[func(gd_self)]
-                fn get_recognized_extensions(_this: Gd<Self>) -> PackedStringArray {
+                fn get_recognized_extensions(this: Gd<Self>) -> PackedStringArray {
+                    $crate::Presence::answer(this.instance_id());
                     $crate::loading::extensions(&$format)
                 }
 
@@ -67,7 +70,9 @@ macro_rules! saver {
         $(#[$attribute])*
         #[derive(::godot::register::GodotClass)]
         #[class(tool, init, base = ResourceFormatSaver)]
-        pub struct $name {}
+        pub struct $name {
+            _presence: $crate::Presence,
+        }
 
         const _: () = {
             use ::godot::classes::IResourceFormatSaver;
@@ -91,7 +96,9 @@ macro_rules! saver {
                     $crate::saving::recognizes(&$format, resource)
                 }
 
-                fn get_recognized_extensions(&self, resource: Option<Gd<Resource>>) -> PackedStringArray {
+                #[func(gd_self)]
+                fn get_recognized_extensions(this: Gd<Self>, resource: Option<Gd<Resource>>) -> PackedStringArray {
+                    $crate::Presence::answer(this.instance_id());
                     $crate::saving::extensions(&$format, resource)
                 }
             }

@@ -23,4 +23,4 @@ pub use dependency::{Dependency, Renames, resolve_uid};
 pub use failure::{Failure, Result, guarded};
 pub use format::Format;
 pub use origin::Origin;
-pub use registration::{register, unregister};
+pub use registration::{Presence, register, unregister, unregister_all};

@@ -1,7 +1,9 @@
 //! Adding a loader and saver to the engine for as long as an extension is loaded.
 
 use std::any::TypeId;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::classes::{ResourceFormatLoader, ResourceFormatSaver, ResourceLoader, ResourceSaver};
@@ -35,13 +37,59 @@ where
 ///
 /// The engine's lists have no lock, so no load may be running.
 pub fn unregister<Loader: 'static, Saver: 'static>() {
-    let Some([loader, saver]) = registered().remove(&TypeId::of::<(Loader, Saver)>()) else {
-        return;
-    };
-    if let Ok(loader) = Gd::<ResourceFormatLoader>::try_from_instance_id(loader) {
+    let handlers = registered().remove(&TypeId::of::<(Loader, Saver)>());
+    handlers.into_iter().flatten().for_each(remove);
+}
+
+fn remove(handler: InstanceId) {
+    if let Ok(loader) = Gd::<ResourceFormatLoader>::try_from_instance_id(handler) {
         ResourceLoader::singleton().remove_resource_format_loader(&loader);
-    }
-    if let Ok(saver) = Gd::<ResourceFormatSaver>::try_from_instance_id(saver) {
+    } else if let Ok(saver) = Gd::<ResourceFormatSaver>::try_from_instance_id(handler) {
         ResourceSaver::singleton().remove_resource_format_saver(&saver);
+    }
+}
+
+/// Removes every loader and saver of this extension, those that scripts added and forgot included.
+///
+/// Call it when `InitStage::Scene` ends. One that stayed would outlive the library that has its code.
+pub fn unregister_all() {
+    let pairs = std::mem::take(&mut *registered());
+    pairs.into_values().flatten().for_each(remove);
+    if LIVE_HANDLERS.load(Ordering::Relaxed) == 0 {
+        return;
+    }
+    // The engine does not show its lists, but puts these two questions to each entry in them.
+    ROLL_CALL.set(Some(Vec::new()));
+    ResourceLoader::singleton().get_recognized_extensions_for_type("");
+    ResourceSaver::singleton().get_recognized_extensions(&Resource::new_gd());
+    ROLL_CALL.take().into_iter().flatten().for_each(remove);
+}
+
+static LIVE_HANDLERS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local!(static ROLL_CALL: RefCell<Option<Vec<InstanceId>>> = const { RefCell::new(None) });
+
+/// A field of each loader and saver, by which [`unregister_all`] knows of it.
+#[doc(hidden)]
+pub struct Presence(());
+
+impl Presence {
+    pub fn answer(handler: InstanceId) {
+        ROLL_CALL.with_borrow_mut(|present| {
+            present.iter_mut().for_each(|present| present.push(handler))
+        });
+    }
+}
+
+impl Default for Presence {
+    fn default() -> Self {
+        LIVE_HANDLERS.fetch_add(1, Ordering::Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        LIVE_HANDLERS.fetch_sub(1, Ordering::Relaxed);
     }
 }

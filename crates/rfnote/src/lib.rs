@@ -105,7 +105,7 @@ mod entry {
 
         fn on_stage_deinit(stage: InitStage) {
             if stage == InitStage::Scene {
-                NoteRegistration::set_active(false);
+                formats::unregister_all();
             }
         }
     }

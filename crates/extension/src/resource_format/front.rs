@@ -92,6 +92,7 @@ impl IResourceFormatSaver for ScriptedFormatSaver {
     }
 
     fn recognize(&self, resource: Option<Gd<Resource>>) -> bool {
+        registry::refresh();
         !writers(resource).is_empty()
     }
 
@@ -100,6 +101,7 @@ impl IResourceFormatSaver for ScriptedFormatSaver {
     }
 
     fn get_recognized_extensions(&self, resource: Option<Gd<Resource>>) -> PackedStringArray {
+        refresh_once_started();
         writers(resource).iter().flat_map(|format| loading::extensions(format).to_vec()).collect()
     }
 }
@@ -110,13 +112,12 @@ fn format_of(path: &GString) -> Option<Scripted> {
 
 /// The formats that a resource can be saved in.
 fn writers(resource: Option<Gd<Resource>>) -> Vec<Scripted> {
-    registry::refresh();
     let mut formats = registry::all();
     formats.retain(|format| !format.is_imported && saving::recognizes(format, resource.clone()));
     formats
 }
 
-/// The engine consults loaders while it starts, before any script can be loaded.
+/// The engine consults loaders while it starts and ends, when no script can be loaded.
 fn has_started() -> bool {
     Engine::singleton().get_main_loop().is_some()
 }

@@ -146,3 +146,11 @@ func test_loaded_notes_outlive_the_handlers():
 	saver = null
 	same(held.text, "last")
 	same(ResourceSaver.save(held, "user://last.rfnote"), ERR_FILE_UNRECOGNIZED)
+
+
+## The run fails if these are reported as leaked.
+func test_forgotten_handlers_are_removed_at_exit():
+	for _twice in 2:
+		loader = NoteLoader.new()
+		saver = NoteSaver.new()
+		register()
