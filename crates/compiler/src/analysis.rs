@@ -4,6 +4,7 @@ use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, FileId, Name, Span};
 
 use crate::checker::Checker;
+use crate::declare::signature::Param;
 use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 /// What an editor writes at the caret to learn which members could stand there.
@@ -109,6 +110,14 @@ impl Checker<'_> {
                 analysis.references.push(Reference { span, symbol: symbol.clone() });
             });
         }
+    }
+
+    /// Records a use or the declaration of a field, which is a parameter of its constructor.
+    pub(crate) fn note_field(&mut self, span: Span, field: &Param) {
+        self.note_symbol(span, |ck| {
+            let symbol = Symbol::new(field.name, SymbolKind::Field, ck.show(field.ty));
+            Symbol { definition: Some(field.span), ..symbol }
+        });
     }
 
     /// Records the members on offer, if the one written holds the caret.

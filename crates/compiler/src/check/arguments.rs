@@ -178,6 +178,7 @@ impl Checker<'_> {
                 Diagnostic::error(key.span(), format!("`{name}` has no field `{field}`"))
                     .suggesting(&field, signature.params.iter().map(|param| param.name.as_str()))
             })?;
+            self.note_field(key.span(), &signature.params[at]);
             if !in_order {
                 let checked = self.check_arg(value, signature.params[at].ty);
                 value = Arg::Done(self.hoist(checked, setup));

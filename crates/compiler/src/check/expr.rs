@@ -210,8 +210,7 @@ impl Checker<'_> {
             Some(_) => arity.unwrap_or(if name == "not" { 1 } else { 2 }),
             None => arity.filter(|_| name.starts_with('.') || self.macro_named(name).is_some())?,
         };
-        let params: Vec<Form> =
-            (0..arity).map(|at| Form::symbol(&format!("#{at}"), span)).collect();
+        let params: Vec<Form> = (0..arity).map(|at| Form::symbol(format!("#{at}"), span)).collect();
         let call =
             Form::list(std::iter::once(Form::symbol(name, span)).chain(params.clone()), span);
         let lambda = [Form::symbol("fn", span), Form::vector(params, span), call];

@@ -181,5 +181,5 @@ pub(crate) fn expand_path(name: Name, span: Span) -> Option<Form> {
         true => (Span { end: split, ..span }, Span { start: split, ..span }),
         false => (span, span),
     };
-    Some(Form::list([Form::symbol(&format!(".{member}"), right), Form::symbol(base, left)], span))
+    Some(Form::list([Form::symbol(format!(".{member}"), right), Form::symbol(base, left)], span))
 }

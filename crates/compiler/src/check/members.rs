@@ -9,6 +9,7 @@ use super::expr::Want;
 use super::forms::Special;
 use crate::analysis::{Symbol, SymbolKind};
 use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::declare::signature::Param;
 use crate::world::{DefId, DefKind, Namespace};
 
 /// Where a named field lies.
@@ -164,13 +165,12 @@ impl Checker<'_> {
         let (owner, variant) = (self.shallow(base.ty), self.variant_of(base)?);
         let index = self.field_names(owner, variant).iter().position(|&field| field == name)?;
         let ty = self.types.field_types(owner, variant)[index];
-        self.note_symbol(span, |ck| {
-            let constructor =
-                ck.data_of(owner).map(|(_, data)| data.constructors[variant as usize]);
-            let definition =
-                constructor.and_then(|def| ck.signature(def)).map(|found| found.params[index].span);
-            Symbol { definition, ..Symbol::new(name, SymbolKind::Field, ck.show(ty)) }
-        });
+        if self.analysis.is_some()
+            && let Some((_, data)) = self.data_of(owner)
+            && let Some(signature) = self.signature(data.constructors[variant as usize])
+        {
+            self.note_field(span, &Param { ty, ..signature.params[index].clone() });
+        }
         Some(FieldAt { variant, index: index as u32, ty })
     }
 

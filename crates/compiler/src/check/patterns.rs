@@ -262,6 +262,13 @@ impl Checker<'_> {
         let owner = self.shallow(if tagged { signature.result } else { ty });
         let names: Vec<Name> = signature.params.iter().map(|param| param.name).collect();
         let written = field_patterns(self.world[def].name, &names, fields, span)?;
+        for key in fields.iter().step_by(2) {
+            if let Some(field) =
+                signature.params.iter().find(|param| key.as_keyword() == Some(param.name))
+            {
+                self.note_field(key.span, field);
+            }
+        }
         let stored = self.types.field_types(owner, variant);
         let mut patterns = vec![];
         for (index, (form, param)) in written.into_iter().zip(&signature.params).enumerate() {

@@ -76,7 +76,7 @@ fn struct_fields(body: &[&Form], span: Span) -> Res<Vec<WrittenField>> {
         return named_fields(items);
     }
     let field = |form: &&Form| match form.as_call() {
-        Some((name, [ty])) => Ok((Some(name), Some(ty.clone()), form.span)),
+        Some((name, [ty])) => Ok((Some(name), Some(ty.clone()), form.children()[0].span)),
         _ => Err(malformed(span, "(defstruct Name [field : Type ...])")),
     };
     body.iter().map(field).collect()
@@ -272,7 +272,11 @@ impl Checker<'_> {
             }
             let ty = form.map_or(Ty::INT, |form| self.type_of(&form));
             let ty = self.settle(ty);
-            params.push(Param::new(name.unwrap_or_default(), ty, span));
+            let param = Param::new(name.unwrap_or_default(), ty, span);
+            if name.is_some() {
+                self.note_field(span, &param);
+            }
+            params.push(param);
             fields.push(Field { name, ty: self.stored_type(ty, result, own) });
         }
         let signature =

@@ -44,7 +44,7 @@ impl Checker<'_> {
         let found = self.macro_of(def).ok_or_else(|| already_reported(call.span))?;
         self.body.macro_homes.push(self.world[def].module);
         let result = turmeric_macros::expand(&found, call, self).and_then(|expansion| {
-            self.count_output(&expansion, call);
+            self.count_output(&expansion);
             if self.macro_output > limits::MACRO_OUTPUT {
                 let message = format!("macros have made over {} forms", limits::MACRO_OUTPUT);
                 return Err(Diagnostic::error(call.span, message)
@@ -56,10 +56,10 @@ impl Checker<'_> {
         result
     }
 
-    fn count_output(&mut self, form: &Form, call: &Form) {
+    fn count_output(&mut self, form: &Form) {
         self.macro_output += 1;
         if self.macro_output <= limits::MACRO_OUTPUT {
-            form.children().iter().for_each(|child| self.count_output(child, call));
+            form.children().iter().for_each(|child| self.count_output(child));
         }
     }
 

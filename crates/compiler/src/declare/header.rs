@@ -135,9 +135,11 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
     Ok(parsed)
 }
 
-/// The names in `[A B]`, `[^f]` or `[^Show A]`, each with how many arguments it takes, and the
-/// constraints among them.
-pub(crate) fn type_variables(forms: &[Form]) -> Res<(Vec<(Name, usize)>, Vec<Form>)> {
+/// A type variable's name, and how many type arguments it takes.
+pub(crate) type TypeVariable = (Name, usize);
+
+/// The variables in `[A B]`, `[^f]` or `[^Show A]`, and the constraints among them.
+pub(crate) fn type_variables(forms: &[Form]) -> Res<(Vec<TypeVariable>, Vec<Form>)> {
     let (mut names, mut classes, mut constraints) = (vec![], vec![], vec![]);
     for (index, form) in forms.iter().enumerate() {
         if let Some(class) = class_mark(form).filter(|_| index + 1 < forms.len()) {

@@ -137,17 +137,17 @@ impl Checker<'_> {
     }
 
     fn check_exports(&mut self) {
-        let module = &self.world[self.body.module];
-        let defined =
-            |name| Namespace::ALL.iter().any(|&ns| module.scope.contains_key(&(ns, name)));
-        let missing = module.exports.iter().flatten().filter(|(name, _)| !defined(**name));
-        let faults: Vec<_> = missing
-            .map(|(name, span)| {
-                Diagnostic::error(*span, format!("`{name}` is exported but not defined"))
-                    .suggesting(name, module.scope.keys().map(|key| key.1.as_str()))
-            })
-            .collect();
-        faults.into_iter().for_each(|fault| self.report(fault));
+        let module = self.body.module;
+        for (name, span) in self.world[module].exports.clone().into_iter().flatten() {
+            let scope = &self.world[module].scope;
+            match Namespace::ALL.iter().find_map(|&namespace| scope.get(&(namespace, name))) {
+                Some(&def) => self.note_def(span, def),
+                None => self.report(
+                    Diagnostic::error(span, format!("`{name}` is exported but not defined"))
+                        .suggesting(&name, scope.keys().map(|key| key.1.as_str())),
+                ),
+            }
+        }
     }
 
     pub(super) fn declare_export_from(&mut self, args: &[Form], span: Span) -> Res<()> {
@@ -254,7 +254,7 @@ impl Checker<'_> {
         let title = module.name.unwrap_or(module.path);
         if Namespace::ALL.iter().any(|&namespace| module.scope.contains_key(&(namespace, name))) {
             return Diagnostic::error(span, format!("`{name}` is private to `{title}`"))
-                .with_help(format!("add it to that module's `(export ...)`"));
+                .with_help("add it to that module's `(export ...)`");
         }
         Diagnostic::error(span, format!("`{title}` has no `{name}`"))
             .suggesting(&name, module.scope.keys().map(|key| key.1.as_str()))
