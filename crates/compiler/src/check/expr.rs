@@ -227,7 +227,9 @@ impl Checker<'_> {
                 if let Some(literal) = &global.constant {
                     return Ok(Expr::new(ExprKind::Literal(literal.clone()), global.ty, span));
                 }
-                self.check_initialised(def, span)?;
+                if !global.recomputed {
+                    self.check_initialised(def, span)?;
+                }
                 Ok(self.global_place(def, span)?.into_value())
             }
             _ => self.function_value(def, want, span),

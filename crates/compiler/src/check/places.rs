@@ -175,8 +175,11 @@ impl Checker<'_> {
     pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
         let global = self.global(def).ok_or_else(|| already_reported(span))?;
         let Some(effect) = global.dynamic else {
-            let kind =
-                global.constant.clone().map_or(ExprKind::Global(global.id), ExprKind::Literal);
+            let kind = match &global.constant {
+                Some(literal) => ExprKind::Literal(literal.clone()),
+                None if global.recomputed => self.call_plain(global.initialiser, vec![], span).kind,
+                None => ExprKind::Global(global.id),
+            };
             let store = match global.mutable {
                 true => Store::Direct,
                 false => immutable(self.world[def].name, span, self.world[def].span),

@@ -51,7 +51,8 @@ impl Checker<'_> {
                 let (global, span) = (self.global(*def)?, self.world[*def].form.span);
                 let value = self.call_plain(global.initialiser, vec![], span);
                 let target = Expr::new(ExprKind::Global(global.id), value.ty, span);
-                global.constant.is_none().then(|| Expr::assign(target, value, span))
+                (global.constant.is_none() && !global.recomputed)
+                    .then(|| Expr::assign(target, value, span))
             }
             Statement::Run(form) => {
                 let expr = self.expr(form, Want::Discard);

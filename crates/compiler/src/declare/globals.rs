@@ -16,6 +16,8 @@ pub(crate) struct Global {
     pub mutable: bool,
     /// Its value, if that never changes and is known without running anything.
     pub constant: Option<Literal>,
+    /// Nothing is stored: the initialiser runs at each use.
+    pub recomputed: bool,
     /// Computes what is first stored in it.
     pub initialiser: DefId,
     /// A dynamic variable is stored as a vector of one element. Performing this effect gives the
@@ -70,6 +72,9 @@ impl Checker<'_> {
             id: self.world.global_id(module, name, stored),
             ty: element.map_or(stored, |args| args[0]),
             mutable: mutable || is_dynamic,
+            recomputed: !mutable
+                && !is_dynamic
+                && function.as_ref().is_some_and(|function| self.engine_recomputes(&function.body)),
             constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
             initialiser,
             dynamic: is_dynamic.then(|| EffectId(self.world.next_number())),
@@ -106,3 +111,11 @@ pub(crate) fn constant(expr: &Expr) -> Option<Literal> {
         _ => return None,
     })
 }
+
+trait Recomputes {
+    fn engine_recomputes(&mut self, _: &Expr) -> bool {
+        false
+    }
+}
+
+impl Recomputes for Checker<'_> {}
