@@ -1,0 +1,191 @@
+//! The documents that the client has open, and a compiler for each project that they are in.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use gen_lsp_types::{self as lsp, Uri};
+use tempfile::TempDir;
+use turmeric_compiler::{Compiler, Options, Sources};
+use turmeric_ide::{Document, Location};
+use turmeric_syntax::SourceFile;
+use url::Url;
+
+use super::positions;
+use crate::files;
+use crate::project::{self, Disk};
+
+/// The folder of a project, or nothing for the files that are in none.
+type Root = Option<PathBuf>;
+
+#[derive(Default)]
+pub struct Workspace {
+    open: HashMap<Uri, Buffer>,
+    projects: HashMap<Root, (Disk, Compiler)>,
+    /// The documents whose diagnostics are out of date, the most urgent last.
+    unchecked: Vec<Uri>,
+    /// Copies of the library files that the client has been sent to.
+    library: Option<TempDir>,
+}
+
+/// A text, under the path that its project's compiler knows it by.
+#[derive(Clone)]
+pub struct Buffer {
+    root: Root,
+    pub file: Arc<SourceFile>,
+    pub version: Option<i32>,
+}
+
+fn new_compiler() -> Compiler {
+    Compiler::new(Options { engine: true, debug: false })
+}
+
+impl Workspace {
+    pub fn open(&mut self, document: lsp::TextDocumentItem) {
+        let file = Url::parse(&document.uri.0).ok().and_then(|url| url.to_file_path().ok());
+        let root = file.as_deref().and_then(project::root_of);
+        let path = file.map_or(document.uri.0.clone(), |file| self.project(&root).0.path_of(&file));
+        let file = Arc::new(SourceFile::new(&path, document.text));
+        self.reread_disk();
+        self.store(document.uri, Buffer { root, file, version: Some(document.version) });
+    }
+
+    pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
+        use lsp::TextDocumentContentChangeEvent::*;
+        let uri = params.text_document.text_document_identifier.uri;
+        let Some(mut buffer) = self.open.get(&uri).cloned() else { return };
+        for change in params.content_changes {
+            let old = &buffer.file;
+            let text = match change {
+                TextDocumentContentChangeWholeDocument(change) => change.text,
+                TextDocumentContentChangePartial(change) => {
+                    let [start, end] =
+                        [change.range.start, change.range.end].map(|at| positions::offset(old, at));
+                    [&old.text[..start], &change.text, &old.text[end.max(start)..]].concat()
+                }
+            };
+            buffer.file = Arc::new(SourceFile::new(&old.path, text));
+        }
+        self.store(uri, Buffer { version: Some(params.text_document.version), ..buffer });
+    }
+
+    pub fn close(&mut self, uri: Uri) {
+        if let Some(buffer) = self.open.remove(&uri) {
+            self.set_unsaved(&buffer, None);
+            self.unchecked.push(uri);
+        }
+    }
+
+    fn store(&mut self, uri: Uri, buffer: Buffer) {
+        self.set_unsaved(&buffer, Some(buffer.file.text.to_string()));
+        self.unchecked.retain(|other| *other != uri);
+        self.unchecked.push(uri.clone());
+        self.open.insert(uri, buffer);
+    }
+
+    fn set_unsaved(&mut self, buffer: &Buffer, text: Option<String>) {
+        let (disk, compiler) = self.project(&buffer.root);
+        disk.set_unsaved(&buffer.file.path, text);
+        compiler.invalidate(&buffer.file.path);
+        self.recheck_all();
+    }
+
+    fn recheck_all(&mut self) {
+        let others: Vec<Uri> =
+            self.open.keys().filter(|uri| !self.unchecked.contains(uri)).cloned().collect();
+        self.unchecked.splice(..0, others);
+    }
+
+    /// Forgets all that was read from disk, where other programs change files too.
+    pub fn reread_disk(&mut self) {
+        self.projects.values_mut().for_each(|(disk, _)| disk.rescan());
+        self.restart_compilers();
+        self.recheck_all();
+    }
+
+    pub fn restart_compilers(&mut self) {
+        self.projects.values_mut().for_each(|(_, compiler)| *compiler = new_compiler());
+    }
+
+    pub fn next_unchecked(&mut self) -> Option<Uri> {
+        self.unchecked.pop()
+    }
+
+    fn project(&mut self, root: &Root) -> &mut (Disk, Compiler) {
+        self.projects
+            .entry(root.clone())
+            .or_insert_with(|| (Disk::new(root.clone()), new_compiler()))
+    }
+
+    pub fn buffer(&self, uri: &Uri) -> Result<Buffer> {
+        self.open.get(uri).cloned().with_context(|| format!("`{}` is not open", uri.0))
+    }
+
+    /// Whether this is one of the copies made by [`Self::locate`], which only the library may say.
+    pub fn is_library(&self, buffer: &Buffer) -> bool {
+        self.library
+            .as_ref()
+            .is_some_and(|folder| Path::new(&*buffer.file.path).starts_with(folder))
+    }
+
+    pub fn document<'a>(&'a mut self, buffer: &'a Buffer) -> Document<'a> {
+        let (disk, compiler) = self.project(&buffer.root);
+        Document { compiler, sources: disk, path: &buffer.file.path, text: &buffer.file.text }
+    }
+
+    /// The files that could refer to something that `buffer` can: its project's, or else its folder's.
+    pub fn neighbours(&mut self, buffer: &Buffer, definition: &Location) -> Vec<Buffer> {
+        let open = self.open.values().filter(|other| other.root == buffer.root);
+        let mut paths: BTreeSet<String> = open.map(|other| other.file.path.to_string()).collect();
+        paths.extend((!definition.is_library()).then(|| definition.file.path.to_string()));
+        let (disk, _) = self.project(&buffer.root);
+        let folder = Path::new(&*buffer.file.path).parent().filter(|_| buffer.root.is_none());
+        let siblings = folder
+            .into_iter()
+            .flat_map(Path::read_dir)
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        paths.extend(
+            disk.files()
+                .chain(siblings)
+                .filter(|file| files::is_turmeric(file))
+                .map(|file| disk.path_of(&file)),
+        );
+        let read = |path: &String| {
+            let file = Arc::new(SourceFile::new(path, disk.read(path).ok()?));
+            Some(Buffer { root: buffer.root.clone(), file, version: None })
+        };
+        paths.iter().filter_map(read).collect()
+    }
+
+    /// A place that the compiler of `from` named, as the client can open it.
+    pub fn locate(&mut self, from: &Buffer, place: &Location) -> Result<lsp::Location> {
+        let (path, range) = (place.file.path, positions::range(&place.file, &place.range));
+        // Clients compare URIs as text, so an open document keeps the spelling that it came with.
+        if let Some((uri, _)) =
+            self.open.iter().find(|(_, open)| open.root == from.root && open.file.path == path)
+        {
+            return Ok(lsp::Location { uri: uri.clone(), range });
+        }
+        let file = match place.is_library() {
+            true => self.copy_of_library_file(&place.file)?,
+            false => self.project(&from.root).0.file_at(&path),
+        };
+        let url =
+            Url::from_file_path(&file).ok().with_context(|| format!("`{path}` is not a file"))?;
+        Ok(lsp::Location { uri: Uri(url.into()), range })
+    }
+
+    fn copy_of_library_file(&mut self, source: &SourceFile) -> Result<PathBuf> {
+        let folder = match &mut self.library {
+            Some(folder) => folder,
+            empty => empty.insert(TempDir::with_prefix("gdtur-")?),
+        };
+        let copy = folder.path().join(&*source.path);
+        std::fs::create_dir_all(copy.parent().unwrap_or(folder.path()))?;
+        std::fs::write(&copy, &*source.text)?;
+        Ok(copy)
+    }
+}
