@@ -76,6 +76,7 @@ pub(crate) fn slots(kinds: &[Kind]) -> Slots {
 pub(crate) struct Layouts {
     known: FxHashMap<Ty, Rc<Layout>>,
     records: FxHashMap<Ty, Rc<Records>>,
+    host_holders: FxHashMap<Ty, bool>,
     cycles: Cycles,
 }
 
@@ -126,6 +127,32 @@ impl Layouts {
     /// Whether values of a struct or sum may hold others of the same definition.
     pub fn is_recursive(&mut self, types: &Types, ty: Ty) -> bool {
         types.as_named(ty).is_some_and(|(id, _)| self.cycles.holds_itself(types, id))
+    }
+
+    /// Whether a value may keep alive an object that belongs to the program's host. Any primitive
+    /// that is a reference may be one, unless it is a container of something else.
+    pub fn may_hold_host_object(&mut self, types: &Types, ty: Ty) -> bool {
+        if let Some(&known) = self.host_holders.get(&ty) {
+            return known;
+        }
+        // A type adds nothing by holding itself.
+        self.host_holders.insert(ty, false);
+        let mut parts: SmallVec<[Ty; 8]> = types.kind(ty).children().collect();
+        let holds = match types.kind(ty) {
+            TyKind::Any => true,
+            TyKind::Fn(..) | TyKind::Forall(_) => return false,
+            TyKind::Named(id, args) => {
+                let def = types.def(*id);
+                parts.extend(
+                    def.variants().iter().flat_map(|variant| &variant.fields).map(|field| field.ty),
+                );
+                parts.extend(if let Repr::Opaque(base) = def.repr { Some(base) } else { None });
+                matches!(&def.repr, Repr::Primitive(kinds) if args.is_empty() && kinds.contains(&Kind::Ref))
+            }
+            _ => false,
+        } || parts.into_iter().any(|part| self.may_hold_host_object(types, part));
+        self.host_holders.insert(ty, holds);
+        holds
     }
 
     fn compute(&mut self, types: &mut Types, ty: Ty) -> Rc<Layout> {

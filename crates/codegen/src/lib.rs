@@ -64,7 +64,8 @@ pub fn generate(
     let summaries = Summaries::new(&graphs, program.routines.len());
     let context = finish::Context { summaries: &summaries, functions: &ids };
     let mut functions = Vec::with_capacity(graphs.len());
-    for (routine, graph) in graphs {
+    for (routine, mut graph) in graphs {
+        optimise::reuse(&mut graph, &summaries.effects);
         let function = finish::finish(&mut program, &context, routine, graph);
         functions.push(function.map_err(|error| vec![error])?);
     }

@@ -28,7 +28,7 @@ impl Flow {
         let mut landings: Vec<BlockId> = (0..count).collect();
         for id in (1..count).rev() {
             let only_jumps = graph.blocks[id].insts.len() == 1 && ends_in_jump(graph, id);
-            if only_jumps && edges[id].moves.is_empty() && graph.loop_end(id).is_none() {
+            if only_jumps && edges[id].moves.is_empty() && graph.latch(id).is_none() {
                 landings[id] = landings[edges[id].to];
             }
         }
@@ -72,7 +72,7 @@ fn edge(graph: &Graph, registers: &Registers, from: BlockId) -> Edge {
     if let (Op::Branch(test), &[tested, against]) = (first.op, &graph[first.args])
         && let Some(index) = moves.iter().position(|&(param, _)| param == tested)
         && let Some(holds) = fold::outcome(graph, test, moves[index].1, against)
-        && graph.loop_end(to).is_none()
+        && graph.latch(to).is_none()
     {
         to = target.successors[usize::from(!holds)];
         if registers.is_used_once(tested) {

@@ -94,6 +94,9 @@ impl Speller<'_> {
                 let (callee, args) = self.call(target, operands);
                 I::TailCall { callee, args, release: self.list(release) }
             }
+            Op::TailCall(target) => {
+                self.spell(&Inst { op: Op::TailCallReleasing(target, 0), ..*inst })
+            }
             Op::Return => I::Return { values: from(0) },
             Op::Panic { message, payload } => {
                 let (message, rest) = args.split_at(message.into());
@@ -139,7 +142,7 @@ impl Speller<'_> {
             Op::Spawn => I::Spawn { body: arg(0), dst: dst() },
             Op::Await => I::Await { future: arg(0), results: results() },
             Op::Copy | Op::Share | Op::Keep | Op::Observe(_) => unreachable!("not one instruction"),
-            Op::Jump | Op::Branch(_) | Op::Switch | Op::TailCall(_) => unreachable!("not plain"),
+            Op::Jump | Op::Branch(_) | Op::Switch => unreachable!("not plain"),
         }
     }
 }

@@ -45,7 +45,10 @@ pub fn legalise(graph: &mut Graph, summaries: &Summaries) {
         if inst.op == Op::Jump {
             out.extend(hoisted.remove(&at.block).unwrap_or_default());
         }
-        let observed = out.last().filter(|last| matches!(last.op, Op::Observe(_))).copied();
+        let becomes_call = |target| !summaries.needs_real_tail_call(target);
+        let kept = out.pop_if(|last| {
+            last.op == Op::Keep && matches!(inst.op, Op::TailCall(target) if becomes_call(target))
+        });
         let first_copy = out.len();
         for (position, operand) in inst.args.range().enumerate() {
             let value = graph.operands[operand];
@@ -54,10 +57,10 @@ pub fn legalise(graph: &mut Graph, summaries: &Summaries) {
             }
         }
         match inst.op {
-            Op::TailCall(target) if !summaries.needs_real_tail_call(target) => {
+            Op::TailCall(target) if becomes_call(target) => {
                 let call = graph.inst(Op::Call(target), &[], &graph.results.clone(), inst.site);
                 out.push(Inst { args: inst.args, ..call });
-                out.extend(observed.map(|observed| Inst { op: Op::Keep, ..observed }));
+                out.extend(kept);
                 out.push(graph.inst(
                     Op::Return,
                     &call.results().collect::<Values>(),

@@ -102,7 +102,7 @@ impl Analysis<'_> {
                 if !graph.is_ref(param) || self.anchors[param.index()] == own {
                     continue;
                 }
-                loops |= graph.loop_end(id).is_some();
+                loops |= graph.latch(id).is_some();
                 let passed = |&from| self.anchor(Some(graph.passed(from, index)));
                 let known = block
                     .predecessors

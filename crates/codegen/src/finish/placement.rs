@@ -70,7 +70,7 @@ pub fn place_counts(graph: &mut Graph, ownership: &Ownership) {
         match inst.op {
             // The runtime releases what a failing frame owns.
             Op::Panic { .. } => {}
-            Op::TailCall(target) => {
+            Op::TailCall(target) if !dying.is_empty() => {
                 let args = [&graph[inst.args], &dying].concat();
                 inst.op = Op::TailCallReleasing(target, dying.len() as u32);
                 inst.args = graph.list(&args);

@@ -161,9 +161,7 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn repeat(&mut self, header: BlockId) {
         // A loop with no way out has no `Undefer` to keep these alive.
-        if !self.defers.is_empty() {
-            self.builder.emit(Op::Keep, &self.defers, &[]);
-        }
+        self.keep(&self.defers.clone());
         self.builder.repeat(header);
     }
 

@@ -11,12 +11,12 @@ mod arithmetic;
 mod calls;
 mod closures;
 mod control;
-mod debug;
 mod dynamic;
 mod inlining;
 mod intrinsics;
 mod patterns;
 mod places;
+mod watching;
 
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ use turmeric_syntax::Span;
 
 use self::closures::Known;
 use self::control::{Exit, Loop};
-use self::debug::Watched;
+use self::watching::Watched;
 use crate::layout::Layout;
 use crate::optimise::prune;
 use crate::program::{Instance, Program, Routine, RoutineId};

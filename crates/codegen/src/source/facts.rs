@@ -36,6 +36,8 @@ pub struct Body<'a> {
     pub recurs: bool,
     pub has_loop: bool,
     pub generator: bool,
+    /// A named `let` in the tail of the body around it.
+    in_tail: bool,
 }
 
 /// Lambdas that capture the same locals: those of a `LetRec`, or one alone. Sharing captures lets
@@ -137,6 +139,7 @@ impl<'a> Walk<'a, '_> {
             recurs: false,
             has_loop: false,
             generator: false,
+            in_tail: false,
         });
     }
 
@@ -150,7 +153,7 @@ impl<'a> Walk<'a, '_> {
         self.source.bodies[index].size = self.size - size_before;
     }
 
-    fn group(&mut self, lambdas: &[(Option<LocalId>, &'a Expr)], recursive: bool) {
+    fn group(&mut self, lambdas: &[(Option<LocalId>, &'a Expr)], recursive: bool, in_tail: bool) {
         let first = self.source.bodies.len();
         let bodies = first..first + lambdas.len();
         self.source.groups.push(Group { bodies: bodies.clone(), captures: vec![], recursive });
@@ -160,6 +163,7 @@ impl<'a> Walk<'a, '_> {
             };
             self.source.lambdas.insert(lambda, index);
             self.add_body(params, body, lambda_result(self.types, lambda.ty), local);
+            self.source.bodies[index].in_tail = in_tail;
             if let Some(local) = local.filter(|_| recursive) {
                 self.local(local).depth = self.open.len() + 1;
                 self.local(local).open_body = Some(index);
@@ -191,6 +195,10 @@ impl<'a> Walk<'a, '_> {
             Some(body) => self.source.bodies[body].recurs = true,
             None => self.local(local).uses += 1,
         }
+        self.capture(local);
+    }
+
+    fn capture(&mut self, local: LocalId) {
         let depth = self.local(local).depth;
         for &body in self.open[depth.min(self.open.len())..].iter().rev() {
             let group = self.source.bodies[body].group;
@@ -201,9 +209,9 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn tail_call_of_self(&mut self, args: &'a [Expr]) {
-        self.current().loops = true;
-        for (&param, arg) in self.current().params.iter().zip(args) {
+    fn tail_call(&mut self, body: usize, args: &'a [Expr]) {
+        self.source.bodies[body].loops = true;
+        for (&param, arg) in self.source.bodies[body].params.iter().zip(args) {
             let same = matches!(arg.kind, ExprKind::Local(local) if local == param);
             self.local(param).varies |= !same;
             self.visit(arg, false);
@@ -216,21 +224,26 @@ impl<'a> Walk<'a, '_> {
             ExprKind::Local(local) => self.mention(*local),
             ExprKind::Let(local, value) => {
                 match value.kind {
-                    ExprKind::Lambda(..) => self.group(&[(Some(*local), value)], false),
+                    ExprKind::Lambda(..) => self.group(&[(Some(*local), value)], false, false),
                     _ => self.visit(value, false),
                 }
                 self.bind(*local);
             }
             ExprKind::LetRec(bindings) => {
                 let lambdas = bindings.iter().map(|(local, lambda)| (Some(*local), lambda));
-                self.group(&lambdas.collect::<Vec<_>>(), true);
+                self.group(&lambdas.collect::<Vec<_>>(), true, tail);
             }
-            ExprKind::Lambda(..) => self.group(&[(None, expr)], false),
+            ExprKind::Lambda(..) => self.group(&[(None, expr)], false, false),
             ExprKind::Block(items) => {
                 let tail =
                     tail && !items.iter().any(|item| matches!(item.kind, ExprKind::Defer(_)));
                 for (index, item) in items.iter().enumerate() {
-                    self.visit(item, tail && index + 1 == items.len());
+                    match items[index..] {
+                        [ref define, ref call] if tail && starts_named_let(define, call) => {
+                            self.visit(item, true)
+                        }
+                        _ => self.visit(item, tail && index + 1 == items.len()),
+                    }
                 }
             }
             ExprKind::If(test, then, otherwise) => {
@@ -248,14 +261,20 @@ impl<'a> Walk<'a, '_> {
             }
             ExprKind::Return(value) => self.visit(value, true),
             ExprKind::Call(callee, args) if callee.id == self.source.function.id => {
-                if tail && self.open.len() == 1 {
-                    return self.tail_call_of_self(args);
+                if tail && self.ends(0) {
+                    return self.tail_call(0, args);
                 }
                 self.source.bodies[0].recurs = true;
                 args.iter().for_each(|arg| self.visit(arg, false));
             }
-            ExprKind::CallValue(callee, args) if tail && self.names_current_body(callee) => {
-                self.tail_call_of_self(args);
+            ExprKind::CallValue(callee, args)
+                if let ExprKind::Local(local) = callee.kind
+                    && let Some(body) = self.source.local(local).open_body
+                    && tail
+                    && self.ends(body) =>
+            {
+                self.capture(local);
+                self.tail_call(body, args);
             }
             _ => {
                 expr.for_each_child(|child| self.visit(child, false));
@@ -264,9 +283,10 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn names_current_body(&self, callee: &Expr) -> bool {
-        matches!(callee.kind, ExprKind::Local(local)
-            if self.source.local(local).open_body.as_ref() == self.open.last())
+    /// Whether the current body's tail is also that of another.
+    fn ends(&self, body: usize) -> bool {
+        let through = |&&open: &&usize| open != body && self.source.bodies[open].in_tail;
+        self.open.iter().rev().find(|open| !through(open)) == Some(&body)
     }
 
     /// Records what an expression says of its children, which have been visited.
@@ -291,6 +311,15 @@ impl<'a> Walk<'a, '_> {
             }
             _ => {}
         }
+    }
+}
+
+fn starts_named_let(define: &Expr, call: &Expr) -> bool {
+    match (&define.kind, &call.kind) {
+        (ExprKind::LetRec(bindings), ExprKind::CallValue(callee, _)) => {
+            matches!((&bindings[..], &callee.kind), ([(bound, _)], ExprKind::Local(called)) if bound == called)
+        }
+        _ => false,
     }
 }
 

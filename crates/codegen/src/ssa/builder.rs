@@ -358,7 +358,7 @@ impl Builder {
 
     fn read_at_join(&mut self, block: BlockId, variable: Variable) -> Value {
         let key = (block as u32, variable);
-        if self.drafts[block].unsealed.is_some() || self.graph.loop_end(block).is_some() {
+        if self.drafts[block].unsealed.is_some() || self.graph.latch(block).is_some() {
             let param = self.block_parameter(block, self.variables[variable.0 as usize]);
             self.assigned.insert(key, param);
             match &mut self.drafts[block].unsealed {

@@ -6,15 +6,19 @@
 //! block to go in.
 
 mod builder;
+mod effects;
 pub mod fold;
 mod op;
+mod structure;
 
 use std::ops::{Index, Range};
 
 pub use builder::{Builder, Label, Variable};
-pub use op::{Effects, Op, Space, Target};
+pub use effects::Effects;
+pub use op::{Op, Space, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+pub use structure::{Dominators, Loop};
 use turmeric_bytecode::{ConstantId, Kind};
 use turmeric_ir::Ty;
 use turmeric_syntax::{Name, Span};
@@ -197,22 +201,14 @@ impl Graph {
         self[self.insts[self.blocks[predecessor].last()].args][param]
     }
 
-    /// The last block that jumps back to this one, if it heads a loop. The block before a loop's
-    /// header always ends by jumping to it, and is the only way in.
-    pub fn loop_end(&self, header: BlockId) -> Option<BlockId> {
-        self.blocks[header].predecessors.iter().copied().filter(|&from| from >= header).max()
-    }
-
-    /// For each block, the blocks of the innermost loop that it lies among.
-    pub fn loops(&self) -> Vec<Option<Loop>> {
-        let mut open: Vec<Loop> = vec![];
-        let mut innermost = |block| {
-            while open.pop_if(|inner| inner.end < block).is_some() {}
-            let outermost = open.first().map_or(block, |outer| outer.header);
-            open.extend(self.loop_end(block).map(|end| Loop { header: block, end, outermost }));
-            open.last().copied()
-        };
-        (0..self.blocks.len()).map(&mut innermost).collect()
+    /// Adds instructions to the ends of blocks that end in a `Jump`.
+    pub fn append_before_jumps(&mut self, mut added: FxHashMap<BlockId, Vec<Inst>>) {
+        self.rewrite(|_, at, inst, out| {
+            if inst.op == Op::Jump {
+                out.extend(added.remove(&at.block).unwrap_or_default());
+            }
+            out.push(inst);
+        });
     }
 
     /// Replaces each instruction, given its block and its index, by those that `rewrite` pushes.
@@ -238,13 +234,4 @@ impl Graph {
 pub struct Cursor {
     pub block: BlockId,
     pub index: usize,
-}
-
-/// A run of blocks, all of which the first dominates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Loop {
-    pub header: BlockId,
-    pub end: BlockId,
-    /// The header of the outermost loop around this one, or its own.
-    pub outermost: BlockId,
 }

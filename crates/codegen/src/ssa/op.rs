@@ -1,6 +1,4 @@
-//! The graph's operations, and what each may do.
-
-use std::ops::BitOr;
+//! The graph's operations.
 
 use turmeric_bytecode::{
     BinaryOp, Comparison, ConstantId, GlobalIndex, HandlerId, HostId, Kind, NativeId, UnaryOp,
@@ -83,7 +81,7 @@ pub enum Op {
     Switch,
     Return,
     TailCall(Target),
-    /// A tail call, once references are counted. So many last operands are those that still own.
+    /// A tail call from a frame that still owns references: so many of the last operands.
     TailCallReleasing(Target, u32),
     /// Takes this many strings, then this much payload. Further operands must only be alive.
     Panic {
@@ -132,45 +130,6 @@ impl Space {
             Self::Frozen | Self::Capture | Self::Shared | Self::State => 1,
         }
     }
-
-    /// What storing here changes.
-    pub fn effects(self) -> Effects {
-        match self {
-            Self::Frozen | Self::Capture => Effects::NONE,
-            Self::Shared => Effects::SHARED,
-            Self::Global(_) => Effects::GLOBAL,
-            Self::State => Effects::STATE,
-            Self::Element { .. } => Effects::ELEMENT,
-        }
-    }
-}
-
-/// The parts of memory that an operation may change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Effects(u8);
-
-impl Effects {
-    pub const NONE: Self = Self(0);
-    pub const SHARED: Self = Self(1);
-    pub const GLOBAL: Self = Self(2);
-    pub const STATE: Self = Self(4);
-    pub const ELEMENT: Self = Self(8);
-    pub const LENGTH: Self = Self(16);
-    /// Takes a reference out of memory, which may free what a register has borrowed.
-    pub const FREES: Self = Self(32);
-    pub const ALL: Self = Self(63);
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl BitOr for Effects {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
 }
 
 impl Op {
@@ -210,31 +169,6 @@ impl Graph {
             Op::Copy | Op::Binary(_) | Op::Compare(_) | Op::Handled { .. } => true,
             Op::Record { .. } | Op::Closure(_) | Op::VecOf { .. } => true,
             _ => false,
-        }
-    }
-
-    /// What an instruction may change, given the same for each routine.
-    pub fn effects(&self, inst: &Inst, routines: &[Effects]) -> Effects {
-        let frees = |frees| if frees { Effects::FREES } else { Effects::NONE };
-        match inst.op {
-            Op::Store { space, .. } => {
-                let stored = &self[inst.args][space.address_len()..];
-                space.effects() | frees(stored.iter().any(|&value| self.is_ref(value)))
-            }
-            Op::VecPush => Effects::LENGTH,
-            Op::VecPop => {
-                let popped_ref = inst.results().any(|value| self.is_ref(value));
-                Effects::LENGTH | Effects::ELEMENT | frees(popped_ref)
-            }
-            Op::VecTruncate => Effects::LENGTH | Effects::ELEMENT | Effects::FREES,
-            Op::Call(target) | Op::TailCall(target) => match target {
-                Target::Routine(routine) => routines[routine.index()],
-                Target::Native { quiet: true, .. } => Effects::NONE,
-                _ => Effects::ALL,
-            },
-            Op::Catch | Op::Handle(_) | Op::Perform { .. } | Op::Discontinue => Effects::ALL,
-            Op::GenAdvance | Op::Yield | Op::Spawn | Op::Await | Op::Line => Effects::ALL,
-            _ => Effects::NONE,
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Line marks and named variables, for the debugger.
+//! Variables whose values must outlive their last use, and line marks for the debugger.
+//!
+//! The debugger shows every named variable. In any build, a variable that may hold a host's object
+//! keeps it through every call in its scope, since a script can tell when such an object is freed.
 
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Expr, ExprKind, LocalId};
@@ -6,7 +9,7 @@ use turmeric_ir::{Expr, ExprKind, LocalId};
 use super::{Binding, Lowering};
 use crate::ssa::{Op, Target, Value, Values, Watch};
 
-/// The most variables shown at one place: the innermost. Each costs time at every line.
+/// The most variables watched at one place: the innermost. Each costs time at every call.
 const MAX_WATCHED: usize = 64;
 
 /// The variables in scope, and the line that was last marked.
@@ -57,8 +60,15 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn watch(&mut self, local: LocalId, binding: &Binding) {
-        let local = &self.source().function.locals[local.0 as usize];
-        if !self.debugging() || local.name.is_empty() {
+        let function = self.source().function;
+        let local = &function.locals[local.0 as usize];
+        if function.library || local.name.is_empty() {
+            return;
+        }
+        let (name, ty) = (local.name, self.concrete(local.ty));
+        if !self.debugging()
+            && !self.program.layouts.may_hold_host_object(self.program.defs.types(), ty)
+        {
             return;
         }
         let (width, in_cell) = match binding {
@@ -66,15 +76,13 @@ impl Lowering<'_, '_> {
             Binding::Variables(variables) => (variables.len(), false),
             Binding::Cell(_) => (1, true),
         };
-        let (name, ty) = (local.name, self.concrete(local.ty));
         let outer = self.watched.variables.last().map(|&(watch, _)| watch);
         let watches = &mut self.builder.graph.watches;
         self.watched.variables.push((watches.len() as u32, binding.clone()));
         watches.push(Watch { name, ty, width, in_cell, outer });
     }
 
-    /// Shows the variables at the next instruction, which must be followed by a use of the values
-    /// that this gives.
+    /// The values that must be alive during the next instruction, which the debugger is shown.
     pub(super) fn observe(&mut self) -> Values {
         let mut values = Values::new();
         let Some(&(innermost, _)) = self.watched.variables.last() else { return values };
@@ -87,23 +95,35 @@ impl Lowering<'_, '_> {
                 Binding::Cell(cell) => values.push(*cell),
             }
         }
-        self.builder.emit(Op::Observe(innermost), &values, &[]);
+        if self.program.options.debug {
+            self.builder.emit(Op::Observe(innermost), &values, &[]);
+        } else {
+            values.retain(|value| self.builder.graph.is_ref(*value));
+        }
         values
     }
 
-    /// Emits an instruction at which the debugger may find the function.
+    /// Emits an instruction that can fail or run other code.
     pub(super) fn emit(&mut self, op: Op, args: &[Value], results: &[Kind]) -> Values {
-        let watched = self.observe();
+        let calls = matches!(op, Op::Call(_) | Op::Await | Op::Yield | Op::GenAdvance | Op::Spawn)
+            || matches!(op, Op::Catch | Op::Handle(_) | Op::Perform { .. });
+        let watched =
+            if calls || self.program.options.debug { self.observe() } else { Values::new() };
         let results = self.builder.emit(op, args, results);
-        if !watched.is_empty() {
-            self.builder.emit(Op::Keep, &watched, &[]);
-        }
+        self.keep(&watched);
         results
     }
 
-    /// Ends the block with a tail call. The variables are kept in case it becomes a plain call.
+    pub(super) fn keep(&mut self, values: &[Value]) {
+        if !values.is_empty() {
+            self.builder.emit(Op::Keep, values, &[]);
+        }
+    }
+
+    /// Ends the block with a tail call. If that becomes a plain call, the `Keep` moves after it.
     pub(super) fn tail_call(&mut self, target: Target, args: &[Value]) {
-        self.observe();
+        let watched = self.observe();
+        self.keep(&watched);
         self.builder.emit(Op::TailCall(target), args, &[]);
     }
 }

@@ -1,0 +1,206 @@
+//! Does each piece of work once: a repeated computation or load uses the earlier result, one that a
+//! loop cannot change moves before the loop, and a store skips slots that hold their value already.
+//!
+//! Blocks are visited in order, so whatever can run between two instructions has been seen by the
+//! time the second is, except for the rest of a loop. That is accounted for at the loop's header.
+
+use rustc_hash::FxHashMap;
+use turmeric_bytecode::Kind;
+
+use super::prune::{Aliases, prune};
+use crate::ssa::{BlockId, Cursor, Dominators, Effects, Graph, Inst, Loop, Op, Space, Value};
+
+/// An operation, the kind of its result if it has one, and its operands.
+type Key = (Op, Option<Kind>, [Option<Value>; 2]);
+
+#[derive(Clone, Copy)]
+struct Available {
+    value: Value,
+    block: BlockId,
+    /// The time at which memory was read.
+    since: usize,
+}
+
+struct Reuse<'r> {
+    routines: &'r [Effects],
+    dominators: Dominators,
+    loops: Vec<Option<Loop>>,
+    /// For each header, what its loop may change.
+    loop_effects: Vec<Effects>,
+    /// For each part of memory, when it may last have changed. Time is an instruction's index.
+    changed: [usize; Effects::PARTS],
+    available: FxHashMap<Key, Available>,
+    aliases: Aliases,
+    /// The block that defines each value.
+    homes: Vec<BlockId>,
+    /// What moves to the end of the block before each loop.
+    hoisted: FxHashMap<BlockId, Vec<Inst>>,
+    /// The header that is being visited, while nothing that can be noticed has happened in it.
+    quiet_header: Option<BlockId>,
+    improved: bool,
+}
+
+pub fn reuse(graph: &mut Graph, routines: &[Effects]) {
+    let loops = graph.loops();
+    let mut pass = Reuse {
+        routines,
+        dominators: Dominators::new(graph),
+        loop_effects: loop_effects(graph, &loops, routines),
+        loops,
+        changed: [0; Effects::PARTS],
+        available: FxHashMap::default(),
+        aliases: Aliases::new(graph),
+        homes: vec![0; graph.value_count()],
+        hoisted: FxHashMap::default(),
+        quiet_header: None,
+        improved: false,
+    };
+    graph.rewrite(|graph, at, inst, out| out.extend(pass.visit(graph, at, inst)));
+    if !pass.hoisted.is_empty() {
+        graph.append_before_jumps(pass.hoisted);
+    }
+    if pass.improved {
+        pass.aliases.apply(graph);
+        prune(graph);
+    }
+}
+
+fn loop_effects(graph: &Graph, loops: &[Option<Loop>], routines: &[Effects]) -> Vec<Effects> {
+    let mut effects = vec![Effects::NONE; graph.blocks.len()];
+    for (id, block) in graph.blocks.iter().enumerate().rev() {
+        let Some(Loop { header, .. }) = loops[id] else { continue };
+        for inst in &graph.insts[block.insts.clone()] {
+            effects[header] = effects[header] | graph.effects(inst, routines);
+        }
+        if let Some(outer) = loops[header - 1].filter(|_| id == header) {
+            effects[outer.header] = effects[outer.header] | effects[header];
+        }
+    }
+    effects
+}
+
+fn key(op: Op, kind: Option<Kind>, args: &[Value]) -> Key {
+    let op = match op {
+        Op::Load { space, slot, .. } => {
+            Op::Load { space, slot: if kind.is_some() { slot } else { 0 }, checked: false }
+        }
+        _ => op,
+    };
+    (op, kind, [args.first().copied(), args.get(1).copied()])
+}
+
+fn slot_key(space: Space, slot: u32, kind: Option<Kind>, address: &[Value]) -> Key {
+    key(Op::Load { space, slot, checked: false }, kind, address)
+}
+
+impl Reuse<'_> {
+    fn change(&mut self, effects: Effects, time: usize) {
+        effects.parts().for_each(|part| self.changed[part] = time);
+    }
+
+    fn find(&self, key: &Key, depends_on: Effects, block: BlockId) -> Option<Value> {
+        let found = self.available.get(key)?;
+        let current = depends_on.parts().all(|part| self.changed[part] <= found.since);
+        (current && self.dominators.dominates(found.block, block)).then_some(found.value)
+    }
+
+    fn enter(&mut self, graph: &Graph, at: Cursor) {
+        graph.blocks[at.block].params.iter().for_each(|param| self.homes[param.index()] = at.block);
+        self.quiet_header = graph.latch(at.block).map(|_| at.block);
+        self.change(self.loop_effects[at.block], at.index);
+    }
+
+    /// What stays in an instruction's place.
+    fn visit(&mut self, graph: &mut Graph, at: Cursor, mut inst: Inst) -> Option<Inst> {
+        if at.index == graph.blocks[at.block].insts.start {
+            self.enter(graph, at);
+        }
+        for operand in &mut graph.operands[inst.args.range()] {
+            *operand = self.aliases.resolve(*operand);
+        }
+        let mut home = at.block;
+        if let Some(depends_on) = graph.depends_on(&inst) {
+            let result = inst.results().next();
+            let key = key(inst.op, result.map(|value| graph.kind(value)), &graph[inst.args]);
+            if let Some(earlier) = self.find(&key, depends_on, at.block) {
+                result.into_iter().for_each(|value| self.aliases.set(value, earlier));
+                self.improved = true;
+                return None;
+            }
+            home = self.earliest_home(graph, &inst, depends_on, at.block);
+            self.available
+                .insert(key, Available { value: inst.result(), block: home, since: at.index });
+        } else if let Op::Store { space, slot } = inst.op {
+            inst = self.store(graph, at, inst, space, slot)?;
+        } else {
+            self.change(graph.effects(&inst, self.routines), at.index);
+        }
+        inst.results().for_each(|value| self.homes[value.index()] = home);
+        if home != at.block {
+            self.hoisted.entry(home).or_default().push(inst);
+            return None;
+        }
+        self.quiet_header.take_if(|_| !graph.is_removable(&inst));
+        Some(inst)
+    }
+
+    /// The block before the outermost loop that an instruction can leave, or else its own.
+    fn earliest_home(
+        &self,
+        graph: &Graph,
+        inst: &Inst,
+        depends_on: Effects,
+        block: BlockId,
+    ) -> BlockId {
+        let can_fail = match inst.op {
+            Op::Load { space, .. } => !matches!(space, Space::Global(_) | Space::Capture),
+            _ => !graph.is_removable(inst),
+        };
+        let mut home = block;
+        while let Some(Loop { header, .. }) = self.loops[home]
+            && (!can_fail || self.quiet_header == Some(home))
+            && !self.loop_effects[header].meets(depends_on)
+            && graph[inst.args].iter().all(|arg| self.homes[arg.index()] < header)
+            && graph.latch(header).is_some_and(|latch| self.dominators.dominates(home, latch))
+        {
+            home = header - 1;
+        }
+        home
+    }
+
+    /// Trims a store, and remembers what it leaves in memory.
+    fn store(
+        &mut self,
+        graph: &mut Graph,
+        at: Cursor,
+        mut inst: Inst,
+        space: Space,
+        first: u32,
+    ) -> Option<Inst> {
+        let (address, values) = graph[inst.args].split_at(space.address_len());
+        let changes = |&index: &usize| {
+            let (slot, kind) = (first + index as u32, graph.kind(values[index]));
+            let depends_on = Effects::of_slot(space, slot, kind).counting(kind);
+            self.find(&slot_key(space, slot, Some(kind), address), depends_on, at.block)
+                != Some(values[index])
+        };
+        let kept = (0..values.len()).find(changes).zip((0..values.len()).rfind(changes));
+        self.improved |= kept != Some((0, values.len() - 1));
+        let (low, high) = kept?;
+        if high - low + 1 < values.len() {
+            inst.op = Op::Store { space, slot: first + low as u32 };
+            inst.args = graph.list(&[address, &values[low..=high]].concat());
+        }
+        self.change(graph.effects(&inst, self.routines), at.index);
+
+        // A reference is not remembered: using it after the store would take a second count.
+        let (address, values) = graph[inst.args].split_at(space.address_len());
+        for (slot, &value) in
+            (first + low as u32..).zip(values).filter(|&(_, &value)| !graph.is_ref(value))
+        {
+            let key = slot_key(space, slot, Some(graph.kind(value)), address);
+            self.available.insert(key, Available { value, block: at.block, since: at.index });
+        }
+        Some(inst)
+    }
+}

@@ -1,0 +1,108 @@
+//! The parts of memory that an instruction reads or may change.
+
+use std::ops::BitOr;
+
+use turmeric_bytecode::{Kind, UnaryOp};
+
+use super::{Graph, Inst, Op, Space, Target};
+
+/// A set of parts of memory. Slots are spread over the parts so that one slot is always in one
+/// part, and slots that are used together seldom share one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects(u64);
+
+impl Effects {
+    pub const PARTS: usize = u64::BITS as usize;
+
+    pub const NONE: Self = Self(0);
+    /// Takes a reference out of memory, which may free what a register has borrowed.
+    pub const FREES: Self = Self(1);
+    /// Makes an index or an instance invalid.
+    pub const INVALIDATES: Self = Self(2);
+    pub const LENGTH: Self = Self(4);
+    const ELEMENTS: Self = Self(u64::MAX << 40);
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The part that holds a slot of this kind.
+    pub fn of_slot(space: Space, slot: u32, kind: Kind) -> Self {
+        let part = match space {
+            Space::Frozen | Space::Capture => return Self::NONE,
+            Space::Shared => 4 + slot % 12,
+            Space::Global(global) => 16 + global.0 % 12,
+            Space::State => 28 + slot % 12,
+            Space::Element { stride: 1 } => 40 + kind as u32,
+            Space::Element { stride } => 44 + (slot + 3 * u32::from(stride)) % 20,
+        };
+        Self(1 << part)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn parts(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let part = self.0.trailing_zeros() as usize;
+            self.0 &= self.0.checked_sub(1)?;
+            Some(part)
+        })
+    }
+
+    /// Adds [`Self::FREES`] for a reference.
+    pub fn counting(self, kind: Kind) -> Self {
+        if kind == Kind::Ref && self != Self::NONE { self | Self::FREES } else { self }
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Graph {
+    /// What an instruction may change, given the same for each routine.
+    pub fn effects(&self, inst: &Inst, routines: &[Effects]) -> Effects {
+        let shrinks = Effects::LENGTH | Effects::ELEMENTS | Effects::INVALIDATES;
+        match inst.op {
+            Op::Store { space, slot } => {
+                let kinds =
+                    self[inst.args][space.address_len()..].iter().map(|&value| self.kind(value));
+                let parts = (slot..)
+                    .zip(kinds)
+                    .map(|(slot, kind)| Effects::of_slot(space, slot, kind).counting(kind));
+                parts.fold(Effects::NONE, Effects::bitor)
+            }
+            Op::VecPush => Effects::LENGTH,
+            Op::VecPop => inst.results().fold(shrinks, |all, value| all.counting(self.kind(value))),
+            Op::VecTruncate => shrinks | Effects::FREES,
+            Op::Call(target) | Op::TailCall(target) => match target {
+                Target::Routine(routine) => routines[routine.index()],
+                Target::Native { quiet: true, .. } => Effects::NONE,
+                _ => Effects::ALL,
+            },
+            Op::Catch | Op::Handle(_) | Op::Perform { .. } | Op::Discontinue => Effects::ALL,
+            Op::GenAdvance | Op::Yield | Op::Spawn | Op::Await | Op::Line => Effects::ALL,
+            _ => Effects::NONE,
+        }
+    }
+
+    /// What must stay the same for an instruction to do as it did before, if that is ever enough.
+    ///
+    /// A reference is loaded anew after anything is freed: that is cheaper than counting it.
+    pub fn depends_on(&self, inst: &Inst) -> Option<Effects> {
+        Some(match inst.op {
+            Op::Unary(UnaryOp::VecLen) => Effects::LENGTH,
+            Op::Unary(UnaryOp::Resumable | UnaryOp::GenDone | UnaryOp::FutureDone) => return None,
+            Op::Unary(_) | Op::Binary(_) | Op::Compare(_) => Effects::NONE,
+            Op::Load { .. } if inst.results.len == 0 => Effects::INVALIDATES,
+            Op::Load { space, slot, .. } => {
+                let kind = self.kind(inst.result());
+                Effects::of_slot(space, slot, kind).counting(kind)
+            }
+            _ => return None,
+        })
+    }
+}
