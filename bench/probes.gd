@@ -33,7 +33,7 @@ func instances(extension: String, count: int) -> void:
 
 ## Each version runs long enough to be compiled to native code. The first fifth warms up.
 func reloads(count: int) -> void:
-	var script := Sources.empty_script("tur")
+	var script := Sources.compiled("tur", "")
 	var node := Node2D.new()
 	var before := 0
 	@warning_ignore("integer_division")

@@ -34,6 +34,7 @@ const CASES: Array[Array] = [
 	["boundary/compile_100", 100, &"time_compiling"],
 	["boundary/compile_2000", 2_000, &"time_compiling"],
 ]
+const JIT_SETTING := "turmeric/jit/enabled"
 const FRAMES := 30
 const LINES_COMPILED := 6_000
 
@@ -51,8 +52,8 @@ func run_all(rounds: int, filter: String, rust_program: String, lua_main: String
 			continue
 		for turn in rounds:
 			for side: String in ["gdscript", "jit", "interpreter"]:
-				ProjectSettings.set_setting("turmeric/jit/enabled", side != "interpreter")
-				await get_tree().process_frame
+				# A script keeps the setting that it was compiled under.
+				ProjectSettings.set_setting(JIT_SETTING, side != "interpreter")
 				await get_tree().process_frame
 				var file := "res://%s.%s" % [path, "gd" if side == "gdscript" else "tur"]
 				var result: Variant = await call(case[2], file, size)
@@ -77,11 +78,16 @@ func stop() -> void:
 	elapsed = Time.get_ticks_usec() - started
 
 
-## Scripts stay loaded, as a game's do, so later rounds find their code warm.
+## Each side has its own copy of a script. It stays loaded, as a game's scripts do, so later
+## rounds find its code warm.
 func scripted(file: String) -> Node2D:
+	var key := str(file, ProjectSettings.get_setting(JIT_SETTING))
+	if not loaded.has(key):
+		loaded[key] = load(file)
+		if file.ends_with(".tur"):
+			loaded[key] = Sources.compiled("tur", loaded[key].source_code)
 	var node := Node2D.new()
-	node.set_script(load(file))
-	loaded[file] = node.get_script()
+	node.set_script(loaded[key])
 	return node
 
 
@@ -147,11 +153,8 @@ func time_compiling(file: String, lines: int) -> float:
 	var result := 0.0
 	start()
 	for text in texts:
-		var script := Sources.empty_script(file.get_extension())
-		script.source_code = text
-		script.reload()
 		var node := Node2D.new()
-		node.set_script(script)
+		node.set_script(Sources.compiled(file.get_extension(), text))
 		result += node.call(&"step_0", 5, 0.5)
 		node.free()
 	stop()

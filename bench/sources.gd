@@ -40,5 +40,8 @@ static func text(extension: String, lines: int, version: int) -> String:
 	return source + ENDINGS[extension]
 
 
-static func empty_script(extension: String) -> Script:
-	return ClassDB.instantiate("GDScript" if extension == "gd" else "TurmericScript")
+static func compiled(extension: String, source: String) -> Script:
+	var script: Script = ClassDB.instantiate("GDScript" if extension == "gd" else "TurmericScript")
+	script.source_code = source
+	script.reload()
+	return script

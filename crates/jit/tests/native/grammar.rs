@@ -18,7 +18,23 @@
 
 /// Each type, and expressions of it that hold no further expression. The first is the simplest.
 pub const TYPES: &[(&str, &[&str])] = &[
-    ("int", &["0", "1", "2", "3", "-1", "7", "-13", "64", "1000003", "counter", "0x7FFFFFFFFFFFFFFF", "0x8000000000000000"]),
+    (
+        "int",
+        &[
+            "0",
+            "1",
+            "2",
+            "3",
+            "-1",
+            "7",
+            "-13",
+            "64",
+            "1000003",
+            "counter",
+            "0x7FFFFFFFFFFFFFFF",
+            "0x8000000000000000",
+        ],
+    ),
     ("float", &["0.0", "1.0", "-0.0", "0.1", "-2.5", "1e19", "1e308", "-1e-300"]),
     ("float32", &["0.0f32", "1.5f32", "-0.1f32", "3e38f32"]),
     ("int8", &["0i8", "-128i8", "127i8", "-1i8"]),
@@ -34,7 +50,10 @@ pub const TYPES: &[(&str, &[&str])] = &[
     ("(Vec int)", &["(vec-of 0)", "(vec-of 5 6 7 8)"]),
     ("(Vec Point)", &["(vec-of (Point 0 0.0 \"\"))", "(vec-filled 4 (Point 1 2.0 (str fuel)))"]),
     ("(Vec Cell)", &["(vec-filled 4 (Cell 1 2.0f32 (str fuel) (End)))"]),
-    ("(Vec (Vec int))", &["(vec-of (vec-of 1 2 3 4) (vec-of 5 6 7 8) (vec-of 9 8 7 6) (vec-of 5))"]),
+    (
+        "(Vec (Vec int))",
+        &["(vec-of (vec-of 1 2 3 4) (vec-of 5 6 7 8) (vec-of 9 8 7 6) (vec-of 5))"],
+    ),
 ];
 
 pub const RULES: &[(&str, &str)] = &[
@@ -46,11 +65,20 @@ pub const RULES: &[(&str, &str)] = &[
     ("T", "(case (bit-and ‹int› 7) 0 ‹T› 1 ‹T› 2 ‹T› 4 ‹T› else ‹T›)"),
     ("T", "‹call T›"),
     ("T", "‹call T›"),
-    ("T", "(let ‹name l› [‹name n› 3 ‹name a› ‹U›] ‹in fn›‹bind a U›(if (= ‹name n› 0) ‹T› (‹name l› (- ‹name n› 1) ‹U›)))"),
+    (
+        "T",
+        "(let ‹name l› [‹name n› 3 ‹name a› ‹U›] ‹in fn›‹bind a U›(if (= ‹name n› 0) ‹T› (‹name l› (- ‹name n› 1) ‹U›)))",
+    ),
     ("nil", "(for-range [‹name i› 0 ‹one 1 3 4›] ‹in loop›‹bind i int›‹nil› ‹nil›)"),
     ("nil", "(while (and (spend) ‹in fn›‹bool›‹out›) ‹in loop›‹nil› ‹nil›)"),
-    ("nil", "(for-each [‹name p› ‹(Vec Point)›] ‹in loop›‹bind p Point›(unless (spend) (break)) ‹nil›)"),
-    ("nil", "(for-each [‹name c› ‹(Vec Cell)›] ‹in loop›‹bind c Cell›(unless (spend) (break)) ‹nil›)"),
+    (
+        "nil",
+        "(for-each [‹name p› ‹(Vec Point)›] ‹in loop›‹bind p Point›(unless (spend) (break)) ‹nil›)",
+    ),
+    (
+        "nil",
+        "(for-each [‹name c› ‹(Vec Cell)›] ‹in loop›‹bind c Cell›(unless (spend) (break)) ‹nil›)",
+    ),
     ("nil", "‹need loop›(when ‹bool› (‹one break continue›))"),
     ("nil", "(when ‹bool› (return ‹result›))"),
     ("nil", "(let [^mut ‹name a› ‹U›] ‹bind! a U›‹nil› ‹nil› (println (tell ‹name a›)))"),
@@ -62,21 +90,45 @@ pub const RULES: &[(&str, &str)] = &[
     ("nil", "(inc! counter ‹int›)"),
     ("nil", "(set! motto ‹cstr›)"),
     // Closures.
-    ("T", "(let [‹name f› ‹in fn›(fn [‹name a› : ‹type U›] : ‹type T› ‹bind a U›‹T›)‹unbind›‹out›] ‹nil› (‹name f› ‹U›))"),
-    ("T", "((at ‹in fn›(vec-of (fn [‹name a› : ‹type U›] : ‹type T› ‹bind a U›‹T›) (fn [‹name a› : ‹type U›] : ‹type T› ‹T›))‹unbind›‹out› (bit-and ‹int› 1)) ‹U›)"),
+    (
+        "T",
+        "(let [‹name f› ‹in fn›(fn [‹name a› : ‹type U›] : ‹type T› ‹bind a U›‹T›)‹unbind›‹out›] ‹nil› (‹name f› ‹U›))",
+    ),
+    (
+        "T",
+        "((at ‹in fn›(vec-of (fn [‹name a› : ‹type U›] : ‹type T› ‹bind a U›‹T›) (fn [‹name a› : ‹type U›] : ‹type T› ‹T›))‹unbind›‹out› (bit-and ‹int› 1)) ‹U›)",
+    ),
     // Failure.
     ("T", "(do (defer ‹in fn›(println (tell ‹U›))‹out›) ‹nil› ‹T›)"),
-    ("T", "(match (catch-unwind ‹in fn›(fn [] : ‹type T› ‹T›)‹out›) (Ok ‹name a›) ‹name a› (Err _) ‹T›)"),
+    (
+        "T",
+        "(match (catch-unwind ‹in fn›(fn [] : ‹type T› ‹T›)‹out›) (Ok ‹name a›) ‹name a› (Err _) ‹T›)",
+    ),
     ("nil", "(when (and ‹bool› ‹bool›) (panic ‹cstr›))"),
-    ("T", "(cast (if (or ‹bool› (spend)) (:: ‹T› any) (:: ‹U› any)) ‹type T›)"),
+    (
+        "T",
+        "(cast (if (or ‹bool› (spend)) (:: (:: ‹T› ‹type T›) any) (:: (:: ‹U› ‹type U›) any)) ‹type T›)",
+    ),
     // Suspension.
     ("int", "(perform (Ask ‹int›))"),
     ("cstr", "(perform (Name ‹cstr›))"),
     ("T", "‹in fn›(handle ‹T› (Ask [‹name n›] ‹name k›) ‹bind n int›(resume ‹name k› ‹int›))"),
-    ("T", "‹in fn›(handle ‹T› (Name [‹name s›] ‹name k›) ‹bind s cstr›(let [‹name r› (resume ‹name k› ‹cstr›)] ‹nil› ‹name r›))"),
-    ("T", "‹in fn›(handle ‹T› (Ask [‹name n›] ‹name k›) ‹bind n int›(if ‹bool› (resume ‹name k› ‹int›) ‹T›))"),
-    ("T", "‹in fn›(handle ‹T› (Ask [‹name n›] ^multishot ‹name k›) (do (when (spend) (println (tell (resume ‹name k› 1)))) (resume ‹name k› ‹name n›)))"),
-    ("nil", "(for-each [‹name x› (gen [] ‹in gen›‹nil› (yield ‹int›) ‹nil›‹out›)] ‹in loop›‹bind x int›‹nil›)"),
+    (
+        "T",
+        "‹in fn›(handle ‹T› (Name [‹name s›] ‹name k›) ‹bind s cstr›(let [‹name r› (resume ‹name k› ‹cstr›)] ‹nil› ‹name r›))",
+    ),
+    (
+        "T",
+        "‹in fn›(handle ‹T› (Ask [‹name n›] ‹name k›) ‹bind n int›(if ‹bool› (resume ‹name k› ‹int›) ‹T›))",
+    ),
+    (
+        "T",
+        "‹in fn›(handle ‹T› (Ask [‹name n›] ^multishot ‹name k›) (do (when (spend) (println (tell (resume ‹name k› 1)))) (resume ‹name k› ‹name n›)))",
+    ),
+    (
+        "nil",
+        "(for-each [‹name x› (gen [] ‹in gen›‹nil› (yield ‹int›) ‹nil›‹out›)] ‹in loop›‹bind x int›‹nil›)",
+    ),
     ("nil", "‹need gen›(yield ‹int›)"),
     ("T", "(await (async ‹in fn›(fn [] : ‹type T› ‹T›)))"),
     // Numbers.
@@ -121,10 +173,22 @@ pub const RULES: &[(&str, &str)] = &[
     ("cstr", "(.text ‹Cell›)"),
     ("cstr", "(unwrap ‹(Option cstr)›)"),
     ("nil", "(set! (.label ‹place Point›) ‹cstr›)"),
-    ("nil", "(let [‹name c› ‹Cell›] ‹bind c Cell›(set! (.text ‹name c›) ‹cstr›) (inc! (.count ‹name c›) ‹int›))"),
-    ("nil", "(let [‹name c› ‹Cell›] ‹bind c Cell›(set! (.chain ‹name c›) ‹Chain›) (set! (.weight ‹name c›) ‹float32›))"),
-    ("T", "(match ‹Shape› (Dot) ‹T› (Ring ‹name r›) ‹bind r float›‹T›‹unbind› (Tagged _ ‹name s›) ‹bind s cstr›‹T›)"),
-    ("T", "(match ‹Chain› (End) ‹T› (Skip _ _) ‹T› (Link ‹name s› ‹name c›) ‹bind s cstr›‹bind c Chain›‹T›)"),
+    (
+        "nil",
+        "(let [‹name c› ‹Cell›] ‹bind c Cell›(set! (.text ‹name c›) ‹cstr›) (inc! (.count ‹name c›) ‹int›))",
+    ),
+    (
+        "nil",
+        "(let [‹name c› ‹Cell›] ‹bind c Cell›(set! (.chain ‹name c›) ‹Chain›) (set! (.weight ‹name c›) ‹float32›))",
+    ),
+    (
+        "T",
+        "(match ‹Shape› (Dot) ‹T› (Ring ‹name r›) ‹bind r float›‹T›‹unbind› (Tagged _ ‹name s›) ‹bind s cstr›‹T›)",
+    ),
+    (
+        "T",
+        "(match ‹Chain› (End) ‹T› (Skip _ _) ‹T› (Link ‹name s› ‹name c›) ‹bind s cstr›‹bind c Chain›‹T›)",
+    ),
     // Vectors.
     ("(Vec int)", "(vec-of ‹int› ‹int› ‹int› ‹int›)"),
     ("(Vec int)", "(vec-filled (mod ‹int› 9) ‹int›)"),
@@ -140,7 +204,13 @@ pub const RULES: &[(&str, &str)] = &[
     ("nil", "(vec-push! ‹(Vec Point)› ‹Point›)"),
     ("nil", "(vec-set! ‹(Vec Cell)› (bit-and ‹int› 1) ‹Cell›)"),
     ("nil", "(vec-set! ‹(Vec (Vec int))› (bit-and ‹int› 3) ‹(Vec int)›)"),
-    ("nil", "(let [‹name v› ‹(Vec Point)›] (set! (.label (at ‹name v› (bit-and ‹int› 1))) ‹cstr›))"),
-    ("nil", "(let [‹name v› ‹(Vec (Vec int))›] (inc! (at (at ‹name v› 1) (bit-and ‹int› 3)) ‹int›))"),
+    (
+        "nil",
+        "(let [‹name v› ‹(Vec Point)›] (set! (.label (at ‹name v› (bit-and ‹int› 1))) ‹cstr›))",
+    ),
+    (
+        "nil",
+        "(let [‹name v› ‹(Vec (Vec int))›] (inc! (at (at ‹name v› 1) (bit-and ‹int› 3)) ‹int›))",
+    ),
     ("int", "(if (and ‹bool› ‹bool›) (.count (default-of Cell)) (vec-len ‹(Vec int)›))"),
 ];

@@ -33,7 +33,7 @@ impl fmt::Display for Tree {
 
 impl Tree {
     /// Replaces expressions by the simplest of their type, for as long as the fault shows.
-    pub fn shrink(mut self, is_faulty: impl Fn(&str) -> bool) -> Self {
+    pub fn shrink(mut self, mut is_faulty: impl FnMut(&str) -> bool) -> Self {
         let mut kept = 0;
         loop {
             let mut smaller = self.clone();
@@ -123,10 +123,14 @@ impl Generator {
         let variable = |(n, ty)| Variable { name: format!("p{n}"), ty, is_mutable: n == 1 };
         self.variables = parameters.into_iter().enumerate().map(variable).collect();
         self.contexts = vec![Context { result: Some(result), ..Context::default() }];
-        let declare = |v: &Variable| format!("{}{} : {} ", if v.is_mutable { "^mut " } else { "" }, v.name, v.ty);
+        let declare = |v: &Variable| {
+            format!("{}{} : {} ", if v.is_mutable { "^mut " } else { "" }, v.name, v.ty)
+        };
         let list: String = self.variables.iter().map(declare).collect();
         let ending = leaves(result)[0];
-        parts.push(Tree::Text(format!("\n(defn f{index} [{list}] : {result}\n  (unless (spend) (return {ending}))")));
+        parts.push(Tree::Text(format!(
+            "\n(defn f{index} [{list}] : {result}\n  (unless (spend) (return {ending}))"
+        )));
         for ty in ["nil", "nil", result] {
             parts.extend([Tree::Text("\n  ".into()), self.expression(ty, DEPTH)]);
         }
@@ -203,23 +207,32 @@ impl Generator {
             match piece.split_once(' ').unwrap_or((piece, "")) {
                 _ if index % 2 == 0 => parts.push(Tree::Text(piece.into())),
                 ("type", ty) => parts.push(Tree::Text(resolve(ty).into())),
-                ("one", words) => parts.push(Tree::Text(self.pick(&words.split(' ').collect::<Vec<_>>()).into())),
+                ("one", words) => {
+                    parts.push(Tree::Text(self.pick(&words.split(' ').collect::<Vec<_>>()).into()))
+                }
                 ("name", name) => parts.push(Tree::Text(format!("{name}{suffix}_"))),
                 (mark @ ("bind" | "bind!"), binding) => {
                     let (name, ty) = binding.split_once(' ')?;
                     let name = format!("{name}{suffix}_");
-                    self.variables.push(Variable { name, ty: resolve(ty), is_mutable: mark == "bind!" });
+                    self.variables.push(Variable {
+                        name,
+                        ty: resolve(ty),
+                        is_mutable: mark == "bind!",
+                    });
                 }
                 ("unbind", _) => drop(self.variables.pop()),
                 ("place", ty) => parts.push(Tree::Text(self.variable(resolve(ty), true)?)),
                 ("in", "loop") => self.contexts.push(Context { in_loop: true, ..context }),
-                ("in", what) => self.contexts.push(Context { in_generator: what == "gen", ..Context::default() }),
+                ("in", what) => self
+                    .contexts
+                    .push(Context { in_generator: what == "gen", ..Context::default() }),
                 ("out", _) => drop(self.contexts.pop()),
                 ("need", "loop") => context.in_loop.then_some(())?,
                 ("need", _) => context.in_generator.then_some(())?,
                 ("result", _) => parts.push(self.expression(context.result?, depth)),
                 ("call", ty) => {
-                    let giving = (0..FUNCTIONS).filter(|&index| self.functions[index].1 == resolve(ty));
+                    let giving =
+                        (0..FUNCTIONS).filter(|&index| self.functions[index].1 == resolve(ty));
                     let index = self.random.choice(giving.collect::<Vec<_>>())?;
                     parts.push(self.call(index, depth));
                 }

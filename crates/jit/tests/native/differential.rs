@@ -1,0 +1,110 @@
+//! Generated programs must behave alike however they are run, and free all that they allocate.
+//!
+//! `TURMERIC_PROGRAMS` sets how many are tried, and `TURMERIC_SEED` the first one's seed.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use turmeric_compiler::Compiler;
+use turmeric_jit::Jit;
+use turmeric_runtime::Function;
+use turmeric_runtime::backend::Backend;
+
+use crate::{Behaviour, compile, compiler, generate, run};
+
+const QUICK_BATCH: u64 = 30;
+
+/// Compiles at a fixed moment, so that native code starts in mid-loop and mixes with bytecode.
+struct Late(Arc<Jit>, u32);
+
+impl Backend for Late {
+    fn threshold(&self) -> u32 {
+        self.1
+    }
+
+    fn hot(&self, function: Function) {
+        self.0.hot(function);
+    }
+}
+
+struct Trial {
+    optimising: Compiler,
+    debugging: Compiler,
+}
+
+impl Trial {
+    fn new() -> Self {
+        Self { optimising: compiler(false), debugging: compiler(true) }
+    }
+
+    /// Gives what the program does, or a line that names a fault and then the details.
+    fn judge(&mut self, text: &str, seed: u64) -> Result<Behaviour, String> {
+        catch_unwind(AssertUnwindSafe(|| self.compare(text, seed))).unwrap_or_else(|_| {
+            *self = Self::new();
+            Err("something panicked".into())
+        })
+    }
+
+    fn compare(&mut self, text: &str, seed: u64) -> Result<Behaviour, String> {
+        let program = compile(&mut self.optimising, text)?;
+        let expected = run(&program, None);
+        if expected.leaked != 0 || expected.ending.starts_with("not linked") {
+            return Err(format!("the interpreter leaks, or refuses the code\n{expected:#?}"));
+        }
+        let check = |name: &str, actual: Behaviour| {
+            let details = || format!("{name} differs\nexpected {expected:#?}\nfound {actual:#?}");
+            if actual == expected { Ok(()) } else { Err(details()) }
+        };
+
+        let jit = Jit::eager();
+        check("native code", run(&program, Some(jit.clone())))?;
+        check(
+            "late native code",
+            run(&program, Some(Arc::new(Late(jit.clone(), 2 + seed as u32 % 5)))),
+        )?;
+        if jit.faults() > 0 || jit.compiled() == 0 {
+            return Err("the JIT failed to compile".into());
+        }
+
+        // Inlining keeps in a stack some calls that tail calls would drop from it.
+        let unoptimised = run(&compile(&mut self.debugging, text)?, None);
+        check("code for the debugger", Behaviour { stack: expected.stack.clone(), ..unoptimised })?;
+        Ok(expected)
+    }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
+}
+
+#[test]
+fn generated_programs_behave_alike() {
+    let (first, count) = (setting("TURMERIC_SEED", 0), setting("TURMERIC_PROGRAMS", QUICK_BATCH));
+    let mut trial = Trial::new();
+    let (mut lines, mut failures) = (0, 0);
+    for seed in first..first + count {
+        // A compiler keeps every type that it has seen, and each program declares its own.
+        if seed % 500 == 499 {
+            trial = Trial::new();
+            eprintln!("seed {seed}: {lines} lines printed, {failures} of them failures");
+        }
+        let program = generate::program(seed);
+        match trial.judge(&program.to_string(), seed) {
+            Ok(behaviour) => {
+                lines += behaviour.output.lines().count();
+                failures += behaviour.output.matches("failed: ").count();
+            }
+            Err(fault) => {
+                let is_same = |other: String| other.lines().next() == fault.lines().next();
+                let small =
+                    program.shrink(|text| trial.judge(text, seed).is_err_and(is_same)).to_string();
+                panic!(
+                    "seed {seed}, shrunk:\n{small}\n{}",
+                    trial.judge(&small, seed).err().unwrap_or(fault)
+                );
+            }
+        }
+    }
+    let is_varied = 0 < failures && failures < lines / 2;
+    assert!(is_varied || count < QUICK_BATCH, "{failures} of {lines} lines report a failure");
+}
