@@ -1,1 +1,23 @@
 //! The Turmeric addon for Godot.
+//!
+//! - [`language`] and [`script`] are what the engine calls: the language, script resources and the
+//!   instances that they put on objects.
+//! - [`host`] is what scripts call: every operation of the compiler's contract with the engine.
+//! - [`values`] converts between registers and engine values, for both.
+//! - [`compiling`] runs the compiler on the project's files, and [`running`] enters compiled code.
+//! - [`engine`] wraps Godot's C interface.
+
+mod compiling;
+mod debugger;
+mod editor;
+mod engine;
+mod entry_point;
+#[cfg(feature = "editor")]
+mod export;
+mod host;
+mod language;
+mod resource_format;
+mod running;
+mod script;
+mod settings;
+mod values;

@@ -1,0 +1,111 @@
+//! The process's one compiler, made on first use, and its diagnostics in the engine's terms.
+
+mod pending;
+mod project;
+mod resource_types;
+
+use parking_lot::Mutex;
+use turmeric_compiler::{Compiler, Options, Outcome, Sources};
+use turmeric_engine_api::{Project, ScriptClass, Sharing};
+use turmeric_syntax::{Diagnostic, Position, SourceMap};
+
+use crate::engine::guarded;
+use crate::{running, script};
+
+use pending::Pending;
+pub use pending::{Script, script_header};
+pub use project::OpenProject;
+
+static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
+
+/// A diagnostic with its place looked up.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub is_error: bool,
+    pub path: String,
+    pub start: Position,
+    pub end: Position,
+    /// The cause, then the likely fix.
+    pub message: String,
+}
+
+impl Problem {
+    fn new(diagnostic: &Diagnostic, files: &SourceMap) -> Self {
+        let file = files.get(diagnostic.span.file);
+        let help = diagnostic.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        Self {
+            is_error: diagnostic.is_error(),
+            path: file.path.to_string(),
+            start: file.position(diagnostic.span.start),
+            end: file.position(diagnostic.span.end),
+            message: format!("{}{help}", diagnostic.message),
+        }
+    }
+
+    /// An error of a file as a whole.
+    pub fn of_file(path: &str, message: impl Into<String>) -> Self {
+        let start = Position { line: 1, column: 1 };
+        Self { is_error: true, path: path.to_owned(), start, end: start, message: message.into() }
+    }
+
+    pub fn report(&self) {
+        let message = format!("Compile error at column {}: {}", self.start.column, self.message);
+        running::report_at(&message, "", &self.path, self.start.line);
+    }
+}
+
+/// What came of compiling. There is a value unless one of the problems is an error.
+pub struct Compiled<T> {
+    pub value: Option<T>,
+    pub problems: Vec<Problem>,
+}
+
+pub fn compile(path: &str, text: &str, sharing: Sharing) -> Compiled<Script> {
+    with_compiler(path, |compiler, sources| compiler.compile_script(sources, path, text, sharing))
+}
+
+/// Checks a text without making code, and without changing what other scripts see.
+pub fn check(path: &str, text: &str) -> Compiled<ScriptClass> {
+    with_compiler(path, |compiler, sources| compiler.check_script(sources, path, text))
+}
+
+/// `work` must not run or load a script, which could ask for the compiler again.
+pub fn with_compiler<T>(
+    path: &str,
+    work: impl FnOnce(&mut Compiler, &dyn Sources) -> Outcome<T>,
+) -> Compiled<T> {
+    let sources = ProjectSources::default();
+    let mut compiler = COMPILER.lock();
+    let compiled = guarded(|| {
+        let compiler =
+            compiler.get_or_insert_with(|| Compiler::new(Options { engine: true, debug: false }));
+        let Outcome { value, diagnostics } = work(compiler, &sources);
+        let problems = diagnostics
+            .iter()
+            .map(|diagnostic| Problem::new(diagnostic, compiler.files()))
+            .collect();
+        Compiled { value, problems }
+    });
+    compiled.unwrap_or_else(|| Compiled {
+        value: None,
+        problems: vec![Problem::of_file(
+            path,
+            "the compiler failed on this script, which is a bug in Turmeric",
+        )],
+    })
+}
+
+/// The project's files. Where a script is loaded, its text stands for its file.
+#[derive(Default)]
+struct ProjectSources(OpenProject);
+
+impl Sources for ProjectSources {
+    fn read(&self, path: &str) -> Result<String, String> {
+        script::loaded_text(path)
+            .map_or_else(|| script::read_file(path).map_err(|failure| failure.to_string()), Ok)
+    }
+
+    fn project(&self) -> &dyn Project {
+        &self.0
+    }
+}

@@ -1,0 +1,79 @@
+//! What the compiler asks about the project, answered without loading any script.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use godot::classes::{ClassDb, ProjectSettings, ResourceLoader, ResourceUid};
+use godot::prelude::*;
+use turmeric_engine_api::{Project, ProjectClass};
+
+use super::resource_types::{self, ResourceType};
+
+/// The project as it is during one compilation.
+#[derive(Default)]
+pub struct OpenProject {
+    global_classes: OnceLock<BTreeMap<String, ProjectClass>>,
+}
+
+impl OpenProject {
+    fn global_classes(&self) -> &BTreeMap<String, ProjectClass> {
+        self.global_classes.get_or_init(|| {
+            let classes = ProjectSettings::singleton().get_global_class_list();
+            let entries = classes.iter_shared().map(|class| {
+                let text = |key: &str| class.get_or_nil(key).to_string();
+                (text("class"), ProjectClass { base: text("base"), script: Some(text("path")) })
+            });
+            entries.collect()
+        })
+    }
+}
+
+impl Project for OpenProject {
+    fn class(&self, name: &str) -> Option<ProjectClass> {
+        self.global_classes().get(name).cloned().or_else(|| {
+            let classes = ClassDb::singleton();
+            classes.class_exists(name).then(|| ProjectClass {
+                base: classes.get_parent_class(name).to_string(),
+                script: None,
+            })
+        })
+    }
+
+    fn autoload(&self, name: &str) -> Option<ProjectClass> {
+        let setting = ProjectSettings::singleton()
+            .get_setting(&format!("autoload/{name}"))
+            .try_to::<GString>()
+            .ok()?;
+        // The star is the "Global Variable" box of the project settings.
+        let path = without_uid(setting.to_string().strip_prefix('*')?)?;
+        Some(ProjectClass { base: "Node".to_owned(), script: Some(path) })
+    }
+
+    fn resource(&self, path: &str) -> Option<ProjectClass> {
+        let path = without_uid(path)?;
+        // The editor compiles scripts before it has imported the files that they name.
+        if !ResourceLoader::singleton().exists(&path) && !resource_types::awaits_import(&path) {
+            return None;
+        }
+        let ResourceType { class, script_class } = resource_types::of(&path);
+        let scripted = script_class.and_then(|name| self.global_classes().get(&name).cloned());
+        Some(scripted.unwrap_or(ProjectClass { base: class, script: None }))
+    }
+
+    fn names(&self) -> Vec<String> {
+        let settings = ProjectSettings::singleton().get_property_list();
+        let autoloads = settings.iter_shared().filter_map(|setting| {
+            Some(setting.get_or_nil("name").to_string().strip_prefix("autoload/")?.to_owned())
+        });
+        self.global_classes().keys().cloned().chain(autoloads).collect()
+    }
+}
+
+fn without_uid(path: &str) -> Option<String> {
+    if !path.starts_with("uid://") {
+        return Some(path.to_owned());
+    }
+    let uids = ResourceUid::singleton();
+    let uid = uids.text_to_id(path);
+    uids.has_id(uid).then(|| uids.get_id_path(uid).to_string())
+}

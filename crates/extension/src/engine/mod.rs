@@ -1,0 +1,48 @@
+//! Godot's C interface behind small functions, for the paths where gdext's wrappers check too
+//! much, cost too much or do not reach. Nothing here knows of Turmeric values.
+
+#![allow(unsafe_code)]
+
+pub mod call;
+pub mod containers;
+pub mod names;
+pub mod object;
+pub mod variant;
+
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use godot::sys;
+
+#[inline(always)]
+pub fn interface() -> &'static sys::GDExtensionInterface {
+    // SAFETY: gdext sets the table up before any of our code runs, and removes it afterwards.
+    unsafe { sys::get_interface() }
+}
+
+/// Runs work that the engine asked for, giving `None` if it panics. gdext's hook reports the panic.
+#[inline(always)]
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// An engine value that threads may share.
+///
+/// gdext confines these to one thread, but Godot counts their references atomically. As in
+/// GDScript, two scripts that change one container or object at once are at fault themselves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shared<T>(pub T);
+
+// SAFETY: see the type's description.
+unsafe impl<T> Send for Shared<T> {}
+// SAFETY: see the type's description.
+unsafe impl<T> Sync for Shared<T> {}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}

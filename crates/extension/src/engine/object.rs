@@ -1,0 +1,207 @@
+//! Engine objects by bare pointer and by instance id.
+
+use std::ptr::{self, NonNull};
+use std::sync::LazyLock;
+
+use godot::classes::ClassDb;
+use godot::classes::class_db::ApiType;
+use godot::obj::Singleton;
+use godot::prelude::{Gd, GodotClass, StringName, Variant};
+use godot::sys;
+use turmeric_engine_api::VariantType;
+
+use super::call::MethodBind;
+use super::{Shared, interface, names, variant};
+
+/// An id that no object has: the first slot of the engine's table with the last validator.
+pub const FREED_ID: u64 = 0x7fff_ffff_ff00_0000;
+
+/// Whether an id is that of a `RefCounted`.
+#[inline(always)]
+pub fn is_counted(id: u64) -> bool {
+    id >> 63 == 1
+}
+
+/// An object that is alive. Use it before anything runs that could free it, and do not keep it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Live(NonNull<sys::__GdextObject>);
+
+impl Live {
+    /// # Safety
+    /// The pointer must be null or point to an object.
+    #[inline(always)]
+    pub unsafe fn from_pointer(pointer: sys::GDExtensionObjectPtr) -> Option<Self> {
+        NonNull::new(pointer).map(Self)
+    }
+
+    pub fn of<T: GodotClass>(object: &Gd<T>) -> Self {
+        Self(NonNull::new(object.obj_sys()).expect("a `Gd` is never null"))
+    }
+
+    #[inline(always)]
+    pub fn find(id: u64) -> Option<Self> {
+        // SAFETY: the engine gives null for 0 and for the id of a freed object.
+        unsafe { Self::from_pointer((interface().object_get_instance_from_id)(id)) }
+    }
+
+    /// The object that a Variant holds, unless it holds none or a freed one.
+    #[inline(always)]
+    pub fn in_variant(value: &Variant) -> Option<Self> {
+        if !variant::has_type(value, VariantType::Object) {
+            return None;
+        }
+        match variant::word(value) {
+            // SAFETY: the pointer follows the id, and the Variant keeps a counted object alive.
+            id if is_counted(id) => unsafe {
+                Self::from_pointer(
+                    variant::inline_pointer(value)
+                        .cast::<u64>()
+                        .add(1)
+                        .cast::<sys::GDExtensionObjectPtr>()
+                        .read(),
+                )
+            },
+            id => Self::find(id),
+        }
+    }
+
+    /// The engine reports a singleton that does not exist.
+    pub fn singleton(name: &StringName) -> Option<Self> {
+        // SAFETY: the result is a singleton or null.
+        unsafe { Self::from_pointer((interface().global_get_singleton)(names::pointer(name))) }
+    }
+
+    #[inline(always)]
+    pub fn pointer(self) -> sys::GDExtensionObjectPtr {
+        self.0.as_ptr()
+    }
+
+    #[inline(always)]
+    pub fn id(self) -> u64 {
+        // SAFETY: the object is alive.
+        unsafe { (interface().object_get_instance_id)(self.pointer()) }
+    }
+
+    /// Null for a `RefCounted` whose last reference has gone, and which is being freed.
+    #[inline]
+    pub fn to_variant(self) -> Variant {
+        // SAFETY: a pointer call takes an object as a pointer to its pointer.
+        unsafe { variant::from_value(VariantType::Object, ptr::from_ref(&self).cast()) }
+    }
+
+    pub fn class_name(self) -> StringName {
+        let mut name = StringName::default();
+        // SAFETY: the object is alive, and an empty name needs no destructor before it is replaced.
+        unsafe {
+            (interface().object_get_class_name)(
+                self.pointer(),
+                ptr::null_mut(),
+                ptr::from_mut(&mut name).cast(),
+            );
+        }
+        name
+    }
+
+    pub fn has_script_method(self, name: &StringName) -> bool {
+        // SAFETY: the object is alive.
+        unsafe { (interface().object_has_script_method)(self.pointer(), names::pointer(name)) != 0 }
+    }
+}
+
+/// A Variant for an object that is no more.
+pub fn freed_variant(id: u64) -> Variant {
+    // SAFETY: without the top bit the id asks for no counting, and the engine allows a null pointer.
+    unsafe {
+        variant::assemble(VariantType::Object, [if is_counted(id) { FREED_ID } else { id }, 0])
+    }
+}
+
+/// One counted reference to a `RefCounted`.
+pub struct Counted(Live);
+
+struct CountingMethods {
+    reference: MethodBind,
+    unreference: MethodBind,
+}
+
+static COUNTING: LazyLock<CountingMethods> = LazyLock::new(|| {
+    let bind = |name| MethodBind::named("RefCounted", name);
+    CountingMethods { reference: bind("reference"), unreference: bind("unreference") }
+});
+
+impl Counted {
+    /// Counts a reference, unless the object is already being freed.
+    ///
+    /// # Safety
+    /// The object must be a `RefCounted`.
+    #[inline]
+    pub unsafe fn acquire(object: Live) -> Option<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { Self::count(&COUNTING.reference, object) }.then(|| Self(object))
+    }
+
+    pub fn object(&self) -> Live {
+        self.0
+    }
+
+    /// # Safety
+    /// The object must be a `RefCounted`.
+    #[inline]
+    unsafe fn count(method: &MethodBind, object: Live) -> bool {
+        let mut answer = 0u8;
+        // SAFETY: both methods take nothing and give a `bool`.
+        unsafe {
+            method.call_exact(object.pointer(), ptr::null(), ptr::from_mut(&mut answer).cast())
+        };
+        answer != 0
+    }
+}
+
+impl Drop for Counted {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: we hold a reference, and the engine says whether it was the last.
+        unsafe {
+            if Self::count(&COUNTING.unreference, self.0) {
+                (interface().object_destroy)(self.0.pointer());
+            }
+        }
+    }
+}
+
+/// A test of whether objects are of a native class or its heirs.
+pub enum ClassTest {
+    Any,
+    Tag(Shared<*mut std::ffi::c_void>),
+    /// An extension's class shares the tag of its base, and a class that is absent has none.
+    Name(StringName),
+}
+
+impl ClassTest {
+    pub fn new(class: &str) -> Self {
+        let (name, classes) = (StringName::from(class), ClassDb::singleton());
+        if class == "Object" {
+            Self::Any
+        } else if classes.class_exists(&name)
+            && [ApiType::CORE, ApiType::EDITOR].contains(&classes.class_get_api_type(&name))
+        {
+            // SAFETY: the class exists.
+            Self::Tag(Shared(unsafe { (interface().classdb_get_class_tag)(names::pointer(&name)) }))
+        } else {
+            Self::Name(name)
+        }
+    }
+
+    #[inline]
+    pub fn passes(&self, object: Live) -> bool {
+        match self {
+            Self::Any => true,
+            // SAFETY: the object is alive, and the tag is the engine's.
+            Self::Tag(tag) => {
+                !unsafe { (interface().object_cast_to)(object.pointer(), tag.0) }.is_null()
+            }
+            Self::Name(name) => ClassDb::singleton().is_parent_class(&object.class_name(), name),
+        }
+    }
+}

@@ -1,0 +1,417 @@
+//! Making and reading Variants, without a call into the engine where their layout allows it.
+//!
+//! In single-precision Godot 4 a Variant is its type's number and then 16 bytes, which hold the
+//! value itself or, for the large types and packed arrays, a pointer.
+
+use std::ffi::c_void;
+use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::ops::Deref;
+use std::ptr;
+use std::sync::LazyLock;
+
+use godot::builtin::{GString, Variant};
+use godot::sys;
+use turmeric_engine_api::{Operator, VariantType};
+
+use super::call::{self, CallError};
+use super::{interface, names};
+
+#[repr(C)]
+struct Layout {
+    number: u32,
+    data: [MaybeUninit<u64>; 2],
+}
+
+const _: () = assert!(size_of::<Layout>() == size_of::<Variant>());
+
+#[inline(always)]
+fn layout(variant: &Variant) -> &Layout {
+    // SAFETY: this is the engine's layout, and any bytes are a valid `Layout`.
+    unsafe { &*ptr::from_ref(variant).cast() }
+}
+
+#[inline(always)]
+pub fn pointer(variant: &Variant) -> sys::GDExtensionConstVariantPtr {
+    ptr::from_ref(variant).cast()
+}
+
+/// The type of a Variant. One that only a newer engine has reads as `Nil`.
+#[inline(always)]
+pub fn type_of(variant: &Variant) -> VariantType {
+    VariantType::ALL.get(layout(variant).number as usize).copied().unwrap_or(VariantType::Nil)
+}
+
+#[inline(always)]
+pub fn has_type(variant: &Variant, ty: VariantType) -> bool {
+    layout(variant).number == ty as u32
+}
+
+/// Whether a value of this type is at most eight bytes that own nothing.
+#[inline(always)]
+pub fn is_word(ty: VariantType) -> bool {
+    use VariantType::*;
+    matches!(ty, Nil | Bool | Int | Float | Vector2 | Vector2i | Rid)
+}
+
+/// Whether a value of this type lies in the Variant itself and owns nothing.
+#[inline(always)]
+pub fn is_plain(ty: VariantType) -> bool {
+    use VariantType::*;
+    is_word(ty)
+        || ty.is_flat() && !matches!(ty, Transform2D | Aabb | Basis | Transform3D | Projection)
+}
+
+/// The value of a Variant whose type [`is_word`], or the instance id of an object; otherwise 0.
+#[inline(always)]
+pub fn word(variant: &Variant) -> u64 {
+    let data = layout(variant).data[0].as_ptr();
+    match type_of(variant) {
+        VariantType::Nil => 0,
+        // SAFETY: a `bool` sets the first byte only.
+        VariantType::Bool => u64::from(unsafe { data.cast::<u8>().read() }),
+        // SAFETY: each of these types sets the first eight bytes.
+        ty if is_word(ty) || ty == VariantType::Object => unsafe { data.read() },
+        _ => 0,
+    }
+}
+
+/// # Safety
+/// `data` must be a value of type `ty` as a Variant stores it, and the Variant takes it over.
+#[inline(always)]
+pub unsafe fn assemble(ty: VariantType, data: [u64; 2]) -> Variant {
+    // SAFETY: the layouts agree, and the caller vouches for the content.
+    unsafe { mem::transmute(Layout { number: ty as u32, data: data.map(MaybeUninit::new) }) }
+}
+
+#[inline(always)]
+pub fn nil() -> Variant {
+    from_word(VariantType::Nil, 0)
+}
+
+/// The inverse of [`word`], for a type that [`is_word`].
+#[inline(always)]
+pub fn from_word(ty: VariantType, word: u64) -> Variant {
+    assert!(is_word(ty));
+    // SAFETY: any bits are a value of these types.
+    unsafe { assemble(ty, [word, 0]) }
+}
+
+pub fn from_text(text: &str) -> Variant {
+    // SAFETY: a `String` is one pointer, which a Variant stores as it is.
+    unsafe {
+        assemble(
+            VariantType::String,
+            [mem::transmute::<GString, usize>(engine_text(text)) as u64, 0],
+        )
+    }
+}
+
+/// An engine string. Those cannot hold a NUL, so it becomes U+FFFD.
+pub fn engine_text(text: &str) -> GString {
+    if text.contains('\0') {
+        formats::text::to_engine(&text.replace('\0', "\u{fffd}"))
+    } else {
+        formats::text::to_engine(text)
+    }
+}
+
+/// The characters of an engine string. A lone surrogate, which it may hold, becomes U+FFFD.
+pub fn rust_text(text: &GString) -> String {
+    let text = ptr::from_ref(text).cast();
+    // SAFETY: the string is live, and its buffer has as many units as the engine says.
+    let units = unsafe {
+        match (interface().string_to_utf32_chars)(text, ptr::null_mut(), 0) {
+            0 => return String::new(),
+            length => std::slice::from_raw_parts(
+                (interface().string_operator_index_const)(text, 0),
+                length as usize,
+            ),
+        }
+    };
+    units.iter().map(|&unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+pub fn as_string(variant: &Variant) -> Option<&GString> {
+    // SAFETY: a Variant of this type holds a `String`.
+    has_type(variant, VariantType::String).then(|| unsafe { &*value_pointer(variant).cast() })
+}
+
+struct TypeFunctions {
+    copy_in: sys::GDExtensionVariantFromTypeConstructorFunc,
+    value_pointer: sys::GDExtensionVariantGetInternalPtrFunc,
+}
+
+fn functions(ty: VariantType) -> &'static TypeFunctions {
+    static TABLE: LazyLock<Vec<TypeFunctions>> = LazyLock::new(|| {
+        let look_up = |&ty: &VariantType| match ty {
+            VariantType::Nil => TypeFunctions { copy_in: None, value_pointer: None },
+            // SAFETY: both take any type but `Nil`.
+            _ => unsafe {
+                TypeFunctions {
+                    copy_in: (interface().get_variant_from_type_constructor)(ty as _),
+                    value_pointer: (interface().variant_get_ptr_internal_getter)(ty as _),
+                }
+            },
+        };
+        VariantType::ALL.iter().map(look_up).collect()
+    });
+    &TABLE[ty as usize]
+}
+
+/// Whether a value of this type lies in the Variant itself.
+#[inline(always)]
+pub fn is_inline(ty: VariantType) -> bool {
+    is_plain(ty)
+        || ty == VariantType::String
+        || (VariantType::StringName..=VariantType::Array).contains(&ty)
+}
+
+#[inline(always)]
+pub fn inline_pointer(variant: &Variant) -> *mut c_void {
+    layout(variant).data.as_ptr().cast_mut().cast()
+}
+
+/// Where the value of a Variant lies, in the form that pointer calls take. Not for objects.
+#[inline(always)]
+pub fn value_pointer(variant: &Variant) -> *mut c_void {
+    match type_of(variant) {
+        ty if is_inline(ty) => inline_pointer(variant),
+        ty => {
+            let get = functions(ty).value_pointer.expect("the engine has a getter for each type");
+            // SAFETY: the getter is that of the Variant's type, and only reads it.
+            unsafe { get(pointer(variant).cast_mut()) }
+        }
+    }
+}
+
+/// A Variant that holds a copy of a value.
+///
+/// # Safety
+/// `value` must point to a value of type `ty`, in the form that pointer calls take.
+pub unsafe fn from_value(ty: VariantType, value: *const c_void) -> Variant {
+    let copy_in = functions(ty).copy_in.expect("the engine has a constructor for each type");
+    // SAFETY: the constructor fills the Variant, and only reads the value.
+    unsafe { filled(|result| copy_in(result, value.cast_mut().cast())) }
+}
+
+/// # Safety
+/// `ty` must be flat, and `components` must point to such a value, in at least 16 bytes.
+#[inline]
+pub unsafe fn from_components(ty: VariantType, components: *const u32) -> Variant {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        if is_plain(ty) {
+            assemble(ty, components.cast::<[u64; 2]>().read_unaligned())
+        } else {
+            from_value(ty, components.cast())
+        }
+    }
+}
+
+/// # Safety
+/// `fill` must construct a Variant at the pointer.
+#[inline(always)]
+pub unsafe fn filled(fill: impl FnOnce(sys::GDExtensionUninitializedVariantPtr)) -> Variant {
+    // Some of the engine's functions leave the result alone when they fail.
+    let mut result = nil();
+    fill(ptr::from_mut(&mut result).cast());
+    result
+}
+
+/// The value that a type's constructor gives for no arguments.
+pub fn empty(ty: VariantType) -> Variant {
+    use VariantType::*;
+    if is_word(ty) || matches!(ty, String | StringName | NodePath | Object | Callable | Signal) {
+        // SAFETY: the empty value of each of these types is all zero.
+        return unsafe { assemble(ty, [0, 0]) };
+    }
+    construct(ty, &[]).expect("each type has a default constructor")
+}
+
+pub fn construct(ty: VariantType, arguments: &[&Variant]) -> Result<Variant, CallError> {
+    // SAFETY: the engine checks the arguments of a constructor in every build.
+    unsafe {
+        call::checked(|result, error| {
+            (interface().variant_construct)(
+                ty as _,
+                result,
+                arguments.as_ptr().cast(),
+                arguments.len() as i32,
+                error,
+            );
+        })
+    }
+}
+
+/// Converts as GDScript does on assigning to a typed variable.
+pub fn convert(value: &Variant, ty: VariantType) -> Option<Variant> {
+    use VariantType::*;
+    let from = type_of(value);
+    if matches!((from, ty), (StringName, NodePath) | (NodePath, StringName)) {
+        return convert(&convert(value, String)?, ty);
+    }
+    // SAFETY: both numbers are types.
+    let allowed = unsafe { (interface().variant_can_convert_strict)(from as _, ty as _) } != 0;
+    allowed.then(|| construct(ty, &[value]).ok()).flatten()
+}
+
+/// A unary operator takes null on the right. An error has the engine's reason, if it gave one.
+pub fn evaluate(
+    operator: Operator,
+    left: &Variant,
+    right: &Variant,
+) -> Result<Variant, Option<String>> {
+    let both_integers = has_type(left, VariantType::Int) && has_type(right, VariantType::Int);
+    // The processor traps on the least integer divided by -1.
+    match operator {
+        Operator::Divide if both_integers && word(right) as i64 == -1 => {
+            return Ok(from_word(VariantType::Int, word(left).wrapping_neg()));
+        }
+        Operator::Modulo if both_integers && word(right) as i64 == -1 => {
+            return Ok(from_word(VariantType::Int, 0));
+        }
+        _ => {}
+    }
+    let mut ok = 0;
+    // SAFETY: the engine checks the operands' types, and fills the result.
+    let result = unsafe {
+        filled(|result| {
+            (interface().variant_evaluate)(
+                operator as _,
+                pointer(left),
+                pointer(right),
+                result,
+                &mut ok,
+            )
+        })
+    };
+    if ok != 0 { Ok(result) } else { Err(as_string(&result).map(rust_text)) }
+}
+
+pub fn get_named(target: &Variant, name: &godot::builtin::StringName) -> Option<Variant> {
+    // SAFETY: the engine takes any target, and fills the result.
+    unsafe {
+        valid(|result, ok| {
+            (interface().variant_get_named)(pointer(target), names::pointer(name), result, ok)
+        })
+    }
+}
+
+pub fn set_named(target: &mut Variant, name: &godot::builtin::StringName, value: &Variant) -> bool {
+    let mut ok = 0;
+    // SAFETY: the engine takes any target and value.
+    unsafe {
+        (interface().variant_set_named)(
+            ptr::from_mut(target).cast(),
+            names::pointer(name),
+            pointer(value),
+            &mut ok,
+        )
+    };
+    ok != 0
+}
+
+pub fn get_keyed(target: &Variant, key: &Variant) -> Option<Variant> {
+    // SAFETY: the engine takes any target and key, and fills the result.
+    unsafe {
+        valid(|result, ok| (interface().variant_get)(pointer(target), pointer(key), result, ok))
+    }
+}
+
+pub fn set_keyed(target: &mut Variant, key: &Variant, value: &Variant) -> bool {
+    let mut ok = 0;
+    // SAFETY: the engine takes any target, key and value.
+    unsafe {
+        (interface().variant_set)(
+            ptr::from_mut(target).cast(),
+            pointer(key),
+            pointer(value),
+            &mut ok,
+        )
+    };
+    ok != 0
+}
+
+/// Visits what GDScript's `for` would, until `visit` gives false. False if the value is not iterable.
+pub fn iterate(value: &Variant, mut visit: impl FnMut(Variant) -> bool) -> bool {
+    let (value, mut cursor, mut ok) = (pointer(value), nil(), 0);
+    let cursor = ptr::from_mut(&mut cursor);
+    // SAFETY: the cursor starts as null, which needs no destructor, and then is the engine's own.
+    unsafe {
+        let mut more = (interface().variant_iter_init)(value, cursor.cast(), &mut ok) != 0;
+        while more && ok != 0 {
+            let element = filled(|result| {
+                (interface().variant_iter_get)(value, cursor.cast(), result, &mut ok)
+            });
+            more = ok != 0
+                && visit(element)
+                && (interface().variant_iter_next)(value, cursor.cast(), &mut ok) != 0;
+        }
+    }
+    ok != 0
+}
+
+/// # Safety
+/// As for [`filled`].
+#[inline(always)]
+unsafe fn valid(
+    fill: impl FnOnce(sys::GDExtensionUninitializedVariantPtr, *mut u8),
+) -> Option<Variant> {
+    let mut ok = 0;
+    // SAFETY: passed on to the caller.
+    let result = unsafe { filled(|result| fill(result, &mut ok)) };
+    (ok != 0).then_some(result)
+}
+
+/// A Variant for the length of a call, which is copied and destroyed only where it has to be.
+pub struct Held {
+    variant: ManuallyDrop<Variant>,
+    is_owned: bool,
+}
+
+impl Held {
+    #[inline(always)]
+    pub fn new(variant: Variant) -> Self {
+        Self { is_owned: !is_plain(type_of(&variant)), variant: ManuallyDrop::new(variant) }
+    }
+
+    /// Stands for a Variant without counting a reference.
+    ///
+    /// # Safety
+    /// The original must outlive this, and keep its value.
+    #[inline(always)]
+    pub unsafe fn alias(original: &Variant) -> Self {
+        // SAFETY: a Variant has no pointer to itself, and this copy is never destroyed.
+        Self { variant: ManuallyDrop::new(unsafe { ptr::read(original) }), is_owned: false }
+    }
+
+    #[inline(always)]
+    pub fn into_variant(self) -> Variant {
+        let mut this = ManuallyDrop::new(self);
+        if this.is_owned || is_plain(type_of(&this.variant)) {
+            // SAFETY: `this` is not used or dropped again.
+            unsafe { ManuallyDrop::take(&mut this.variant) }
+        } else {
+            Variant::clone(&this.variant)
+        }
+    }
+}
+
+impl Deref for Held {
+    type Target = Variant;
+
+    #[inline(always)]
+    fn deref(&self) -> &Variant {
+        &self.variant
+    }
+}
+
+impl Drop for Held {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_owned {
+            // SAFETY: this is the only place that drops it.
+            unsafe { ManuallyDrop::drop(&mut self.variant) }
+        }
+    }
+}

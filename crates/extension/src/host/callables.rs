@@ -1,0 +1,155 @@
+//! Callables whose bodies are ours: Turmeric closures, and the waiting ends of `await`.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+
+use godot::prelude::*;
+use godot::sys;
+use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_runtime::Closure;
+
+use super::operation::Operation;
+use crate::engine::call::{self, CallError};
+use crate::engine::variant::{self, Held};
+use crate::engine::{guarded, interface};
+use crate::running::{self, Callee, Fault, Signature};
+use crate::script::{self, Instance};
+use crate::values::State;
+
+/// What a Callable does. It is given the instance that the Callable was made for.
+pub trait Body: Send + Sync + 'static {
+    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError>;
+
+    /// Equal Callables have equal identities.
+    fn identity(&self) -> u64;
+
+    fn argument_count(&self) -> Option<usize>;
+}
+
+struct Data<B> {
+    body: B,
+    instance: Option<State>,
+}
+
+/// A Callable that is valid, and stays connected, for as long as the instance's owner lives.
+pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
+    // The engine calls these with the pointer that `make` gave it, until it has called `free`.
+    unsafe fn data<'a, B>(pointer: *mut c_void) -> &'a Data<B> {
+        // SAFETY: see above.
+        unsafe { &*pointer.cast() }
+    }
+    unsafe extern "C" fn invoke<B: Body>(
+        pointer: *mut c_void,
+        arguments: *const sys::GDExtensionConstVariantPtr,
+        count: sys::GDExtensionInt,
+        result: sys::GDExtensionVariantPtr,
+        error: *mut sys::GDExtensionCallError,
+    ) {
+        // SAFETY: see above. The call may drop the last Callable, so it counts the data too.
+        unsafe {
+            call::answer(arguments, count, result, error, |arguments| {
+                if is_valid::<B>(pointer) == 0 {
+                    return Err(CallError::NullInstance);
+                }
+                Arc::increment_strong_count(pointer.cast::<Data<B>>());
+                let data = Arc::from_raw(pointer.cast::<Data<B>>());
+                let _owner = data.instance.as_ref().and_then(script::hold_owner);
+                data.body.call(data.instance.as_ref(), arguments)
+            });
+        }
+    }
+    unsafe extern "C" fn is_valid<B: Body>(pointer: *mut c_void) -> u8 {
+        // SAFETY: see above.
+        let instance = unsafe { &data::<B>(pointer).instance };
+        (!running::has_shut_down()
+            && instance.as_ref().is_none_or(|instance| Instance::owner_of(instance).is_some()))
+        .into()
+    }
+    unsafe extern "C" fn free<B: Body>(pointer: *mut c_void) {
+        // SAFETY: see above.
+        guarded(|| drop(unsafe { Arc::from_raw(pointer.cast::<Data<B>>()) }));
+    }
+    unsafe extern "C" fn hash<B: Body>(pointer: *mut c_void) -> u32 {
+        // SAFETY: see above.
+        (unsafe { data::<B>(pointer) }.body.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32)
+            as u32
+    }
+    unsafe extern "C" fn equal<B: Body>(first: *mut c_void, second: *mut c_void) -> u8 {
+        // SAFETY: see above. The engine compares only Callables that share this function.
+        unsafe { data::<B>(first).body.identity() == data::<B>(second).body.identity() }.into()
+    }
+    unsafe extern "C" fn argument_count<B: Body>(
+        pointer: *mut c_void,
+        is_known: *mut u8,
+    ) -> sys::GDExtensionInt {
+        // SAFETY: see above.
+        unsafe {
+            let count = data::<B>(pointer).body.argument_count();
+            *is_known = count.is_some().into();
+            count.unwrap_or(0) as _
+        }
+    }
+    unsafe extern "C" fn to_string(
+        _pointer: *mut c_void,
+        is_known: *mut u8,
+        text: sys::GDExtensionStringPtr,
+    ) {
+        // SAFETY: the engine passes a live string.
+        unsafe { (*is_known, *text.cast()) = (1, GString::from("<Turmeric fn>")) };
+    }
+
+    let owner = instance.as_ref().and_then(Instance::owner_of).map_or(0, |owner| owner.id());
+    let mut info = sys::GDExtensionCallableCustomInfo2 {
+        callable_userdata: Arc::into_raw(Arc::new(Data { body, instance })).cast_mut().cast(),
+        token: ptr::null_mut(),
+        object_id: owner,
+        call_func: Some(invoke::<B>),
+        is_valid_func: Some(is_valid::<B>),
+        free_func: Some(free::<B>),
+        hash_func: Some(hash::<B>),
+        equal_func: Some(equal::<B>),
+        less_than_func: None,
+        to_string_func: Some(to_string),
+        get_argument_count_func: Some(argument_count::<B>),
+    };
+    let callable = variant::empty(VariantType::Callable);
+    // SAFETY: an empty Callable needs no destructor before it is replaced.
+    unsafe {
+        (interface().callable_custom_create2)(variant::value_pointer(&callable).cast(), &mut info)
+    };
+    callable
+}
+
+struct ClosureBody {
+    closure: Closure,
+    signature: Arc<Signature>,
+}
+
+impl Body for ClosureBody {
+    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+        self.signature.check_count(arguments.len())?;
+        self.signature.call(Callee::Closure(&self.closure), instance, arguments)
+    }
+
+    fn identity(&self) -> u64 {
+        self.closure.as_ref().slot().0
+    }
+
+    fn argument_count(&self) -> Option<usize> {
+        Some(self.signature.len())
+    }
+}
+
+pub fn from_closure(op: &'static HostOp, params: &[EngineType], result: EngineType) -> Operation {
+    let signature = Arc::new(Signature::of_closure(params, result));
+    Operation::new(op, move |arguments, output| {
+        let closure = arguments.get(0).reference().downcast::<Closure>().cloned();
+        let closure = closure
+            .ok_or_else(|| Fault::new("null function: it was used before being given a value"))?;
+        let body = ClosureBody { closure, signature: signature.clone() };
+        output.put(Held::new(make(body, arguments.get(1).state().cloned())))
+    })
+}

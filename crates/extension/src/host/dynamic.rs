@@ -1,0 +1,239 @@
+//! Operations on values whose types are known only at run time, and conversions.
+
+use godot::prelude::*;
+use smallvec::SmallVec;
+use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType};
+
+use super::objects;
+use super::operation::{Arguments, Operation};
+use crate::engine::call::{self, CallError};
+use crate::engine::object::Live;
+use crate::engine::variant::{self, Held};
+use crate::running::Fault;
+use crate::values::{Absence, Form, Kept, Shape, describe};
+
+/// Runs `call` with the arguments as Variants.
+#[inline(always)]
+pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> T) -> T {
+    let mut held = SmallVec::<[Held; 6]>::new();
+    for value in arguments.iter() {
+        held.push(value.held());
+    }
+    let mut variants = SmallVec::<[&Variant; 6]>::new();
+    for variant in &held {
+        variants.push(variant);
+    }
+    call(&variants)
+}
+
+/// Says why the engine refused a call.
+#[cold]
+pub fn refusal(
+    name: &str,
+    target: Option<&Variant>,
+    arguments: &[&Variant],
+    error: CallError,
+) -> Fault {
+    let is_callable = target.is_some_and(|target| variant::has_type(target, VariantType::Callable));
+    let callee =
+        if is_callable && name == "call" { "the Callable".to_owned() } else { format!("`{name}`") };
+    let count = |bound: &str, expected: usize| {
+        let plural = if expected == 1 { "" } else { "s" };
+        format!(
+            "{callee} takes {bound} {expected} argument{plural}, but was given {}",
+            arguments.len()
+        )
+    };
+    Fault::new(match error {
+        CallError::NoSuchMethod | CallError::NullInstance if is_callable && name == "call" => {
+            "the Callable is null, or its object is freed or has no such method".to_owned()
+        }
+        CallError::NoSuchMethod => {
+            format!("{} has no method `{name}`", target.map_or("the object".to_owned(), describe))
+        }
+        CallError::NullInstance => format!("cannot call {callee} on a null object"),
+        CallError::NotConstant => format!("cannot call {callee} on a read-only value"),
+        CallError::TooFew { expected } => count("at least", expected),
+        CallError::TooMany { expected } => count("at most", expected),
+        CallError::WrongArgument { index, expected } => {
+            let given = arguments
+                .get(index)
+                .map_or("of another type".to_owned(), |argument| describe(argument));
+            let expected = if expected == VariantType::Object {
+                "an object of another class"
+            } else {
+                expected.name()
+            };
+            format!("argument {} of {callee} should be {expected}, but is {given}", index + 1)
+        }
+    })
+}
+
+/// A member's name in Godot's spelling, and as the script wrote it if that differs.
+pub struct Member {
+    spellings: SmallVec<[StringName; 2]>,
+    written: Name,
+}
+
+impl Member {
+    pub fn new(name: Name, written: Name) -> Self {
+        let spellings = std::iter::once(name).chain((written != name).then_some(written));
+        Self { spellings: spellings.map(|name| name.as_str().into()).collect(), written }
+    }
+
+    #[inline]
+    fn call(&self, target: &Variant, arguments: &[&Variant]) -> Result<Variant, CallError> {
+        let mut outcomes = self.spellings.iter().map(|name| call::by_name(target, name, arguments));
+        outcomes
+            .find(|outcome| !matches!(outcome, Err(CallError::NoSuchMethod)))
+            .unwrap_or(Err(CallError::NoSuchMethod))
+    }
+
+    #[inline]
+    fn get(&self, target: &Variant) -> Option<Variant> {
+        self.spellings.iter().find_map(|name| variant::get_named(target, name))
+    }
+
+    /// A release build of the engine does not check that an object is still there.
+    #[inline]
+    fn check(&self, target: &Variant, verb: &str) -> Result<(), Fault> {
+        let absence = match variant::type_of(target) {
+            VariantType::Nil => Absence::Null,
+            VariantType::Object if Live::in_variant(target).is_none() => Absence::Freed,
+            _ => return Ok(()),
+        };
+        Err(absence.fault(&format!("{verb} `{}` on", self.written)))
+    }
+
+    #[cold]
+    fn missing(&self, target: &Variant) -> Fault {
+        Fault::new(format!("{} has no member `{}`", describe(target), self.written))
+    }
+}
+
+pub fn call(op: &'static HostOp, member: Member) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let (target, rest) = arguments.split_first();
+        let target = target.held();
+        member.check(&target, "call")?;
+        let result = with_variants(rest, |variants| {
+            member
+                .call(&target, variants)
+                .map_err(|error| refusal(&member.written, Some(&target), variants, error))
+        });
+        output.put(Held::new(result?))
+    })
+}
+
+pub fn get(op: &'static HostOp, member: Member) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let target = arguments.get(0).held();
+        member.check(&target, "read")?;
+        output.put(Held::new(member.get(&target).ok_or_else(|| member.missing(&target))?))
+    })
+}
+
+pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let target = arguments.get(0).held();
+        member.check(&target, "use")?;
+        output.put(Held::new(match member.call(&target, &[]) {
+            Err(CallError::NoSuchMethod) => {
+                member.get(&target).ok_or_else(|| member.missing(&target))?
+            }
+            result => {
+                result.map_err(|error| refusal(&member.written, Some(&target), &[], error))?
+            }
+        }))
+    })
+}
+
+pub fn set(op: &'static HostOp, member: Member) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let (mut target, value) = (arguments.get(0).held().into_variant(), arguments.get(1).held());
+        member.check(&target, "set")?;
+        if member.spellings.iter().any(|name| variant::set_named(&mut target, name, &value)) {
+            return output.put(Held::new(target));
+        }
+        Err(match member.get(&target) {
+            Some(_) => Fault::new(format!(
+                "cannot set `{}` of {} to {}",
+                member.written,
+                describe(&target),
+                describe(&value)
+            )),
+            None => member.missing(&target),
+        })
+    })
+}
+
+pub fn operator(op: &'static HostOp, operator: Operator) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let left = arguments.get(0).held();
+        let right =
+            if arguments.len() > 1 { arguments.get(1).held() } else { Held::new(variant::nil()) };
+        let result = variant::evaluate(operator, &left, &right).map_err(|reason| {
+            let operands: Vec<String> = [&left, &right][..arguments.len()]
+                .iter()
+                .map(|operand| describe(operand))
+                .collect();
+            let unsupported = || {
+                format!("the operator {operator:?} does not apply to {}", operands.join(" and "))
+            };
+            Fault::new(reason.map_or_else(unsupported, |reason| {
+                reason.trim_end_matches(" error").to_lowercase()
+            }))
+        });
+        output.put(Held::new(result?))
+    })
+}
+
+pub fn convert(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let value = arguments.get(0);
+        let held = value.held();
+        // Sharing a box saves making one.
+        if value.boxed().is_some() && output.shape.can_share(&held) {
+            output.put_shared(value.reference().clone(), &held);
+            return Ok(());
+        }
+        output.put(held)
+    })
+}
+
+pub fn is(op: &'static HostOp, ty: EngineType) -> Operation {
+    let wanted = Shape::of(ty);
+    Operation::new(op, move |arguments, output| {
+        let value = arguments.get(0);
+        let answer = match wanted.form {
+            Form::Object => value.object().is_ok_and(|object| wanted.admits(object)),
+            Form::Runtime => objects::wrapper(&value.held()).is_some(),
+            _ => wanted.is_type_of(&value.held()),
+        };
+        output.put_word(answer.into());
+        Ok(())
+    })
+}
+
+pub fn truth(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let value = arguments.get(0);
+        let truth = match value.shape.form {
+            Form::Object | Form::Instance => value.object().is_ok(),
+            _ => value.held().booleanize(),
+        };
+        output.put_word(truth.into());
+        Ok(())
+    })
+}
+
+pub fn literal(op: &'static HostOp, text: Name) -> Operation {
+    let kept = Kept::default();
+    Operation::new(op, move |_, output| {
+        let shape = output.shape;
+        kept.share(output, || {
+            let text = variant::from_text(&text);
+            variant::convert(&text, shape.ty.variant_type()).ok_or_else(|| shape.mismatch(&text))
+        })
+    })
+}

@@ -1,0 +1,95 @@
+//! What scripts ask of the engine: a function for each [`HostOp`], made when a unit first links it.
+
+mod callables;
+mod containers;
+mod dynamic;
+mod exact;
+mod objects;
+mod operation;
+mod signals;
+
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use turmeric_bytecode::HostCall;
+use turmeric_engine_api::{Action, HostOp};
+use turmeric_runtime::{Host, Native};
+
+use crate::engine::call;
+
+pub use objects::set_autoload;
+use operation::Operation;
+pub use signals::cancel_abandoned_waits;
+
+static OPERATIONS: LazyLock<Mutex<FxHashMap<u32, Operation>>> = LazyLock::new(Mutex::default);
+
+/// Godot, as the runtime's host.
+pub struct Engine;
+
+impl Host for Engine {
+    #[allow(unsafe_code)]
+    fn operation(&self, call: &HostCall) -> Result<Native, String> {
+        let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
+        // SAFETY: an operation's data stays where it is until `stop`, after which no script runs.
+        Ok(unsafe {
+            OPERATIONS.lock().entry(call.operation).or_insert_with(|| prepare(op)).native()
+        })
+    }
+}
+
+/// Frees the operations, and with them their names. No script may run afterwards.
+pub fn stop() {
+    OPERATIONS.lock().clear();
+    call::forget_names();
+}
+
+fn prepare(op: &'static HostOp) -> Operation {
+    match &op.action {
+        &Action::Method { class, name, hash, receiver, counted } => {
+            exact::method(op, exact::Target::new(class, name, hash, receiver), counted)
+        }
+        &Action::VarargMethod { class, name, hash, receiver } => {
+            exact::vararg_method(op, exact::Target::new(class, name, hash, receiver))
+        }
+        &Action::BuiltinMethod { owner, name, hash, is_static, vararg } => {
+            exact::builtin_method(op, owner, name, hash, is_static, vararg)
+        }
+        &Action::Utility { name, hash, vararg } => exact::utility(op, name, hash, vararg),
+        &Action::Construct { index } => exact::constructor(op, index),
+
+        &Action::Operator(operator) => dynamic::operator(op, operator),
+        &Action::Call { name, written } => dynamic::call(op, dynamic::Member::new(name, written)),
+        &Action::Get { name, written } => dynamic::get(op, dynamic::Member::new(name, written)),
+        &Action::Set { name, written } => dynamic::set(op, dynamic::Member::new(name, written)),
+        &Action::GetOrCall { name, written } => {
+            dynamic::get_or_call(op, dynamic::Member::new(name, written))
+        }
+        Action::Convert => dynamic::convert(op),
+        &Action::Is(ty) => dynamic::is(op, ty),
+        Action::Truth => dynamic::truth(op),
+        &Action::Literal(text) => dynamic::literal(op, text),
+
+        Action::GetIndex => containers::get_index(op),
+        Action::SetIndex => containers::set_index(op),
+        Action::Length => containers::length(op),
+        Action::Append => containers::append(op),
+        Action::Collect => containers::collect(op),
+        Action::Elements => containers::elements(op),
+
+        Action::ObjectFromId => objects::from_id(op),
+        Action::Wrap => objects::wrap(op),
+        Action::Unwrap => objects::unwrap(op),
+        &Action::Singleton(name) => objects::singleton(op, name),
+        &Action::Autoload(name) => objects::autoload(op, name),
+        &Action::Preload(path) => objects::preload(op, path),
+        Action::New => objects::new(op),
+        &Action::Script(script) => objects::script(op, script),
+        Action::Owner => objects::owner(op),
+        &Action::InstanceOf(script) => objects::instance_of(op, script),
+        Action::CurrentInstance => objects::current_instance(op),
+
+        Action::Callable { params, result } => callables::from_closure(op, params, *result),
+        Action::Await => signals::wait(op),
+    }
+}

@@ -1,0 +1,130 @@
+//! The shape that the runtime calls an operation in, around a closure over typed values.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::slice;
+
+use turmeric_engine_api::HostOp;
+use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
+
+use crate::running::Fault;
+use crate::values::{Output, Register, Shape, Value};
+
+/// A parameter, and its first register among the arguments.
+#[derive(Clone, Copy)]
+struct Place {
+    shape: &'static Shape,
+    offset: usize,
+}
+
+/// The arguments of one call of an operation.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    places: &'a [Place],
+    registers: *const Register,
+}
+
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.places.len()
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Value<'a> {
+        let Place { shape, offset } = self.places[index];
+        // SAFETY: the compiler passes values of the operation's parameter types, and keeps them
+        // alive during the call.
+        unsafe { Value::new(shape, slice::from_raw_parts(self.registers.add(offset), shape.width)) }
+    }
+
+    #[inline(always)]
+    pub fn split_first(self) -> (Value<'a>, Self) {
+        (self.get(0), Self { places: &self.places[1..], ..self })
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Value<'a>> {
+        (0..self.len()).map(move |index| self.get(index))
+    }
+}
+
+struct Data<F> {
+    places: Box<[Place]>,
+    result: &'static Shape,
+    body: F,
+}
+
+/// A host operation, ready to run.
+pub struct Operation {
+    op: &'static HostOp,
+    function: NativeFn,
+    data: Box<dyn Any + Send + Sync>,
+}
+
+impl Operation {
+    /// Unless it fails, `body` must fill its output.
+    pub fn new<F>(op: &'static HostOp, body: F) -> Self
+    where
+        F: Fn(Arguments, Output) -> Result<(), Fault> + Send + Sync + 'static,
+    {
+        unsafe extern "C" fn run<F>(
+            thread: &Thread,
+            data: *const (),
+            arguments: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Output) -> Result<(), Fault>,
+        {
+            // SAFETY: `native` pairs this function with its data, and the runtime gives room for the
+            // results, apart from the arguments.
+            let (data, results) = unsafe {
+                let data = &*data.cast::<Data<F>>();
+                let results = if data.result.width == 0 {
+                    &mut []
+                } else {
+                    slice::from_raw_parts_mut(results.cast(), data.result.width)
+                };
+                (data, results)
+            };
+            let arguments = Arguments { places: &data.places, registers: arguments.cast() };
+            thread.guard(|| {
+                (data.body)(arguments, Output::new(data.result, results))
+                    .map_err(Fault::into_message)
+            })
+        }
+
+        let mut next = 0;
+        let places = op.params.iter().map(|&ty| {
+            let place = Place { shape: Shape::of(ty), offset: next };
+            next += place.shape.width;
+            place
+        });
+        Self {
+            op,
+            function: run::<F>,
+            data: Box::new(Data { places: places.collect(), result: Shape::of(op.result), body }),
+        }
+    }
+
+    /// An operation that this engine cannot carry out. Scripts still load, and fail if they reach it.
+    pub fn failing(op: &'static HostOp, fault: Fault) -> Self {
+        let message = fault.into_message();
+        Self::new(op, move |_, _| Err(Fault::new(message.clone())))
+    }
+
+    /// # Safety
+    /// The operation must outlive every call through the result.
+    pub unsafe fn native(&self) -> Native {
+        let signature = Signature {
+            params: self.op.argument_kinds(),
+            results: self.op.result_kinds().to_vec(),
+        };
+        // SAFETY: the function keeps to the operation's types; the rest is passed on to the caller.
+        unsafe {
+            Native::from_raw(self.function, std::ptr::from_ref(&*self.data).cast(), signature)
+        }
+    }
+}

@@ -1,0 +1,450 @@
+//! `TurmericLanguage`: the engine's handle on the language. It holds no state and hands each
+//! question to the module that knows the answer.
+//!
+//! The engine calls it from every thread, and again from inside its own calls whenever an error is
+//! printed, so no method borrows it.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use godot::builtin::AnyDictionary;
+use godot::classes::native::ScriptLanguageExtensionProfilingInfo;
+use godot::classes::script_language::ScriptNameCasing;
+use godot::classes::{Engine, Script, ScriptLanguage};
+use godot::global::Error;
+use godot::meta::conv::RawPtr;
+use godot::prelude::*;
+use godot::sys;
+
+use crate::engine::object::Live;
+use crate::script::{self, TurmericScript};
+use crate::{debugger, editor, host, running};
+
+pub const NAME: &str = "Turmeric";
+pub const EXTENSION: &str = "tur";
+pub const SCRIPT_CLASS: &str = "TurmericScript";
+
+/// The registered object, or null before `start` and after `stop`.
+static REGISTERED: AtomicPtr<sys::__GdextObject> = AtomicPtr::new(std::ptr::null_mut());
+
+pub fn start() {
+    let language = TurmericLanguage::new_alloc();
+    REGISTERED.store(language.obj_sys(), Ordering::Release);
+    Engine::singleton().register_script_language(&language);
+}
+
+pub fn stop() {
+    let Some(language) = get() else { return };
+    // An extension that is unloaded early gets no `_finish`.
+    running::shut_down();
+    Engine::singleton().unregister_script_language(&language);
+    REGISTERED.store(std::ptr::null_mut(), Ordering::Release);
+    language.free();
+}
+
+#[inline]
+pub fn pointer() -> sys::GDExtensionObjectPtr {
+    REGISTERED.load(Ordering::Acquire)
+}
+
+pub fn get() -> Option<Gd<ScriptLanguage>> {
+    // SAFETY: the pointer is cleared before the object is freed.
+    unsafe { Live::from_pointer(pointer()) }?.to_variant().try_to().ok()
+}
+
+#[derive(GodotClass)]
+#[class(tool, init, base = ScriptLanguageExtension)]
+pub struct TurmericLanguage {}
+
+#[godot_api]
+impl TurmericLanguage {
+    /// Checks source text without running it, and gives `{valid, errors, warnings}`.
+    #[func]
+    fn validate_source(&self, source: GString, path: GString) -> VarDictionary {
+        editor::validate(&source, &path)
+    }
+
+    /// Completes at the caret, U+FFFF, or else at the end, and gives `{options}`.
+    #[func]
+    fn complete_code_for_test(&self, code: GString, path: GString) -> VarDictionary {
+        editor::complete(&code, &path, None)
+    }
+}
+
+/// Takes the place of gdext's trait of this name, which would require each virtual to borrow the
+/// object. `#[godot_api]` registers the methods by their names all the same.
+#[allow(dead_code)]
+trait IScriptLanguageExtension {}
+
+#[godot_api]
+impl IScriptLanguageExtension for TurmericLanguage {
+    #[func(gd_self)]
+    fn get_name(_this: Gd<Self>) -> GString {
+        NAME.into()
+    }
+
+    #[func(gd_self)]
+    fn get_type(_this: Gd<Self>) -> GString {
+        SCRIPT_CLASS.into()
+    }
+
+    #[func(gd_self)]
+    fn get_extension(_this: Gd<Self>) -> GString {
+        EXTENSION.into()
+    }
+
+    #[func(gd_self)]
+    fn get_recognized_extensions(_this: Gd<Self>) -> PackedStringArray {
+        [GString::from(EXTENSION)].into()
+    }
+
+    #[func(gd_self)]
+    fn init_ext(_this: Gd<Self>) {}
+
+    #[func(gd_self)]
+    fn finish(_this: Gd<Self>) {
+        running::shut_down();
+    }
+
+    #[func(gd_self)]
+    fn frame(_this: Gd<Self>) {
+        script::watch_project();
+        running::frame();
+    }
+
+    #[func(gd_self)]
+    fn thread_enter(_this: Gd<Self>) {}
+
+    #[func(gd_self)]
+    fn thread_exit(_this: Gd<Self>) {}
+
+    #[func(gd_self)]
+    fn create_script(_this: Gd<Self>) -> Option<Gd<Object>> {
+        // The engine takes a bare pointer here, which cannot carry a reference. It never asks.
+        None
+    }
+
+    #[func(gd_self)]
+    fn handles_global_class_type(_this: Gd<Self>, class: GString) -> bool {
+        class == SCRIPT_CLASS
+    }
+
+    #[func(gd_self)]
+    fn get_global_class_name(_this: Gd<Self>, path: GString) -> AnyDictionary {
+        script::global_class(&path.to_string()).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn add_global_constant(_this: Gd<Self>, name: StringName, value: Variant) {
+        host::set_autoload(&name, &value);
+    }
+
+    #[func(gd_self)]
+    fn add_named_global_constant(_this: Gd<Self>, name: StringName, value: Variant) {
+        host::set_autoload(&name, &value);
+    }
+
+    #[func(gd_self)]
+    fn remove_named_global_constant(_this: Gd<Self>, name: StringName) {
+        host::set_autoload(&name, &Variant::nil());
+    }
+
+    #[func(gd_self)]
+    fn reload_all_scripts(_this: Gd<Self>) {
+        script::reload_changed_files();
+    }
+
+    #[func(gd_self)]
+    fn reload_scripts(_this: Gd<Self>, scripts: VarArray, _soft_reload: bool) {
+        // Every language is given the same array.
+        script::reload_from_files(
+            scripts.iter_shared().filter_map(|script| script.try_to().ok()).collect(),
+        );
+    }
+
+    #[func(gd_self)]
+    fn reload_tool_script(_this: Gd<Self>, script: Option<Gd<Script>>, _soft_reload: bool) {
+        if let Some(Ok(script)) = script.map(Gd::try_cast::<TurmericScript>) {
+            script::reload(&script);
+        }
+    }
+
+    // The editor.
+
+    #[func(gd_self)]
+    fn get_reserved_words(_this: Gd<Self>) -> PackedStringArray {
+        editor::reserved_words()
+    }
+
+    #[func(gd_self)]
+    fn is_control_flow_keyword(_this: Gd<Self>, keyword: GString) -> bool {
+        editor::is_control_flow(&keyword.to_string())
+    }
+
+    #[func(gd_self)]
+    fn get_comment_delimiters(_this: Gd<Self>) -> PackedStringArray {
+        [";", "#| |#"].into_iter().map(GString::from).collect()
+    }
+
+    #[func(gd_self)]
+    fn get_doc_comment_delimiters(_this: Gd<Self>) -> PackedStringArray {
+        [GString::from(";;;")].into()
+    }
+
+    #[func(gd_self)]
+    fn get_string_delimiters(_this: Gd<Self>) -> PackedStringArray {
+        [GString::from("\" \"")].into()
+    }
+
+    #[func(gd_self)]
+    fn is_using_templates(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    #[func(gd_self)]
+    fn get_built_in_templates(_this: Gd<Self>, class: StringName) -> Array<AnyDictionary> {
+        editor::templates(&class.to_string())
+    }
+
+    #[func(gd_self)]
+    fn make_template(
+        _this: Gd<Self>,
+        template: GString,
+        class: GString,
+        base: GString,
+    ) -> Option<Gd<Script>> {
+        let mut script = TurmericScript::new_gd().upcast::<Script>();
+        script.set_source_code(&editor::fill_template(
+            &template.to_string(),
+            &class.to_string(),
+            &base.to_string(),
+        ));
+        Some(script)
+    }
+
+    #[func(gd_self)]
+    fn validate(
+        _this: Gd<Self>,
+        source: GString,
+        path: GString,
+        _functions: bool,
+        _errors: bool,
+        _warnings: bool,
+        _safe_lines: bool,
+    ) -> AnyDictionary {
+        editor::validate(&source, &path).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn validate_path(_this: Gd<Self>, _path: GString) -> GString {
+        GString::new()
+    }
+
+    #[func(gd_self)]
+    fn has_named_classes(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    #[func(gd_self)]
+    fn supports_builtin_mode(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    #[func(gd_self)]
+    fn supports_documentation(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    #[func(gd_self)]
+    fn can_inherit_from_file(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    #[func(gd_self)]
+    fn preferred_file_name_casing(_this: Gd<Self>) -> ScriptNameCasing {
+        ScriptNameCasing::SNAKE_CASE
+    }
+
+    #[func(gd_self)]
+    fn find_function(_this: Gd<Self>, function: GString, code: GString) -> i32 {
+        editor::find_function(&function.to_string(), &code.to_string())
+            .map_or(-1, |line| line as i32)
+    }
+
+    #[func(gd_self)]
+    fn can_make_function(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    #[func(gd_self)]
+    fn make_function(
+        _this: Gd<Self>,
+        _class: GString,
+        name: GString,
+        arguments: PackedStringArray,
+    ) -> GString {
+        GString::from(&editor::make_function(&name.to_string(), &arguments))
+    }
+
+    #[func(gd_self)]
+    fn overrides_external_editor(_this: Gd<Self>) -> bool {
+        false
+    }
+
+    #[func(gd_self)]
+    fn open_in_external_editor(
+        _this: Gd<Self>,
+        _script: Option<Gd<Script>>,
+        _line: i32,
+        _column: i32,
+    ) -> Error {
+        Error::ERR_UNAVAILABLE
+    }
+
+    #[func(gd_self)]
+    fn complete_code(
+        _this: Gd<Self>,
+        code: GString,
+        path: GString,
+        owner: Option<Gd<Object>>,
+    ) -> AnyDictionary {
+        editor::complete(&code, &path, owner).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn lookup_code(
+        _this: Gd<Self>,
+        code: GString,
+        symbol: GString,
+        path: GString,
+        _owner: Option<Gd<Object>>,
+    ) -> AnyDictionary {
+        editor::look_up(&code, &symbol, &path).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn auto_indent_code(_this: Gd<Self>, code: GString, from_line: i32, to_line: i32) -> GString {
+        editor::indent(code, from_line, to_line)
+    }
+
+    #[func(gd_self)]
+    fn get_public_functions(_this: Gd<Self>) -> Array<AnyDictionary> {
+        Array::new()
+    }
+
+    #[func(gd_self)]
+    fn get_public_constants(_this: Gd<Self>) -> AnyDictionary {
+        VarDictionary::new().upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn get_public_annotations(_this: Gd<Self>) -> Array<AnyDictionary> {
+        Array::new()
+    }
+
+    // The debugger and the profiler.
+
+    #[func(gd_self)]
+    fn debug_get_error(_this: Gd<Self>) -> GString {
+        debugger::error()
+    }
+
+    #[func(gd_self)]
+    fn debug_get_current_stack_info(_this: Gd<Self>) -> Array<AnyDictionary> {
+        debugger::stack_info()
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_count(_this: Gd<Self>) -> i32 {
+        debugger::level_count()
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_line(_this: Gd<Self>, level: i32) -> i32 {
+        debugger::line(level)
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_function(_this: Gd<Self>, level: i32) -> GString {
+        debugger::function(level)
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_source(_this: Gd<Self>, level: i32) -> GString {
+        debugger::source(level)
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_locals(
+        _this: Gd<Self>,
+        level: i32,
+        _items: i32,
+        _depth: i32,
+    ) -> AnyDictionary {
+        debugger::locals(level).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn debug_get_stack_level_members(
+        _this: Gd<Self>,
+        level: i32,
+        _items: i32,
+        _depth: i32,
+    ) -> AnyDictionary {
+        debugger::members(level).upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn debug_get_globals(_this: Gd<Self>, _items: i32, _depth: i32) -> AnyDictionary {
+        debugger::globals().upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    unsafe fn debug_get_stack_level_instance_rawptr(
+        _this: Gd<Self>,
+        _level: i32,
+    ) -> RawPtr<*mut c_void> {
+        // SAFETY: the engine takes null to mean that the frame has no `self`.
+        unsafe { RawPtr::null() }
+    }
+
+    #[func(gd_self)]
+    fn debug_parse_stack_level_expression(
+        _this: Gd<Self>,
+        _level: i32,
+        _text: GString,
+        _items: i32,
+        _depth: i32,
+    ) -> GString {
+        GString::new()
+    }
+
+    #[func(gd_self)]
+    fn profiling_start(_this: Gd<Self>) {}
+
+    #[func(gd_self)]
+    fn profiling_stop(_this: Gd<Self>) {}
+
+    #[func(gd_self)]
+    fn profiling_set_save_native_calls(_this: Gd<Self>, _enable: bool) {}
+
+    #[func(gd_self)]
+    unsafe fn profiling_get_accumulated_data_rawptr(
+        _this: Gd<Self>,
+        _entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
+        _room: i32,
+    ) -> i32 {
+        0
+    }
+
+    #[func(gd_self)]
+    unsafe fn profiling_get_frame_data_rawptr(
+        _this: Gd<Self>,
+        _entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
+        _room: i32,
+    ) -> i32 {
+        0
+    }
+}

@@ -1,0 +1,93 @@
+//! `.tur` files as a resource format.
+
+use formats::{Dependency, Format, Origin, Renames, Result};
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{FileAccess, Script};
+use godot::prelude::*;
+
+use super::{TurmericScript, reloading};
+use crate::{compiling, language};
+
+/// The largest source file, in bytes.
+const SIZE_LIMIT: u64 = 16 << 20;
+
+formats::loader!(TurmericResourceLoader for ScriptFormat);
+formats::saver!(TurmericResourceSaver for ScriptFormat);
+
+struct ScriptFormat;
+
+impl Format for ScriptFormat {
+    type Resource = TurmericScript;
+
+    fn extensions(&self) -> &[impl AsRef<str>] {
+        &[language::EXTENSION]
+    }
+
+    fn size_limit(&self) -> u64 {
+        SIZE_LIMIT
+    }
+
+    /// A script that does not compile still loads, or the scenes that use it would not.
+    fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<TurmericScript>> {
+        let script = TurmericScript::new_gd();
+        let state = TurmericScript::state(&script);
+        state.set_source(formats::text::to_engine(formats::text::decode(bytes)?));
+        let mode = origin.cache_mode();
+        let replaces = [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&mode);
+        match super::cached(origin.path()).filter(|_| replaces) {
+            // The engine copies the source into the cached script, which then compiles it.
+            Some(cached) => state.keep_alive(cached),
+            None => reloading::load(&script, origin.path(), replaces || mode == CacheMode::REUSE),
+        }
+        Ok(script)
+    }
+
+    fn encode(&self, script: &Gd<TurmericScript>) -> Result<Vec<u8>> {
+        Ok(formats::text::from_engine(&TurmericScript::state(script).source())?.into_bytes())
+    }
+
+    /// The editor saves a script without reloading it.
+    fn after_save(&self, script: &Gd<TurmericScript>, path: &str) {
+        if !super::in_editor() {
+            return;
+        }
+        if script.get_path() == path {
+            reloading::reload(script);
+        } else {
+            // "Save As" changes the path once the file is written.
+            script.clone().upcast::<Script>().call_deferred("reload", &[true.to_variant()]);
+        }
+    }
+
+    fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
+        let class = compiling::check(path, formats::text::decode(bytes)?).value;
+        let named = class.iter().flat_map(|class| class.dependencies.iter().chain(&class.preloads));
+        Ok(named.map(|path| Dependency::new(path.as_str())).collect())
+    }
+
+    /// Rewrites the strings that are full paths. Names of classes and modules need no change.
+    fn rename_dependencies(&self, bytes: &[u8], _path: &str, renames: &Renames) -> Result<Vec<u8>> {
+        let quoted =
+            |path: &str| format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""));
+        let text = formats::text::decode(bytes)?.to_owned();
+        Ok(renames
+            .iter()
+            .fold(text, |text, (old, new)| text.replace(&quoted(old), &quoted(new)))
+            .into_bytes())
+    }
+
+    fn is_plain_data(&self, _path: &str) -> bool {
+        false
+    }
+}
+
+/// The text of a source file, from a pack or the disk.
+pub fn read_file(path: &str) -> Result<String> {
+    if !FileAccess::file_exists(path) {
+        return Err(formats::Failure::new(
+            godot::global::Error::ERR_FILE_NOT_FOUND,
+            "there is no such file",
+        ));
+    }
+    Ok(formats::text::decode(formats::loading::read(path, SIZE_LIMIT)?.as_slice())?.to_owned())
+}

@@ -1,0 +1,435 @@
+//! The table of C functions through which the engine reaches every [`Instance`].
+//!
+//! The engine asks an instance first about every dynamic call and property of its owner, so a miss
+//! costs one lookup by the name's pointer. No function here lets a panic through.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::{Arc, LazyLock};
+
+use godot::prelude::*;
+use godot::sys::{
+    self, GDExtensionBool as Bool, GDExtensionConstStringNamePtr as NamePointer,
+    GDExtensionScriptInstanceDataPtr as Data,
+};
+
+use super::construct::{self, Init};
+use super::describe::{self, MethodInfo, PropertyInfo};
+use super::instance::{Active, Instance};
+use super::state::ScriptState;
+use super::version::{Call, Member, Version};
+use super::{TurmericScript, placeholder};
+use crate::engine::call::{self, CallError};
+use crate::engine::object::{Counted, Live};
+use crate::engine::{guarded, interface};
+use crate::{language, running};
+
+static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstanceInfo3 {
+    set_func: Some(set),
+    get_func: Some(get),
+    get_property_list_func: Some(property_list),
+    free_property_list_func: Some(free_property_list),
+    get_class_category_func: Some(class_category),
+    property_can_revert_func: Some(can_revert),
+    property_get_revert_func: Some(revert_value),
+    get_owner_func: Some(owner),
+    get_property_state_func: None,
+    get_method_list_func: Some(method_list),
+    free_method_list_func: Some(free_method_list),
+    get_property_type_func: Some(property_type),
+    validate_property_func: Some(validate_property),
+    has_method_func: Some(has_method),
+    get_method_argument_count_func: Some(argument_count),
+    call_func: Some(call),
+    notification_func: Some(notification),
+    to_string_func: Some(to_string),
+    refcount_incremented_func: None,
+    refcount_decremented_func: Some(may_free_owner),
+    get_script_func: Some(script),
+    is_placeholder_func: None,
+    set_fallback_func: None,
+    get_fallback_func: None,
+    get_language_func: Some(language),
+    free_func: Some(free),
+};
+
+/// Gives the engine's handle on a new instance, or null after an error that has been reported.
+pub fn create(
+    script: &Gd<TurmericScript>,
+    state: &Arc<ScriptState>,
+    owner: &Gd<Object>,
+) -> *mut c_void {
+    let object = Live::of(owner);
+    let init = construct::take_init(object.id());
+    let Some(version) = state.runnable().filter(|_| !running::has_shut_down()) else {
+        return ptr::null_mut();
+    };
+    if !version.owner_shape.admits(object) {
+        let message = format!(
+            "the script extends {}, so it cannot be attached to a {}",
+            version.class.native_base,
+            object.class_name()
+        );
+        running::report_at(&message, "", &version.path, 1);
+        // With nothing in its place, saving the scene would drop the script and its values.
+        return if super::in_editor() {
+            placeholder::create(script, owner)
+        } else {
+            ptr::null_mut()
+        };
+    }
+    // SAFETY: a script is a `RefCounted`.
+    let resource = unsafe { Counted::acquire(Live::of(script)) };
+    let Some(instance) = resource.and_then(|resource| Instance::new(resource, state, object))
+    else {
+        return ptr::null_mut();
+    };
+    let active = instance.activate(|_| Some(()));
+    // SAFETY: the table's functions take an `Instance`, and `free` takes the box back.
+    let handle =
+        unsafe { (interface().script_instance_create3)(&TABLE, Box::into_raw(instance).cast()) };
+    hand_over_early(object, handle);
+
+    let Some((active, ())) = active else { return handle.cast() };
+    guarded(|| {
+        active.initialise_fields();
+        if init == Init::Run && active.is_alive() && active.init(&[]).is_err() {
+            let line = version.hooks.init.map_or(1, |init| version.class.methods[init].line);
+            running::report_at(
+                "`_init` needs arguments, so only `new` can make this object",
+                "_init",
+                &version.path,
+                line,
+            );
+        }
+    });
+    if active.is_alive() { handle.cast() } else { ptr::null_mut() }
+}
+
+/// Lets `_init` reach the script through its owner, as connecting to its own signal does. Godot 4.4
+/// has no function for this, but there the owner already knows its script's signals.
+fn hand_over_early(owner: Live, handle: sys::GDExtensionScriptInstancePtr) {
+    type SetScriptInstance =
+        Option<unsafe extern "C" fn(sys::GDExtensionObjectPtr, sys::GDExtensionScriptInstancePtr)>;
+    static SET_SCRIPT_INSTANCE: LazyLock<SetScriptInstance> = LazyLock::new(|| {
+        // SAFETY: this is the function's signature in every version that has it.
+        let find = || unsafe {
+            std::mem::transmute::<_, SetScriptInstance>(sys::get_ffi_ptr_by_cstr(
+                b"object_set_script_instance\0",
+            ))
+        };
+        godot::init::GdextBuild::since_api("4.5").then(find).flatten()
+    });
+    if let Some(set_script_instance) = *SET_SCRIPT_INSTANCE {
+        // SAFETY: the owner is about to be given this same instance by the engine.
+        unsafe { set_script_instance(owner.pointer(), handle) };
+    }
+}
+
+// The engine calls each function below with the data that `create` gave it, and with pointers to
+// live values of the types that its interface states. That is what each `unsafe` block relies on.
+
+/// # Safety
+/// The reference must be let go before any script runs.
+#[inline(always)]
+unsafe fn instance<'a>(data: Data) -> &'a Instance {
+    // SAFETY: see above.
+    unsafe { &*data.cast() }
+}
+
+/// Runs `work` on the instance, if `choose` finds something for it to do.
+#[inline(always)]
+unsafe fn run<C, T>(
+    data: Data,
+    choose: impl FnOnce(&Version) -> Option<C>,
+    work: impl FnOnce(&Active, C) -> Option<T>,
+) -> Option<T> {
+    guarded(|| {
+        // SAFETY: see above.
+        let (active, choice) = unsafe { instance(data) }.activate(choose)?;
+        work(&active, choice)
+    })?
+}
+
+/// Looks a name up in the instance's version.
+#[inline(always)]
+unsafe fn look_up<T>(
+    data: Data,
+    name: NamePointer,
+    read: impl FnOnce(&Version, &StringName) -> Option<T>,
+) -> Option<T> {
+    // SAFETY: see above.
+    let (instance, name) = unsafe { (instance(data), &*name.cast()) };
+    read(&*instance.version()?, name)
+}
+
+/// Stores an answer if there is one, and says whether there was.
+unsafe fn give<T>(answer: Option<T>, place: *mut T) -> Bool {
+    // SAFETY: see above.
+    answer.map(|answer| unsafe { *place = answer }).is_some().into()
+}
+
+unsafe extern "C" fn call(
+    data: Data,
+    name: NamePointer,
+    arguments: *const sys::GDExtensionConstVariantPtr,
+    count: sys::GDExtensionInt,
+    result: sys::GDExtensionVariantPtr,
+    error: *mut sys::GDExtensionCallError,
+) {
+    // SAFETY: see above.
+    unsafe {
+        call::answer(arguments, count, result, error, |arguments| {
+            let found =
+                instance(data).activate(|version| version.calls.get(&*name.cast()).copied());
+            let (active, call) = found.ok_or(CallError::NoSuchMethod)?;
+            active.call(call, arguments)
+        });
+    }
+}
+
+unsafe extern "C" fn notification(data: Data, what: i32, reversed: Bool) {
+    // SAFETY: see above.
+    unsafe {
+        if instance(data).may_want_notifications() {
+            run(data, |_| Some(()), |active, ()| Some(active.notify(what, reversed != 0)));
+        }
+    }
+}
+
+unsafe extern "C" fn get(
+    data: Data,
+    name: NamePointer,
+    result: sys::GDExtensionVariantPtr,
+) -> Bool {
+    // SAFETY: see above.
+    unsafe {
+        let name = &*name.cast();
+        let choose = |version: &Version| {
+            let member = version.members.get(name).copied();
+            (member.is_some() || !version.hooks.get.is_empty()).then_some(member)
+        };
+        give(run(data, choose, |active, member| active.get(member, name)), result.cast())
+    }
+}
+
+unsafe extern "C" fn set(
+    data: Data,
+    name: NamePointer,
+    value: sys::GDExtensionConstVariantPtr,
+) -> Bool {
+    // SAFETY: see above.
+    unsafe {
+        let name = &*name.cast();
+        let choose = |version: &Version| match version.members.get(name) {
+            Some(&Member::Property(index)) => Some(Some(index)),
+            _ => (!version.hooks.set.is_empty()).then_some(None),
+        };
+        run(data, choose, |active, property| {
+            active.set(property, name, &*value.cast()).then_some(())
+        })
+        .is_some()
+        .into()
+    }
+}
+
+fn method_named(version: &Version, name: &StringName) -> Option<usize> {
+    match *version.calls.get(name)? {
+        Call::Method(index) => Some(index),
+        Call::Ready(index) => index,
+    }
+}
+
+unsafe extern "C" fn has_method(data: Data, name: NamePointer) -> Bool {
+    // SAFETY: see above.
+    unsafe { look_up(data, name, method_named) }.is_some().into()
+}
+
+unsafe extern "C" fn argument_count(
+    data: Data,
+    name: NamePointer,
+    is_valid: *mut Bool,
+) -> sys::GDExtensionInt {
+    // SAFETY: see above.
+    unsafe {
+        let count = look_up(data, name, |version, name| {
+            Some(version.class.methods[method_named(version, name)?].params.len())
+        });
+        *is_valid = count.is_some().into();
+        count.unwrap_or(0) as _
+    }
+}
+
+unsafe extern "C" fn property_type(
+    data: Data,
+    name: NamePointer,
+    is_valid: *mut Bool,
+) -> sys::GDExtensionVariantType {
+    // SAFETY: see above.
+    unsafe {
+        let ty = look_up(data, name, |version, name| match *version.members.get(name)? {
+            Member::Property(index) => Some(version.class.properties[index].ty.variant_type()),
+            _ => None,
+        });
+        *is_valid = ty.is_some().into();
+        ty.map_or(0, |ty| ty as _)
+    }
+}
+
+unsafe extern "C" fn to_string(data: Data, is_valid: *mut Bool, text: sys::GDExtensionStringPtr) {
+    // SAFETY: see above.
+    unsafe {
+        *is_valid = give(
+            run(data, |version| version.hooks.to_string, |active, _| active.to_text()),
+            text.cast(),
+        )
+    };
+}
+
+unsafe extern "C" fn validate_property(
+    data: Data,
+    property: *mut sys::GDExtensionPropertyInfo,
+) -> Bool {
+    let choose = |version: &Version| version.hooks.validate_property.first().copied();
+    // SAFETY: see above.
+    unsafe {
+        let changed = run(data, choose, |active, _| {
+            active.validate_property(&PropertyInfo::read(&*property))
+        });
+        changed.map(|changed| changed.write(&mut *property)).is_some().into()
+    }
+}
+
+unsafe extern "C" fn can_revert(data: Data, name: NamePointer) -> Bool {
+    let choose = |version: &Version| version.hooks.can_revert.first().copied();
+    // SAFETY: see above.
+    unsafe { run(data, choose, |active, _| active.can_revert(&*name.cast()).then_some(())) }
+        .is_some()
+        .into()
+}
+
+unsafe extern "C" fn revert_value(
+    data: Data,
+    name: NamePointer,
+    result: sys::GDExtensionVariantPtr,
+) -> Bool {
+    let choose = |version: &Version| version.hooks.get_revert.first().copied();
+    // SAFETY: see above.
+    unsafe {
+        give(run(data, choose, |active, _| active.revert_value(&*name.cast())), result.cast())
+    }
+}
+
+unsafe extern "C" fn property_list(
+    data: Data,
+    count: *mut u32,
+) -> *const sys::GDExtensionPropertyInfo {
+    // SAFETY: see above.
+    let properties = unsafe { run(data, |_| Some(()), |active, ()| Some(active.properties())) }
+        .unwrap_or_default();
+    let raw = properties.iter().map(PropertyInfo::raw).collect();
+    // SAFETY: see above.
+    unsafe { lent::lend(raw, properties, count) }
+}
+
+unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDExtensionMethodInfo {
+    // SAFETY: see above.
+    let version = unsafe { instance(data) }.version();
+    let methods =
+        guarded(|| Some(describe::methods(&version?.class))).flatten().unwrap_or_default();
+    let lists = |method: &MethodInfo| -> (Vec<_>, Vec<sys::GDExtensionVariantPtr>) {
+        let defaults =
+            method.defaults.iter().map(|default| ptr::from_ref(default).cast_mut().cast());
+        (method.params.iter().map(PropertyInfo::raw).collect(), defaults.collect())
+    };
+    let mut lists: Vec<_> = methods.iter().map(lists).collect();
+    let raw = methods.iter().zip(&mut lists).map(|(method, (params, defaults))| {
+        sys::GDExtensionMethodInfo {
+            name: ptr::from_ref(&method.name).cast_mut().cast(),
+            return_value: method.result.raw(),
+            flags: method.flags,
+            id: 0,
+            argument_count: params.len() as u32,
+            arguments: params.as_mut_ptr(),
+            default_argument_count: defaults.len() as u32,
+            default_arguments: defaults.as_mut_ptr(),
+        }
+    });
+    // SAFETY: see above.
+    unsafe { lent::lend(raw.collect(), (methods, lists), count) }
+}
+
+unsafe extern "C" fn free_property_list(
+    _data: Data,
+    _list: *const sys::GDExtensionPropertyInfo,
+    _count: u32,
+) {
+    lent::take_back();
+}
+
+unsafe extern "C" fn free_method_list(
+    _data: Data,
+    _list: *const sys::GDExtensionMethodInfo,
+    _count: u32,
+) {
+    lent::take_back();
+}
+
+/// The engine copies a list and hands it straight back, on the same thread.
+mod lent {
+    use std::any::Any;
+    use std::cell::RefCell;
+
+    thread_local! {
+        static LISTS: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+    }
+
+    /// Keeps a list, and what it points into, until [`take_back`].
+    ///
+    /// # Safety
+    /// `count` must be free to write.
+    pub unsafe fn lend<T: 'static>(list: Vec<T>, storage: impl Any, count: *mut u32) -> *const T {
+        let pointer = list.as_ptr();
+        // SAFETY: passed on to the caller.
+        unsafe { count.write(list.len() as u32) };
+        LISTS.with_borrow_mut(|lists| lists.push(Box::new((list, storage))));
+        pointer
+    }
+
+    pub fn take_back() {
+        drop(LISTS.with_borrow_mut(Vec::pop));
+    }
+}
+
+/// The property list has headings of its own, one for each level.
+unsafe extern "C" fn class_category(
+    _data: Data,
+    _category: *mut sys::GDExtensionPropertyInfo,
+) -> Bool {
+    false.into()
+}
+
+unsafe extern "C" fn may_free_owner(_data: Data) -> Bool {
+    true.into()
+}
+
+unsafe extern "C" fn owner(data: Data) -> sys::GDExtensionObjectPtr {
+    // SAFETY: see above.
+    unsafe { instance(data) }.owner().pointer()
+}
+
+unsafe extern "C" fn script(data: Data) -> sys::GDExtensionObjectPtr {
+    // SAFETY: see above.
+    unsafe { instance(data) }.resource().pointer()
+}
+
+unsafe extern "C" fn language(_data: Data) -> sys::GDExtensionScriptLanguagePtr {
+    language::pointer().cast()
+}
+
+unsafe extern "C" fn free(data: Data) {
+    // SAFETY: see above. The engine calls this once, and nothing after it.
+    guarded(|| drop(unsafe { Box::from_raw(data.cast::<Instance>()) }));
+}

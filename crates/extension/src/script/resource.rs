@@ -1,0 +1,393 @@
+//! `TurmericScript`: the script resource.
+//!
+//! The engine re-enters it from placeholders and from running scripts, and a borrow of it costs a
+//! system call. So its methods take the object's handle, and find the state by its id.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use godot::builtin::AnyDictionary;
+use godot::classes::{Script, ScriptExtension, ScriptLanguage};
+use godot::global::Error;
+use godot::meta::conv::RawPtr;
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use turmeric_engine_api::{Constant, Method, Name, Property, ScriptClass};
+
+use super::state::ScriptState;
+use super::{describe, instance, instance_table, placeholder, reloading};
+use crate::engine::object::Live;
+use crate::{language, values};
+
+/// The stored property that carries the source into scenes, duplicates and replaced scripts.
+const STORED_SOURCE: &str = "script/source";
+
+#[derive(GodotClass)]
+#[class(tool, base = ScriptExtension)]
+pub struct TurmericScript {
+    state: Arc<ScriptState>,
+    base: Base<ScriptExtension>,
+}
+
+impl TurmericScript {
+    pub(super) fn state(script: &Gd<Self>) -> Arc<ScriptState> {
+        ScriptState::of(script.instance_id_unchecked()).expect("a script keeps its state")
+    }
+}
+
+impl ScriptState {
+    fn method<T>(&self, name: &StringName, read: impl FnOnce(&Method) -> T) -> Option<T> {
+        let is_named = spelled(name);
+        self.describe(|class| {
+            class.methods.iter().find(|method| is_named(method.name, method.written)).map(read)
+        })
+    }
+
+    fn default_value(&self, name: &StringName) -> Option<Constant> {
+        let is_named = spelled(name);
+        let default = |property: &Property| {
+            // A placeholder stores only what has a default, so it is given one where only running could tell.
+            let stand_in = || self.runnable().is_none().then(|| Constant::zero(property.ty));
+            property.default.clone().or_else(stand_in)
+        };
+        self.describe(|class| {
+            class
+                .properties
+                .iter()
+                .find(|property| property.exported && is_named(property.name, property.written))
+                .and_then(default)
+        })
+    }
+
+    fn base_script(&self) -> Option<Gd<Script>> {
+        self.version.load().as_ref()?.base.as_deref().cloned()
+    }
+}
+
+/// A test of whether a member, by its two spellings, has a name.
+fn spelled(name: &StringName) -> impl Fn(Name, Name) -> bool {
+    let name = name.to_string();
+    move |engine_name, written| engine_name == name.as_str() || written == name.as_str()
+}
+
+#[godot_api]
+impl TurmericScript {
+    /// Whether the source compiled, and its top-level forms ran, when the script was last loaded.
+    #[func(rename = is_valid)]
+    fn has_compiled(&self) -> bool {
+        self.state.is_valid()
+    }
+}
+
+/// Takes the place of gdext's trait of this name, which would require each virtual to borrow the
+/// object. These do borrow it: the engine calls them on scripts that nothing refers to yet, which
+/// a handle would free.
+trait IScriptExtension {
+    fn init(base: Base<ScriptExtension>) -> Self;
+    fn to_string(&self) -> GString;
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo>;
+    fn on_get(&self, property: StringName) -> Option<Variant>;
+}
+
+#[godot_api]
+impl IScriptExtension for TurmericScript {
+    fn init(base: Base<ScriptExtension>) -> Self {
+        // SAFETY: the object exists, though it has no reference yet that a `Gd` could count.
+        let object = unsafe { Live::from_pointer(base.obj_sys()) }.expect("a base is never null");
+        Self { state: ScriptState::new(InstanceId::from_i64(object.id() as i64)), base }
+    }
+
+    fn to_string(&self) -> GString {
+        GString::from(&format!(
+            "<{}#{}>",
+            language::SCRIPT_CLASS,
+            self.base().instance_id().to_i64()
+        ))
+    }
+
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        let usage = PropertyUsageFlags::STORAGE | PropertyUsageFlags::INTERNAL;
+        vec![PropertyInfo { usage, ..PropertyInfo::new_var::<GString>(STORED_SOURCE) }]
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        let name = property.to_string();
+        if name == STORED_SOURCE {
+            return Some(self.state.source().to_variant());
+        }
+        let class = self.state.outline.load_full()?;
+        class
+            .constants
+            .iter()
+            .find(|constant| constant.name == name.as_str())
+            .map(|constant| values::constant(&constant.value))
+    }
+
+    #[func(gd_self)]
+    fn on_set(this: Gd<Self>, property: StringName, value: Variant) -> bool {
+        let Some(source) = value.try_to().ok().filter(|_| property == STORED_SOURCE) else {
+            return false;
+        };
+        Self::state(&this).set_source(source);
+        reloading::reload(&this);
+        true
+    }
+
+    #[func(gd_self)]
+    fn get_language(_this: Gd<Self>) -> Option<Gd<ScriptLanguage>> {
+        language::get()
+    }
+
+    // The source.
+
+    #[func(gd_self)]
+    fn has_source_code(this: Gd<Self>) -> bool {
+        !Self::state(&this).source().is_empty()
+    }
+
+    #[func(gd_self)]
+    fn get_source_code(this: Gd<Self>) -> GString {
+        Self::state(&this).source()
+    }
+
+    #[func(gd_self)]
+    fn set_source_code(this: Gd<Self>, code: GString) {
+        Self::state(&this).set_source(code);
+    }
+
+    #[func(gd_self)]
+    fn reload(this: Gd<Self>, _keep_state: bool) -> Error {
+        reloading::reload(&this)
+    }
+
+    #[func(gd_self)]
+    fn editor_can_reload_from_file(_this: Gd<Self>) -> bool {
+        true
+    }
+
+    #[func(gd_self)]
+    fn is_valid(this: Gd<Self>) -> bool {
+        Self::state(&this).is_valid()
+    }
+
+    // Instances.
+
+    #[func(gd_self)]
+    fn can_instantiate(this: Gd<Self>) -> bool {
+        Self::state(&this).runnable().is_some()
+    }
+
+    #[func(gd_self)]
+    unsafe fn instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> RawPtr<*mut c_void> {
+        let instance = instance_table::create(&this, &Self::state(&this), &owner);
+        // SAFETY: the engine takes the instance over, and accepts null.
+        unsafe { RawPtr::new(instance) }
+    }
+
+    #[func(gd_self)]
+    unsafe fn placeholder_instance_create_rawptr(
+        this: Gd<Self>,
+        owner: Gd<Object>,
+    ) -> RawPtr<*mut c_void> {
+        let placeholder = placeholder::create(&this, &owner);
+        // SAFETY: the engine takes the placeholder over.
+        unsafe { RawPtr::new(placeholder) }
+    }
+
+    #[func(gd_self)]
+    unsafe fn placeholder_erased_rawptr(this: Gd<Self>, placeholder: RawPtr<*mut c_void>) {
+        Self::state(&this).placeholders.forget(placeholder.ptr());
+    }
+
+    #[func(gd_self)]
+    fn is_placeholder_fallback_enabled(this: Gd<Self>) -> bool {
+        Self::state(&this).placeholders.is_falling_back()
+    }
+
+    #[func(gd_self)]
+    fn update_exports(this: Gd<Self>) {
+        placeholder::update_from_source(&this);
+    }
+
+    #[func(gd_self)]
+    fn instance_has(this: Gd<Self>, object: Gd<Object>) -> bool {
+        Self::state(&this).instances.lock().contains_key(&Live::of(&object).id())
+    }
+
+    // The class.
+
+    #[func(gd_self)]
+    fn get_base_script(this: Gd<Self>) -> Option<Gd<Script>> {
+        Self::state(&this).base_script()
+    }
+
+    #[func(gd_self)]
+    fn inherits_script(this: Gd<Self>, script: Gd<Script>) -> bool {
+        script.instance_id() == this.instance_id()
+            || std::iter::successors(Self::state(&this).base_script(), |base| {
+                base.get_base_script()
+            })
+            .any(|base| base == script)
+    }
+
+    #[func(gd_self)]
+    fn get_global_name(this: Gd<Self>) -> StringName {
+        let name = |class: &ScriptClass| {
+            class.name.filter(|_| class.is_global).map(|name| name.to_string())
+        };
+        match Self::state(&this).outline.load().as_deref() {
+            Some(class) => name(class),
+            None => {
+                crate::compiling::script_header(
+                    &this.get_path().to_string(),
+                    &Self::state(&this).text(),
+                )
+                .global_name
+            }
+        }
+        .map(|name| StringName::from(&name))
+        .unwrap_or_default()
+    }
+
+    #[func(gd_self)]
+    fn get_instance_base_type(this: Gd<Self>) -> StringName {
+        Self::state(&this).describe(|class| class.native_base.as_str().into())
+    }
+
+    #[func(gd_self)]
+    fn is_tool(this: Gd<Self>) -> bool {
+        Self::state(&this).describe(|class| class.tool)
+    }
+
+    #[func(gd_self)]
+    fn get_class_icon_path(this: Gd<Self>) -> GString {
+        Self::state(&this).describe(|class| class.icon.as_deref().unwrap_or_default().into())
+    }
+
+    #[func(gd_self)]
+    fn get_doc_class_name(this: Gd<Self>) -> StringName {
+        Self::get_global_name(this)
+    }
+
+    #[func(gd_self)]
+    fn get_documentation(_this: Gd<Self>) -> Array<AnyDictionary> {
+        Array::new()
+    }
+
+    #[func(gd_self)]
+    fn has_method(this: Gd<Self>, method: StringName) -> bool {
+        Self::state(&this).method(&method, |_| ()).is_some()
+    }
+
+    #[func(gd_self)]
+    fn has_static_method(this: Gd<Self>, method: StringName) -> bool {
+        Self::state(&this).method(&method, |method| method.is_static) == Some(true)
+    }
+
+    #[func(gd_self)]
+    fn get_script_method_argument_count(this: Gd<Self>, method: StringName) -> Variant {
+        Self::state(&this)
+            .method(&method, |method| (method.params.len() as i64).to_variant())
+            .unwrap_or_default()
+    }
+
+    #[func(gd_self)]
+    fn get_method_info(this: Gd<Self>, method: StringName) -> AnyDictionary {
+        Self::state(&this)
+            .method(&method, |method| describe::method(method).to_dictionary())
+            .unwrap_or_default()
+            .upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn get_script_method_list(this: Gd<Self>) -> Array<AnyDictionary> {
+        let methods = Self::state(&this).describe(describe::methods);
+        methods.iter().map(|method| method.to_dictionary().upcast_any_dictionary()).collect()
+    }
+
+    #[func(gd_self)]
+    fn has_script_signal(this: Gd<Self>, signal: StringName) -> bool {
+        let name = signal.to_string();
+        Self::state(&this).describe(|class| {
+            let is_written_name = class
+                .signals
+                .iter()
+                .any(|signal| signal.written == name.as_str() && signal.written != signal.name);
+            if is_written_name {
+                instance::note_written_signal_use();
+            }
+            is_written_name || class.signals.iter().any(|signal| signal.name == name.as_str())
+        })
+    }
+
+    #[func(gd_self)]
+    fn get_script_signal_list(this: Gd<Self>) -> Array<AnyDictionary> {
+        let signals: Vec<_> = Self::state(&this)
+            .describe(|class| class.signals.iter().map(describe::signal).collect());
+        signals.iter().map(|signal| signal.to_dictionary().upcast_any_dictionary()).collect()
+    }
+
+    #[func(gd_self)]
+    fn has_property_default_value(this: Gd<Self>, property: StringName) -> bool {
+        Self::state(&this).default_value(&property).is_some()
+    }
+
+    #[func(gd_self)]
+    fn get_property_default_value(this: Gd<Self>, property: StringName) -> Variant {
+        Self::state(&this)
+            .default_value(&property)
+            .as_ref()
+            .map(values::constant)
+            .unwrap_or_default()
+    }
+
+    #[func(gd_self)]
+    fn get_script_property_list(this: Gd<Self>) -> Array<AnyDictionary> {
+        let properties = Self::state(&this)
+            .describe(|class| describe::properties(class, &this.get_path().to_string(), |_| true));
+        properties.iter().map(|property| property.to_dictionary().upcast_any_dictionary()).collect()
+    }
+
+    #[func(gd_self)]
+    fn get_members(this: Gd<Self>) -> Array<StringName> {
+        Self::state(&this)
+            .describe(|class| {
+                class
+                    .properties
+                    .iter()
+                    .map(|property| property.name.as_str().into())
+                    .collect::<Vec<StringName>>()
+            })
+            .into_iter()
+            .collect()
+    }
+
+    #[func(gd_self)]
+    fn get_member_line(this: Gd<Self>, member: StringName) -> i32 {
+        Self::state(&this)
+            .describe(|class| describe::member_line(class, &member.to_string()))
+            .map_or(-1, |line| line as i32)
+    }
+
+    /// Resources are left to `get`: the engine asks for this in mid-load, when one could be a cycle.
+    #[func(gd_self)]
+    fn get_constants(this: Gd<Self>) -> AnyDictionary {
+        let mut constants = VarDictionary::new();
+        for constant in
+            Self::state(&this).outline.load_full().iter().flat_map(|class| &class.constants)
+        {
+            let name = StringName::from(constant.name.as_str());
+            if !values::names_a_resource(&constant.value) && !constants.contains_key(&name) {
+                constants.set(&name, &values::constant(&constant.value));
+            }
+        }
+        constants.upcast_any_dictionary()
+    }
+
+    #[func(gd_self)]
+    fn get_rpc_config(this: Gd<Self>) -> Variant {
+        Self::state(&this).describe(describe::rpc_config).to_variant()
+    }
+}

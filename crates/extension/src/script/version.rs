@@ -1,0 +1,198 @@
+//! One compiled and linked version of a script, with its members ready to be found by name.
+
+use std::sync::Arc;
+
+use godot::classes::Script;
+use godot::prelude::*;
+use turmeric_engine_api::{ObjectType, ScriptClass, ScriptId};
+
+use crate::engine::Shared;
+use crate::engine::call::CallError;
+use crate::engine::names::NameMap;
+use crate::running::{Code, Signature};
+use crate::values::{Shape, State};
+
+/// The class of the hidden scripts that hold static methods, which no compiled class has.
+const STATICS_CLASS: ScriptId = ScriptId(u32::MAX);
+
+pub struct Version {
+    pub class: Arc<ScriptClass>,
+    pub path: String,
+    pub is_shared: bool,
+    /// False for a script that is not a tool, in the editor.
+    pub may_run: bool,
+    pub base: Option<Shared<Gd<Script>>>,
+    /// What an owner must be, and what `new` makes.
+    pub owner_shape: &'static Shape,
+    pub new_class: StringName,
+    pub code: Arc<Code>,
+    /// One for each of the class's methods.
+    pub signatures: Vec<Signature>,
+    /// One for each of the class's properties.
+    pub shapes: Vec<&'static Shape>,
+    pub calls: NameMap<Call>,
+    pub members: NameMap<Member>,
+    pub hooks: Hooks,
+}
+
+/// What the engine's call of a name does.
+#[derive(Clone, Copy)]
+pub enum Call {
+    Method(usize),
+    /// Sets the `:onready` fields, and then calls `_ready` if there is one.
+    Ready(Option<usize>),
+}
+
+/// What reading a name gives, by its index in the class.
+#[derive(Clone, Copy)]
+pub enum Member {
+    Property(usize),
+    Constant(usize),
+    Signal(usize),
+    Method(usize),
+}
+
+/// The methods that the language calls for the engine. A list has one for each level that defines
+/// it, the script's own first.
+pub struct Hooks {
+    pub init: Option<usize>,
+    pub to_string: Option<usize>,
+    pub notification: Vec<usize>,
+    pub get: Vec<usize>,
+    pub set: Vec<usize>,
+    pub property_list: Vec<usize>,
+    pub validate_property: Vec<usize>,
+    pub can_revert: Vec<usize>,
+    pub get_revert: Vec<usize>,
+}
+
+impl Version {
+    pub fn new(
+        script: crate::compiling::Script,
+        path: &str,
+        is_shared: bool,
+        base: Option<Gd<Script>>,
+    ) -> Result<Self, String> {
+        let code = Code::link(script.unit, &script.roots, &script.class)?;
+        let may_run = script.class.tool || !super::in_editor();
+        Ok(Self {
+            path: path.to_owned(),
+            is_shared,
+            may_run,
+            base: base.map(Shared),
+            ..Self::of(script.class, Arc::new(code))
+        })
+    }
+
+    /// The static methods alone, as a class of their own that any object can take.
+    pub fn statics(&self) -> Self {
+        let methods =
+            self.class.methods.iter().filter(|method| method.is_static).cloned().collect();
+        Self::of(
+            ScriptClass {
+                id: STATICS_CLASS,
+                native_base: "Object".into(),
+                methods,
+                properties: Vec::new(),
+                signals: Vec::new(),
+                constants: Vec::new(),
+                ancestors: Vec::new(),
+                onready: None,
+                ..ScriptClass::clone(&self.class)
+            },
+            self.code.clone(),
+        )
+    }
+
+    fn of(class: ScriptClass, code: Arc<Code>) -> Self {
+        let named = |name: &str| -> Vec<usize> {
+            (0..class.methods.len()).filter(|&index| class.methods[index].name == name).collect()
+        };
+        let hooks = Hooks {
+            init: named("_init").first().copied(),
+            to_string: named("_to_string").first().copied(),
+            notification: named("_notification"),
+            get: named("_get"),
+            set: named("_set"),
+            property_list: named("_get_property_list"),
+            validate_property: named("_validate_property"),
+            can_revert: named("_property_can_revert"),
+            get_revert: named("_property_get_revert"),
+        };
+
+        let (mut calls, mut members) = (NameMap::default(), NameMap::default());
+        if class.onready.is_some() {
+            calls.offer("_ready", Call::Ready(named("_ready").first().copied()));
+        }
+        let mut offer = |name: &str, written: &str, member: Member| {
+            for name in [name, written] {
+                members.offer(name, member);
+                if let Member::Method(index) = member {
+                    calls.offer(name, Call::Method(index));
+                }
+            }
+        };
+        (0..).zip(&class.properties).for_each(|(index, property)| {
+            offer(&property.name, &property.written, Member::Property(index))
+        });
+        (0..).zip(&class.constants).for_each(|(index, constant)| {
+            offer(&constant.name, &constant.name, Member::Constant(index))
+        });
+        (0..).zip(&class.signals).for_each(|(index, signal)| {
+            offer(&signal.name, &signal.written, Member::Signal(index))
+        });
+        (0..).zip(&class.methods).for_each(|(index, method)| {
+            offer(&method.name, &method.written, Member::Method(index))
+        });
+
+        let signatures = class.methods.iter().map(Signature::of_method).collect();
+        // A script that extends nothing fits any object. As in GDScript, its own objects are counted.
+        let is_bare = class.native_base == "Object";
+        Self {
+            path: String::new(),
+            is_shared: false,
+            may_run: true,
+            base: None,
+            owner_shape: Shape::of(turmeric_engine_api::EngineType::Object(ObjectType::native(
+                &class.native_base,
+            ))),
+            new_class: if is_bare {
+                "RefCounted".into()
+            } else {
+                class.native_base.as_str().into()
+            },
+            code,
+            signatures,
+            shapes: class.properties.iter().map(|property| Shape::of(property.ty)).collect(),
+            calls,
+            members,
+            hooks,
+            class: Arc::new(class),
+        }
+    }
+
+    /// The file that declares the members of a level.
+    pub fn path_of_level(&self, level: u32) -> &str {
+        let ancestor =
+            level.checked_sub(1).and_then(|index| self.class.ancestors.get(index as usize));
+        ancestor.map_or(&self.path, |ancestor| ancestor.path.as_str())
+    }
+
+    /// False if they fail, which has been reported.
+    pub fn run_top_level(&self) -> bool {
+        self.code.run(self.class.top_level, None)
+    }
+
+    /// Gives an instance of an earlier version this one's fields and methods.
+    pub fn adopt(&self, instance: &State) {
+        self.code.adopt(instance);
+    }
+
+    pub fn check_init_arguments(&self, count: usize) -> Result<(), CallError> {
+        match self.hooks.init {
+            Some(init) => self.signatures[init].check_count(count).map(drop),
+            None if count > 0 => Err(CallError::TooMany { expected: 0 }),
+            None => Ok(()),
+        }
+    }
+}

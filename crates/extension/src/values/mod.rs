@@ -1,0 +1,334 @@
+//! Engine values in script registers, and the conversions each way.
+//!
+//! Registers carry no types, so whoever makes a [`Value`] vouches that they hold its [`Shape`].
+//! The compiler and the verifier see to that, and everything after it is safe.
+//!
+//! - A Variant is its type, a word and a reference. The word holds a value of at most eight plain
+//!   bytes, or an object's id. The reference is to a [`Boxed`] for anything else.
+//! - An object is its id and, if it is counted, a [`Boxed`] that keeps it alive.
+
+#![allow(unsafe_code)]
+
+mod constants;
+mod heap;
+mod kept;
+mod shape;
+
+use std::mem::MaybeUninit;
+
+use godot::prelude::Variant;
+use turmeric_engine_api::VariantType;
+use turmeric_runtime::{Ref, Slot};
+
+use crate::engine::object::{self, Live};
+use crate::engine::variant::{self, Held};
+use crate::running::Fault;
+use crate::script::Instance;
+
+pub use constants::{constant, names_a_resource};
+pub use heap::{Boxed, Register, State, as_slots, as_slots_mut, give};
+pub use kept::{Kept, release_kept};
+pub use shape::{Form, Shape, describe};
+
+/// The most registers that one engine value takes, which a `Projection` does.
+pub const MAX_WIDTH: usize = 16;
+
+/// A vector, colour, rectangle or transform as the engine lays it out.
+pub type Components = [MaybeUninit<u32>; MAX_WIDTH];
+
+/// A value that registers lend.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub shape: &'static Shape,
+    registers: &'a [Register],
+}
+
+impl<'a> Value<'a> {
+    /// # Safety
+    /// The registers must hold a value of the shape, and keep what it refers to alive.
+    #[inline(always)]
+    pub unsafe fn new(shape: &'static Shape, registers: &'a [Register]) -> Self {
+        Self { shape, registers }
+    }
+
+    #[inline(always)]
+    pub fn registers(self) -> &'a [Register] {
+        self.registers
+    }
+
+    /// The first register as an integer.
+    #[inline(always)]
+    pub fn integer(self) -> i64 {
+        self.registers[0] as i64
+    }
+
+    /// The box of a container, a Variant or a counted object, if it has one.
+    #[inline(always)]
+    pub fn boxed(self) -> Option<&'a Boxed> {
+        let register = match self.shape.form {
+            Form::Boxed(_) => self.registers[0],
+            Form::Object => self.registers[1],
+            Form::Variant => self.registers[2],
+            _ => return None,
+        };
+        // SAFETY: in these forms that register refers to a box, or is null.
+        unsafe { Boxed::in_register(register) }
+    }
+
+    #[inline(always)]
+    pub fn text(self) -> &'a str {
+        assert!(self.shape.form == Form::Text);
+        // SAFETY: the register refers to a string, or is null.
+        unsafe { Slot(self.registers[0]).str() }
+    }
+
+    /// The last register of a value that ends in a reference.
+    pub fn reference(self) -> &'a Ref {
+        assert!(self.shape.has_reference);
+        // SAFETY: that register is a reference, and it is alive.
+        unsafe { heap::borrow(&self.registers[self.registers.len() - 1]) }
+    }
+
+    /// The state of a script instance, unless it is null.
+    #[inline(always)]
+    pub fn state(self) -> Option<&'a State> {
+        assert!(self.shape.form == Form::Instance);
+        // SAFETY: the register refers to an instance's state, which is a transparent reference.
+        (self.registers[0] != 0).then(|| unsafe { &*std::ptr::from_ref(&self.registers[0]).cast() })
+    }
+
+    /// The object that an object, a Variant or a script instance stands for.
+    #[inline(always)]
+    pub fn object(self) -> Result<Live, Absence> {
+        let id = match self.shape.form {
+            Form::Instance => {
+                return Instance::owner_of(self.state().ok_or(Absence::Null)?).ok_or(Absence::Freed);
+            }
+            Form::Object => self.registers[0],
+            Form::Variant if self.registers[0] == VariantType::Object as Register => {
+                self.registers[1]
+            }
+            _ => 0,
+        };
+        match self.boxed() {
+            _ if id == 0 => Err(Absence::Null),
+            Some(boxed) => Live::in_variant(boxed.variant()).ok_or(Absence::Freed),
+            None => Live::find(id).ok_or(Absence::Freed),
+        }
+    }
+
+    #[inline(always)]
+    pub fn components(self, components: &mut Components) {
+        for (component, &register) in components.iter_mut().zip(self.registers) {
+            component.write(register as u32);
+        }
+    }
+
+    /// The value as a Variant, which must not outlive the registers.
+    #[inline(always)]
+    pub fn held(self) -> Held {
+        match self.shape.form {
+            Form::Word(ty) => Held::new(variant::from_word(ty, self.registers[0])),
+            Form::Void => Held::new(variant::nil()),
+            _ => self.held_slowly(),
+        }
+    }
+
+    fn held_slowly(self) -> Held {
+        if let Some(boxed) = self.boxed() {
+            // SAFETY: the registers keep the box alive, and a box never takes another Variant.
+            return unsafe { Held::alias(boxed.variant()) };
+        }
+        let object = |id| match self.object() {
+            Ok(object) => object.to_variant(),
+            Err(Absence::Null) => variant::nil(),
+            Err(Absence::Freed) => object::freed_variant(id),
+        };
+        Held::new(match self.shape.form {
+            Form::Flat(ty) => {
+                let mut components = [MaybeUninit::new(0); MAX_WIDTH];
+                self.components(&mut components);
+                // SAFETY: these are the components of such a value, in the engine's order.
+                unsafe { variant::from_components(ty, components.as_ptr().cast()) }
+            }
+            Form::Text => variant::from_text(self.text()),
+            Form::Object => object(self.registers[0]),
+            Form::Instance => object(object::FREED_ID),
+            Form::Boxed(_) => self.shape.zero(),
+            Form::Variant => match VariantType::ALL.get(self.registers[0] as usize) {
+                Some(VariantType::Object) => object(self.registers[1]),
+                Some(&ty) if variant::is_word(ty) => variant::from_word(ty, self.registers[1]),
+                _ => variant::nil(),
+            },
+            Form::Word(_) | Form::Void | Form::Runtime => variant::nil(),
+        })
+    }
+}
+
+/// Why there is no object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    Null,
+    Freed,
+}
+
+impl Absence {
+    /// The error of trying to do something, such as "call `hide` on", to no object.
+    #[cold]
+    pub fn fault(self, attempt: &str) -> Fault {
+        let object = if self == Self::Null { "a null object" } else { "a freed object" };
+        Fault::new(format!("cannot {attempt} {object}"))
+    }
+}
+
+/// A value is not of the type that was wanted.
+#[derive(Debug)]
+pub struct Mismatch;
+
+/// Registers that are to receive a value, and will own it. Their old content is ignored.
+pub struct Output<'a> {
+    pub shape: &'static Shape,
+    registers: &'a mut [Register],
+}
+
+impl<'a> Output<'a> {
+    #[inline(always)]
+    pub fn new(shape: &'static Shape, registers: &'a mut [Register]) -> Self {
+        Self { shape, registers }
+    }
+
+    /// Converts as GDScript does on assigning to a typed variable, or fails naming both types.
+    #[inline(always)]
+    pub fn put(self, value: Held) -> Result<(), Fault> {
+        let shape = self.shape;
+        self.try_put(&value).map_err(|Mismatch| shape.mismatch(&value))
+    }
+
+    /// Writes nothing if the value does not fit.
+    #[inline(always)]
+    pub fn try_put(self, value: &Variant) -> Result<(), Mismatch> {
+        match self.shape.form {
+            Form::Word(ty) if variant::has_type(value, ty) => self.put_word(variant::word(value)),
+            Form::Void => {}
+            _ => return self.try_put_slowly(value),
+        }
+        Ok(())
+    }
+
+    fn try_put_slowly(self, value: &Variant) -> Result<(), Mismatch> {
+        let converted = self.shape.fit(value)?;
+        let value = converted.as_ref().unwrap_or(value);
+        match self.shape.form {
+            Form::Word(_) => self.put_word(variant::word(value)),
+            // SAFETY: the value now has the shape's type.
+            Form::Flat(_) => unsafe { self.put_components(variant::value_pointer(value).cast()) },
+            Form::Text => self
+                .put_text(&variant::as_string(value).map(variant::rust_text).unwrap_or_default()),
+            Form::Boxed(_) => self.registers[0] = Boxed::allocate(value.clone()),
+            Form::Object => self.registers.copy_from_slice(&object_registers(value)),
+            Form::Variant => {
+                let registers = match variant::type_of(value) {
+                    VariantType::Object if variant::word(value) == 0 => [0; 3],
+                    VariantType::Object => {
+                        let [id, boxed] = object_registers(value);
+                        [VariantType::Object as Register, id, boxed]
+                    }
+                    ty if variant::is_word(ty) => [ty as Register, variant::word(value), 0],
+                    ty => [ty as Register, 0, Boxed::allocate(value.clone())],
+                };
+                self.registers.copy_from_slice(&registers);
+            }
+            Form::Void => {}
+            Form::Instance | Form::Runtime => return Err(Mismatch),
+        }
+        Ok(())
+    }
+
+    /// For a `bool`, an `int`, a `float` or a `RID`.
+    #[inline(always)]
+    pub fn put_word(self, word: u64) {
+        assert!(!self.shape.has_reference);
+        self.registers[0] = word;
+    }
+
+    /// # Safety
+    /// The shape must be flat, and the pointer must be to such a value.
+    #[inline(always)]
+    pub unsafe fn put_components(self, components: *const u32) {
+        let is_integer = self.shape.has_integer_components;
+        for (index, register) in self.registers.iter_mut().enumerate() {
+            // SAFETY: the value has one component for each register.
+            let component = unsafe { components.add(index).read() };
+            *register =
+                if is_integer { i64::from(component as i32) as Register } else { component.into() };
+        }
+    }
+
+    pub fn put_text(self, text: &str) {
+        assert!(self.shape.form == Form::Text);
+        self.registers[0] = heap::new_text(text);
+    }
+
+    /// For an object of the shape's class, or none.
+    #[inline]
+    pub fn put_object(self, object: Option<Live>) {
+        assert!(self.shape.form == Form::Object);
+        let id = object.map_or(0, Live::id);
+        let counted = object.filter(|_| object::is_counted(id)).map(Live::to_variant);
+        // An object that is being freed takes no reference, but can still be found by its id.
+        let boxed =
+            counted.filter(|counted| variant::word(counted) == id).map_or(0, Boxed::allocate);
+        self.registers.copy_from_slice(&[id, boxed]);
+    }
+
+    /// # Safety
+    /// The registers must be an owned value of the shape.
+    #[inline(always)]
+    pub unsafe fn put_registers(self, registers: &[Register]) {
+        self.registers.copy_from_slice(registers);
+    }
+
+    /// Gives a second reference to a box that holds a value of the shape.
+    #[inline]
+    pub fn put_shared(self, boxed: Ref, content: &Variant) {
+        let (ty, word) = (variant::type_of(content), variant::word(content));
+        match self.shape.form {
+            Form::Boxed(wanted) if wanted == ty => self.registers[0] = give(boxed),
+            Form::Object if ty == VariantType::Object => {
+                self.registers.copy_from_slice(&[word, give(boxed)])
+            }
+            Form::Variant => self.registers.copy_from_slice(&[ty as Register, word, give(boxed)]),
+            form => assert!(form == Form::Void, "a box is shared only as its own type"),
+        }
+    }
+}
+
+fn object_registers(object: &Variant) -> [Register; 2] {
+    let id = if variant::has_type(object, VariantType::Object) { variant::word(object) } else { 0 };
+    [id, if object::is_counted(id) { Boxed::allocate(object.clone()) } else { 0 }]
+}
+
+/// A value that owns its registers.
+pub struct Owned {
+    shape: &'static Shape,
+    registers: [Register; MAX_WIDTH],
+}
+
+impl Owned {
+    pub fn convert(shape: &'static Shape, value: &Variant) -> Result<Self, Mismatch> {
+        let mut registers = [0; MAX_WIDTH];
+        Output::new(shape, &mut registers[..shape.width]).try_put(value)?;
+        Ok(Self { shape, registers })
+    }
+
+    pub fn value(&self) -> Value<'_> {
+        Value { shape: self.shape, registers: &self.registers[..self.shape.width] }
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the registers own a value of the shape.
+        unsafe { self.shape.release(&self.registers[..self.shape.width]) }
+    }
+}

@@ -1,0 +1,110 @@
+//! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted, and as native code.
+//!
+//! The selected cases share one engine start for each back end, so
+//! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use anyhow::{Result, anyhow};
+use godot_harness::{Project, workspace};
+use libtest_mimic::{Arguments, Failed, Trial};
+use walkdir::WalkDir;
+
+const PROJECT: &str = "tests/engine/scripts";
+
+/// Each back end's name, and the value of `TURMERIC_JIT` that selects it.
+const BACK_ENDS: [(&str, &str); 2] = [("interpreter", "0"), ("jit", "eager")];
+
+/// What went wrong in each case that failed.
+type Failures = HashMap<String, String>;
+
+fn main() {
+    let mut arguments = Arguments::from_args();
+    // The runs share one project, and with it `user://`.
+    arguments.test_threads = Some(1);
+    let mut trials = Vec::new();
+    for (back_end, jit) in BACK_ENDS {
+        let name = |case: &str| format!("{case} ({back_end})");
+        let is_selected =
+            |case: &String| !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())));
+        let selected: Arc<[String]> = cases().filter(is_selected).collect();
+        let failures = Arc::new(OnceLock::new());
+        for case in selected.iter().cloned() {
+            let (selected, failures) = (selected.clone(), failures.clone());
+            trials.push(Trial::test(name(&case), move || {
+                match failures.get_or_init(|| run(&selected, jit)) {
+                    Ok(failures) => failures.get(&case).map_or(Ok(()), |text| Err(text.into())),
+                    Err(error) => Err(Failed::from(format!("{error:#}"))),
+                }
+            }));
+        }
+    }
+    libtest_mimic::run(&arguments, trials).exit();
+}
+
+/// Files and folders whose names start with `_` are helpers.
+fn cases() -> impl Iterator<Item = String> {
+    let root = workspace().join(PROJECT).join("cases");
+    let entries = WalkDir::new(&root).sort_by_file_name().into_iter();
+    entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('_')).filter_map(
+        move |entry| {
+            let path = entry.expect("the cases can be listed").into_path();
+            Some(path.strip_prefix(&root).ok()?.to_str()?.strip_suffix(".gd")?.replace('\\', "/"))
+        },
+    )
+}
+
+fn project() -> Result<&'static Project> {
+    static IMPORTED: LazyLock<Result<Project>> = LazyLock::new(|| {
+        let project = Project::copy(PROJECT)?;
+        // The scan lists the global classes. What it reports of a script, that script's case does too.
+        project.godot().args(["--import"]).allow("ERROR:").run()?;
+        Ok(project)
+    });
+    IMPORTED.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
+/// Runs cases together. A crash, a leak or a stray error belongs to no one case, so after one of
+/// those each half runs apart until the culprit stands alone.
+fn run(cases: &[String], jit: &str) -> Result<Failures> {
+    // Errors inside a case are judged by the case.
+    let game = project()?.game().user_args(cases).env("TURMERIC_JIT", jit).allow("ERROR:");
+    let trouble = match game.expect("@@ done").run() {
+        Ok(output) => match read_failures(&output.text) {
+            Some(failures) => return Ok(failures),
+            None => format!("Godot reported an error outside the case:\n{}", output.text),
+        },
+        Err(error) => format!("{error:#}"),
+    };
+    if let [case] = cases {
+        return Ok(Failures::from([(case.clone(), trouble)]));
+    }
+    let (first, second) = cases.split_at(cases.len() / 2);
+    let mut failures = run(first, jit)?;
+    failures.extend(run(second, jit)?);
+    if failures.is_empty() {
+        failures.insert(cases[0].clone(), format!("{cases:?} fail only together: {trouble}"));
+    }
+    Ok(failures)
+}
+
+/// Gives `None` if an error was reported between or after the cases.
+fn read_failures(output: &str) -> Option<Failures> {
+    let mut failures = Failures::new();
+    let mut current: Option<Vec<&str>> = None;
+    for line in output.lines() {
+        if line.starts_with("@@ begin ") {
+            current = Some(Vec::new());
+        } else if line.starts_with("@@ pass ") {
+            current = None;
+        } else if let Some(case) = line.strip_prefix("@@ fail ") {
+            failures.insert(case.to_owned(), current.take()?.join("\n"));
+        } else if let Some(lines) = &mut current {
+            lines.push(line);
+        } else if line.contains("ERROR:") {
+            return None;
+        }
+    }
+    Some(failures)
+}
