@@ -65,7 +65,7 @@ pub fn generate(
     let context = finish::Context { summaries: &summaries, functions: &ids };
     let mut functions = Vec::with_capacity(graphs.len());
     for (routine, mut graph) in graphs {
-        optimise::reuse(&mut graph, &summaries.effects);
+        optimise::optimise(&mut graph, &summaries.effects);
         let function = finish::finish(&mut program, &context, routine, graph);
         functions.push(function.map_err(|error| vec![error])?);
     }

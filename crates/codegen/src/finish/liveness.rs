@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::ssa::{BlockId, Graph, Value};
+use crate::ssa::{BlockId, Graph, Loop, Value};
+
+/// Bounds the time that a rough lifetime takes, however many values cross however many blocks.
+const MAX_BLOCKS_WALKED: usize = 200;
 
 pub type Point = u32;
 
@@ -146,6 +149,34 @@ impl<'g> Liveness<'g> {
     }
 
     pub fn lifetime(&mut self, value: Value, uses: &Uses) -> Lifetime {
+        self.lifetime_within(value, uses, usize::MAX).unwrap_or_default()
+    }
+
+    /// A lifetime that may include points where the value is not needed, if it is a long one.
+    pub fn rough_lifetime(
+        &mut self,
+        value: Value,
+        uses: &Uses,
+        loops: &[Option<Loop>],
+    ) -> Lifetime {
+        self.lifetime_within(value, uses, MAX_BLOCKS_WALKED).unwrap_or_else(|| {
+            let defined = self.definition(value);
+            let mut last = uses.of(value).max().unwrap_or(0);
+            let mut around = loops[self.blocks[last] as BlockId];
+            while let Some(inner) = around.filter(|inner| inner.header > self.block_at(defined)) {
+                last = self.graph.blocks[inner.end].last() + 1;
+                around = loops[inner.header - 1];
+            }
+            Lifetime(std::iter::once(defined..reading(last) + 1).collect())
+        })
+    }
+
+    fn lifetime_within(
+        &mut self,
+        value: Value,
+        uses: &Uses,
+        max_blocks: usize,
+    ) -> Option<Lifetime> {
         let (blocks, defined) = (&self.graph.blocks, self.definition(value));
         self.need(self.block_at(defined), defined + 1);
         for inst in uses.of(value) {
@@ -158,6 +189,10 @@ impl<'g> Liveness<'g> {
                 self.need(from, reading(blocks[from].insts.end));
             }
             next += 1;
+            if next > max_blocks {
+                self.touched.drain(..).for_each(|block| self.needed_until[block] = 0);
+                return None;
+            }
         }
         self.touched.sort_unstable();
         let mut ranges: SmallVec<[Range<Point>; 2]> = SmallVec::new();
@@ -169,6 +204,6 @@ impl<'g> Liveness<'g> {
                 _ => ranges.push(start..end),
             }
         }
-        Lifetime(ranges)
+        Some(Lifetime(ranges))
     }
 }

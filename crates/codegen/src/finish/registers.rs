@@ -92,13 +92,13 @@ pub fn allocate(graph: &Graph) -> Option<Registers> {
     let params = graph.blocks.iter().flat_map(|block| block.params.iter().copied());
     let values: Vec<Value> =
         params.chain(graph.insts.iter().flat_map(|inst| inst.results())).collect();
-    let mut liveness = Liveness::new(graph);
+    let (mut liveness, loops) = (Liveness::new(graph), graph.loops());
     let mut groups = Groups {
         leaders: (0..graph.value_count() as u32).map(Value).collect(),
         lifetimes: vec![Lifetime::default(); graph.value_count()],
     };
     for &value in &values {
-        groups.lifetimes[value.index()] = liveness.lifetime(value, &uses);
+        groups.lifetimes[value.index()] = liveness.rough_lifetime(value, &uses, &loops);
     }
     groups.coalesce(graph);
 

@@ -149,7 +149,7 @@ impl<'a> Lowering<'_, 'a> {
             self.repeat(header);
         }
         self.loops.pop();
-        self.close_loop(header);
+        self.close_loop();
         self.builder.place(end)
     }
 
@@ -165,9 +165,9 @@ impl<'a> Lowering<'_, 'a> {
         self.builder.repeat(header);
     }
 
-    pub(super) fn close_loop(&mut self, header: BlockId) {
+    pub(super) fn close_loop(&mut self) {
         self.loop_depth -= 1;
-        self.builder.close_loop(header);
+        self.builder.close_loop();
     }
 
     /// Goes to one of the innermost loop's labels.

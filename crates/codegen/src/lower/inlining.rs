@@ -141,8 +141,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.statement(body.expr, self.frame.exit);
         self.watched.truncate(watched);
-        if let Some((header, _)) = self.frame.header {
-            self.close_loop(header);
+        if body.loops {
+            self.close_loop();
         }
     }
 

@@ -1,22 +1,17 @@
 //! Builds a graph from structured code, folding what it can on the way.
 //!
-//! A block is made only when something reaches it. Variables become values by the method of Braun
-//! and others, "Simple and Efficient Construction of Static Single Assignment Form".
+//! A block is made only when something reaches it.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use turmeric_bytecode::{BinaryOp, Comparison, Kind, UnaryOp};
 
 use super::fold::{self, Folded};
+use super::variables::Variables;
 use super::{Block, BlockId, Graph, Inst, Op, Site, Space, Value, Values};
 
 /// A place further on, which any number of jumps and branches may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(u32);
-
-/// One register's worth of a variable that is assigned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variable(u32);
 
 struct Arrival {
     from: BlockId,
@@ -25,24 +20,14 @@ struct Arrival {
     values: Values,
 }
 
-/// What is known of a block only while the graph grows.
-#[derive(Default)]
-struct Draft {
-    /// What the block's `Jump` passes.
-    passed: Values,
-    /// For the header of a loop that is still open, the variable behind each parameter.
-    unsealed: Option<Vec<Variable>>,
-}
-
 pub struct Builder {
     pub graph: Graph,
     /// The source of the next instruction.
     pub site: Site,
-    drafts: Vec<Draft>,
+    /// What each block's `Jump` passes.
+    pub(super) passed: Vec<Values>,
+    pub(super) variables: Variables,
     labels: Vec<SmallVec<[Arrival; 2]>>,
-    variables: Vec<Kind>,
-    /// The value of a variable at the end of a block, as far as the block is built.
-    assigned: FxHashMap<(u32, Variable), Value>,
     /// For each value that an instruction gives, that instruction's index.
     definitions: Vec<Option<u32>>,
 }
@@ -52,21 +37,20 @@ impl Builder {
         let mut builder = Self {
             graph: Graph { results: results.to_vec(), ..Graph::default() },
             site: Site::default(),
-            drafts: vec![],
+            passed: vec![],
+            variables: Variables::default(),
             labels: vec![],
-            variables: vec![],
-            assigned: FxHashMap::default(),
             definitions: vec![],
         };
-        builder.start_block();
+        builder.start_block(&[]);
         builder
     }
 
     pub fn finish(mut self) -> Graph {
-        for (block, draft) in self.drafts.iter().enumerate() {
-            if !draft.passed.is_empty() {
+        for (block, passed) in self.passed.iter().enumerate() {
+            if !passed.is_empty() {
                 let last = self.graph.blocks[block].last();
-                self.graph.insts[last].args = self.graph.list(&draft.passed);
+                self.graph.insts[last].args = self.graph.list(passed);
             }
         }
         self.graph
@@ -77,21 +61,33 @@ impl Builder {
         self.block_parameter(0, kind)
     }
 
-    fn block_parameter(&mut self, block: BlockId, kind: Kind) -> Value {
+    pub(super) fn block_parameter(&mut self, block: BlockId, kind: Kind) -> Value {
         let value = self.graph.new_value(kind);
         self.graph.blocks[block].params.push(value);
         value
     }
 
-    fn current(&self) -> BlockId {
+    pub(super) fn current(&self) -> BlockId {
         self.graph.blocks.len() - 1
     }
 
-    fn start_block(&mut self) -> BlockId {
-        let start = self.graph.insts.len();
-        self.graph.blocks.push(Block { insts: start..start, ..Block::default() });
-        self.drafts.push(Draft::default());
-        self.current()
+    /// Starts the block that these edges lead to.
+    fn start_block(&mut self, edges: &[(BlockId, usize)]) -> BlockId {
+        let blocks = &mut self.graph.blocks;
+        let common = |mut a: BlockId, mut b: BlockId| {
+            while a != b {
+                (a, b) = (a.min(b), blocks[a.max(b)].dominator);
+            }
+            a
+        };
+        // Latest first, so that a long chain of tests is climbed once.
+        let dominator = edges.iter().rev().map(|&(from, _)| from).reduce(common).unwrap_or(0);
+        let (block, start) = (blocks.len(), self.graph.insts.len());
+        blocks.push(Block { insts: start..start, dominator, ..Block::default() });
+        self.passed.push(Values::new());
+        edges.iter().for_each(|&(from, edge)| self.connect(from, edge, block));
+        self.trace_ancestry();
+        block
     }
 
     fn connect(&mut self, from: BlockId, edge: usize, to: BlockId) {
@@ -255,23 +251,18 @@ impl Builder {
                 self.graph.insts.pop();
                 self.graph.blocks[from].insts.end -= 1;
             } else {
-                let block = self.start_block();
-                self.connect(from, edge, block);
+                self.start_block(&[(from, edge)]);
             }
             return Some(values);
         }
         for arrival in &mut arrivals {
             if !self.ends_in_jump(arrival.from) {
-                let bridge = self.start_block();
-                self.connect(arrival.from, arrival.edge, bridge);
+                arrival.from = self.start_block(&[(arrival.from, arrival.edge)]);
                 self.emit(Op::Jump, &[], &[]);
-                arrival.from = bridge;
             }
         }
-        let block = self.start_block();
-        for arrival in &arrivals {
-            self.connect(arrival.from, 0, block);
-        }
+        let edges: SmallVec<[_; 4]> = arrivals.iter().map(|arrival| (arrival.from, 0)).collect();
+        let block = self.start_block(&edges);
         let merge = |at| {
             let incoming: Values = arrivals.iter().map(|arrival| arrival.values[at]).collect();
             self.merge(block, &incoming)
@@ -284,98 +275,25 @@ impl Builder {
     }
 
     /// The value in a block that is each of these, by the predecessor taken.
-    fn merge(&mut self, block: BlockId, incoming: &[Value]) -> Value {
+    pub(super) fn merge(&mut self, block: BlockId, incoming: &[Value]) -> Value {
         if incoming.iter().all(|&value| value == incoming[0]) {
             return incoming[0];
         }
         for (&from, &value) in self.graph.blocks[block].predecessors.iter().zip(incoming) {
-            self.drafts[from].passed.push(value);
+            self.passed[from].push(value);
         }
         self.block_parameter(block, self.graph.kind(incoming[0]))
     }
 
-    /// Starts a loop, and gives its header.
-    pub fn open_loop(&mut self) -> BlockId {
+    /// Ends the block, and goes on in a new one.
+    pub(super) fn fall_through(&mut self) {
         self.emit(Op::Jump, &[], &[]);
-        let header = self.start_block();
-        self.connect(header - 1, 0, header);
-        self.drafts[header].unsealed = Some(vec![]);
-        header
+        self.start_block(&[(self.current(), 0)]);
     }
 
     /// Ends the block by going back to the header of an open loop.
     pub fn repeat(&mut self, header: BlockId) {
         self.emit(Op::Jump, &[], &[]);
         self.connect(self.current(), 0, header);
-    }
-
-    /// Says that nothing more goes back to a header.
-    pub fn close_loop(&mut self, header: BlockId) {
-        for variable in self.drafts[header].unsealed.take().unwrap_or_default() {
-            self.pass_variable(header, variable);
-        }
-    }
-
-    /// Has each predecessor of a header pass a variable to the first parameter that lacks one.
-    fn pass_variable(&mut self, header: BlockId, variable: Variable) {
-        for from in self.graph.blocks[header].predecessors.clone() {
-            let value = self.read_in(from, variable);
-            self.drafts[from].passed.push(value);
-        }
-    }
-
-    pub fn variable(&mut self, initial: Value) -> Variable {
-        self.variables.push(self.graph.kind(initial));
-        let variable = Variable(self.variables.len() as u32 - 1);
-        self.write(variable, initial);
-        variable
-    }
-
-    pub fn write(&mut self, variable: Variable, value: Value) {
-        self.assigned.insert((self.current() as u32, variable), value);
-    }
-
-    pub fn read(&mut self, variable: Variable) -> Value {
-        self.read_in(self.current(), variable)
-    }
-
-    fn read_in(&mut self, start: BlockId, variable: Variable) -> Value {
-        let mut block = start;
-        let value = loop {
-            if let Some(&value) = self.assigned.get(&(block as u32, variable)) {
-                break value;
-            }
-            match self.graph.blocks[block].predecessors[..] {
-                [only] if self.drafts[block].unsealed.is_none() => block = only,
-                _ => break self.read_at_join(block, variable),
-            }
-        };
-        if block != start {
-            self.assigned.insert((start as u32, variable), value);
-        }
-        value
-    }
-
-    fn read_at_join(&mut self, block: BlockId, variable: Variable) -> Value {
-        let key = (block as u32, variable);
-        if self.drafts[block].unsealed.is_some() || self.graph.latch(block).is_some() {
-            let param = self.block_parameter(block, self.variables[variable.0 as usize]);
-            self.assigned.insert(key, param);
-            match &mut self.drafts[block].unsealed {
-                Some(waiting) => waiting.push(variable),
-                None => self.pass_variable(block, variable),
-            }
-            return param;
-        }
-        let predecessors = self.graph.blocks[block].predecessors.clone();
-        let incoming: Values =
-            predecessors.into_iter().map(|from| self.read_in(from, variable)).collect();
-        // The search may have come round a loop and settled this block already.
-        if let Some(&value) = self.assigned.get(&key) {
-            return value;
-        }
-        let value = self.merge(block, &incoming);
-        self.assigned.insert(key, value);
-        value
     }
 }

@@ -10,10 +10,11 @@ mod effects;
 pub mod fold;
 mod op;
 mod structure;
+mod variables;
 
 use std::ops::{Index, Range};
 
-pub use builder::{Builder, Label, Variable};
+pub use builder::{Builder, Label};
 pub use effects::Effects;
 pub use op::{Op, Space, Target};
 use rustc_hash::FxHashMap;
@@ -22,6 +23,7 @@ pub use structure::{Dominators, Loop};
 use turmeric_bytecode::{ConstantId, Kind};
 use turmeric_ir::Ty;
 use turmeric_syntax::{Name, Span};
+pub use variables::Variable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub u32);
@@ -107,6 +109,8 @@ pub struct Block {
     /// The last is the one that leaves the block.
     pub insts: Range<usize>,
     pub params: Values,
+    /// The last block that every way here passes through. The first block has itself.
+    pub dominator: BlockId,
     pub predecessors: SmallVec<[BlockId; 2]>,
     pub successors: SmallVec<[BlockId; 2]>,
 }

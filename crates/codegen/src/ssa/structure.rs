@@ -52,18 +52,7 @@ pub struct Dominators(Vec<Range<usize>>);
 impl Dominators {
     pub fn new(graph: &Graph) -> Self {
         let count = graph.blocks.len();
-        let mut parents = vec![0; count];
-        for (id, block) in graph.blocks.iter().enumerate().skip(1) {
-            let common = |mut a: BlockId, mut b: BlockId| {
-                while a != b {
-                    (a, b) = (a.min(b), parents[a.max(b)]);
-                }
-                a
-            };
-            // Latest first, so that a long chain of tests is climbed once.
-            let forward = block.predecessors.iter().rev().copied().filter(|&from| from < id);
-            parents[id] = forward.reduce(common).unwrap_or(0);
-        }
+        let parents: Vec<BlockId> = graph.blocks.iter().map(|block| block.dominator).collect();
         let mut sizes = vec![1; count];
         for id in (1..count).rev() {
             sizes[parents[id]] += sizes[id];
