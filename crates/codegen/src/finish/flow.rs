@@ -27,7 +27,9 @@ impl Flow {
         let edges: Vec<Edge> = (0..count).map(|block| edge(graph, registers, block)).collect();
         let mut landings: Vec<BlockId> = (0..count).collect();
         for id in (1..count).rev() {
-            let only_jumps = graph.blocks[id].insts.len() == 1 && ends_in_jump(graph, id);
+            let only_jumps = graph.insts[graph.blocks[id].insts.clone()]
+                .iter()
+                .all(|inst| matches!(inst.op, Op::Keep | Op::Jump));
             if only_jumps && edges[id].moves.is_empty() && graph.latch(id).is_none() {
                 landings[id] = landings[edges[id].to];
             }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::liveness::reading;
 use super::ownership::Ownership;
-use crate::ssa::{BlockId, Graph, Inst, Op, Site, Value, Values};
+use crate::ssa::{Block, BlockId, Graph, Inst, Op, Site, Value, Values};
 
 /// Where owned values stop being needed, latest first.
 struct Deaths {
@@ -13,6 +13,9 @@ struct Deaths {
     at: Vec<(usize, Value)>,
     /// By the block that a branch enters without the value.
     entering: Vec<(BlockId, Value)>,
+    /// Those that go round a loop, by the block that jumps back. A loop with no way out never
+    /// releases them, and only a `Keep` says that their registers are taken.
+    looping: Vec<(BlockId, Value)>,
 }
 
 fn take_due(deaths: &mut Vec<(usize, Value)>, now: usize) -> Values {
@@ -20,8 +23,12 @@ fn take_due(deaths: &mut Vec<(usize, Value)>, now: usize) -> Values {
 }
 
 fn find_deaths(graph: &Graph, ownership: &Ownership) -> Deaths {
-    let mut deaths = Deaths { at: vec![], entering: vec![] };
-    let branches: Vec<_> = graph.blocks.iter().filter(|block| block.successors.len() > 1).collect();
+    let mut deaths = Deaths { at: vec![], entering: vec![], looping: vec![] };
+    let is_turn = |&(id, block): &(BlockId, &Block)| {
+        matches!(block.successors[..], [_, _, ..])
+            || block.successors.iter().any(|&next| next <= id)
+    };
+    let turns: Vec<_> = graph.blocks.iter().enumerate().filter(is_turn).collect();
     for &(value, ref lifetime) in &ownership.lifetimes {
         for range in &lifetime.0 {
             let last = (range.end as usize - 1) / 2;
@@ -31,20 +38,28 @@ fn find_deaths(graph: &Graph, ownership: &Ownership) -> Deaths {
                 _ => true,
             };
             deaths.at.extend(dies.then_some((last, value)));
-            let first = branches.partition_point(|block| reading(block.last()) < range.start);
-            for block in
-                branches[first..].iter().take_while(|block| reading(block.last()) < range.end)
+            let first = turns.partition_point(|(_, block)| reading(block.last()) < range.start);
+            for &(id, block) in
+                turns[first..].iter().take_while(|(_, block)| reading(block.last()) < range.end)
             {
+                if block.successors.len() == 1 {
+                    deaths
+                        .looping
+                        .extend((reading(block.last()) + 1 < range.end).then_some((id, value)));
+                    continue;
+                }
                 for &next in &block.successors {
-                    if !lifetime.contains(reading(graph.blocks[next].insts.start)) {
+                    let start = reading(graph.blocks[next].insts.start);
+                    if !range.contains(&start) && !lifetime.contains(start) {
                         deaths.entering.push((next, value));
                     }
                 }
             }
         }
     }
-    deaths.at.sort_unstable_by(|a, b| b.cmp(a));
-    deaths.entering.sort_unstable_by(|a, b| b.cmp(a));
+    for list in [&mut deaths.at, &mut deaths.entering, &mut deaths.looping] {
+        list.sort_unstable_by(|a, b| b.cmp(a));
+    }
     deaths
 }
 
@@ -69,13 +84,16 @@ pub fn place_counts(graph: &mut Graph, ownership: &Ownership) {
         supply_counts(graph, ownership, at.block, &inst, &mut dying, out);
         match inst.op {
             // The runtime releases what a failing frame owns.
-            Op::Panic { .. } => {}
+            Op::Panic { .. } => inst.args = graph.list(&[&graph[inst.args], &dying].concat()),
             Op::TailCall(target) if !dying.is_empty() => {
                 let args = [&graph[inst.args], &dying].concat();
                 inst.op = Op::TailCallReleasing(target, dying.len() as u32);
                 inst.args = graph.list(&args);
             }
-            Op::Jump | Op::Return => push_each(graph, Op::Release, dying, inst.site, out),
+            Op::Jump | Op::Return => {
+                push_each(graph, Op::Release, dying, inst.site, out);
+                push_each(graph, Op::Keep, take_due(&mut deaths.looping, at.block), inst.site, out);
+            }
             _ => releases.extend(dying),
         }
         retains.extend(inst.results().filter(|value| ownership.retained[value.index()]));
