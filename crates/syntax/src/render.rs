@@ -20,8 +20,15 @@ impl Diagnostic {
     }
 
     /// As [`Self::render`], showing each file under the name that `title` gives its path.
-    pub fn render_with(&self, files: &SourceMap, colour: bool, title: &dyn Fn(&str) -> String) -> String {
-        let excerpt = |span: Span, kind| excerpt(files.get(span.file), span, kind).path(title(&files.get(span.file).path));
+    pub fn render_with(
+        &self,
+        files: &SourceMap,
+        colour: bool,
+        title: &dyn Fn(&str) -> String,
+    ) -> String {
+        let excerpt = |span: Span, kind| {
+            excerpt(files.get(span.file), span, kind).path(title(&files.get(span.file).path))
+        };
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -32,7 +39,9 @@ impl Diagnostic {
             main = main.element(Level::HELP.message(shorten(help)));
         }
         let notes = self.notes.iter().map(|(span, note)| {
-            Level::NOTE.secondary_title(shorten(note)).element(excerpt(*span, AnnotationKind::Context))
+            Level::NOTE
+                .secondary_title(shorten(note))
+                .element(excerpt(*span, AnnotationKind::Context))
         });
         let report: Vec<Group> = [main].into_iter().chain(notes).collect();
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };

@@ -1,7 +1,7 @@
 //! How the formatter lays code out, and how editors are told to indent.
 
 use expect_test::{Expect, expect};
-use turmeric_syntax::{FileId, format, indent};
+use turmeric_syntax::{FileId, format, indent, reindent};
 
 fn formatted(text: &str) -> String {
     format(FileId(0), text, "test.tur").unwrap()
@@ -118,4 +118,13 @@ fn the_next_line_of_unfinished_code() {
     assert_eq!(next("(defn f [] 1))\n"), Some(0));
     assert_eq!(next("(f \"a\n"), None);
     assert_eq!(next("#lang sweet-exp\ndefn f []\n"), None);
+}
+
+#[test]
+fn chosen_lines_of_unfinished_code_are_reindented() {
+    let text = "(defn f []\n\t\t(let [a \"x\ny\"\nb 2]\n\n(g  1\n2)\n(h\n";
+    assert_eq!(
+        reindent(text, 1..=6, ""),
+        "(defn f []\n  (let [a \"x\ny\"\n        b 2]\n\n    (g  1\n        2)\n(h\n"
+    );
 }

@@ -6,7 +6,9 @@
 
 mod nesting;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use self::nesting::Nesting;
 use crate::token::BYTE_ORDER_MARK;
@@ -46,9 +48,7 @@ pub fn indent(text: &str, line_start: usize, path: &str) -> Option<usize> {
     if words.last().is_some_and(|word| word.token.kind == TokenKind::Unclosed) {
         return None;
     }
-    let tokens: Vec<Token> = words.iter().map(|word| word.token).collect();
-    let dialect =
-        crate::dialect::choose(FileId::default(), text, path, &tokens).unwrap_or_default();
+    let dialect = dialect_of(text, path, &words);
     let mut nesting = Nesting::new(dialect);
     for word in &words {
         if word.breaks > 0 {
@@ -57,6 +57,41 @@ pub fn indent(text: &str, line_start: usize, path: &str) -> Option<usize> {
         nesting.pass(word, word.column);
     }
     (dialect != Dialect::Sweet || !nesting.is_top_level()).then(|| nesting.start_line(None))
+}
+
+/// A text, which may be broken, with some of its lines indented as the formatter would. They count
+/// from 0, and no line is added or removed.
+pub fn reindent(text: &str, lines: RangeInclusive<usize>, path: &str) -> String {
+    let words = words(text);
+    let dialect = dialect_of(text, path, &words);
+    let mut nesting = Nesting::new(dialect);
+    let mut output = String::with_capacity(text.len());
+    let (mut line, mut shift) = (0, 0);
+    for word in &words {
+        line += word.gap.matches('\n').count();
+        let mut gap = Cow::from(word.gap);
+        if word.breaks > 0 {
+            let is_meaningful = dialect == Dialect::Sweet && nesting.is_top_level();
+            let column = nesting.start_line(Some(word.column));
+            shift = 0;
+            if lines.contains(&line) && !is_meaningful {
+                gap = (word.gap.trim_end_matches([' ', '\t']).to_owned() + &" ".repeat(column))
+                    .into();
+                shift = column as isize - word.column as isize;
+            }
+        }
+        nesting.pass(word, word.column.saturating_add_signed(shift));
+        output.extend([&gap, word.text]);
+        line += word.text.matches('\n').count();
+    }
+    let end = words.last().map_or(0, |word| word.token.end as usize);
+    let start = words.first().map_or(0, |word| word.token.start as usize - word.gap.len());
+    [&text[..start], &output, &text[end..]].concat()
+}
+
+fn dialect_of(text: &str, path: &str, words: &[Word]) -> Dialect {
+    let tokens: Vec<Token> = words.iter().map(|word| word.token).collect();
+    crate::dialect::choose(FileId::default(), text, path, &tokens).unwrap_or_default()
 }
 
 /// A token as the author placed it.
