@@ -61,6 +61,9 @@ impl Checker<'_> {
     }
 
     fn block_item(&mut self, form: &Form, want: Want, items: &mut Vec<Expr>) -> Res<()> {
+        if form.is_symbol("^tailcall") {
+            return Ok(());
+        }
         let Some((head, args)) = form.as_call() else {
             items.push(self.conform(form, want));
             return Ok(());

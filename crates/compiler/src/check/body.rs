@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
-use turmeric_syntax::{Diagnostic, Name, Span};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::solve::Obligation;
 use crate::checker::Checker;
@@ -13,8 +13,9 @@ use crate::world::{DefId, ModuleId};
 pub(crate) struct Body {
     pub module: ModuleId,
     pub def: Option<DefId>,
-    /// The global whose first value this is.
-    pub initialising: Option<DefId>,
+    /// It runs with the top level of its file, when the globals below it have no value yet.
+    pub in_source_order: bool,
+    pub in_defmodule: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// The modules of the macros being expanded, outermost first.
     pub macro_homes: Vec<ModuleId>,
@@ -98,6 +99,8 @@ pub(crate) struct Frame {
     pub kind: FrameKind,
     /// What a function returns or a generator yields.
     pub result: Ty,
+    /// The last form of a function.
+    pub last: Option<Form>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,7 +142,7 @@ impl Checker<'_> {
         result: Ty,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.body.frames.push(Frame { kind, result });
+        self.body.frames.push(Frame { kind, result, last: None });
         let value = work(self);
         self.body.frames.pop();
         value

@@ -100,7 +100,9 @@ impl Checker<'_> {
                 }
                 let callee = self.infer(head);
                 if callee.ty == Ty::ERROR
-                    && (forms::is_systems_only(&name) || forms::advice(&name).is_some())
+                    && (name == "$nfx$"
+                        || forms::is_systems_only(&name)
+                        || forms::advice(&name).is_some())
                 {
                     return Ok(callee);
                 }

@@ -155,7 +155,16 @@ impl Checker<'_> {
     pub(crate) fn mismatch(&mut self, found: Ty, expected: Ty, span: Span) -> Diagnostic {
         let (found, expected) = (self.resolve(found), self.resolve(expected));
         let (have, want) = (self.types.display(found), self.types.display(expected));
+        if self.is_unknown(expected) || self.is_unknown(found) {
+            return Diagnostic::error(span, "the type of this value would have to hold itself")
+                .with_help("use `defdata` for a type that holds itself");
+        }
         let fault = Diagnostic::error(span, format!("expected `{want}`, found `{have}`"));
+        if self.opaque_base_of(expected) == Some(found)
+            || self.opaque_base_of(found) == Some(expected)
+        {
+            return fault.with_help(format!("relabel it: `(:: ... {want})`"));
+        }
         let mut wraps = |outer: Ty, inner: Ty| {
             self.library_args(outer, "Option").is_some_and(|args| args[0] == inner)
         };

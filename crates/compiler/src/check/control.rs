@@ -191,6 +191,46 @@ impl Checker<'_> {
         }))
     }
 
+    /// Whether the form at `span` gives its function's result, as far as the text shows.
+    pub(super) fn is_tail(&self, span: Span) -> bool {
+        fn reaches(form: &Form, span: Span) -> bool {
+            let tails = match form.as_call() {
+                _ if form.span == span => return true,
+                Some((head, [_, arms @ ..]))
+                    if matches!(head.as_str(), "if" | "cond" | "case" | "match") =>
+                {
+                    arms
+                }
+                Some((head, [.., last]))
+                    if matches!(
+                        head.as_str(),
+                        "do" | "let" | "let*" | "letrec" | "when" | "unless" | "and" | "or"
+                    ) =>
+                {
+                    std::slice::from_ref(last)
+                }
+                _ => &[],
+            };
+            tails.iter().any(|tail| reaches(tail, span))
+        }
+        self.body
+            .frames
+            .last()
+            .and_then(|frame| frame.last.as_ref())
+            .is_some_and(|last| reaches(last, span))
+    }
+
+    /// `(^tailcall (f x))`. Every call in tail position is a tail call, so this only checks.
+    pub(super) fn tail_call(&mut self, form: Special) -> Res<Expr> {
+        if !self.is_tail(form.span) && self.body.macro_homes.is_empty() {
+            return Err(Diagnostic::error(
+                form.span,
+                "this is marked `^tailcall`, but is not the last thing that its function does",
+            ));
+        }
+        self.transparent(form)
+    }
+
     /// A mark that only upstream's checks and C output need.
     pub(super) fn transparent(&mut self, form: Special) -> Res<Expr> {
         let [inner] = form.args else {
@@ -262,7 +302,7 @@ impl Checker<'_> {
         let passed_on = self.library_type(name, &passed_on, span)?;
         if !self.unify(passed_on, result) {
             let message = format!(
-                "`?` returns a `{}` from a function that gives `{}`",
+                "`?` would return `{}` from a function that gives `{}`",
                 self.show(passed_on),
                 self.show(result)
             );

@@ -31,10 +31,10 @@ impl Checker<'_> {
             return self.engine_cast(value, to, form.span);
         }
         let message = format!("`as` cannot convert `{}` to `{}`", self.show(from), self.show(to));
-        let help = if to == Ty::STR {
-            "make text with `(str ...)`"
-        } else {
-            "`as` converts between numbers"
+        let help = match (from, to) {
+            (_, Ty::STR) => "make text with `(str ...)`",
+            (Ty::STR, _) => "read a number from text with `string/parse-int`",
+            _ => "`as` converts between numbers",
         };
         Err(Diagnostic::error(form.span, message).with_help(help))
     }
@@ -64,7 +64,7 @@ impl Checker<'_> {
         self.relabel(value, to, span)
     }
 
-    fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
+    pub(super) fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
         let (id, args) = self.types.as_named(ty)?;
         let (Repr::Opaque(base), args) = (self.types.def(id).repr.clone(), args.clone()) else {
             return None;

@@ -106,6 +106,14 @@ impl Checker<'_> {
         let body = self.in_frame(FrameKind::Apart("a handler's clause"), Ty::NIL, |ck| {
             ck.check(result, answer)
         });
+        if let Some(fault) = self
+            .body
+            .diagnostics
+            .last_mut()
+            .filter(|fault| fault.span == result.span && fault.message.starts_with("expected"))
+        {
+            fault.help = Some("every clause gives the type of the whole `handle`".into());
+        }
         let multishot = marks.has("multishot");
         if let Some(second) = resumptions(&body, continuation).get(1).filter(|_| !multishot) {
             let name = self.local(continuation).name;
@@ -208,6 +216,14 @@ impl Checker<'_> {
         let (ty, thunk) = (self.handler_type(answer), self.types.function(&[], answer));
         if let Want::Type(wanted) = form.want {
             self.unify(ty, wanted);
+        }
+        let [first, second] = [outer, inner].map(handled_names);
+        if let Some(shared) = second
+            .iter()
+            .find(|name| first.iter().any(|other| other.as_symbol() == name.as_symbol()))
+        {
+            return Err(Diagnostic::error(shared.span, format!("both handlers answer `{shared}`"))
+                .with_help("nest two `with-handler` forms if the inner one should win"));
         }
         let [outer, inner] = [outer, inner].map(|handler| {
             let handler = self.check(handler, ty);
@@ -350,11 +366,30 @@ impl Checker<'_> {
     pub(crate) fn await_future(&mut self, future: Expr, span: Span) -> Res<Expr> {
         let result = self.fresh();
         let ty = self.library_type("Future", &[result], span)?;
-        let future = self.coerce(future, ty);
+        let future = self.try_coerce(future, ty).map_err(|found| {
+            Diagnostic::error(
+                found.span,
+                format!("`await` needs a task or a signal, found `{}`", self.show(found.ty)),
+            )
+            .with_help("`(async ...)` starts a task")
+        })?;
         if future.ty == Ty::ERROR {
             return Ok(future);
         }
         Ok(Expr::intrinsic(Intrinsic::Await, vec![future], self.shallow(result), span))
+    }
+}
+
+/// The effects that a handler written in place answers.
+fn handled_names(handler: &Form) -> Vec<&Form> {
+    match handler.as_call() {
+        Some((head, clauses)) if head == "handler" => {
+            clauses.iter().step_by(2).filter_map(|clause| clause.children().first()).collect()
+        }
+        Some((head, parts)) if head == "compose-handlers" => {
+            parts.iter().flat_map(handled_names).collect()
+        }
+        _ => vec![],
     }
 }
 

@@ -65,10 +65,10 @@ impl Checker<'_> {
 
     /// Its erased type is kept as the parameter of an outer function type.
     pub(crate) fn universal_type(&mut self, classes: Vec<DefId>, body: Ty, span: Span) -> Res<Ty> {
-        if !matches!(self.types.kind(body), TyKind::Fn(..) | TyKind::Error) {
-            return Err(Diagnostic::error(span, "`forall` must enclose a function type"));
-        }
         let erased = self.erased_type(classes, span)?;
+        if !matches!(self.types.kind(body), TyKind::Fn(..)) {
+            return Ok(self.fill(body, |_| erased));
+        }
         let both = self.types.function(&[erased], body);
         Ok(self.types.intern(TyKind::Forall(both)))
     }

@@ -3,7 +3,7 @@
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span};
 
-use super::body::discard;
+use super::body::{FrameKind, after, discard};
 use super::forms;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::header::systems_only;
@@ -38,6 +38,18 @@ impl Checker<'_> {
             TyKind::Forall(_) => self.check_polymorphic(form, refined),
             _ => self.expr(form, Want::Type(refined)),
         };
+        // Upstream lets a function that gives `int` end in a statement.
+        if ty == Ty::INT
+            && value.ty == Ty::NIL
+            && form.as_list().is_some()
+            && self.is_tail(form.span)
+        {
+            self.report(
+                Diagnostic::warning(form.span, "this has no value, so the function gives 0")
+                    .with_help("put the value after it, or make the result type `nil`"),
+            );
+            return after(vec![value], Expr::int(0, form.span));
+        }
         self.coerce(value, ty)
     }
 
@@ -90,6 +102,8 @@ impl Checker<'_> {
                 let builder = match tag.as_str() {
                     "map" => "std/hamt-of",
                     "set" => "std/set-of",
+                    "rat" => "std/rat/of!",
+                    "cx" => "std/complex/of",
                     _ => {
                         return Err(Diagnostic::error(
                             span,
@@ -103,7 +117,10 @@ impl Checker<'_> {
             }
             FormKind::Annotation(_) => Err(Diagnostic::error(span, "a type cannot stand here")
                 .with_help("to give an expression a type, write `(:: expression Type)`")),
-            FormKind::InlineC => Err(systems_only("```c", span)),
+            FormKind::InlineC => Err(Diagnostic {
+                message: "inline C is not available in scripts".into(),
+                ..systems_only("", span)
+            }),
             _ => Err(already_reported(span)),
         }
     }
@@ -238,21 +255,19 @@ impl Checker<'_> {
 
     /// Globals are given their values in source order, so a later one is still zero.
     fn check_initialised(&self, def: DefId, span: Span) -> Res<()> {
-        let (used, at_top_level) = (&self.world[def], self.body.frames.len() == 1);
-        let here = self.body.initialising.map(|reader| self.world[reader].form.span);
-        match here {
-            Some(here)
-                if at_top_level && here.file == used.span.file && here.end <= used.span.start =>
-            {
-                Err(Diagnostic::error(
-                    span,
-                    format!("`{}` is used before it has a value", used.name),
-                )
-                .with_note(used.span, "defined here")
-                .with_help("move its `def` above this one"))
-            }
-            _ => Ok(()),
+        let used = &self.world[def];
+        let runs_now = self
+            .body
+            .frames
+            .iter()
+            .all(|frame| matches!(frame.kind, FrameKind::TopLevel | FrameKind::Loop { .. }));
+        let is_above = span.file == used.span.file && span.end <= used.form.span.start;
+        if !(self.body.in_source_order && runs_now && is_above) {
+            return Ok(());
         }
+        Err(Diagnostic::error(span, format!("`{}` is used before it has a value", used.name))
+            .with_note(used.span, "defined here")
+            .with_help("move its `def` above this"))
     }
 
     pub(crate) fn unknown_name(&mut self, name: Name, span: Span) -> Diagnostic {
@@ -266,7 +281,14 @@ impl Checker<'_> {
             return Diagnostic::error(span, format!("`{name}` is a form, not a value"))
                 .with_help(format!("use it at the head of a list: `({name} ...)`"));
         }
+        if name == "$nfx$" {
+            return Diagnostic::error(span, "curly-infix has no precedence")
+                .with_help("bracket each operator, as in `{a + {b * c}}`");
+        }
         let fault = Diagnostic::error(span, format!("unknown name `{name}`"));
+        if self.struct_constructor(name).is_some() {
+            return fault.with_help(format!("build it with `(make-struct {name} ...)`"));
+        }
         if let Some(help) = forms::advice(&name) {
             return fault.with_help(help);
         }

@@ -76,7 +76,8 @@ const SHADOWABLE: &[(&[&str], Check)] = &[
     (&["with"], |ck, form| ck.with(form)),
     (&["default-of"], |ck, form| ck.default_of(form)),
     (&["nil-value"], |_, form| Ok(Expr::nil(form.span))),
-    (&["&", "&mut", "^tailcall"], |ck, form| ck.transparent(form)),
+    (&["&", "&mut"], |ck, form| ck.transparent(form)),
+    (&["^tailcall"], |ck, form| ck.tail_call(form)),
     (&["deref"], |ck, form| ck.deref(form)),
     (&["is?", "cast"], |ck, form| ck.type_test(form)),
     (&["type-of"], |ck, form| ck.type_of_form(form)),
@@ -167,7 +168,7 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
         "lambda" => "write `(fn [parameters] body)`",
         "loop" | "recur" => "write `while`, `for-range`, `for-each` or a named `let`",
         "gensym" => "`gensym` works only inside a macro",
-        "$nfx$" => "curly-infix has no precedence: bracket each operator, as in `{a + {b * c}}`",
+
         _ => return None,
     })
 }

@@ -73,8 +73,14 @@ impl Checker<'_> {
             ty if self.is_unknown(ty) || (is_main && ty == Ty::INT) => Want::Result,
             ty => Want::Type(ty),
         };
-        let body = self
-            .in_frame(FrameKind::Function, result, |ck| ck.block_after(first, forms, want, span));
+        let body = self.in_frame(FrameKind::Function, result, |ck| {
+            ck.body
+                .frames
+                .last_mut()
+                .into_iter()
+                .for_each(|frame| frame.last = forms.last().cloned());
+            ck.block_after(first, forms, want, span)
+        });
         if is_main && self.shallow(result) == Ty::INT && self.shallow(body.ty) == Ty::NIL {
             return after(vec![body], Expr::int(0, span));
         }

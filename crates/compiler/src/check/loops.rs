@@ -32,9 +32,11 @@ impl Checker<'_> {
         span: Span,
         pass: impl FnOnce(&mut Self) -> Res<(Option<Expr>, Expr)>,
     ) -> Res<Expr> {
-        self.body
-            .frames
-            .push(Frame { kind: FrameKind::Loop { has_break: false }, result: Ty::NIL });
+        self.body.frames.push(Frame {
+            kind: FrameKind::Loop { has_break: false },
+            result: Ty::NIL,
+            last: None,
+        });
         let passed = self.scoped(span, pass);
         let frame = self.body.frames.pop();
         let (test, body) = passed?;

@@ -227,15 +227,19 @@ impl Checker<'_> {
         }
     }
 
+    /// The constructor of a type that has just one.
+    pub(super) fn struct_constructor(&self, name: Name) -> Option<DefId> {
+        let def = self
+            .lookup(Namespace::Type, name)
+            .filter(|&def| self.world[def].kind == DefKind::Data)?;
+        if let [only] = self.world.children(def)[..] { Some(only) } else { None }
+    }
+
     /// The constructor that a name means, even that of a struct which declares none.
     pub(super) fn constructor(&mut self, name: Name, span: Span) -> Res<DefId> {
         let is_constructor = |def: &DefId| matches!(self.world[*def].kind, DefKind::Constructor(_));
         let named = self.lookup(Namespace::Value, name).filter(is_constructor);
-        let of_struct = || match self.world.children(self.lookup(Namespace::Type, name)?)[..] {
-            [only] => Some(only).filter(is_constructor),
-            _ => None,
-        };
-        let Some(def) = named.or_else(of_struct) else {
+        let Some(def) = named.or_else(|| self.struct_constructor(name)) else {
             let known =
                 self.visible(Namespace::Value).into_iter().filter(|(_, def)| is_constructor(def));
             return Err(Diagnostic::error(span, format!("`{name}` is not a constructor"))

@@ -17,6 +17,7 @@ mod exhaustive;
 pub(crate) mod expr;
 pub(crate) mod forms;
 pub(crate) mod infer;
+mod inspect;
 mod lambda;
 pub(crate) mod loops;
 pub(crate) mod members;

@@ -100,7 +100,8 @@ impl Checker<'_> {
                 })
             }
             (intrinsic, _) => {
-                let takes = counted(if intrinsic == Not { 1 } else { 2 }, "operand");
+                let count = counted(if intrinsic == Not { 1 } else { 2 }, "operand");
+                let takes = if chains { format!("at least {count}") } else { count };
                 let fault = Diagnostic::error(
                     span,
                     format!("`{}` takes {takes}, but is given {}", operator.name, args.len()),
@@ -215,7 +216,8 @@ impl Checker<'_> {
             (TyKind::Str, _) | (_, TyKind::Str) if operator.name == "+" => {
                 fault.with_help("join values into text with `(str ...)`")
             }
-            (TyKind::Any, _) | (_, TyKind::Any) => {
+            (TyKind::Param(_, name), _) | (_, TyKind::Param(_, name)) => fault.with_help(format!("`{name}` may be any type; with `[^Num {name}]` it can be combined with another `{name}`")),
+(TyKind::Any, _) | (_, TyKind::Any) => {
                 fault.with_help("take the value out of `any` first, with `cast`")
             }
             (TyKind::Fn(..), _) | (_, TyKind::Fn(..)) => {

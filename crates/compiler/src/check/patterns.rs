@@ -8,7 +8,7 @@ use super::body::after;
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::globals::constant;
-use crate::declare::header::{is_annotation, take_marks};
+use crate::declare::header::{is_annotation, is_row, take_marks};
 use crate::world::{DefId, DefKind, Namespace};
 
 /// What a pattern needs beyond the tree's own patterns: tests that run as its guard, and the
@@ -25,6 +25,10 @@ impl Checker<'_> {
     pub(super) fn match_form(&mut self, form: Special) -> Res<Expr> {
         let Special { want, span, .. } = form;
         let (marks, args) = take_marks(form.args);
+        let (partial, args) = match args {
+            [row, rest @ ..] if is_row(row) => (true, rest),
+            _ => (marks.has("non-exhaustive"), args),
+        };
         let (subject, mut rest) = args
             .split_first()
             .ok_or_else(|| malformed(span, "(match value pattern result ...)"))?;
@@ -60,7 +64,7 @@ impl Checker<'_> {
                 Arm { pattern, guard, body: ck.conform(body, want) }
             }));
         }
-        if sound && !marks.has("non-exhaustive") {
+        if sound && !partial {
             let covered = self.check_exhaustive(&arms, subject.ty, extras.named_enum, subject.span);
             self.reported(covered);
         }

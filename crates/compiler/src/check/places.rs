@@ -233,12 +233,16 @@ impl Checker<'_> {
         Ok(Place { setup, read, store })
     }
 
-    /// `@cell`: what a `ref` or an `rc` holds. A borrow is the borrowed value itself.
+    /// `@cell`: what a `ref` or an `rc` holds. A borrow is only a copy of the borrowed value.
     fn cell_place(&mut self, cell: &Form, span: Span) -> Res<Place> {
         let base = self.place(cell)?;
         Ok(match self.cell_field(base.read.ty) {
             Some(field) => self.field_place(base, field, span),
-            None => base,
+            None => {
+                let fault = Diagnostic::error(span, "a value cannot be changed through a borrow")
+                    .with_help("share it in a `(ref ...)` instead");
+                Place { store: Store::Refused(fault), ..base }
+            }
         })
     }
 

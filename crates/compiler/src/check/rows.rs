@@ -1,7 +1,9 @@
 //! Holding a function to the effects that its `#fx{...}` row allows.
 
+use crate::declare::header::is_row;
+use crate::declare::type_syntax::bare;
 use rustc_hash::{FxHashMap, FxHashSet};
-use turmeric_ir::{EffectId, Expr, ExprKind};
+use turmeric_ir::{EffectId, Expr, ExprKind, LocalId};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use crate::checker::{Checker, Res};
@@ -29,31 +31,85 @@ struct Search {
 }
 
 impl Checker<'_> {
-    /// Checks every function of the current module that has a row.
+    /// Checks the rows of the current module's functions, and of the parameters that they pass to.
     pub(crate) fn check_rows(&mut self) {
         let mut search = Search { deep: true, ..Search::default() };
         for def in self.world[self.body.module].defs.clone() {
             let Some(function) = self.world[def].body.clone() else { continue };
             let row = self.row(def);
-            let Some(Some(allowed)) = self.reported(row) else { continue };
-            let mut escaping = vec![];
-            self.escaping(&function.body, &mut search, &mut escaping);
-            for (label, span) in escaping {
-                if !self.allows(&allowed, label) {
-                    let (Label::Tag(name) | Label::Effect(_, name)) = label;
-                    self.report(
-                        Diagnostic::error(
-                            span,
-                            format!(
-                                "this performs `{name}`, which the row of `{}` does not allow",
-                                function.name
-                            ),
-                        )
-                        .with_help(format!("add `{name}` to its `#fx{{...}}`, or handle it here")),
-                    );
-                }
+            if let Some(Some(allowed)) = self.reported(row) {
+                let mut escaping = vec![];
+                self.escaping(&function.body, &mut search, &mut escaping);
+                self.hold_to(&allowed, escaping, &format!("`{}`", function.name));
+            }
+            self.check_passed(&function.body, &mut FxHashMap::default(), &mut search);
+        }
+    }
+
+    fn hold_to(&mut self, allowed: &[Label], escaping: Escaping, owner: &str) {
+        for (label, span) in escaping {
+            if !self.allows(allowed, label) {
+                let (Label::Tag(name) | Label::Effect(_, name)) = label;
+                let message = format!(
+                    "this performs `{name}`, which the `#fx{{...}}` of {owner} does not allow"
+                );
+                let other_way = if matches!(label, Label::Tag(_)) { "" } else { ", or handle it" };
+                self.report(
+                    Diagnostic::error(span, message)
+                        .with_help(format!("add `{name}` there{other_way}")),
+                );
             }
         }
+    }
+
+    /// Holds each function that is passed by name, in place or through a `let` to the row in its
+    /// parameter's type.
+    fn check_passed<'e>(
+        &mut self,
+        expr: &'e Expr,
+        bound: &mut FxHashMap<LocalId, &'e Expr>,
+        search: &mut Search,
+    ) {
+        let origin = |arg: &'e Expr, bound: &FxHashMap<_, &'e Expr>| match arg.kind {
+            ExprKind::Local(local) => bound.get(&local).copied(),
+            ExprKind::Function(_) | ExprKind::Lambda(..) => Some(arg),
+            _ => None,
+        };
+        match &expr.kind {
+            ExprKind::Let(local, value) => {
+                bound.extend(origin(value, bound).map(|function| (*local, function)))
+            }
+            ExprKind::Call(callee, args) => {
+                // Hidden arguments come first, so parameters are counted from the end.
+                for (from_end, arg) in args.iter().rev().enumerate() {
+                    let Some(function) = origin(arg, bound) else { continue };
+                    let Some((name, allowed)) = self.parameter_row(callee.id.into(), from_end)
+                    else {
+                        continue;
+                    };
+                    let mut escaping = vec![];
+                    match &function.kind {
+                        ExprKind::Function(named) => escaping.extend(
+                            self.effects_of(named.id.into(), search)
+                                .into_iter()
+                                .map(|label| (label, arg.span)),
+                        ),
+                        _ => function
+                            .for_each_child(|body| self.escaping(body, search, &mut escaping)),
+                    }
+                    self.hold_to(&allowed, escaping, &format!("the parameter `{name}`"));
+                }
+            }
+            _ => {}
+        }
+        expr.for_each_child(|child| self.check_passed(child, bound, search));
+    }
+
+    fn parameter_row(&mut self, def: DefId, from_end: usize) -> Option<(Name, Vec<Label>)> {
+        let (form, kind) = (self.world[def].form.clone(), self.world[def].kind);
+        let parameter = header_of(&form, kind).ok()?.parameters.into_iter().rev().nth(from_end)?;
+        let row = bare(parameter.ty.as_ref()?).children().iter().find(|part| is_row(part))?;
+        Some((parameter.name, self.labels(row, self.world[def].module).ok()??))
     }
 
     /// Refuses a `perform` that stands at the top level of a file with no handler round it.
@@ -73,7 +129,12 @@ impl Checker<'_> {
     fn row(&mut self, def: DefId) -> Res<Option<Vec<Label>>> {
         let (form, kind) = (self.world[def].form.clone(), self.world[def].kind);
         let header = header_of(&form, kind).ok().filter(|_| kind != DefKind::Made);
-        let Some(row) = header.and_then(|header| header.row) else { return Ok(None) };
+        header
+            .and_then(|header| header.row)
+            .map_or(Ok(None), |row| self.labels(row, self.world[def].module))
+    }
+
+    fn labels(&mut self, row: &Form, module: ModuleId) -> Res<Option<Vec<Label>>> {
         let mut labels = vec![];
         for (name, span) in
             row.children().iter().filter_map(|form: &Form| Some((form.as_symbol()?, form.span)))
@@ -81,7 +142,6 @@ impl Checker<'_> {
             if name.starts_with(char::is_lowercase) {
                 return Ok(None);
             }
-            let module = self.world[def].module;
             match self.as_seen_from(module, |ck| ck.require(Namespace::Effect, name, span)) {
                 Ok(effect) => labels.extend(
                     self.effect(effect)

@@ -59,7 +59,10 @@ impl Checker<'_> {
 
     fn solve(&mut self, obligation: &Obligation, last_chance: bool) -> bool {
         let Obligation { constraint: wanted, span, depth } = obligation;
-        let Some(class) = self.class(wanted.class) else { return true };
+        let Some(class) = self.class(wanted.class).filter(|_| !self.is_inspect(wanted.class))
+        else {
+            return true;
+        };
         let inputs: Vec<Ty> = class.inputs(&wanted.args).map(|arg| self.resolve(arg)).collect();
         if inputs.contains(&Ty::ERROR) || inputs.contains(&Ty::NEVER) {
             self.give_up_on(wanted);
@@ -75,6 +78,19 @@ impl Checker<'_> {
         if undecided && self.matching_instances(wanted, &class).len() > 1 {
             if !last_chance {
                 return false;
+            }
+            if inputs.iter().any(|&input| self.is_unknown(input)) && !self.break_tie(wanted, &class)
+            {
+                let name = self.world[wanted.class].name;
+                self.report(
+                    Diagnostic::error(
+                        *span,
+                        format!("cannot tell which instance of `{name}` is meant"),
+                    )
+                    .with_help("state the type: `(:: expression Type)`"),
+                );
+                self.give_up_on(wanted);
+                return true;
             }
             for &input in &inputs {
                 self.settle(input);
@@ -110,6 +126,28 @@ impl Checker<'_> {
             }
         }
         true
+    }
+
+    /// Chooses for a type that nothing has decided: the one instance that fits the determined
+    /// types, or else the one for `int`.
+    fn break_tie(&mut self, wanted: &Constraint, class: &Class) -> bool {
+        let commit = |ck: &mut Self, instance: &Instance| {
+            let (_, head) = ck.instantiate_head(instance);
+            ck.unify_all(head.args.into_iter().zip(wanted.args.iter().copied()))
+        };
+        let mut fitting = self.matching_instances(wanted, class);
+        fitting.retain(|instance| self.hypothetically(|ck| commit(ck, instance)));
+        let unknown: Vec<bool> =
+            class.inputs(&wanted.args).map(|arg| self.is_unknown(arg)).collect();
+        let is_default = |instance: &&Arc<Instance>| {
+            class
+                .inputs(&instance.head.args)
+                .zip(&unknown)
+                .all(|(arg, &unknown)| !unknown || arg == Ty::INT)
+        };
+        let chosen =
+            if let [only] = &fitting[..] { Some(only) } else { fitting.iter().find(is_default) };
+        chosen.is_some_and(|instance| commit(self, instance))
     }
 
     /// Keeps the types that an instance would have decided from causing further errors.

@@ -22,6 +22,7 @@ impl Checker<'_> {
         let (span, statements) = (self.start_of(module), self.world[module].statements.clone());
         let init = self.make_function(module, TOP_LEVEL, span, |ck| {
             ck.body.macro_homes = ck.world[module].macro_homes.clone();
+            ck.body.in_source_order = true;
             let imports = ck.world[module].imports.clone().into_iter();
             let inits: Vec<DefId> = imports.filter_map(|import| ck.world[import].init).collect();
             let mut steps: Vec<Expr> =
@@ -115,6 +116,19 @@ impl Checker<'_> {
         self.call_def(main, vec![], Want::Infer, span).map(Some)
     }
 
+    /// Prints a value as its `Show` instance has it or, with none, as `inspect` does.
+    fn printed(&mut self, mut value: Expr, ty: Ty) -> Res<Expr> {
+        let span = value.span;
+        if [Ty::NIL, Ty::NEVER].contains(&ty) {
+            return Ok(value);
+        }
+        let show = self.library_def(Namespace::Class, "Show", span)?;
+        if !self.has_instance(show, ty, span) {
+            value = self.call_library("inspect", vec![Arg::Done(value)], span)?;
+        }
+        self.call_library("println", vec![Arg::Done(value)], span)
+    }
+
     /// Checks an entry of a REPL. Gives the function that runs it, and its description.
     pub(crate) fn repl_entry(&mut self, module: ModuleId) -> (DefId, String) {
         let statements = &mut self.world[module].statements;
@@ -131,10 +145,7 @@ impl Checker<'_> {
                 ck.finish_obligations();
                 let ty = ck.settle(value.ty);
                 description = ck.types.display(ty);
-                let printed = ck.attempt(|ck| {
-                    ck.call_library("println", vec![Arg::Done(value.clone())], form.span)
-                });
-                steps.push(printed.ok().filter(|_| ty != Ty::NIL).unwrap_or(value));
+                steps.push(ck.printed(value, ty)?);
             } else if let Some(symbol) = defined.map(|def| ck.describe(def)) {
                 description = match symbol.detail.chars().next() {
                     Some('[') => format!("{} {}", symbol.name, symbol.detail),

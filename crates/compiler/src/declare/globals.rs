@@ -61,7 +61,7 @@ impl Checker<'_> {
         let (mutable, _, annotation, value) = def_parts(&form)?;
         let initialiser = self.make_function(module, name, form.span, |ck| {
             ck.body.macro_homes.extend(home);
-            ck.body.initialising = Some(def);
+            ck.body.in_source_order = true;
             let value = ck.annotated(annotation, value);
             Ok((vec![], if is_dynamic { ck.vector_of(vec![value], form.span)? } else { value }))
         });

@@ -36,6 +36,11 @@ pub(crate) fn take_marks(forms: &[Form]) -> (Marks<'_>, &[Form]) {
     (Marks(marks), rest)
 }
 
+/// `#fx{...}`.
+pub(crate) fn is_row(form: &Form) -> bool {
+    matches!(&form.kind, FormKind::Tagged(tag, _) if *tag == "fx")
+}
+
 pub(crate) fn is_annotation(form: &Form) -> bool {
     matches!(form.kind, FormKind::Annotation(_) | FormKind::Keyword(_))
 }
@@ -78,7 +83,9 @@ fn class_mark(form: &Form) -> Option<Form> {
 /// Whether a list among parameters is `(name : T default)` and not the previous one's type.
 fn is_defaulted(form: &Form) -> bool {
     use FormKind::{Annotation, Bool, Float, Int, Keyword, Str};
-    let Some((head, args)) = form.as_call() else { return false };
+    let Some((head, args)) = form.as_call().filter(|(head, _)| *head != "$nfx$") else {
+        return false;
+    };
     match args {
         [Form { kind: Annotation(_), .. }, ..] => true,
         [Form { kind: Int(..) | Float(..) | Str(_) | Bool(_), .. }] => true,
@@ -101,6 +108,8 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
             (implied, forms) = (Some(variable), following);
         } else if let Some(mark) = mark_name(first) {
             mutable |= mark == "mut";
+        } else if is_row(first) {
+            // A row after a field of function type says nothing that is checked.
         } else if first.is_symbol("&") {
             rest = true;
         } else {
@@ -212,7 +221,7 @@ pub(crate) fn header(forms: &[Form], span: Span, needs_body: bool) -> Res<Header
     };
     loop {
         header.body = match header.body {
-            [row @ Form { kind: FormKind::Tagged(tag, _), .. }, rest @ ..] if *tag == "fx" => {
+            [row, rest @ ..] if is_row(row) => {
                 header.row = Some(row);
                 rest
             }

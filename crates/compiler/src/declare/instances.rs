@@ -284,6 +284,9 @@ impl Checker<'_> {
                 None => (method, type_args.to_vec()),
             });
         }
+        if self.is_inspect(owner) {
+            return Ok((self.inspector(args[0], span), vec![]));
+        }
         if let Some(function) = self.dispatcher(method, type_args, span)? {
             return Ok((function, vec![]));
         }

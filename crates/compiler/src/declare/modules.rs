@@ -124,7 +124,9 @@ impl Checker<'_> {
         module.exports.get_or_insert_default();
         module.aliases.insert(name, id);
         let documented = args.get(1).is_some_and(|form| form.as_str().is_some());
+        self.body.in_defmodule = true;
         args[1 + usize::from(documented)..].iter().for_each(|form| self.declare(form));
+        self.body.in_defmodule = false;
         Ok(())
     }
 

@@ -52,7 +52,9 @@ impl Checker<'_> {
             ("defdynamic", _) => self.declare_global(form, DefKind::Dynamic),
             ("defmacro" | "defmacro*", _) => self.declare_named(form, DefKind::Macro).map(drop),
             ("defstruct" | "defdata" | "defgadt" | "defopaque", _) => self.declare_data(form),
-            ("defalias", _) => self.declare_named(form, DefKind::Alias).map(drop),
+            ("defalias", _) | ("deftype", [_, _]) => {
+                self.declare_named(form, DefKind::Alias).map(drop)
+            }
             ("defclass", _) => self.declare_class(form),
             ("definstance", _) => self.declare_instance(form),
             ("defeffect", _) => self.declare_named(form, DefKind::Effect).map(drop),
@@ -85,6 +87,11 @@ impl Checker<'_> {
 
     fn declare_statement(&mut self, form: &Form) -> Res<()> {
         let statement = if is_defer(form) { Statement::Defer } else { Statement::Run };
+        // A Godot script may print or declare as it loads, even from inside its `defmodule`.
+        if self.body.in_defmodule && !is_defer(form) && !self.world.options.engine {
+            return Err(Diagnostic::error(form.span, "a `defmodule` holds only definitions")
+                .with_help("move this into a function, such as `main`"));
+        }
         let home = self.macro_home();
         let module = &mut self.world[self.body.module];
         module.statements.push(statement(form.clone()));

@@ -3,7 +3,7 @@
 use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span, nearest};
 
-use super::header::{systems_only, take_annotation, type_variables};
+use super::header::{is_row, systems_only, take_annotation, type_variables};
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
@@ -65,7 +65,13 @@ pub(crate) fn type_name(form: &Form) -> Option<Name> {
 }
 
 /// The variable and the predicate of `#refine{x : T | predicate}`, and its base type.
-fn refinement_parts(items: &[Form]) -> Option<(Name, &Form, &Form)> {
+/// Older programs write it in bare braces, which read as curly-infix.
+fn refinement_parts(form: &Form) -> Option<(Name, &Form, &Form)> {
+    let items = match (&form.kind, form.as_call()) {
+        (FormKind::Tagged(tag, items), _) if *tag == "refine" => items,
+        (_, Some((head, items))) if head == "$nfx$" => items,
+        _ => return None,
+    };
     let (name, rest) = items.split_first()?;
     match take_annotation(rest) {
         (Some(base), [bar, predicate]) if bar.is_symbol("|") => {
@@ -96,9 +102,10 @@ impl Checker<'_> {
                 let args = self.types_of(items);
                 self.library_type(&format!("Tuple{}", args.len()), &args, span)
             }
-            FormKind::Tagged(tag, items) if *tag == "refine" => {
-                let shape = || malformed(span, "#refine{x : Type | predicate}");
-                Ok(self.type_of(refinement_parts(items).ok_or_else(shape)?.1))
+            _ if let Some((_, base, _)) = refinement_parts(form) => Ok(self.type_of(base)),
+            FormKind::Tagged(tag, _) if *tag == "refine" => {
+                Err(Diagnostic::error(span, "this refinement is not well formed")
+                    .with_help("write `#refine{x : Type | predicate}`"))
             }
             FormKind::List(items) => self.compound_type(items, span),
             FormKind::Error => Err(already_reported(span)),
@@ -125,8 +132,7 @@ impl Checker<'_> {
             let (head, args) = (self.type_of(head), self.types_of(args));
             return Ok(if args.is_empty() { head } else { self.types.apply(head, &args) });
         };
-        // Rows on function types are read and not checked.
-        let is_row = |form: &&Form| matches!(&form.kind, FormKind::Tagged(tag, _) if *tag == "fx");
+        // A row is no part of a function type: `rows` holds arguments to it.
         let args: Vec<Form> = args.iter().filter(|form| !is_row(form)).cloned().collect();
         match (name.as_str(), &args[..]) {
             ("fn" | "λ", [params, result @ ..]) if params.as_vector().is_some() => {
@@ -382,8 +388,7 @@ impl Checker<'_> {
         {
             form = bare(self.world[def].form.children().last()?).clone();
         }
-        let FormKind::Tagged(_, items) = &form.kind else { return None };
-        refinement_parts(items).map(|(name, _, predicate)| (name, predicate.clone()))
+        refinement_parts(&form).map(|(name, _, predicate)| (name, predicate.clone()))
     }
 
     /// A type of the library's, applied.
