@@ -1,20 +1,27 @@
-//! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted, and as native code.
+//! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted, as native code,
+//! and in a release export.
 //!
-//! The selected cases share one engine start for each back end, so
+//! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use godot_harness::{Project, workspace};
+use godot_harness::{Export, Exported, Project, Run, workspace};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
 const PROJECT: &str = "tests/engine/scripts";
 
-/// Each back end's name, and the value of `TURMERIC_JIT` that selects it.
-const BACK_ENDS: [(&str, &str); 2] = [("interpreter", "0"), ("jit", "eager")];
+/// Describes a run of the project.
+type Start = fn() -> Result<Run>;
+
+const MODES: [(&str, Start); 3] = [
+    ("interpreter", || Ok(project()?.game().env("TURMERIC_JIT", "0"))),
+    ("jit", || Ok(project()?.game().env("TURMERIC_JIT", "eager"))),
+    ("release export", || Ok(exported()?.game().env("TURMERIC_JIT", "1"))),
+];
 
 /// What went wrong in each case that failed.
 type Failures = HashMap<String, String>;
@@ -24,8 +31,8 @@ fn main() {
     // The runs share one project, and with it `user://`.
     arguments.test_threads = Some(1);
     let mut trials = Vec::new();
-    for (back_end, jit) in BACK_ENDS {
-        let name = |case: &str| format!("{case} ({back_end})");
+    for (mode, start) in MODES {
+        let name = |case: &str| format!("{case} ({mode})");
         let is_selected =
             |case: &String| !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())));
         let selected: Arc<[String]> = cases().filter(is_selected).collect();
@@ -33,7 +40,7 @@ fn main() {
         for case in selected.iter().cloned() {
             let (selected, failures) = (selected.clone(), failures.clone());
             trials.push(Trial::test(name(&case), move || {
-                match failures.get_or_init(|| run(&selected, jit)) {
+                match failures.get_or_init(|| run(&selected, start)) {
                     Ok(failures) => failures.get(&case).map_or(Ok(()), |text| Err(text.into())),
                     Err(error) => Err(Failed::from(format!("{error:#}"))),
                 }
@@ -65,11 +72,17 @@ fn project() -> Result<&'static Project> {
     IMPORTED.as_ref().map_err(|error| anyhow!("{error:#}"))
 }
 
+fn exported() -> Result<&'static Exported> {
+    static EXPORTED: LazyLock<Result<Exported>> =
+        LazyLock::new(|| project()?.export(Export::Everything));
+    EXPORTED.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
 /// Runs cases together. A crash, a leak or a stray error belongs to no one case, so after one of
 /// those each half runs apart until the culprit stands alone.
-fn run(cases: &[String], jit: &str) -> Result<Failures> {
+fn run(cases: &[String], start: Start) -> Result<Failures> {
     // Errors inside a case are judged by the case.
-    let game = project()?.game().user_args(cases).env("TURMERIC_JIT", jit).allow("ERROR:");
+    let game = start()?.user_args(cases).allow("ERROR:");
     let trouble = match game.expect("@@ done").run() {
         Ok(output) => match read_failures(&output.text) {
             Some(failures) => return Ok(failures),
@@ -81,8 +94,8 @@ fn run(cases: &[String], jit: &str) -> Result<Failures> {
         return Ok(Failures::from([(case.clone(), trouble)]));
     }
     let (first, second) = cases.split_at(cases.len() / 2);
-    let mut failures = run(first, jit)?;
-    failures.extend(run(second, jit)?);
+    let mut failures = run(first, start)?;
+    failures.extend(run(second, start)?);
     if failures.is_empty() {
         failures.insert(cases[0].clone(), format!("{cases:?} fail only together: {trouble}"));
     }

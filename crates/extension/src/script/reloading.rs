@@ -172,12 +172,29 @@ fn compile(state: &ScriptState) -> Result<Version, Vec<Problem>> {
         .filter(|version| !version.is_shared)
         .map(|version| version.class.id);
     let sharing = if is_shared { Sharing::Shared } else { Sharing::Private(last_private) };
-    let compiled = compiling::compile(&path, &state.text(), sharing);
+    let text = state.text();
+    let compiled = compiling::compile(&path, &text, sharing);
     let script = compiled.value.ok_or(compiled.problems)?;
     let base = script.class.ancestors.first().map(super::resolve).transpose();
     let version =
         base.and_then(|base: Option<Gd<Script>>| Version::new(script, &path, is_shared, base));
-    version.map_err(|message| vec![Problem::of_file(&path, message)])
+    let mut version = version.map_err(|message| vec![Problem::of_file(&path, message)])?;
+    // A script that extends nothing fits any object. As in GDScript, its own objects are counted.
+    if version.class.native_base == "Object" && extends_nothing(&version, &text) {
+        version.new_class = "RefCounted".into();
+    }
+    Ok(version)
+}
+
+fn extends_nothing(version: &Version, text: &str) -> bool {
+    match version.base.as_ref().and_then(|base| Gd::clone(base).try_cast::<TurmericScript>().ok()) {
+        Some(base) => TurmericScript::state(&base)
+            .version
+            .load()
+            .as_ref()
+            .is_some_and(|base| base.new_class != "Object"),
+        None => compiling::script_header(&version.path, text).base.is_none(),
+    }
 }
 
 /// Publishes a version and runs its top-level forms. False if they fail.

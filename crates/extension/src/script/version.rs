@@ -146,8 +146,6 @@ impl Version {
         });
 
         let signatures = class.methods.iter().map(Signature::of_method).collect();
-        // A script that extends nothing fits any object. As in GDScript, its own objects are counted.
-        let is_bare = class.native_base == "Object";
         Self {
             path: String::new(),
             is_shared: false,
@@ -156,11 +154,7 @@ impl Version {
             owner_shape: Shape::of(turmeric_engine_api::EngineType::Object(ObjectType::native(
                 &class.native_base,
             ))),
-            new_class: if is_bare {
-                "RefCounted".into()
-            } else {
-                class.native_base.as_str().into()
-            },
+            new_class: class.native_base.as_str().into(),
             code,
             signatures,
             shapes: class.properties.iter().map(|property| Shape::of(property.ty)).collect(),

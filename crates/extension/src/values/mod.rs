@@ -102,7 +102,8 @@ impl<'a> Value<'a> {
     pub fn object(self) -> Result<Live, Absence> {
         let id = match self.shape.form {
             Form::Instance => {
-                return Instance::owner_of(self.state().ok_or(Absence::Null)?).ok_or(Absence::Freed);
+                return Instance::owner_of(self.state().ok_or(Absence::Null)?)
+                    .ok_or(Absence::Freed);
             }
             Form::Object => self.registers[0],
             Form::Variant if self.registers[0] == VariantType::Object as Register => {

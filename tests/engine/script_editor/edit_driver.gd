@@ -1,0 +1,36 @@
+@tool
+extends "res://steps.gd"
+## Scripts change, break and are mended while their scene is open.
+
+
+func _drive() -> void:
+	var classes := ProjectSettings.get_global_class_list()
+	check(classes.any(func(entry): return entry["class"] == &"Thing" and entry.base == &"Node2D"), "the class is listed")
+	EditorInterface.open_scene_from_path(LEVEL)
+	await settle()
+	var first := save_level("at first")
+	EditorInterface.reload_scene_from_path(LEVEL)
+	await settle()
+	check(save_level("reopened") == first, "reopening and saving changes nothing")
+
+	edit("res://chest.tur", "(key : Node)", "(key : Node) (shine : float 0.25)")
+	check(node("Chest").get("shine") == 0.25, "a new export shows with its default")
+	edit("res://thing.tur", "(weight : float 1.0)", "(weight : float 1.0) (size : int 3)")
+	check(node("Chest").get("size") == 3, "so does a new export of the base")
+
+	edit("res://chest.tur", '"chest"', "mistake")
+	check(not load("res://chest.tur").is_valid(), "the script is broken")
+	save_level("while it is broken")
+	edit("res://chest.tur", "mistake", '"chest"')
+	edit("res://chest.tur", "(locks : int 2)", "(locks : int 5)")
+	check(node("Chest").get("locks") == 5, "a value that was never set follows its default")
+	save_level("once it is mended")
+
+	check(not node("Ruler").has_meta("twice"), "a setter does not run in the editor")
+	edit("res://ruler.tur", ":tool false", ":tool true")
+	check(node("Ruler").get_meta("twice", 0) == 8, "a script that becomes a tool runs, with its values")
+	edit("res://ruler.tur", ":tool true", ":tool false")
+	node("Ruler").remove_meta("twice")
+	node("Ruler").set("length", 4)
+	check(not node("Ruler").has_meta("twice"), "it stops running again")
+	save_level("after being a tool")

@@ -1,0 +1,16 @@
+extends Case
+## The language object checks and completes source text for tools.
+
+
+func run() -> void:
+	var languages := range(Engine.get_script_language_count()).map(Engine.get_script_language)
+	var language: TurmericLanguage = languages.filter(func(language): return language is TurmericLanguage)[0]
+	equal(language.validate_source('(println "never run")', "res://good.tur").valid, true)
+	var result: Dictionary = language.validate_source("(defn f [] : int\n  (+ 1 absent))", "res://bad.tur")
+	equal(result.valid, false)
+	equal([result.errors[0].path, result.errors[0].line, result.errors[0].column], ["res://bad.tur", 2, 8])
+	check("absent" in result.errors[0].message)
+	expect_output([])
+
+	var options: Array = language.complete_code_for_test("(defst", "res://bad.tur").options
+	check(options.any(func(option): return option.insert_text == "defstruct"))
