@@ -47,6 +47,9 @@ impl Checker<'_> {
         if self.unify(from, to) {
             return Ok(value);
         }
+        if self.library_args(from, "Borrow").is_some_and(|args| self.unify(args[0], to)) {
+            return Ok(self.through_borrow(value));
+        }
         match (self.types.kind(from).clone(), self.types.kind(to).clone()) {
             (TyKind::Num(have), TyKind::Num(want)) => {
                 value = match widen(value, have, want, to) {

@@ -245,7 +245,28 @@ impl Checker<'_> {
         if self.universal_parts(value.ty).is_some() {
             return value;
         }
-        apply(Intrinsic::Relabel, self.coerce(value, instance), ty)
+        let erasure = self
+            .try_coerce(value, instance)
+            .unwrap_or_else(|value| self.erase_monomorphic(value, body, erased));
+        apply(Intrinsic::Relabel, erasure, ty)
+    }
+
+    /// Upstream lets a function of one type stand for one of every type. Here its arguments are
+    /// then checked at each call.
+    fn erase_monomorphic(&mut self, function: Expr, scheme: Ty, erased: Ty) -> Expr {
+        let (actual, span) = (self.fresh_for_bound(scheme), function.span);
+        let instance = self.fill(scheme, |index| actual[index]);
+        if !self.unify(function.ty, instance) {
+            let fault = self.mismatch(function.ty, scheme, span);
+            return self.fail(fault);
+        }
+        let (wanted, found) = (self.types.display(scheme), self.show(instance));
+        self.report(
+            Diagnostic::warning(span, format!("this is a `{found}`, not a `{wanted}` for every type"))
+                .with_help("make it generic; as it is, a call at another type fails at run time"),
+        );
+        let erasure = self.transport(function, scheme, Erasure { actual: &actual, erased }, true, 0);
+        erasure.unwrap_or_else(|fault| self.fail(fault))
     }
 
     pub(super) fn call_polymorphic(

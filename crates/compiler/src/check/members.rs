@@ -48,6 +48,7 @@ impl Checker<'_> {
         let (receiver, args) =
             args.split_first().ok_or_else(|| malformed(span, &format!("(.{name} value)")))?;
         let receiver = self.infer(receiver);
+        let receiver = self.through_borrow(receiver);
         let ty = self.known(receiver.ty);
         if ty == Ty::ERROR {
             return self.call_value(receiver, Arg::all(args), want, span);
@@ -100,7 +101,7 @@ impl Checker<'_> {
         let cell = self.infer(cell);
         Ok(match self.cell_field(cell.ty) {
             Some(field) => field.of(cell, form.span),
-            None => cell,
+            None => self.through_borrow(cell),
         })
     }
 

@@ -7,6 +7,7 @@
 mod arguments;
 pub(crate) mod binding;
 pub(crate) mod body;
+mod borrows;
 pub(crate) mod call;
 pub(crate) mod coerce;
 mod control;

@@ -118,7 +118,10 @@ impl Checker<'_> {
                 ("at" | "vec-get", [collection, key]) => {
                     return self.element_place(collection, key, span);
                 }
-                ("deref", [cell]) => return self.cell_place(cell, span),
+                ("deref", [cell]) => {
+ let cell = self.place(cell)?;
+ return self.place_inside(cell, span);
+ }
                 (".", [base, name]) if let Some(member) = name.as_symbol() => {
                     return self.member_place(base, member, name.span, span);
                 }
@@ -233,21 +236,26 @@ impl Checker<'_> {
         Ok(Place { setup, read, store })
     }
 
-    /// `@cell`: what a `ref` or an `rc` holds. A borrow is only a copy of the borrowed value.
-    fn cell_place(&mut self, cell: &Form, span: Span) -> Res<Place> {
-        let base = self.place(cell)?;
-        Ok(match self.cell_field(base.read.ty) {
-            Some(field) => self.field_place(base, field, span),
+    /// `@cell`: what a `ref`, an `rc` or a `&mut` holds. A `&` is only a copy of its value.
+    pub(super) fn place_inside(&mut self, cell: Place, span: Span) -> Res<Place> {
+        if self.is_borrow(cell.read.ty) {
+            return self.borrowed_place(cell, span);
+        }
+        Ok(match self.cell_field(cell.read.ty) {
+            Some(field) => self.field_place(cell, field, span),
             None => {
-                let fault = Diagnostic::error(span, "a value cannot be changed through a borrow")
-                    .with_help("share it in a `(ref ...)` instead");
-                Place { store: Store::Refused(fault), ..base }
+                let fault = Diagnostic::error(span, "this cannot be changed through `@`")
+                    .with_help("borrow it with `&mut`, or share it in a `(ref ...)`");
+                Place { store: Store::Refused(fault), ..cell }
             }
         })
     }
 
     fn member_place(&mut self, base: &Form, name: Name, head: Span, span: Span) -> Res<Place> {
         let mut base = self.place(base)?;
+        if self.is_borrow(base.read.ty) {
+            base = self.borrowed_place(base, span)?;
+        }
         let ty = self.known(base.read.ty);
         if self.engine_has_members(ty) {
             return self.engine_member_place(base, name, head, span);

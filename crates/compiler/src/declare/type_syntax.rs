@@ -159,7 +159,11 @@ impl Checker<'_> {
                 let answer = self.type_of(answer);
                 Ok(self.handler_type(answer))
             }
-            ("&" | "&mut", [target]) => Ok(self.type_of(target)),
+            ("&", [target]) => Ok(self.type_of(target)),
+            ("&mut", [target]) => {
+                let target = self.type_of(target);
+                self.library_type("Borrow", &[target], span)
+            }
             ("forall" | "∀" | "exists" | "∃", _) => self.quantified_type(name, &args, span),
             _ => self.named_type(name, &args, if args.is_empty() { span } else { head.span }),
         }
