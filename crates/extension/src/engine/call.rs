@@ -80,8 +80,8 @@ pub unsafe fn answer(
     error: *mut sys::GDExtensionCallError,
     work: impl FnOnce(&[&Variant]) -> Result<variant::Held, CallError>,
 ) {
-    // SAFETY: the engine passes `count` pointers to Variants, or null for none.
     let arguments = if count > 0 {
+        // SAFETY: the engine passes `count` pointers to Variants, or null for none.
         unsafe { std::slice::from_raw_parts(arguments.cast(), count as usize) }
     } else {
         &[]

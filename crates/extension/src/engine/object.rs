@@ -197,8 +197,8 @@ impl ClassTest {
     pub fn passes(&self, object: Live) -> bool {
         match self {
             Self::Any => true,
-            // SAFETY: the object is alive, and the tag is the engine's.
             Self::Tag(tag) => {
+                // SAFETY: the object is alive, and the tag is the engine's.
                 !unsafe { (interface().object_cast_to)(object.pointer(), tag.0) }.is_null()
             }
             Self::Name(name) => ClassDb::singleton().is_parent_class(&object.class_name(), name),

@@ -328,7 +328,8 @@ pub fn builtin_method(
             });
         };
         if vararg {
-            Ok(with_variants(arguments, |variants| call(variants.as_ptr().cast())))
+            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
+            Ok(())
         } else {
             with_pointers(arguments, name, call)
         }
@@ -352,7 +353,8 @@ pub fn utility(op: &'static HostOp, name: Name, hash: u32, vararg: bool) -> Oper
             });
         };
         if vararg {
-            Ok(with_variants(arguments, |variants| call(variants.as_ptr().cast())))
+            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
+            Ok(())
         } else {
             with_pointers(arguments, name, call)
         }

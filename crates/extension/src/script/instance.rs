@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,7 +15,7 @@ use arc_swap::Guard;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Node;
 use godot::prelude::*;
-use turmeric_engine_api::{ScriptId, VariantType};
+use turmeric_engine_api::{ScriptClass, ScriptId, VariantType};
 
 use super::describe::{self, PropertyInfo};
 use super::placeholder;
@@ -28,8 +29,10 @@ use crate::language;
 use crate::running::{self, Callee};
 use crate::values::{self, Form, MAX_WIDTH, Owned, State, Value};
 
+type Switch = fn(&mut Node, bool);
+
 /// The methods that a node is asked about once, and the switch that each turns on.
-const PROCESSING: [(&str, fn(&mut Node, bool)); 6] = [
+const PROCESSING: [(&str, Switch); 6] = [
     ("_process", Node::set_process),
     ("_physics_process", Node::set_physics_process),
     ("_input", Node::set_process_input),
@@ -46,6 +49,8 @@ pub struct Instance {
     class: ScriptId,
     script: Arc<ScriptState>,
     resource: Counted,
+    /// The engine's object around this one.
+    pub(super) handle: *mut c_void,
 }
 
 impl Instance {
@@ -67,6 +72,7 @@ impl Instance {
             class: version.class.id,
             script: script.clone(),
             resource,
+            handle: ptr::null_mut(),
         }))
     }
 
@@ -94,6 +100,14 @@ impl Instance {
 
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    pub fn engine_pointer(&self) -> *mut c_void {
+        self.handle
+    }
+
+    pub fn class(&self) -> Option<Arc<ScriptClass>> {
+        Some(self.version()?.class.clone())
     }
 
     pub(super) fn owner(&self) -> Live {
@@ -313,8 +327,8 @@ impl Active {
             Some(setter) => {
                 running::set(self.version.code.function(setter), &self.state, value.value())
             }
-            // SAFETY: the field has the property's type.
             None => {
+                // SAFETY: the field has the property's type.
                 return unsafe {
                     self.state
                         .write(property.slot as usize, values::as_slots(value.value().registers()))

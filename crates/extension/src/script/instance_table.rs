@@ -87,9 +87,13 @@ pub fn create(
         return ptr::null_mut();
     };
     let active = instance.activate(|_| Some(()));
+    let instance = Box::into_raw(instance);
     // SAFETY: the table's functions take an `Instance`, and `free` takes the box back.
-    let handle =
-        unsafe { (interface().script_instance_create3)(&TABLE, Box::into_raw(instance).cast()) };
+    let handle = unsafe {
+        let handle = (interface().script_instance_create3)(&TABLE, instance.cast());
+        (*instance).handle = handle.cast();
+        handle
+    };
     hand_over_early(object, handle);
 
     let Some((active, ())) = active else { return handle.cast() };
@@ -194,7 +198,14 @@ unsafe extern "C" fn notification(data: Data, what: i32, reversed: Bool) {
     // SAFETY: see above.
     unsafe {
         if instance(data).may_want_notifications() {
-            run(data, |_| Some(()), |active, ()| Some(active.notify(what, reversed != 0)));
+            run(
+                data,
+                |_| Some(()),
+                |active, ()| {
+                    active.notify(what, reversed != 0);
+                    Some(())
+                },
+            );
         }
     }
 }

@@ -77,6 +77,12 @@ fn cached(path: &str) -> Option<Gd<TurmericScript>> {
     ResourceLoader::singleton().get_cached_ref(path)?.try_cast().ok()
 }
 
+/// The loaded scripts that stand for their files.
+pub fn loaded() -> Vec<Gd<TurmericScript>> {
+    let shared = state::all().into_iter().filter(|state| state.identity.lock().is_shared);
+    shared.filter_map(|state| state.resource()).collect()
+}
+
 /// The text of the script that is loaded from a path, which may be newer than the file.
 pub fn loaded_text(path: &str) -> Option<String> {
     Some(TurmericScript::state(&cached(path)?).text())

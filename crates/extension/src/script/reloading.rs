@@ -50,11 +50,8 @@ pub fn reload_from_files(scripts: Vec<Gd<TurmericScript>>) {
 }
 
 pub fn reload_changed_files() {
-    let shared = state::all().into_iter().filter(|state| state.identity.lock().is_shared);
-    let changed: Vec<_> = shared
-        .filter_map(|state| state.resource())
-        .filter(|script| read_again(script) == Some(true))
-        .collect();
+    let mut changed = super::loaded();
+    changed.retain(|script| read_again(script) == Some(true));
     reload_together(&changed);
 }
 
