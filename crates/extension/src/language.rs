@@ -69,7 +69,7 @@ impl TurmericLanguage {
     /// Completes at the caret, U+FFFF, or else at the end, and gives `{options}`.
     #[func]
     fn complete_code_for_test(&self, code: GString, path: GString) -> VarDictionary {
-        editor::complete(&code, &path, None)
+        editor::complete_whole_names(&code, &path)
     }
 }
 
@@ -254,7 +254,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn supports_documentation(_this: Gd<Self>) -> bool {
-        false
+        true
     }
 
     #[func(gd_self)]
@@ -317,11 +317,11 @@ impl IScriptLanguageExtension for TurmericLanguage {
     fn lookup_code(
         _this: Gd<Self>,
         code: GString,
-        symbol: GString,
+        _symbol: GString,
         path: GString,
         _owner: Option<Gd<Object>>,
     ) -> AnyDictionary {
-        editor::look_up(&code, &symbol, &path).upcast_any_dictionary()
+        editor::look_up(&code, &path).upcast_any_dictionary()
     }
 
     #[func(gd_self)]

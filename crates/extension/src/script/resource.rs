@@ -268,12 +268,16 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_doc_class_name(this: Gd<Self>) -> StringName {
-        Self::get_global_name(this)
+        let path = this.get_path().to_string();
+        StringName::from(
+            &Self::state(&this).describe(|class| crate::editor::documented_name(class, &path)),
+        )
     }
 
     #[func(gd_self)]
-    fn get_documentation(_this: Gd<Self>) -> Array<AnyDictionary> {
-        Array::new()
+    fn get_documentation(this: Gd<Self>) -> Array<AnyDictionary> {
+        let path = this.get_path().to_string();
+        Self::state(&this).describe(|class| crate::editor::documentation(class, &path))
     }
 
     #[func(gd_self)]
