@@ -9,7 +9,8 @@ use turmeric_syntax::{FileId, Form, FormKind, doc_comment, read};
 
 /// The library's files, in the order of the reference page.
 const FILES: &[&str] = &[
-    "print", "inspect",
+    "print",
+    "inspect",
     "string",
     "char",
     "math",

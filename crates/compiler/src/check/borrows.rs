@@ -23,7 +23,8 @@ impl Checker<'_> {
         let reader = self.closure(&[], span, |_, _| Ok(read.clone()))?;
         let writer =
             self.closure(&[read.ty], span, |_, mut new| store.write(read, new.remove(0), span))?;
-        let borrow = self.call_library("Borrow", vec![Arg::Done(reader), Arg::Done(writer)], span)?;
+        let borrow =
+            self.call_library("Borrow", vec![Arg::Done(reader), Arg::Done(writer)], span)?;
         Ok(after(setup, borrow))
     }
 

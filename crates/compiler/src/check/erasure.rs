@@ -262,10 +262,14 @@ impl Checker<'_> {
         }
         let (wanted, found) = (self.types.display(scheme), self.show(instance));
         self.report(
-            Diagnostic::warning(span, format!("this is a `{found}`, not a `{wanted}` for every type"))
-                .with_help("make it generic; as it is, a call at another type fails at run time"),
+            Diagnostic::warning(
+                span,
+                format!("this is a `{found}`, not a `{wanted}` for every type"),
+            )
+            .with_help("make it generic; as it is, a call at another type fails at run time"),
         );
-        let erasure = self.transport(function, scheme, Erasure { actual: &actual, erased }, true, 0);
+        let erasure =
+            self.transport(function, scheme, Erasure { actual: &actual, erased }, true, 0);
         erasure.unwrap_or_else(|fault| self.fail(fault))
     }
 

@@ -119,9 +119,9 @@ impl Checker<'_> {
                     return self.element_place(collection, key, span);
                 }
                 ("deref", [cell]) => {
- let cell = self.place(cell)?;
- return self.place_inside(cell, span);
- }
+                    let cell = self.place(cell)?;
+                    return self.place_inside(cell, span);
+                }
                 (".", [base, name]) if let Some(member) = name.as_symbol() => {
                     return self.member_place(base, member, name.span, span);
                 }
