@@ -77,9 +77,7 @@ fn edge(graph: &Graph, registers: &Registers, from: BlockId) -> Edge {
         && graph.latch(to).is_none()
     {
         to = target.successors[usize::from(!holds)];
-        if registers.is_used_once(tested) {
-            moves.remove(index);
-        }
+        moves.retain(|(param, _)| registers.may_be_needed(*param, graph.blocks[to].insts.start));
     }
     Edge { moves, to }
 }

@@ -7,7 +7,6 @@ mod legalise;
 mod liveness;
 mod locals;
 mod ownership;
-mod placement;
 mod registers;
 
 use turmeric_bytecode::{Function, FunctionId, MAX_REGISTERS};

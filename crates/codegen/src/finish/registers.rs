@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use turmeric_bytecode::{Kind, MAX_REGISTERS, Reg};
 
-use super::liveness::{Lifetime, Liveness, Uses};
+use super::liveness::{Lifetime, Liveness, Uses, reading};
 use crate::ssa::{Graph, Op, Value};
 
 /// Registers held back for breaking cycles of moves: one of each kind.
@@ -15,7 +15,7 @@ const SCRATCH_REGISTERS: usize = 4;
 pub struct Registers {
     pub kinds: Vec<Kind>,
     assigned: Vec<Reg>,
-    uses: Uses,
+    groups: Groups,
     scratch: [Option<Reg>; SCRATCH_REGISTERS],
 }
 
@@ -24,8 +24,10 @@ impl Registers {
         self.assigned[value.index()]
     }
 
-    pub fn is_used_once(&self, value: Value) -> bool {
-        self.uses.of(value).nth(1).is_none()
+    /// Whether a value's register may hold something that is needed at an instruction.
+    pub fn may_be_needed(&self, value: Value, inst: usize) -> bool {
+        let leader = self.groups.leaders[value.index()];
+        self.groups.lifetimes[leader.index()].contains(reading(inst))
     }
 
     /// A register that no value has.
@@ -94,7 +96,7 @@ pub fn allocate(graph: &Graph) -> Option<Registers> {
         params.chain(graph.insts.iter().flat_map(|inst| inst.results())).collect();
     let (mut liveness, loops) = (Liveness::new(graph), graph.loops());
     let mut groups = Groups {
-        leaders: (0..graph.value_count() as u32).map(Value).collect(),
+        leaders: graph.values().collect(),
         lifetimes: vec![Lifetime::default(); graph.value_count()],
     };
     for &value in &values {
@@ -135,6 +137,7 @@ pub fn allocate(graph: &Graph) -> Option<Registers> {
             busy.push(Reverse((groups.lifetimes[leader].end(), assigned[leader])));
         }
         assigned[value.index()] = assigned[leader];
+        groups.leaders[value.index()] = Value(leader as u32);
     }
-    Some(Registers { kinds, assigned, uses, scratch: Default::default() })
+    Some(Registers { kinds, assigned, groups, scratch: Default::default() })
 }

@@ -221,7 +221,6 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Reads slots in rising order, so that neighbours can share an instruction.
     pub(super) fn load(
         &mut self,
         space: Space,
@@ -238,7 +237,7 @@ impl<'a> Lowering<'_, 'a> {
             self.emit(Op::Load { space, slot, checked: true }, address, &[]);
         }
         let mut values: Values = smallvec![Value(0); slots.len()];
-        for at in rising(slots) {
+        for at in runs(slots).into_iter().flatten() {
             values[at] = self.builder.load(space, address, slots[at], kinds[at]);
         }
         values
@@ -254,7 +253,7 @@ impl<'a> Lowering<'_, 'a> {
         if slots.is_empty() {
             self.load(space, address, &[], &[]);
         }
-        for run in rising(slots).chunk_by(|&before, &after| slots[before] + 1 == slots[after]) {
+        for run in runs(slots) {
             let args: Values =
                 address.iter().copied().chain(run.iter().map(|&at| values[at])).collect();
             self.emit(Op::Store { space, slot: slots[run[0]] }, &args, &[]);
@@ -327,9 +326,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-/// The indices of these slots, in the order of the slots.
-fn rising(slots: &[u32]) -> SmallVec<[usize; 8]> {
+/// The indices of slots, in runs of neighbours that one instruction can reach. References come
+/// last, so that code run by the release of an overwritten one sees the whole of the new value.
+fn runs(slots: &[u32]) -> SmallVec<[SmallVec<[usize; 4]>; 2]> {
     let mut order: SmallVec<[usize; 8]> = (0..slots.len()).collect();
     order.sort_by_key(|&at| slots[at]);
     order
+        .chunk_by(|&before, &after| slots[before] + 1 == slots[after])
+        .rev()
+        .map(SmallVec::from)
+        .collect()
 }

@@ -7,7 +7,7 @@ pub struct Aliases(Vec<Value>);
 
 impl Aliases {
     pub fn new(graph: &Graph) -> Self {
-        Self((0..graph.value_count() as u32).map(Value).collect())
+        Self(graph.values().collect())
     }
 
     pub fn set(&mut self, value: Value, meaning: Value) {

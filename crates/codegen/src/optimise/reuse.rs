@@ -5,7 +5,7 @@
 //! time the second is, except for the rest of a loop. That is accounted for at the loop's header.
 
 use rustc_hash::FxHashMap;
-use turmeric_bytecode::Kind;
+use turmeric_bytecode::{Kind, UnaryOp};
 
 use super::prune::{Aliases, prune};
 use crate::ssa::{BlockId, Cursor, Dominators, Effects, Graph, Inst, Loop, Op, Space, Value};
@@ -30,6 +30,8 @@ struct Reuse<'r> {
     /// For each part of memory, when it may last have changed. Time is an instruction's index.
     changed: [usize; Effects::PARTS],
     available: FxHashMap<Key, Available>,
+    /// A block that fails if an object is null.
+    checked: FxHashMap<Value, BlockId>,
     aliases: Aliases,
     /// The block that defines each value.
     homes: Vec<BlockId>,
@@ -49,6 +51,7 @@ pub fn reuse(graph: &mut Graph, routines: &[Effects]) {
         loops,
         changed: [0; Effects::PARTS],
         available: FxHashMap::default(),
+        checked: FxHashMap::default(),
         aliases: Aliases::new(graph),
         homes: vec![0; graph.value_count()],
         hoisted: FxHashMap::default(),
@@ -91,6 +94,16 @@ fn key(op: Op, kind: Option<Kind>, args: &[Value]) -> Key {
 
 fn slot_key(space: Space, slot: u32, kind: Option<Kind>, address: &[Value]) -> Key {
     key(Op::Load { space, slot, checked: false }, kind, address)
+}
+
+/// The object that an instruction reaches into, if it can fail only by that object being null.
+fn checked_object(graph: &Graph, inst: &Inst) -> Option<Value> {
+    match inst.op {
+        Op::Load { space: Space::Shared, .. }
+        | Op::Store { space: Space::Shared, .. }
+        | Op::Unary(UnaryOp::VecLen) => Some(graph[inst.args][0]),
+        _ => None,
+    }
 }
 
 impl Reuse<'_> {
@@ -136,6 +149,12 @@ impl Reuse<'_> {
             self.change(graph.effects(&inst, self.routines), at.index);
         }
         inst.results().for_each(|value| self.homes[value.index()] = home);
+        if let Some(object) = checked_object(graph, &inst).filter(|_| !graph.is_removable(&inst)) {
+            let proof = self.checked.entry(object).or_insert(home);
+            if !self.dominators.dominates(*proof, home) {
+                *proof = home;
+            }
+        }
         if home != at.block {
             self.hoisted.entry(home).or_default().push(inst);
             return None;
@@ -156,9 +175,13 @@ impl Reuse<'_> {
             Op::Load { space, .. } => !matches!(space, Space::Global(_) | Space::Capture),
             _ => !graph.is_removable(inst),
         };
+        let is_proved = |before| {
+            let proof = checked_object(graph, inst).and_then(|object| self.checked.get(&object));
+            proof.is_some_and(|&proof| self.dominators.dominates(proof, before))
+        };
         let mut home = block;
         while let Some(Loop { header, .. }) = self.loops[home]
-            && (!can_fail || self.quiet_header == Some(home))
+            && (!can_fail || self.quiet_header == Some(home) || is_proved(header - 1))
             && !self.loop_effects[header].meets(depends_on)
             && graph[inst.args].iter().all(|arg| self.homes[arg.index()] < header)
             && graph.latch(header).is_some_and(|latch| self.dominators.dominates(home, latch))

@@ -147,6 +147,10 @@ impl Graph {
         self.values.len()
     }
 
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.values.len() as u32).map(Value)
+    }
+
     pub fn kind(&self, value: Value) -> Kind {
         self.values[value.index()].0
     }

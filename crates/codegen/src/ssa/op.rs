@@ -143,6 +143,11 @@ impl Op {
         }
     }
 
+    /// Whether the references that it gives are borrowed from memory.
+    pub fn is_load(self) -> bool {
+        matches!(self, Self::Load { .. } | Self::GenCurrent)
+    }
+
     /// The first operand whose count the operation takes. It takes those of the rest as well.
     pub fn consumes_from(self) -> Option<usize> {
         use Op::*;

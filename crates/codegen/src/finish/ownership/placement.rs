@@ -3,8 +3,8 @@
 
 use smallvec::SmallVec;
 
-use super::liveness::reading;
-use super::ownership::Ownership;
+use super::Ownership;
+use crate::finish::liveness::reading;
 use crate::ssa::{Block, BlockId, Graph, Inst, Op, Site, Value, Values};
 
 /// Where owned values stop being needed, latest first.
@@ -67,7 +67,7 @@ fn push_each(graph: &mut Graph, op: Op, values: Values, site: Site, out: &mut Ve
     out.extend(values.into_iter().map(|value| graph.inst(op, &[value], &[], site)));
 }
 
-pub fn place_counts(graph: &mut Graph, ownership: &Ownership) {
+pub(super) fn place_counts(graph: &mut Graph, ownership: &Ownership) {
     let mut deaths = find_deaths(graph, ownership);
     // What follows a load waits for the loads beside it, so that they can be one instruction.
     let (mut retains, mut releases) = (Values::new(), Values::new());
@@ -96,7 +96,9 @@ pub fn place_counts(graph: &mut Graph, ownership: &Ownership) {
             }
             _ => releases.extend(dying),
         }
-        retains.extend(inst.results().filter(|value| ownership.retained[value.index()]));
+        retains.extend(
+            inst.results().filter(|value| inst.op.is_load() && ownership.owned[value.index()]),
+        );
         out.push(inst);
     });
 }
