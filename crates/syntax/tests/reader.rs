@@ -79,6 +79,7 @@ fn prefixes_and_comments() {
 
 #[test]
 fn curly_infix() {
+    reads("{v : int | {v > 0}}", "#refine{v : int | (> v 0)}");
     reads(
         "{} {x} {f x} {a + b + {c * d}} {a + b * c}",
         "() x (f x) (+ a b (* c d)) ($nfx$ a + b * c)",
@@ -136,6 +137,11 @@ fn incomplete_input() {
 fn doc_comments() {
     let doc = |text| doc_comment(text, read(FileId(0), text, "").forms.last().unwrap().span);
     assert_eq!(doc("\u{feff};;; One.\r\n;;;\r\n  ;;;   Two.\r\n  (f)").unwrap(), "One.\n\n  Two.");
+    assert_eq!(
+        doc_comment(":fields (;;; One.\n (a))", Span { start: 19, end: 22, ..Span::default() })
+            .unwrap(),
+        "One."
+    );
     assert_eq!(doc(";;; Far.\n\n(f)"), None);
     assert_eq!(doc(";; Plain.\n(f)"), None);
     assert_eq!(doc(";;; First.\n(f) (g)"), None);

@@ -240,7 +240,9 @@ impl<'a> Printer<'a> {
             }
         } else if word.token.kind == TokenKind::LineComment {
             let is_padded = word.gap.len() > 1 + usize::from(has_comma);
-            self.pad(if is_padded || is_lined_up {
+            self.pad(if follows_opener && word.gap.is_empty() {
+                0
+            } else if is_padded || is_lined_up {
                 word.column.saturating_sub(self.column).max(1)
             } else {
                 1

@@ -174,7 +174,8 @@ impl<'a> Level<'a> {
             1 if !self.has_wrapped => (self.argument, self.written.1) = (Some(column), word.column),
             _ => {}
         }
-        if kind == Discard || self.elements > 0 && word.text == "^non-exhaustive" {
+        let is_mark = matches!(word.text, "^non-exhaustive" | "#{" | "#fx{");
+        if kind == Discard || self.elements > 0 && is_mark {
             return;
         }
         let first_pair = match self.head {
