@@ -13,6 +13,7 @@ mod scripted;
 mod step;
 
 pub(crate) use global_classes::GlobalClasses;
+#[cfg(feature = "editor")]
 pub(crate) use registry::project_scripts;
 
 /// Adds the loader and saver. Call at the scene stage.

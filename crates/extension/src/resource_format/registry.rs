@@ -80,6 +80,7 @@ pub(super) fn clear() {
 }
 
 /// The scripts that the registered formats are made of, for an export.
+#[cfg(feature = "editor")]
 pub(crate) fn project_scripts() -> Vec<Gd<Script>> {
     let formats = all().into_iter().filter(|format| !format.is_imported);
     formats
