@@ -50,7 +50,7 @@ pub fn emit(
         registers: registers.kinds,
         code,
         positions,
-        locals: locals.entries,
+        locals: locals.finish(),
     }
 }
 

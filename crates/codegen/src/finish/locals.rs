@@ -11,12 +11,18 @@ use crate::ssa::{Graph, Value};
 
 #[derive(Default)]
 pub struct Locals<'g> {
-    pub entries: Vec<Local>,
+    entries: Vec<(u32, Local)>,
     /// For each watch seen in the current block, its latest entry and the values there.
     latest: FxHashMap<u32, (usize, &'g [Value])>,
 }
 
 impl<'g> Locals<'g> {
+    /// In the order of their declarations, so that a variable comes after one that it shadows.
+    pub fn finish(mut self) -> Vec<Local> {
+        self.entries.sort_by_key(|&(watch, _)| watch);
+        self.entries.into_iter().map(|(_, local)| local).collect()
+    }
+
     pub fn start_block(&mut self) {
         if !self.latest.is_empty() {
             self.latest = FxHashMap::default();
@@ -40,19 +46,22 @@ impl<'g> Locals<'g> {
         }
         for (id, held) in seen.into_iter().rev() {
             if let Some(&(entry, _)) = self.latest.get(&id).filter(|(_, before)| *before == held) {
-                self.entries[entry].scope.end = scope.end;
+                self.entries[entry].1.scope.end = scope.end;
                 continue;
             }
             let watch = &graph.watches[id as usize];
             self.latest.insert(id, (self.entries.len(), held));
-            self.entries.push(Local {
-                name: program.tables.text(watch.name),
-                type_number: watch.ty.number(),
-                type_name: program.defs.types().display(watch.ty).into(),
-                registers: held.iter().map(|&value| registers.of(value)).collect(),
-                in_cell: watch.in_cell,
-                scope: scope.clone(),
-            });
+            self.entries.push((
+                id,
+                Local {
+                    name: program.tables.text(watch.name),
+                    type_number: watch.ty.number(),
+                    type_name: program.defs.types().display(watch.ty).into(),
+                    registers: held.iter().map(|&value| registers.of(value)).collect(),
+                    in_cell: watch.in_cell,
+                    scope: scope.clone(),
+                },
+            ));
         }
     }
 }
