@@ -79,7 +79,6 @@ fn prefixes_and_comments() {
 
 #[test]
 fn curly_infix() {
-    reads("{v : int | {v > 0}}", "#refine{v : int | (> v 0)}");
     reads(
         "{} {x} {f x} {a + b + {c * d}} {a + b * c}",
         "() x (f x) (+ a b (* c d)) ($nfx$ a + b * c)",

@@ -8,8 +8,6 @@ const TAGS: [&str; 8] = ["map", "set", "fx", "refine", "rat", "cx", "r", "row"];
 pub(super) fn read(opener: &str, items: Vec<Form>, span: Span) -> Result<Form, Diagnostic> {
     let tag = match opener {
         "[" => return Ok(Form::vector(items, span)),
-        // The older spelling of a refinement, `{x : T | test}`.
-        "{" if is_refinement(&items) => "refine",
         "{" => return Ok(curly_infix(items, span)),
         "#?(" => return conditional(&items, span),
         "#{" | "@{" => "fx",
@@ -26,10 +24,6 @@ pub(super) fn read(opener: &str, items: Vec<Form>, span: Span) -> Result<Form, D
         check_map(&items)?;
     }
     Ok(Form::new(FormKind::Tagged(tag.into(), items.into()), span))
-}
-
-fn is_refinement(items: &[Form]) -> bool {
-    matches!(items, [_, Form { kind: FormKind::Annotation(_), .. }, bar, _] if bar.is_symbol("|"))
 }
 
 /// The operator of `a + b + c`.
