@@ -2,6 +2,7 @@
 
 mod chart;
 mod costs;
+mod editing;
 mod notes;
 mod race;
 
@@ -28,7 +29,8 @@ const FIGURES_END: &str = "<!-- end of figures -->\n";
 #[command(name = "cargo xtask bench")]
 struct Options {
     /// Runs only the cases whose path holds this text, such as `compute` or `trees`. `costs`
-    /// runs only the measurements of memory and start-up, and `notes` only the loading of notes.
+    /// runs only the measurements of memory and start-up, `notes` only the loading of notes, and
+    /// `editing` only validation and completion.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
     /// How often each side runs each case. Its best time counts.
@@ -57,7 +59,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     };
     show(machine()?);
     let mut editor_race = None;
-    if !matches!(filter, Some("costs" | "notes")) {
+    if !matches!(filter, Some("costs" | "notes" | "editing")) {
         let kernels =
             build_rust("compute/main.rs", "bin", &format!("kernels{}", consts::EXE_SUFFIX))?;
         let race = |game| Race::run(game, options.rounds, filter.unwrap_or("/"), &kernels);
@@ -73,6 +75,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
     }
     if matches!(filter, None | Some("notes")) && !options.export {
         show(notes::table(&libraries)?);
+    }
+    if matches!(filter, None | Some("editing")) && !options.export {
+        show(editing::table(&project)?);
     }
     if matches!(filter, None | Some("costs")) && !options.export {
         show(costs::table(&project, &libraries)?);
