@@ -22,7 +22,13 @@ const ENTRY_RESERVE_BYTES: usize = 160 << 10;
 /// The most machine stack that native code may use. It never takes over half of what there is.
 const NATIVE_STACK_BYTES: usize = 4 << 20;
 
-const STACK_LAYOUT: Layout = Layout::new::<[Slot; STACK_BYTES / size_of::<Slot>()]>();
+/// The room past the limit for the defers that a stack overflow runs.
+const DEFER_RESERVE_BYTES: usize = 1 << 20;
+/// Only the start of a frame is checked, so past all limits there is room for a few of the largest.
+const MARGIN_BYTES: usize = 4 << 20;
+
+const STACK_LAYOUT: Layout =
+    Layout::new::<[Slot; (STACK_BYTES + DEFER_RESERVE_BYTES + MARGIN_BYTES) / size_of::<Slot>()]>();
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +163,21 @@ impl Thread {
         self.handler.set(handler);
         busy.store(was_busy, Ordering::Release);
         status
+    }
+
+    /// Runs a defer with both stacks' limits eased, since it may be there because they were reached.
+    pub(crate) fn with_reserve<T>(&self, body: impl FnOnce() -> T) -> T {
+        let (end, entry_limit) = (self.stack_end.get(), self.entry_stack_limit.get());
+        let is_strict = end == self.stack_start.get().wrapping_byte_add(STACK_BYTES);
+        if !is_strict {
+            return body();
+        }
+        self.stack_end.set(end.wrapping_byte_add(DEFER_RESERVE_BYTES));
+        self.entry_stack_limit.set(entry_limit - ENTRY_RESERVE_BYTES / 4);
+        let result = body();
+        self.stack_end.set(end);
+        self.entry_stack_limit.set(entry_limit);
+        result
     }
 
     #[cold]
