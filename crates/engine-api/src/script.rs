@@ -91,6 +91,8 @@ pub struct Property {
     pub default: Option<Constant>,
     /// The first slot of the field. One that an instance's last version lacked is a new field.
     pub slot: u32,
+    /// The compiler's number for the field's type as it is stored.
+    pub type_number: u32,
     /// `(Instance) -> ()`: gives the field its first value. Absent if that is all zero bits.
     pub initialiser: Option<usize>,
     /// `(Instance) -> ty`. If absent, the slots from `slot` on hold a `ty`: read them.

@@ -1,0 +1,134 @@
+//! Building the host operations that everything in this module comes down to.
+
+use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
+use turmeric_syntax::{Name, Span};
+
+use super::types::Sort;
+use crate::check::body::after;
+use crate::check::coerce::apply;
+use crate::check::expr::Want;
+use crate::check::members::FieldAt;
+use crate::checker::Checker;
+
+/// A name in Godot's spelling, which has underscores for dashes.
+pub(crate) fn godot_name(name: &str) -> Name {
+    if name.contains('-') { Name::from(&name.replace('-', "_")) } else { name.into() }
+}
+
+/// A name of the engine's as scripts write it. Constants and a hook's first letter keep their `_`.
+pub(crate) fn script_name(name: &str) -> String {
+    match name.split_at_checked(1) {
+        Some((first, rest)) if name.contains(char::is_lowercase) => {
+            format!("{first}{}", rest.replace('_', "-"))
+        }
+        _ => name.into(),
+    }
+}
+
+/// The action and the operands of an expression that is one host operation.
+pub(crate) fn as_host(expr: &Expr) -> Option<(&'static HostOp, &[Expr])> {
+    match &expr.kind {
+        ExprKind::Host(number, args) => Some((HostOp::by_number(*number)?, args)),
+        ExprKind::Intrinsic(Intrinsic::Relabel, args) => as_host(&args[0]),
+        _ => None,
+    }
+}
+
+/// The script instance whose owner an expression gives. It reaches the owner without a look-up.
+pub(crate) fn owning_instance(object: &Expr) -> Option<&Expr> {
+    as_host(object).filter(|(op, _)| op.action == Action::Owner).map(|(_, args)| &args[0])
+}
+
+/// An object, or the instance that stands for it.
+pub(crate) fn as_receiver(object: Expr) -> Expr {
+    owning_instance(&object).cloned().unwrap_or(object)
+}
+
+pub(crate) fn zero_bits(ty: Ty, span: Span) -> Expr {
+    Expr::intrinsic(Intrinsic::Zero, vec![], ty, span)
+}
+
+pub(crate) fn relabel(value: Expr, to: Ty) -> Expr {
+    if value.ty == to { value } else { apply(Intrinsic::Relabel, value, to) }
+}
+
+/// An operation whose engine types are given outright.
+pub(crate) fn operation(op: HostOp, mut args: Vec<Expr>, result: Ty, span: Span) -> Expr {
+    // An operand that is wrong, or never gives a value, has no registers to pass.
+    if let Some(stop) = args.iter().position(|arg| matches!(arg.ty, Ty::NEVER | Ty::ERROR)) {
+        args.truncate(stop + 1);
+        let last = args.remove(stop);
+        return after(args, last);
+    }
+    Expr::new(ExprKind::Host(op.intern(), args), result, span)
+}
+
+impl Checker<'_> {
+    /// An operation on values that are all of engine types, as is its result.
+    pub(crate) fn host(&mut self, action: Action, args: Vec<Expr>, result: Ty, span: Span) -> Expr {
+        let mut exact = |ty| self.exact_type(ty).unwrap_or(EngineType::Any);
+        let op = HostOp {
+            action,
+            params: args.iter().map(|arg| exact(arg.ty)).collect(),
+            result: exact(result),
+        };
+        operation(op, args, result, span)
+    }
+
+    /// An operation that goes through Variants, on values of any types.
+    pub(crate) fn dynamic(
+        &mut self,
+        action: Action,
+        args: Vec<Expr>,
+        result: Ty,
+        span: Span,
+    ) -> Expr {
+        let args = args.into_iter().map(|arg| self.crossing(arg)).collect();
+        if self.is_exact(result) {
+            return self.host(action, args, result, span);
+        }
+        let variant = self.variant_type();
+        let value = self.host(action, args, variant, span);
+        self.unpack(value, result)
+    }
+
+    /// The type to ask a dynamic operation for, so that no Variant is made only to be converted.
+    pub(crate) fn dynamic_result(&mut self, want: Want) -> Ty {
+        match want {
+            Want::Discard => Ty::NIL,
+            // A test takes any value's truth, which is more than converting it.
+            Want::Type(ty) if ty != Ty::BOOL && self.is_exact(ty) => self.resolve(ty),
+            _ => self.variant_type(),
+        }
+    }
+
+    /// Whether a type is an engine type that is wholly known before generics are specialised.
+    pub(crate) fn is_exact(&mut self, ty: Ty) -> bool {
+        let ty = self.resolve(ty);
+        !self.types.is_open(ty) && self.exact_type(ty).is_some()
+    }
+
+    /// A `StringName` or a `NodePath` that is made only once.
+    pub(crate) fn text_literal(&mut self, kind: VariantType, text: &str, span: Span) -> Expr {
+        let ty = self.builtin_type(kind);
+        self.host(Action::Literal(text.into()), vec![], ty, span)
+    }
+
+    pub(crate) fn truth(&mut self, value: Expr) -> Expr {
+        let span = value.span;
+        self.host(Action::Truth, vec![value], Ty::BOOL, span)
+    }
+
+    /// An object's instance id, or the number of a Variant's type.
+    pub(crate) fn first_register(&mut self, value: Expr) -> Expr {
+        let (count, span) = (if self.is_dynamic(value.ty) { 3 } else { 2 }, value.span);
+        let registers = self.sort_type(Sort::Registers(count), &[]);
+        FieldAt { variant: 0, index: 0, ty: Ty::INT }.of(relabel(value, registers), span)
+    }
+
+    /// Like `hoist`, but leaves `self` as it is, so that its members are still reached directly.
+    pub(crate) fn hoist_object(&mut self, object: Expr, setup: &mut Vec<Expr>) -> Expr {
+        if owning_instance(&object).is_some() { object } else { self.hoist(object, setup) }
+    }
+}

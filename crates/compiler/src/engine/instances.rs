@@ -1,0 +1,123 @@
+//! The library's typeclasses on the engine's types. There are too many types to declare instances
+//! for, so each method is a macro `instance/NAME` in the library, expanded when it is needed.
+
+use turmeric_engine_api::{Action, EngineType, api};
+use turmeric_ir::{Expr, Ty};
+use turmeric_syntax::{Form, Span};
+
+use crate::check::body::after;
+use crate::check::call::Arg;
+use crate::check::expr::Want;
+use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::declare::classes::Constraint;
+use crate::world::{DefId, ModuleId, Namespace};
+
+impl Checker<'_> {
+    /// What only the library may ask for: `(engine-function* "name" arguments...)`, which the
+    /// library's own function of that name would hide, `(wrap-any* value)`, and
+    /// `(unwrap-any* variant otherwise)`.
+    pub(crate) fn library_primitive(
+        &mut self,
+        name: &str,
+        first: &Form,
+        rest: &[Form],
+        span: Span,
+    ) -> Res<Expr> {
+        let variant = self.variant_type();
+        match (name, rest) {
+            ("wrap-any*", []) => {
+                let value = self.check(first, Ty::ANY);
+                Ok(self.host(Action::Wrap, vec![value], variant, span))
+            }
+            ("unwrap-any*", [otherwise]) => {
+                let (value, mut setup) = (self.check(first, variant), vec![]);
+                let value = self.hoist(value, &mut setup);
+                let wraps =
+                    self.host(Action::Is(EngineType::Any), vec![value.clone()], Ty::BOOL, span);
+                let held = self.host(Action::Unwrap, vec![value], Ty::ANY, span);
+                Ok(after(
+                    setup,
+                    Expr::branch(wraps, held, self.check(otherwise, Ty::ANY), Ty::ANY, span),
+                ))
+            }
+            _ => {
+                let function = first.as_str().and_then(|name| api::globals().method(name));
+                self.call_utility(
+                    function
+                        .ok_or_else(|| malformed(span, "(engine-function* name arguments...)"))?,
+                    Arg::all(rest),
+                    span,
+                )
+            }
+        }
+    }
+
+    /// If the engine supplies an instance that none declares, what that needs in turn.
+    pub(crate) fn engine_instance_needs(&mut self, wanted: &Constraint) -> Option<Vec<Constraint>> {
+        let (class, ty) = (&self.world[wanted.class], *wanted.args.first()?);
+        let name = (class.module == ModuleId::LIBRARY).then_some(class.name)?;
+        self.godot_sort(ty)?;
+        let determined = match (name.as_str(), self.container(ty)) {
+            ("Show" | "Debug" | "Display" | "Eq" | "Hash", _) | ("Counted" | "Clone", Some(_)) => {
+                vec![]
+            }
+            ("Counted", None) if self.is_dynamic(ty) => vec![],
+            ("Iterable", None) if self.is_dynamic(ty) => vec![self.variant_type()],
+            ("Iterable" | "Membership", Some(container)) => vec![container.visited()],
+            ("Indexed" | "Assignable", Some(container)) => vec![container.key, container.element],
+            ("Lookup", Some(container)) if container.is_keyed() => {
+                vec![container.key, container.element]
+            }
+            _ => return None,
+        };
+        self.unify_all(wanted.args[1..].iter().copied().zip(determined)).then(Vec::new)
+    }
+
+    /// The function of such an instance, at concrete types. `None` takes the method's default.
+    pub(crate) fn engine_method(
+        &mut self,
+        method: DefId,
+        args: &[Ty],
+        span: Span,
+    ) -> Option<DefId> {
+        let (name, ty) = (self.world[method].name, *args.first()?);
+        if self.world[method].module != ModuleId::LIBRARY || !self.world.options.engine {
+            return None;
+        }
+        let template = Form::symbol(&format!("instance/{name}"), span);
+        if !name.ends_with("-variant*") {
+            self.godot_sort(ty)?;
+            if let Some(own) =
+                self.as_builtin(ty).and_then(|builtin| self.stand_in(builtin.name(), &name))
+            {
+                return Some(own);
+            }
+            self.library_def(Namespace::Macro, &template.as_symbol()?, span).ok()?;
+        }
+        let made = self.make_function(self.body.module, name, span, |ck| {
+            let general = ck.signature(method).ok_or_else(|| already_reported(span))?;
+            let signature = general.map_types(|part| ck.types.substitute(part, args));
+            ck.as_seen_from(ModuleId::LIBRARY, |ck| {
+                let params: Vec<_> = signature
+                    .params
+                    .iter()
+                    .map(|param| ck.bind(param.name, param.ty, false, span))
+                    .collect();
+                let body = match name.as_str() {
+                    "to-variant*" => ck.pack_now(ck.read(params[0], span)),
+                    "from-variant*" => ck.unpack_now(ck.read(params[0], span), ty)?,
+                    _ => {
+                        let names =
+                            signature.params.iter().map(|param| Form::symbol(param.name, span));
+                        ck.conform(
+                            &Form::list([template].into_iter().chain(names), span),
+                            Want::Type(signature.result),
+                        )
+                    }
+                };
+                Ok((params, body))
+            })
+        });
+        Some(self.hidden(made))
+    }
+}

@@ -1,0 +1,530 @@
+//! `(.name value ...)` and `value.name` on objects, builtin values and Variants: read, called or assigned.
+
+use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType, api};
+use turmeric_ir::{Expr, Intrinsic, LocalId, Ty};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
+
+use super::host::{as_receiver, godot_name};
+use super::script::Member;
+use super::symbols;
+use super::types::{Sort, flat_fields};
+use crate::check::binding::panic;
+use crate::check::body::after;
+use crate::check::call::Arg;
+use crate::check::expr::Want;
+use crate::check::places::{Place, Store};
+use crate::checker::{Checker, Res, already_reported};
+use crate::world::Namespace;
+
+/// One use of a member.
+pub(crate) struct Access {
+    pub written: Name,
+    /// Where the name is written.
+    pub head: Span,
+    /// Absent in a dotted path, where a method is named and not called.
+    pub args: Option<Vec<Arg>>,
+    pub want: Want,
+    pub span: Span,
+}
+
+impl Access {
+    pub fn path(written: Name, want: Want, span: Span) -> Self {
+        Self { written, head: span, args: None, want, span }
+    }
+
+    pub fn call(written: Name, head: Span, args: Vec<Arg>, want: Want, span: Span) -> Self {
+        Self { written, head, args: Some(args), want, span }
+    }
+
+    pub fn name(&self) -> Name {
+        godot_name(&self.written)
+    }
+}
+
+/// A member of an engine class.
+#[derive(Clone, Copy)]
+pub(crate) enum Native {
+    Method(&'static api::Method),
+    Property(&'static api::Property),
+    Signal(&'static [api::Param]),
+    Constant(&'static turmeric_engine_api::Constant),
+}
+
+/// The member of a class or its ancestors, and the class that declares it.
+pub(crate) fn native_member(
+    class: &'static api::Class,
+    name: &str,
+) -> Option<(Native, &'static api::Class)> {
+    class.lineage().find_map(|class| {
+        let members = class.members();
+        let member = (members.properties.get(name).map(Native::Property))
+            .or_else(|| members.methods.get(name).map(Native::Method))
+            .or_else(|| members.signals.get(name).map(|params| Native::Signal(params)))
+            .or_else(|| members.constants.get(name).map(Native::Constant))?;
+        Some((member, class))
+    })
+}
+
+/// A place that can only be read.
+pub(crate) fn read_only(setup: Vec<Expr>, read: Expr, name: &str, span: Span) -> Place {
+    Place {
+        setup,
+        read,
+        store: Store::Refused(Diagnostic::error(span, format!("`{name}` cannot be assigned"))),
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn engine_has_members(&mut self, ty: Ty) -> bool {
+        self.world.options.engine
+            && (ty == Ty::STR || self.godot_sort(ty).is_some() || self.is_function(ty))
+    }
+
+    pub(crate) fn engine_member(
+        &mut self,
+        receiver: Expr,
+        name: Name,
+        head: Span,
+        args: &[Form],
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        // A script's own typeclass comes before the engine, and the library's after it.
+        let class_method = |ck: &mut Self, method: Option<_>| {
+            let class = method.and_then(|method: crate::world::DefId| ck.world[method].parent);
+            class.is_some_and(|class| ck.has_instance(class, receiver.ty, span))
+        };
+        let (own, library) = (
+            self.lookup_own(Namespace::Method, name),
+            self.lookup_library(Namespace::Method, name),
+        );
+        let is_closed = matches!(
+            self.sort(receiver.ty),
+            None | Some(Sort::Builtin(_) | Sort::Object { open: false, .. })
+        );
+        let lacks = (own.is_some() || library.is_some())
+            && is_closed
+            && !self.has_member(receiver.ty, godot_name(&name), span);
+        if class_method(self, own) || lacks && (own.is_some() || class_method(self, library)) {
+            return self.plain_member(receiver, name, head, args, want, span);
+        }
+        self.access(receiver, Access::call(name, head, Arg::all(args), want, span))
+    }
+
+    fn has_member(&mut self, ty: Ty, name: Name, span: Span) -> bool {
+        let class = match self.as_object(ty) {
+            Some(object)
+                if matches!(self.script_member(object, name, false, span), Ok(Some(_))) =>
+            {
+                return true;
+            }
+            Some(object) => self.native_class(object.class),
+            None => api::builtin(self.crossing_type(ty).variant_type()),
+        };
+        native_member(class, &name).is_some()
+    }
+
+    pub(crate) fn access(&mut self, receiver: Expr, access: Access) -> Res<Expr> {
+        let receiver = self.crossing(receiver);
+        match self.sort(receiver.ty) {
+            None => Err(already_reported(access.span)),
+            Some(Sort::Object { class, open }) => self.object_member(receiver, class, open, access),
+            Some(Sort::Variant | Sort::Handle) => Ok(self.dynamic_member(receiver, access)),
+            Some(_) => self.builtin_member(receiver, access),
+        }
+    }
+
+    pub(crate) fn dynamic_member(&mut self, target: Expr, access: Access) -> Expr {
+        let (name, result) = (access.name(), self.dynamic_result(access.want));
+        let Access { written, args, span, .. } = access;
+        let target = self.through_handle(target);
+        let action = match args {
+            Some(args) if !args.is_empty() => {
+                return self.call_dynamic(target, &written, args, result, span);
+            }
+            Some(_) => Action::GetOrCall { name, written },
+            None => Action::Get { name, written },
+        };
+        self.dynamic(action, vec![as_receiver(target)], result, span)
+    }
+
+    /// A member's value, called if it is given arguments.
+    pub(crate) fn applied(&mut self, value: Expr, access: Access) -> Res<Expr> {
+        match access.args {
+            Some(args) if !args.is_empty() => {
+                self.call_value(value, args, access.want, access.span)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn object_member(
+        &mut self,
+        object: Expr,
+        class: ObjectType,
+        open: bool,
+        access: Access,
+    ) -> Res<Expr> {
+        let (name, span) = (access.name(), access.span);
+        if let Some(member) = self.script_member(class, name, access.args.is_some(), span)? {
+            return self.use_script_member(Some(object), member, access);
+        }
+        let native = self.native_class(class.class);
+        let Some((member, owner)) = native_member(native, &name) else {
+            if open || name == "free" {
+                self.note_members(&access.written, access.head, |ck| ck.object_symbols(class));
+                return Ok(self.dynamic_member(object, access));
+            }
+            return Err(self.no_member(object.ty, &access));
+        };
+        self.note_symbol(access.head, |_| symbols::native_symbol(&name, member, owner));
+        match member {
+            Native::Method(method) if access.args.is_none() => {
+                self.engine_method_reference(object, method, access)
+            }
+            Native::Method(method) if method.is_virtual => Ok(self.dynamic_member(object, access)),
+            Native::Method(method) => {
+                let args = self.with_checked_signal(
+                    &object,
+                    method,
+                    access.args.unwrap_or_default(),
+                    span,
+                )?;
+                self.call_engine_method(
+                    method,
+                    Some(object),
+                    Receiver::First,
+                    args,
+                    access.want,
+                    span,
+                )
+            }
+            Native::Property(property) => {
+                let value = self.read_property(native, property, Some(object), span)?;
+                self.applied(value, access)
+            }
+            Native::Signal(params) => {
+                let params: Vec<Ty> =
+                    params.iter().map(|param| self.script_type(param.ty)).collect();
+                let signal = self.signal_of(object, name, &params, span);
+                self.applied(signal, access)
+            }
+            Native::Constant(value) => Ok(after(vec![object], self.constant_expr(value, span))),
+        }
+    }
+
+    /// An accessor that the API description has, with the arguments that come before any value.
+    fn accessor(
+        class: &'static api::Class,
+        property: &api::Property,
+        name: Option<&str>,
+        span: Span,
+    ) -> Option<(&'static api::Method, Vec<Arg>)> {
+        let method = class.method(name?).filter(|method| !method.is_virtual)?;
+        Some((
+            method,
+            property.index.iter().map(|&index| Arg::Done(Expr::int(index, span))).collect(),
+        ))
+    }
+
+    /// Reads a property of an object, or with none of the class's singleton.
+    pub(crate) fn read_property(
+        &mut self,
+        class: &'static api::Class,
+        property: &api::Property,
+        object: Option<Expr>,
+        span: Span,
+    ) -> Res<Expr> {
+        let receiver =
+            if object.is_some() { Receiver::First } else { Receiver::Singleton(class.name.into()) };
+        if let Some((getter, args)) = Self::accessor(class, property, property.getter, span) {
+            return self.call_engine_method(getter, object, receiver, args, Want::Infer, span);
+        }
+        let (name, ty) = (property.name.into(), self.script_type(property.ty));
+        let object = object.unwrap_or_else(|| self.singleton(class, span));
+        Ok(self.dynamic(Action::Get { name, written: name }, vec![as_receiver(object)], ty, span))
+    }
+
+    pub(crate) fn property_place(
+        &mut self,
+        setup: Vec<Expr>,
+        class: &'static api::Class,
+        property: &api::Property,
+        object: Option<Expr>,
+        span: Span,
+    ) -> Res<Place> {
+        let read = self.read_property(class, property, object.clone(), span)?;
+        if property.setter.is_none() {
+            return Ok(read_only(setup, read, &super::host::script_name(property.name), span));
+        }
+        let new = self.temporary(read.ty, false, span);
+        let write = match Self::accessor(class, property, property.setter, span) {
+            Some((setter, mut args)) => {
+                args.push(Arg::Done(self.read(new, span)));
+                let receiver = if object.is_some() {
+                    Receiver::First
+                } else {
+                    Receiver::Singleton(class.name.into())
+                };
+                self.call_engine_method(setter, object, receiver, args, Want::Discard, span)?
+            }
+            None => {
+                let (name, object) =
+                    (property.name.into(), object.unwrap_or_else(|| self.singleton(class, span)));
+                self.dynamic(
+                    Action::Set { name, written: name },
+                    vec![as_receiver(object), self.read(new, span)],
+                    Ty::NIL,
+                    span,
+                )
+            }
+        };
+        Ok(Place { setup, read, store: Store::Through(new, write) })
+    }
+
+    pub(crate) fn singleton(&mut self, class: &api::Class, span: Span) -> Expr {
+        let ty = self.script_type(EngineType::object(class.name));
+        self.host(Action::Singleton(class.name.into()), vec![], ty, span)
+    }
+
+    /// The field of a flat type that a member is, as it stands or widened.
+    fn flat_index(&mut self, builtin: VariantType, name: &str) -> Option<usize> {
+        let in_library = self.body.module == crate::world::ModuleId::LIBRARY;
+        let is_public = api::builtin(builtin).property(name).is_some();
+        flat_fields(builtin).0.iter().position(|field| {
+            is_public && field.trim_end_matches('*') == name || in_library && *field == name
+        })
+    }
+
+    fn builtin_member(&mut self, value: Expr, access: Access) -> Res<Expr> {
+        let (name, span) = (access.name(), access.span);
+        let builtin = self.as_builtin(value.ty).ok_or_else(|| already_reported(span))?;
+        let found = native_member(api::builtin(builtin), &name);
+        if let Some((member, owner)) = found {
+            self.note_symbol(access.head, |_| symbols::native_symbol(&name, member, owner));
+        }
+        let field = self.flat_index(builtin, &name).map(|index| self.flat_field(builtin, index));
+        match (found.map(|(member, _)| member), field) {
+            (None, Some(field)) => Ok(field.of(value, span)),
+            (Some(Native::Property(member)), field) => {
+                let ty = self.script_type(member.ty);
+                let read = match (field, self.stand_in(builtin.name(), &name)) {
+                    (Some(field), _) => self.as_number(field.of(value, span), ty),
+                    (None, Some(def)) => self.call_stand_in(def, vec![value], ty, span)?,
+                    (None, None) => {
+                        self.dynamic(Action::Get { name, written: name }, vec![value], ty, span)
+                    }
+                };
+                self.applied(read, access)
+            }
+            (Some(Native::Constant(constant)), _) => {
+                Ok(after(vec![value], self.constant_expr(constant, span)))
+            }
+            (Some(Native::Method(_)), _)
+                if access.args.is_none() && self.wants_callable(access.want) =>
+            {
+                let callable = self.builtin_type(VariantType::Callable);
+                Ok(self.dynamic(Action::Get { name, written: name }, vec![value], callable, span))
+            }
+            (Some(Native::Method(method)), _) => {
+                self.builtin_method(value, builtin, method, access)
+            }
+            _ => Err(self.no_member(value.ty, &access)),
+        }
+    }
+
+    fn builtin_method(
+        &mut self,
+        value: Expr,
+        builtin: VariantType,
+        method: &'static api::Method,
+        access: Access,
+    ) -> Res<Expr> {
+        let (args, span) = (access.args.unwrap_or_default(), access.span);
+        if let Some(container) = self.container(value.ty) {
+            return self.container_method(value, container, method, args, span);
+        }
+        let args = match self.sort(value.ty) {
+            Some(Sort::TypedSignal) if method.name == "emit" => {
+                return self.emit_signal(value, args, span);
+            }
+            Some(Sort::TypedSignal | Sort::TypedCallable) => {
+                self.with_known_signature(value.ty, method, args, span)?
+            }
+            _ => args,
+        };
+        let (mut values, mut setup) = (self.method_arguments(method, args, span)?, vec![]);
+        if method.is_static {
+            setup.push(value)
+        } else {
+            values.insert(0, value)
+        }
+        Ok(after(setup, self.emit_builtin_method(builtin, method, values, span)?))
+    }
+
+    pub(crate) fn engine_member_place(
+        &mut self,
+        base: Place,
+        written: Name,
+        head: Span,
+        span: Span,
+    ) -> Res<Place> {
+        let (name, ty) = (godot_name(&written), self.resolve(base.read.ty));
+        let access = Access::call(written, head, vec![], Want::Infer, span);
+        match self.sort(ty) {
+            Some(Sort::Object { class, open }) => {
+                let Place { mut setup, read, .. } = base;
+                let object = self.hoist_object(read, &mut setup);
+                let native = self.native_class(class.class);
+                match (self.script_member(class, name, false, span)?, native_member(native, &name))
+                {
+                    (Some(Member::Field(field)), _) => {
+                        self.script_field_place(setup, object, &field, head, span)
+                    }
+                    (Some(Member::Static(class, def)), _) if self.is_variable(def) => {
+                        self.static_place(&class, def, span)
+                    }
+                    (None, Some((member @ Native::Property(property), owner))) => {
+                        self.note_symbol(head, |_| symbols::native_symbol(&name, member, owner));
+                        self.property_place(setup, native, property, Some(object), span)
+                    }
+                    (None, None) if open => Ok(self.dynamic_place(
+                        read_only(setup, object, &written, span),
+                        written,
+                        None,
+                        span,
+                    )),
+                    _ => self.value_place(setup, object, access),
+                }
+            }
+            Some(Sort::Variant | Sort::Handle) => Ok(self.dynamic_place(base, written, None, span)),
+            Some(Sort::Builtin(flat)) if let Some(member) = api::builtin(flat).property(&name) => {
+                self.flat_place(base, flat, member, access)
+            }
+            _ => self.value_place(base.setup, base.read, access),
+        }
+    }
+
+    /// A member that cannot be assigned, though a path may go on through it.
+    fn value_place(&mut self, mut setup: Vec<Expr>, receiver: Expr, access: Access) -> Res<Place> {
+        let (written, head) = (access.written, access.head);
+        let value = self.access(receiver, access)?;
+        let read = self.hoist(value, &mut setup);
+        Ok(read_only(setup, read, &written, head))
+    }
+
+    fn flat_place(
+        &mut self,
+        base: Place,
+        flat: VariantType,
+        member: &api::Property,
+        access: Access,
+    ) -> Res<Place> {
+        let (ty, span, written) = (self.script_type(member.ty), access.span, access.written);
+        let read = self.access(base.read.clone(), access)?;
+        let new = self.temporary(ty, false, span);
+        let (whole, changed) = match (
+            self.flat_index(flat, member.name),
+            self.stand_in(flat.name(), &format!("with_{}", member.name)),
+        ) {
+            (Some(index), _) => {
+                let field = self.flat_field(flat, index);
+                let place = self.field_place(base, field, span);
+                if field.ty == ty {
+                    return Ok(place);
+                }
+                (place, self.as_number(self.read(new, span), field.ty))
+            }
+            (None, Some(def)) => {
+                let changed = self.call_stand_in(
+                    def,
+                    vec![base.read.clone(), self.read(new, span)],
+                    base.read.ty,
+                    span,
+                )?;
+                (base, changed)
+            }
+            (None, None) => return Ok(self.dynamic_place(base, written, Some(ty), span)),
+        };
+        Ok(Place {
+            setup: whole.setup,
+            read,
+            store: self.write_back(whole.store, whole.read, new, changed),
+        })
+    }
+
+    /// A member that is found when the script runs.
+    pub(crate) fn dynamic_place(
+        &mut self,
+        base: Place,
+        written: Name,
+        ty: Option<Ty>,
+        span: Span,
+    ) -> Place {
+        let (name, ty) = (godot_name(&written), ty.unwrap_or_else(|| self.variant_type()));
+        let Place { setup, read: target, store } = base;
+        let (is_object, new) =
+            (self.as_object(target.ty).is_some(), self.temporary(ty, false, span));
+        let read = self.dynamic(
+            Action::GetOrCall { name, written },
+            vec![as_receiver(target.clone())],
+            ty,
+            span,
+        );
+        let operands = vec![as_receiver(target.clone()), self.read(new, span)];
+        let changed = self.dynamic(
+            Action::Set { name, written },
+            operands,
+            if is_object { Ty::NIL } else { target.ty },
+            span,
+        );
+        let store = if is_object {
+            Store::Through(new, changed)
+        } else {
+            self.write_back(store, target, new, changed)
+        };
+        Place { setup, read, store }
+    }
+
+    /// The store of a part of a value: once `new` is bound, `changed` goes where the value came from.
+    pub(crate) fn write_back(
+        &mut self,
+        store: Store,
+        whole: Expr,
+        new: LocalId,
+        changed: Expr,
+    ) -> Store {
+        let span = changed.span;
+        if !self.is_dynamic(whole.ty) {
+            return store
+                .write(whole, changed, span)
+                .map_or_else(Store::Refused, |write| Store::Through(new, write));
+        }
+        // Objects, arrays and dictionaries have changed in place, and their holder may have no setter.
+        let mut setup = vec![];
+        let changed = self.hoist(changed, &mut setup);
+        let number = self.first_register(changed.clone());
+        let compare = |intrinsic, limit: VariantType| {
+            Expr::intrinsic(
+                intrinsic,
+                vec![number.clone(), Expr::int(limit as i64, span)],
+                Ty::BOOL,
+                span,
+            )
+        };
+        let (is_flat, is_packed) = (
+            compare(Intrinsic::Lt, VariantType::Object),
+            compare(Intrinsic::Gt, VariantType::Array),
+        );
+        let (test, write) = match store.write(whole, changed, span) {
+            Ok(write) => {
+                (Expr::branch(is_flat, Expr::bool(true, span), is_packed, Ty::BOOL, span), write)
+            }
+            Err(_) => (
+                is_flat,
+                panic("this changes only a copy of the value; bind the variable as `^mut`", span),
+            ),
+        };
+        Store::Through(new, after(setup, Expr::branch(test, write, Expr::nil(span), Ty::NIL, span)))
+    }
+}

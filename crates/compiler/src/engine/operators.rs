@@ -1,0 +1,150 @@
+//! Operators on the engine's types, as GDScript has them.
+
+use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
+use turmeric_syntax::{Diagnostic, Span};
+
+use super::types::Sort;
+use crate::check::body::after;
+use crate::check::operators::{self, not};
+use crate::checker::{Checker, Res};
+
+fn engine_spelling(operator: operators::Operator) -> Operator {
+    match operator.intrinsic {
+        Intrinsic::Add => Operator::Add,
+        Intrinsic::Sub => Operator::Subtract,
+        Intrinsic::Mul => Operator::Multiply,
+        Intrinsic::Div => Operator::Divide,
+        Intrinsic::Mod => Operator::Modulo,
+        Intrinsic::Lt => Operator::Less,
+        Intrinsic::Le => Operator::LessEqual,
+        Intrinsic::Gt => Operator::Greater,
+        Intrinsic::Ge => Operator::GreaterEqual,
+        Intrinsic::Ne => Operator::NotEqual,
+        Intrinsic::BitAnd => Operator::BitAnd,
+        Intrinsic::BitOr => Operator::BitOr,
+        Intrinsic::BitXor => Operator::BitXor,
+        Intrinsic::Shl => Operator::ShiftLeft,
+        Intrinsic::Shr => Operator::ShiftRight,
+        _ => Operator::Equal,
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn engine_operator(
+        &mut self,
+        written: operators::Operator,
+        mut left: Expr,
+        mut right: Expr,
+        span: Span,
+    ) -> Res<Expr> {
+        // An operand that nothing has pinned down is a factor, or else of the other one's type.
+        let scales = matches!(written.intrinsic, Intrinsic::Mul | Intrinsic::Div);
+        for (unknown, other) in [(left.ty, right.ty), (right.ty, left.ty)] {
+            if self.is_unknown(unknown) {
+                let ty = if scales && !self.is_dynamic(other) { Ty::FLOAT } else { other };
+                self.unify(unknown, ty);
+            }
+        }
+        (left.ty, right.ty) = (self.resolve(left.ty), self.resolve(right.ty));
+        let (operator, types) = (engine_spelling(written), [left.ty, right.ty]);
+        if matches!(operator, Operator::Equal | Operator::NotEqual) {
+            match self.same_object(left, right, span) {
+                Ok(equal) => {
+                    return Ok(if operator == Operator::Equal { equal } else { not(equal) });
+                }
+                Err(operands) => [left, right] = operands,
+            }
+        }
+        if let Some(dynamic) = types.into_iter().find(|&ty| self.is_dynamic(ty)) {
+            let result = if written.compares() { Ty::BOOL } else { dynamic };
+            return Ok(self.dynamic(Action::Operator(operator), vec![left, right], result, span));
+        }
+        let found = self.builtin_operator(operator, vec![left, right], span)?;
+        found.ok_or_else(|| {
+            let (left, right) = (self.show(types[0]), self.show(types[1]));
+            let fault = Diagnostic::error(
+                span,
+                format!("`{}` cannot take `{left}` and `{right}`", written.name),
+            );
+            match types.map(|ty| self.as_builtin(ty).filter(|builtin| builtin.is_flat())) {
+                [Some(one), Some(other)]
+                    if one != other && one.kinds().len() == other.kinds().len() =>
+                {
+                    fault.with_help(format!("convert one: `({left} ...)`"))
+                }
+                _ if types.contains(&Ty::STR) && operator == Operator::Add => {
+                    fault.with_help("join values into text with `(str ...)`")
+                }
+                _ => fault,
+            }
+        })
+    }
+
+    pub(crate) fn engine_negate(&mut self, operand: Expr, span: Span) -> Res<Expr> {
+        let ty = self.resolve(operand.ty);
+        if self.is_dynamic(ty) {
+            return Ok(self.dynamic(Action::Operator(Operator::Negate), vec![operand], ty, span));
+        }
+        let negated = self.builtin_operator(Operator::Negate, vec![operand], span)?;
+        negated.ok_or_else(|| {
+            Diagnostic::error(span, format!("a `{}` cannot be negated", self.show(ty)))
+        })
+    }
+
+    /// Equality where an operand is an object or one of upstream's handles. A freed object equals
+    /// `nil`, and upstream's scripts write 0 for that.
+    fn same_object(&mut self, left: Expr, right: Expr, span: Span) -> Result<Expr, [Expr; 2]> {
+        let is_null = |value: &Expr| {
+            value.ty == Ty::NIL || matches!(value.kind, ExprKind::Literal(Literal::Int(0)))
+        };
+        Ok(match (self.sort(left.ty), self.sort(right.ty)) {
+            (Some(Sort::Object { .. }), Some(Sort::Object { .. })) => {
+                let ids = vec![self.first_register(left), self.first_register(right)];
+                Expr::intrinsic(Intrinsic::Eq, ids, Ty::BOOL, span)
+            }
+            (Some(Sort::Object { .. }), _) if is_null(&right) => {
+                after(vec![right], not(self.truth(left)))
+            }
+            (_, Some(Sort::Object { .. })) if is_null(&left) => {
+                after(vec![left], not(self.truth(right)))
+            }
+            (Some(Sort::Handle), _) | (_, Some(Sort::Handle)) => {
+                self.helper("handles-equal?*", [left, right], span)
+            }
+            _ => return Err([left, right]),
+        })
+    }
+
+    /// The operator on these operands, if the engine has it.
+    pub(crate) fn builtin_operator(
+        &mut self,
+        operator: Operator,
+        operands: Vec<Expr>,
+        span: Span,
+    ) -> Res<Option<Expr>> {
+        let types: Vec<VariantType> =
+            operands.iter().map(|operand| self.crossing_type(operand.ty).variant_type()).collect();
+        if operands.iter().any(|operand| self.is_opaque(operand.ty)) {
+            return Ok(None);
+        }
+        let fits = |wanted: Option<EngineType>| match (wanted, types.get(1)) {
+            // Comparing with any Variant is there for null, which no builtin value is.
+            (Some(EngineType::Variant), Some(_)) => operator == Operator::Modulo,
+            (wanted, right) => wanted.map(|ty| ty.variant_type()).as_ref() == right,
+        };
+        let operations = &api::builtin(types[0]).members().operators;
+        let Some(found) =
+            operations.iter().find(|found| found.operator == operator && fits(found.right))
+        else {
+            return Ok(None);
+        };
+        let joins_alike = found.result.variant_type() == VariantType::Array
+            && operands.iter().all(|other| other.ty == operands[0].ty);
+        let result = if joins_alike { operands[0].ty } else { self.script_type(found.result) };
+        let inline = self.flat_operator(operator, operands, result, span)?;
+        Ok(Some(inline.unwrap_or_else(|operands| {
+            self.dynamic(Action::Operator(operator), operands, result, span)
+        })))
+    }
+}

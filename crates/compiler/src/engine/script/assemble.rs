@@ -1,0 +1,408 @@
+//! Describes a checked class for the extension, and writes the functions that the engine enters by.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use turmeric_engine_api::{
+    Constant, EngineType, Method, NamedConstant, Parameter, Property, ScriptClass, Signal,
+    VariantType,
+};
+use turmeric_ir::{Callee, Expr, ExprKind, Ty};
+use turmeric_syntax::Span;
+
+use super::Class;
+use super::declaration::Section;
+use super::hints::engine_constant;
+use super::verify::CheckedField;
+use crate::check::body::after;
+use crate::checker::{Checker, Res};
+use crate::declare::signature::Signature;
+use crate::engine::host::godot_name;
+use crate::world::{DefId, DefKind, ModuleId};
+
+/// The hooks that the engine expects to reach every script in a line of inheritance.
+const CHAINED_HOOKS: [&str; 7] = [
+    "_notification",
+    "_get",
+    "_set",
+    "_get_property_list",
+    "_validate_property",
+    "_property_can_revert",
+    "_property_get_revert",
+];
+
+/// The functions that a class's unit must hold, in the order that its description numbers them.
+pub(super) type Roots = indexmap::IndexSet<DefId, rustc_hash::FxBuildHasher>;
+
+impl Checker<'_> {
+    pub(super) fn assemble(&mut self, class: &Arc<Class>, roots: &mut Roots) -> ScriptClass {
+        let (module, declaration) = (class.module, &class.declaration);
+        let start = self.start_of(module);
+        let closure = self.world.closure(module);
+        let files = closure
+            .iter()
+            .flat_map(|&module| &self.world[module].files)
+            .map(|&file| self.world.files.get(file).path);
+        let mut dependencies: Vec<_> = files.filter(|&path| path != class.script.path).collect();
+        dependencies.sort();
+        dependencies.dedup();
+        let mut described = ScriptClass {
+            id: class.id,
+            name: declaration.name.map(|(name, _)| name),
+            is_global: declaration.global,
+            tool: declaration.tool,
+            icon: declaration.icon.as_ref().map(|icon| self.full_path(icon, start)),
+            doc: declaration.name.map(|(_, span)| self.line_and_doc(span).1).unwrap_or_default(),
+            native_base: class.object.class,
+            ancestors: class.lineage().skip(1).map(|base| base.script).collect(),
+            field_slots: self.world.engine.slots.field_kinds(class.id),
+            method_slots: self.method_table(class, &closure, roots),
+            properties: vec![],
+            methods: vec![],
+            signals: vec![],
+            constants: vec![],
+            top_level: roots
+                .insert_full(self.world[module].init.expect("a checked module has a top level"))
+                .0,
+            onready: None,
+            dependencies,
+            preloads: self.script(module).preloads.clone(),
+        };
+        let (mut onready, mut methods) = (vec![], FxHashSet::default());
+        for (level, declaring) in (0..).zip(class.lineage()) {
+            let fields = self.script(declaring.module).properties.clone();
+            onready.splice(..0, fields.iter().filter_map(|field| field.onready));
+            let properties: Vec<Property> = fields
+                .into_iter()
+                .map(|field| self.describe_property(field, level, roots))
+                .collect();
+            described.properties.splice(..0, properties);
+            described.signals.extend(
+                (0..declaring.declaration.signals.len())
+                    .map(|index| self.describe_signal(declaring, index, level)),
+            );
+            described.constants.extend(self.describe_constants(declaring, level));
+            for (&name, &def) in &declaring.definitions {
+                if self.is_exposed(def)
+                    && (methods.insert(name) || CHAINED_HOOKS.contains(&name.as_str()))
+                {
+                    described.methods.extend(self.describe_method(class, def, level, roots));
+                }
+            }
+        }
+        if !onready.is_empty() {
+            let all = self.make_function(module, "onready", start, |ck| {
+                let instance = ck.bind_instance(start);
+                let steps = onready
+                    .into_iter()
+                    .map(|def| ck.call_plain(def, vec![ck.read(instance, start)], start))
+                    .collect();
+                Ok((vec![instance], after(steps, Expr::nil(start))))
+            });
+            described.onready = Some(roots.insert_full(self.hidden(all)).0);
+        }
+        described
+    }
+
+    /// The line of a definition, and the `;;;` comment above it.
+    fn line_and_doc(&self, span: Span) -> (u32, String) {
+        let file = self.world.files.get(span.file);
+        let line = file.line(span.start);
+        let above = file.text[..file.line_starts()[line as usize - 1] as usize].lines().rev();
+        let mut doc: Vec<&str> = above
+            .map_while(|text| text.trim_start_matches('\u{feff}').trim().strip_prefix(";;;"))
+            .map(str::trim)
+            .collect();
+        doc.reverse();
+        (line, doc.join("\n"))
+    }
+
+    fn method_table(
+        &mut self,
+        class: &Arc<Class>,
+        closure: &[ModuleId],
+        roots: &mut Roots,
+    ) -> Vec<Option<usize>> {
+        let asked = closure.iter().any(|&module| self.script(module).asks_for_instance);
+        let mut table = vec![];
+        for declaring in class.lineage() {
+            for def in self.script(declaring.module).methods.clone() {
+                let is_plain =
+                    self.signature(def).is_some_and(|signature| signature.generics.is_empty());
+                let Some(slot) = is_plain
+                    .then(|| self.method_slot(declaring, def))
+                    .flatten()
+                    .map(|slot| slot as usize)
+                else {
+                    continue;
+                };
+                table.resize(table.len().max(slot + 2), None);
+                if table[slot].is_none() {
+                    let awaited = if asked && self.calls_functions(def) {
+                        self.announcing(class.module, def)
+                    } else {
+                        def
+                    };
+                    let called = if self.is_task(def) {
+                        self.detached(class.module, def, awaited)
+                    } else {
+                        awaited
+                    };
+                    table[slot..slot + 2].copy_from_slice(
+                        &[called, awaited].map(|def| Some(roots.insert_full(def).0)),
+                    );
+                }
+            }
+        }
+        table.resize(self.world.engine.slots.method_count(class.id), None);
+        table
+    }
+
+    /// Whether a method may reach a script's plain function, which might ask for its instance.
+    fn calls_functions(&mut self, method: DefId) -> bool {
+        let Some(function) = self.function_body(method) else { return false };
+        let mut pending = vec![&function.body];
+        while let Some(expr) = pending.pop() {
+            if let ExprKind::Call(callee, _) | ExprKind::Function(callee) = &expr.kind {
+                let called = &self.world[DefId::from(callee.id)];
+                if called.module != ModuleId::LIBRARY && called.kind != DefKind::Made {
+                    return true;
+                }
+            }
+            expr.for_each_child(|child| pending.push(child));
+        }
+        false
+    }
+
+    /// A method that first makes its instance the current one.
+    fn announcing(&mut self, module: ModuleId, method: DefId) -> DefId {
+        self.forwarding(module, method, |ck, values, _, span| {
+            let instance = values[0].clone();
+            let call = ck.call_plain(method, values, span);
+            ck.on_behalf_of(instance, call)
+        })
+    }
+
+    /// A method that starts `body` as a task, and gives a result that no caller looks at.
+    fn detached(&mut self, module: ModuleId, method: DefId, body: DefId) -> DefId {
+        self.forwarding(module, method, |ck, values, result, span| {
+            let start =
+                ck.start_task(Callee { id: body.into(), type_args: vec![] }, values, result, span)?;
+            Ok(after(vec![start], crate::engine::host::zero_bits(result, span)))
+        })
+    }
+
+    fn describe_property(
+        &mut self,
+        checked: CheckedField,
+        level: u32,
+        roots: &mut Roots,
+    ) -> Property {
+        let CheckedField { field, ty, hint, default, initialiser, getter, setter, .. } = checked;
+        let declared = field.declared();
+        let exported = declared.section == Section::Exports;
+        let is_shown =
+            exported && declared.hint.as_ref().is_none_or(|(option, _)| *option != "storage");
+        let flags = [
+            ("SCRIPT_VARIABLE", true),
+            ("STORAGE", exported),
+            ("EDITOR", is_shown),
+            ("NIL_IS_VARIANT", ty == EngineType::Variant),
+        ];
+        let usage = flags
+            .iter()
+            .filter(|(_, on)| *on)
+            .filter_map(|(flag, _)| engine_constant(&format!("PROPERTY_USAGE_{flag}")))
+            .sum();
+        let [initialiser, getter, setter] =
+            [initialiser, getter, setter].map(|def| Some(roots.insert_full(def?).0));
+        let (line, doc) = self.line_and_doc(declared.span);
+        Property {
+            name: godot_name(&declared.name),
+            written: declared.name,
+            ty,
+            hint: hint.kind,
+            hint_string: hint.text,
+            usage,
+            groups: declared.groups.clone(),
+            exported,
+            default,
+            slot: field.slot,
+            type_number: field.ty.number(),
+            initialiser,
+            getter,
+            setter,
+            level,
+            line,
+            doc,
+        }
+    }
+
+    fn describe_signal(&mut self, class: &Class, index: usize, level: u32) -> Signal {
+        let signal = self.class_signal(class, index);
+        let params = signal
+            .params
+            .iter()
+            .map(|&(name, ty)| Parameter { name: godot_name(&name), ty: self.crossing_type(ty) })
+            .collect();
+        let (line, doc) = self.line_and_doc(signal.span);
+        Signal {
+            name: godot_name(&signal.written),
+            written: signal.written,
+            params,
+            level,
+            line,
+            doc,
+        }
+    }
+
+    fn describe_constants(&mut self, class: &Class, level: u32) -> Vec<NamedConstant> {
+        let mut constants = vec![];
+        for def in self.world[class.module].defs.clone() {
+            let (name, span) = (godot_name(&self.world[def].name), self.world[def].span);
+            let is_public = class.definitions.get(&name) == Some(&def);
+            let value = match self.world[def].kind {
+                DefKind::Constant(value) if is_public => Some(Constant::Int(value)),
+                DefKind::Enum => {
+                    let entry = |(name, value): (turmeric_syntax::Name, i64)| {
+                        [
+                            Constant::Text(VariantType::String, godot_name(&name).to_string()),
+                            Constant::Int(value),
+                        ]
+                    };
+                    let entries = self.enum_members(def).into_iter().flat_map(entry).collect();
+                    Some(Constant::Collection(
+                        EngineType::Builtin(VariantType::Dictionary),
+                        entries,
+                    ))
+                }
+                DefKind::Global if is_public => {
+                    let global = self
+                        .global(def)
+                        .filter(|global| !global.mutable && !self.is_opaque(global.ty));
+                    let function = global.and_then(|global| self.function_body(global.initialiser));
+                    function.and_then(|function| self.constant_value(&function.body))
+                }
+                _ => None,
+            };
+            constants.extend(value.map(|value| {
+                let (line, doc) = self.line_and_doc(span);
+                NamedConstant { name, value, level, line, doc }
+            }));
+        }
+        constants
+    }
+
+    /// A generic function is given Variants, and is left out if it cannot take those.
+    fn exposed_signature(&mut self, def: DefId, span: Span) -> Option<(Signature, Vec<Ty>)> {
+        let general = self.signature(def)?;
+        let type_args = vec![self.variant_type(); general.generics.len()];
+        let is_higher = general.types().any(|ty| self.applies_variable(ty));
+        let fits = general.constraints.iter().all(|needed| {
+            needed.args.len() == 1 && self.has_instance(needed.class, type_args[0], span)
+        });
+        (!is_higher && fits)
+            .then(|| (general.map_types(|ty| self.types.substitute(ty, &type_args)), type_args))
+    }
+
+    fn applies_variable(&self, ty: Ty) -> bool {
+        let kind = self.types.kind(ty);
+        matches!(kind, turmeric_ir::TyKind::Apply(..))
+            || kind.children().any(|child| self.applies_variable(child))
+    }
+
+    fn describe_method(
+        &mut self,
+        class: &Arc<Class>,
+        def: DefId,
+        level: u32,
+        roots: &mut Roots,
+    ) -> Option<Method> {
+        let (written, span) = (self.world[def].name, self.world[def].span);
+        let (signature, type_args) = self.exposed_signature(def, span)?;
+        let (name, mut defaults, mut entries) = (godot_name(&written), vec![], vec![]);
+        let is_direct = self.is_method(def)
+            && type_args.is_empty()
+            && signature.types().all(|ty| self.is_exact(ty));
+        for count in signature.required()..=signature.params.len() {
+            let entry = match is_direct && count == signature.params.len() {
+                true => def,
+                false => {
+                    self.entry(class.module, (def, &type_args), &signature, count, &mut defaults)
+                }
+            };
+            entries.push(roots.insert_full(entry).0);
+        }
+        let rpcs = class.lineage().flat_map(|level| &level.declaration.rpcs);
+        let (line, doc) = self.line_and_doc(span);
+        Some(Method {
+            name,
+            written,
+            params: signature
+                .params
+                .iter()
+                .map(|param| Parameter {
+                    name: godot_name(&param.name),
+                    ty: self.crossing_type(param.ty),
+                })
+                .collect(),
+            defaults,
+            result: self.crossing_type(signature.result),
+            entries,
+            is_static: self.is_static(def),
+            is_task: self.is_task(def),
+            rpc: rpcs
+                .into_iter()
+                .find(|(method, ..)| godot_name(method) == name)
+                .map(|(.., rpc)| *rpc),
+            level,
+            line,
+            doc,
+        })
+    }
+
+    /// A function that takes an instance and `count` engine values, and calls `def` with them. The
+    /// one with fewest arguments notes the `defaults`.
+    fn entry(
+        &mut self,
+        module: ModuleId,
+        (def, type_args): (DefId, &[Ty]),
+        signature: &Signature,
+        count: usize,
+        defaults: &mut Vec<Constant>,
+    ) -> DefId {
+        let span = self.world[def].span;
+        let build = |ck: &mut Self| -> Res<_> {
+            let (mut params, mut values) = (vec![ck.bind_instance(span)], vec![]);
+            for param in &signature.params[..count] {
+                let crossing = ck.crossing_type(param.ty);
+                let outer = ck.script_type(crossing);
+                params.push(ck.temporary(outer, false, span));
+                values.push(ck.unpack(ck.read(params[params.len() - 1], span), param.ty));
+            }
+            let mut values = ck.with_defaults(def, signature, values);
+            if count == signature.required() {
+                defaults.extend(
+                    values[count..]
+                        .iter()
+                        .map(|value| ck.constant_value(value).unwrap_or(Constant::Nil)),
+                );
+            }
+            if ck.is_method(def) {
+                values.insert(0, ck.read(params[0], span));
+            }
+            let call = ck.emit_call(def, type_args.to_vec(), values, signature.result, span);
+            let result = ck.crossing(call);
+            Ok((
+                params,
+                if result.ty == Ty::NEVER {
+                    Expr::new(ExprKind::Block(vec![result]), Ty::NIL, span)
+                } else {
+                    result
+                },
+            ))
+        };
+        let made = self.make_function(module, self.world[def].name, span, build);
+        self.hidden(made)
+    }
+}

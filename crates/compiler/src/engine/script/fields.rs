@@ -1,0 +1,267 @@
+//! Exports and fields: their types and slots, and reading and assigning them.
+
+use std::sync::Arc;
+
+use turmeric_engine_api::Action;
+use turmeric_ir::{Expr, ExprKind, Ty};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
+
+use super::declaration::{FieldDeclaration, Section};
+use super::{Class, Lazy, Member};
+use crate::check::body::after;
+use crate::check::call::Arg;
+use crate::check::expr::Want;
+use crate::check::places::{Place, Store};
+use crate::checker::{Checker, Res, already_reported};
+use crate::engine::host::{godot_name, owning_instance};
+use crate::engine::members::Access;
+use crate::world::{DefId, DefKind};
+
+pub(crate) struct Field {
+    pub(super) class: Arc<Class>,
+    index: usize,
+    pub ty: Ty,
+    pub(super) slot: u32,
+}
+
+impl Field {
+    pub(super) fn declared(&self) -> &FieldDeclaration {
+        &self.class.declaration.fields[self.index]
+    }
+
+    /// Its name as it was written, and where.
+    pub fn written(&self) -> (Name, Span) {
+        (self.declared().name, self.declared().span)
+    }
+
+    pub(super) fn storage(&self, instance: Expr, span: Span) -> Expr {
+        Expr::new(ExprKind::State { instance: instance.into(), slot: self.slot }, self.ty, span)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn script_field(
+        &mut self,
+        class: &Arc<Class>,
+        index: usize,
+        span: Span,
+    ) -> Res<Arc<Field>> {
+        let declared = &class.declaration.fields[index];
+        match self.script(class.module).fields.insert(index, Lazy::Busy) {
+            Some(Lazy::Done(field)) => {
+                self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
+                return Ok(field);
+            }
+            Some(Lazy::Busy) => {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("the type of `{}` depends on itself", declared.name),
+                )
+                .with_note(declared.span, "write its type here"));
+            }
+            _ => {}
+        }
+        let ty = match (&declared.ty, &declared.default) {
+            (Some(ty), _) => self.within(class.module, |ck| ck.type_of(ty)),
+            (None, default) => {
+                let value = self.make_function(class.module, declared.name, declared.span, |ck| {
+                    ck.check_stack(span)?;
+                    let instance = ck.bind_instance(declared.span);
+                    Ok((
+                        vec![instance],
+                        ck.infer(default.as_ref().ok_or_else(|| already_reported(span))?),
+                    ))
+                });
+                self.signature(value).map_or(Ty::ERROR, |signature| signature.result)
+            }
+        };
+        let kinds =
+            if self.holds_error(ty) { vec![] } else { turmeric_codegen::layout(self.types, ty) };
+        let slot = self.world.engine.slots.field(class.id, godot_name(&declared.name), ty, &kinds);
+        let field = Arc::new(Field { class: class.clone(), index, ty, slot });
+        self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
+        Ok(field)
+    }
+
+    pub(super) fn holds_error(&self, ty: Ty) -> bool {
+        ty == Ty::ERROR || self.types.kind(ty).children().any(|child| self.holds_error(child))
+    }
+
+    /// A field's first value. An `:onready` field has that only once `ready`.
+    pub(super) fn first_value(&mut self, field: &Field, ready: bool) -> Expr {
+        let declared = field.declared();
+        match declared.default.as_ref().filter(|_| ready || declared.section != Section::Onready) {
+            // Upstream's scripts give numbers for booleans.
+            Some(&Form { kind: FormKind::Int(number, _), span }) if field.ty == Ty::BOOL => {
+                Expr::bool(number != 0, span)
+            }
+            Some(&Form { kind: FormKind::Int(0, _), span })
+                if self.as_object(field.ty).is_some() =>
+            {
+                self.zero(field.ty, span)
+            }
+            Some(default) => self.check(default, field.ty),
+            None => self.deep_zero(field.ty, declared.span),
+        }
+    }
+
+    /// The method that `:get` or `:set` names.
+    fn accessor_method(
+        &mut self,
+        field: &Field,
+        (name, span): (Name, Span),
+    ) -> Res<(Arc<Class>, DefId)> {
+        let found = self.class_member(&field.class, godot_name(&name), true, span)?;
+        match found {
+            Some(Member::Method(class, def)) if self.is_method(def) => Ok((class, def)),
+            _ => Err(Diagnostic::error(span, format!("`{name}` is not a method of this script"))
+                .with_help("define it inside `defgodot-script`")
+                .suggesting(
+                    &name,
+                    field.class.definitions.values().map(|&def| self.world[def].name.as_str()),
+                )),
+        }
+    }
+
+    /// Whether the code being checked is one of a field's accessors, to which its name is its storage.
+    fn is_accessor_of(&self, field: &Field) -> bool {
+        let Some(def) = self.body.def.filter(|&def| self.is_method(def)) else { return false };
+        let declared = field.declared();
+        [declared.getter, declared.setter]
+            .iter()
+            .flatten()
+            .any(|(name, _)| godot_name(name) == godot_name(&self.world[def].name))
+    }
+
+    /// A field of an instance that is safe to clone, through its accessors unless `raw`.
+    pub(super) fn instance_place(
+        &mut self,
+        setup: Vec<Expr>,
+        instance: Expr,
+        field: &Field,
+        raw: bool,
+        span: Span,
+    ) -> Res<Place> {
+        let (getter, setter) =
+            if raw { (None, None) } else { (field.declared().getter, field.declared().setter) };
+        let storage = field.storage(instance.clone(), span);
+        let read = match getter {
+            Some(getter) => {
+                let (class, def) = self.accessor_method(field, getter)?;
+                let value =
+                    self.call_method(instance.clone(), (&class, def), vec![], Want::Infer, span)?;
+                self.coerce(value, field.ty)
+            }
+            None if setter.is_none() => return Ok(Place::direct(setup, storage)),
+            None => storage.clone(),
+        };
+        let new = self.temporary(field.ty, false, span);
+        let write = match setter {
+            Some(setter) => {
+                let (class, def) = self.accessor_method(field, setter)?;
+                self.call_method(
+                    instance,
+                    (&class, def),
+                    vec![Arg::Done(self.read(new, span))],
+                    Want::Discard,
+                    span,
+                )?
+            }
+            None => Expr::assign(storage, self.read(new, span), span),
+        };
+        Ok(Place { setup, read, store: Store::Through(new, write) })
+    }
+
+    pub(crate) fn script_field_place(
+        &mut self,
+        mut setup: Vec<Expr>,
+        object: Expr,
+        field: &Arc<Field>,
+        head: Span,
+        span: Span,
+    ) -> Res<Place> {
+        self.note_script_member(head, &Member::Field(field.clone()));
+        let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
+        let instance = self.instance_of(object, &field.class);
+        let instance = self.hoist(instance, &mut setup);
+        self.instance_place(setup, instance, field, raw, span)
+    }
+
+    fn read_script_field(&mut self, object: Expr, field: &Field, span: Span) -> Res<Expr> {
+        let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
+        let instance = self.instance_of(object, &field.class);
+        match field.declared().getter.filter(|_| !raw) {
+            None => Ok(field.storage(instance, span)),
+            Some(getter) => {
+                let (class, def) = self.accessor_method(field, getter)?;
+                let value = self.call_method(instance, (&class, def), vec![], Want::Infer, span)?;
+                Ok(self.coerce(value, field.ty))
+            }
+        }
+    }
+
+    /// Reads or calls a member of `object`, or with none of `self`.
+    pub(crate) fn use_script_member(
+        &mut self,
+        object: Option<Expr>,
+        member: Member,
+        access: Access,
+    ) -> Res<Expr> {
+        let span = access.span;
+        self.note_script_member(access.head, &member);
+        let object = match (object, &member) {
+            (Some(object), _) => object,
+            (None, Member::Static(..)) => Expr::nil(span),
+            (None, Member::Method(_, def)) if self.at_top_level() && access.args.is_some() => {
+                return self.call_without_instance(*def, access);
+            }
+            (None, _) => self.self_object(&access.written, access.head)?,
+        };
+        match member {
+            Member::Field(field) => {
+                let value = self.read_script_field(object, &field, span)?;
+                self.applied(value, access)
+            }
+            Member::Signal(signal) => {
+                let params: Vec<Ty> = signal.params.iter().map(|(_, ty)| *ty).collect();
+                let signal = self.signal_of(object, access.name(), &params, span);
+                self.applied(signal, access)
+            }
+            Member::Method(class, def) => self.use_method(object, (&class, def), access),
+            Member::Static(class, def) => {
+                let is_call = access.args.as_ref().is_some_and(|args| !args.is_empty())
+                    || !self.is_variable(def)
+                        && !matches!(self.world[def].kind, DefKind::Constant(_));
+                let value = match access.args.filter(|_| is_call) {
+                    Some(args) => self.call_def(def, args, access.want, span)?,
+                    None => self.def_value(def, access.want, span)?,
+                };
+                let mut setup = Vec::from_iter((object.ty != Ty::NIL).then_some(object));
+                if self.constant_value(&value).is_none()
+                    && !matches!(self.world[def].kind, DefKind::Constructor(_))
+                {
+                    setup.extend(self.ensure_loaded(&class, span));
+                }
+                Ok(after(setup, value))
+            }
+        }
+    }
+
+    pub(crate) fn is_variable(&self, def: DefId) -> bool {
+        matches!(self.world[def].kind, DefKind::Global | DefKind::Dynamic)
+    }
+
+    /// Makes sure that another script has run its top-level forms. A script's bases always have.
+    fn ensure_loaded(&mut self, class: &Class, span: Span) -> Option<Expr> {
+        let is_own =
+            self.own_class().is_some_and(|own| own.lineage().any(|level| level.id == class.id));
+        (!is_own).then(|| self.host(Action::Script(class.script), vec![], Ty::NIL, span))
+    }
+
+    /// A global of a script.
+    pub(crate) fn static_place(&mut self, class: &Class, def: DefId, span: Span) -> Res<Place> {
+        let mut place = self.global_place(def, span)?;
+        place.setup.splice(..0, self.ensure_loaded(class, span));
+        Ok(place)
+    }
+}

@@ -1,0 +1,142 @@
+//! `self`: which instance the code being checked runs for.
+//!
+//! A method is given its instance. Any other function asks when it needs one: the nearest method
+//! answers if it has said so through an effect, and otherwise the host says whom the engine called.
+
+use std::sync::Arc;
+
+use turmeric_engine_api::{Action, ObjectType};
+use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, LocalId, Ty};
+use turmeric_syntax::{Diagnostic, Span};
+
+use super::Class;
+use crate::check::body::FrameKind;
+use crate::checker::{Checker, Res};
+use crate::engine::host::owning_instance;
+use crate::world::DefId;
+
+/// The name of a method's instance, which no script can write.
+const INSTANCE: &str = "#instance";
+
+impl Checker<'_> {
+    pub(super) fn bind_instance(&mut self, span: Span) -> LocalId {
+        let ty = self.instance_type();
+        let local = self.temporary(ty, false, span);
+        self.body.scope.bind(INSTANCE.into(), local);
+        local
+    }
+
+    /// Binds the hidden parameters that come before a function's own.
+    pub(crate) fn engine_enter_function(&mut self, def: DefId) -> Vec<LocalId> {
+        if self.is_method(def) { vec![self.bind_instance(self.world[def].span)] } else { vec![] }
+    }
+
+    pub(crate) fn engine_leave_function(&mut self, _def: DefId, body: Expr) -> Expr {
+        body
+    }
+
+    fn given_instance(&self, span: Span) -> Option<Expr> {
+        self.body.scope.get(INSTANCE.into()).map(|local| self.read(local, span))
+    }
+
+    pub(super) fn at_top_level(&self) -> bool {
+        let kinds = || self.body.frames.iter().map(|frame| frame.kind);
+        self.given_instance(Span::default()).is_none()
+            && kinds().next() == Some(FrameKind::TopLevel)
+            && !kinds().any(|kind| kind == FrameKind::Function)
+    }
+
+    /// Whether there can be an instance here: anywhere but the top level and static methods.
+    pub(crate) fn has_self(&self) -> bool {
+        !self.at_top_level() && !self.body.def.is_some_and(|def| self.is_static(def))
+    }
+
+    fn instance_effect(&mut self) -> EffectId {
+        let effect =
+            self.world.engine.instance_effect.unwrap_or_else(|| EffectId(self.world.next_number()));
+        *self.world.engine.instance_effect.insert(effect)
+    }
+
+    /// The instance, of any class, that this code runs for. It may be null.
+    pub(crate) fn current_instance(&mut self, span: Span) -> Expr {
+        let ty = self.instance_type();
+        match self.given_instance(span) {
+            Some(instance) => instance,
+            None if self.at_top_level()
+                && self.body.def.is_some_and(|def| self.world[def].name == "<top level>") =>
+            {
+                crate::engine::host::zero_bits(ty, span)
+            }
+            None => {
+                self.script(self.body.module).asks_for_instance = true;
+                let otherwise = Some(self.host(Action::CurrentInstance, vec![], ty, span).into());
+                let kind = ExprKind::Perform {
+                    effect: self.instance_effect(),
+                    name: "self".into(),
+                    args: vec![],
+                    otherwise,
+                };
+                Expr::new(kind, ty, span)
+            }
+        }
+    }
+
+    /// Runs `body` with `instance`, which must be safe to clone, as the current one.
+    pub(super) fn on_behalf_of(&mut self, instance: Expr, body: Expr) -> Res<Expr> {
+        let (answer, span) = (if body.ty == Ty::NEVER { Ty::NIL } else { body.ty }, body.span);
+        let ty = self.library_type("Cont", &[instance.ty, answer], span)?;
+        let continuation = self.temporary(ty, false, span);
+        let resume = Expr::intrinsic(
+            Intrinsic::Resume,
+            vec![self.read(continuation, span), instance],
+            answer,
+            span,
+        );
+        let clause = Clause {
+            effect: self.instance_effect(),
+            params: vec![],
+            continuation,
+            multishot: false,
+            body: resume,
+        };
+        Ok(Expr::new(
+            ExprKind::Handle { body: body.into(), clauses: vec![clause], shallow: false },
+            answer,
+            span,
+        ))
+    }
+
+    /// The object that the script is attached to. `name` is what is wanted of it.
+    pub(crate) fn self_object(&mut self, name: &str, span: Span) -> Res<Expr> {
+        if !self.has_self() {
+            let place =
+                if self.at_top_level() { "the top level of a file" } else { "a static method" };
+            return Err(Diagnostic::error(
+                span,
+                format!("`{name}` needs an instance, which {place} does not have"),
+            ));
+        }
+        let (mut instance, class) = (self.current_instance(span), self.own_class());
+        let object = class.as_ref().map_or(ObjectType::native("Object"), |class| class.object);
+        if let Some(class) = class.as_ref().filter(|_| self.given_instance(span).is_none()) {
+            instance = self.host(
+                Action::InstanceOf(class.script),
+                vec![instance.clone()],
+                instance.ty,
+                span,
+            );
+        }
+        let is_open = class.is_none_or(|class| class.open);
+        let ty = if is_open { self.open_object_type(object) } else { self.object_type(object) };
+        Ok(self.host(Action::Owner, vec![instance], ty, span))
+    }
+
+    /// The state of an object whose type says that it runs this class or an heir.
+    pub(super) fn instance_of(&mut self, object: Expr, class: &Arc<Class>) -> Expr {
+        let (ty, span) = (self.instance_type(), object.span);
+        match owning_instance(&object) {
+            Some(instance) => instance.clone(),
+            None => self.host(Action::InstanceOf(class.script), vec![object], ty, span),
+        }
+    }
+}

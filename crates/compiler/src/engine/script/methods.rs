@@ -1,0 +1,462 @@
+//! Methods: what their signatures inherit, and calling them.
+//!
+//! Each has two slots. The second holds its body, for a caller that awaits it. The first holds the
+//! same, unless the body awaits: then it holds a function that starts the body as a task.
+
+use std::sync::Arc;
+
+use turmeric_engine_api::{EngineType, VariantType, api};
+use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
+
+use super::{Class, Member};
+use crate::check::body::{after, discard};
+use crate::check::call::Arg;
+use crate::check::coerce::apply;
+use crate::check::expr::Want;
+use crate::checker::{Checker, Res, already_reported};
+use crate::engine::calls::wrong_count;
+use crate::engine::host::{godot_name, owning_instance, zero_bits};
+use crate::engine::members::Access;
+use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+
+/// A function that will call a method's slot, written once the method's signature is known.
+pub(super) struct LateCall {
+    stub: DefId,
+    method: DefId,
+    awaited: bool,
+}
+
+/// The parameters and result of a method that the engine calls on any script that defines it.
+pub(super) fn hook_signature(
+    native: &'static api::Class,
+    name: &str,
+) -> Option<(Vec<EngineType>, EngineType)> {
+    use EngineType::{Builtin, Variant, Void};
+    let (property, dictionary) = (EngineType::STRING_NAME, Builtin(VariantType::Dictionary));
+    Some(match name {
+        "_notification" => (vec![EngineType::INT], Void),
+        "_get" | "_property_get_revert" => (vec![property], Variant),
+        "_set" => (vec![property, Variant], EngineType::BOOL),
+        "_property_can_revert" => (vec![property], EngineType::BOOL),
+        "_get_property_list" => (vec![], Builtin(VariantType::Array)),
+        "_validate_property" => (vec![dictionary], Void),
+        "_to_string" => (vec![], EngineType::STRING),
+        _ => {
+            let method = native.method(name).filter(|method| method.is_virtual)?;
+            (method.params.iter().map(|param| param.ty).collect(), method.result)
+        }
+    })
+}
+
+impl Checker<'_> {
+    /// The method of a base script that has this name.
+    pub(super) fn inherited_method(
+        &mut self,
+        class: &Class,
+        name: Name,
+    ) -> Option<(Arc<Class>, DefId)> {
+        match self.class_member(class.base.as_ref()?, godot_name(&name), true, Span::default()) {
+            Ok(Some(Member::Method(class, def))) => Some((class, def)),
+            _ => None,
+        }
+    }
+
+    /// The method whose slots this one takes. Each script's `_init` has parameters of its own.
+    pub(super) fn overridden(&mut self, class: &Class, def: DefId) -> Option<(Arc<Class>, DefId)> {
+        let name = self.world[def].name;
+        self.inherited_method(class, name)
+            .filter(|&(_, base)| name != "_init" && self.is_method(base))
+    }
+
+    /// The type of an unannotated parameter, or with no index of the result.
+    pub(crate) fn engine_unwritten_type(&mut self, def: DefId, index: Option<usize>) -> Option<Ty> {
+        if !self.in_script() || self.world[def].kind != DefKind::Function {
+            return None;
+        }
+        let (name, class) = (godot_name(&self.world[def].name), self.own_class());
+        if name == "_init" {
+            return index.is_none().then_some(Ty::NIL);
+        }
+        if let Some(class) = class.as_ref().filter(|_| self.is_method(def)) {
+            if let Some((_, base)) = self.overridden(class, def) {
+                let signature = self.signature(base).filter(|found| found.generics.is_empty())?;
+                let ty = index.map_or(Some(signature.result), |index| {
+                    Some(signature.params.get(index)?.ty)
+                })?;
+                return (!self.has_unknowns(ty)).then_some(ty);
+            }
+            let names = |accessor: Option<(Name, Span)>| {
+                accessor.is_some_and(|(written, _)| godot_name(&written) == name)
+            };
+            let typed =
+                class.declaration.fields.iter().enumerate().filter(|(_, field)| field.ty.is_some());
+            if let Some((at, field)) =
+                typed.into_iter().find(|(_, field)| names(field.getter) || names(field.setter))
+            {
+                let ty = self.script_field(class, at, field.span).ok()?.ty;
+                return Some(if names(field.setter) && index.is_none() { Ty::NIL } else { ty });
+            }
+        }
+        if !name.starts_with('_') {
+            return None;
+        }
+        // With no `:extends`, a script may be attached to anything, and a Control has the most hooks.
+        let native =
+            class.filter(|class| !class.open).map_or("Control".into(), |class| class.object.class);
+        let (params, result) = hook_signature(self.native_class(native), &name)?;
+        let ty = index.map_or(Some(result), |index| params.get(index).copied())?;
+        Some(self.script_type(ty))
+    }
+
+    /// Whether parameters that nothing has pinned down may become generic.
+    pub(crate) fn engine_may_generalise(&mut self, def: DefId) -> bool {
+        let Info::Function(signature) = self.world[def].info.clone() else { return true };
+        if !self.is_method(def) {
+            return true;
+        }
+        // A method must have one signature, and the engine may give such a parameter anything.
+        let variant = self.variant_type();
+        for param in &signature.params {
+            if self.is_unknown(param.ty) {
+                self.unify(param.ty, variant);
+            }
+        }
+        false
+    }
+
+    /// Whether a function's own body awaits, directly or through one of its module's macros.
+    pub(super) fn is_task(&mut self, def: DefId) -> bool {
+        let module = self.world[def].module;
+        if let Some(&known) = self.script(module).tasks.get(&def) {
+            return known;
+        }
+        let awaits = self.awaits(&self.world[def].form, module, &mut vec![]);
+        self.script(module).tasks.insert(def, awaits);
+        awaits
+    }
+
+    fn awaits(&self, form: &Form, module: ModuleId, seen: &mut Vec<DefId>) -> bool {
+        let head = form.as_call().map(|(head, _)| head).unwrap_or_default();
+        if matches!(head.as_str(), "fn" | "λ" | "async" | "gen") && seen.is_empty() {
+            return false;
+        }
+        if let Some(&def) = self.world[module]
+            .scope
+            .get(&(Namespace::Macro, head))
+            .filter(|def| !seen.contains(def))
+        {
+            let mut deeper = [&seen[..], &[def]].concat();
+            if self.awaits(&self.world[def].form, self.world[def].module, &mut deeper) {
+                return true;
+            }
+        }
+        form.is_symbol("await")
+            || form.children().iter().any(|child| self.awaits(child, module, seen))
+    }
+
+    /// The first of a method's slots. There is none while its signature is being inferred.
+    pub(super) fn method_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
+        if let Some(&slot) = self.script(class.module).method_slots.get(&def) {
+            return Some(slot);
+        }
+        let slot = match self.overridden(class, def) {
+            Some((class, base)) => self.method_slot(&class, base)?,
+            None => {
+                let types: Vec<Ty> = self.signature(def)?.types().collect();
+                if self.world[def].busy && types.iter().any(|&ty| self.types.is_open(ty)) {
+                    return None;
+                }
+                let signature = self.types.function(&types, Ty::NIL);
+                self.world.engine.slots.method(
+                    class.id,
+                    godot_name(&self.world[def].name),
+                    signature,
+                )
+            }
+        };
+        self.script(class.module).method_slots.insert(def, slot);
+        Some(slot)
+    }
+
+    /// A call with every argument but the instance. A method is never curried.
+    fn checked_call(
+        &mut self,
+        def: DefId,
+        args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<(Callee, Vec<Expr>, Ty)> {
+        let signature = self.signature(def).ok_or_else(|| already_reported(span))?;
+        let (least, most) =
+            (signature.required(), signature.rest.is_none().then_some(signature.params.len()));
+        if args.len() < least || most.is_some_and(|most| args.len() > most) {
+            let shown = signature.map_types(|ty| self.resolve(ty)).parameter_texts(self.types);
+            return Err(wrong_count(&self.world[def].name, least, most, args.len(), span)
+                .with_help(format!("its parameters are `[{}]`", shown.join(" "))));
+        }
+        match self.call_def(def, args, want, span)? {
+            Expr { kind: ExprKind::Call(callee, values), ty, .. } => Ok((callee, values, ty)),
+            _ => Err(already_reported(span)),
+        }
+    }
+
+    /// Whether the call at `span` stands directly inside an `await`.
+    fn take_await(&mut self, span: Span) -> bool {
+        let awaited = self.world.engine.awaited.as_mut().filter(|(form, _)| *form == span);
+        awaited.map(|(_, taken)| *taken = true).is_some()
+    }
+
+    fn refuse_task_result(&mut self, def: DefId, want: Want, span: Span) -> Res<()> {
+        match want {
+            Want::Type(_) => Err(Diagnostic::error(
+                span,
+                format!("`{}` awaits, so its result is not ready yet", self.world[def].name),
+            )
+            .with_help("wait for it: `(await (...))`")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Calls a method through its slot, so that an heir's or a reloaded version is the one that runs.
+    pub(super) fn call_method(
+        &mut self,
+        instance: Expr,
+        (class, def): (&Class, DefId),
+        args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        if self.signature(def).is_some_and(|signature| !signature.generics.is_empty()) {
+            return self.call_exactly(instance, def, args, want, span);
+        }
+        let (_, mut values, result) = self.checked_call(def, args, want, span)?;
+        values.insert(0, instance);
+        let awaited = self.take_await(span);
+        let kind = match self.method_slot(class, def) {
+            Some(slot) => ExprKind::CallSlot(slot + u32::from(awaited), values),
+            None => {
+                let (name, at) = (self.world[def].name, self.world[def].span);
+                let stub = self.as_seen_from(class.module, |ck| {
+                    ck.new_def(name, at, &Form::symbol(name, at), DefKind::Made, None)
+                });
+                self.world[stub].busy = true;
+                self.script(class.module).late_calls.push(LateCall { stub, method: def, awaited });
+                ExprKind::Call(Callee { id: stub.into(), type_args: vec![] }, values)
+            }
+        };
+        let call = Expr::new(kind, result, span);
+        if awaited || !self.is_task(def) {
+            return Ok(call);
+        }
+        self.refuse_task_result(def, want, span)?;
+        Ok(discard(call))
+    }
+
+    /// Calls this very method, whatever overrides it.
+    fn call_exactly(
+        &mut self,
+        instance: Expr,
+        def: DefId,
+        args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let (callee, mut values, result) = self.checked_call(def, args, want, span)?;
+        values.insert(0, instance);
+        if self.take_await(span) || !self.is_task(def) {
+            return Ok(Expr::new(ExprKind::Call(callee, values), result, span));
+        }
+        self.refuse_task_result(def, want, span)?;
+        self.start_task(callee, values, result, span)
+    }
+
+    /// Runs a call as a task of its own, up to its first suspension.
+    pub(super) fn start_task(
+        &mut self,
+        callee: Callee,
+        values: Vec<Expr>,
+        result: Ty,
+        span: Span,
+    ) -> Res<Expr> {
+        let mut setup = vec![];
+        let values = values.into_iter().map(|value| self.hoist(value, &mut setup)).collect();
+        let task = self.closure(&[], span, |_, _| {
+            Ok(discard(Expr::new(ExprKind::Call(callee, values), result, span)))
+        })?;
+        let future = self.library_type("Future", &[Ty::NIL], span)?;
+        Ok(after(setup, discard(apply(Intrinsic::Spawn, task, future))))
+    }
+
+    /// A top-level form may call a method that does not use its instance, as upstream's scripts do.
+    pub(super) fn call_without_instance(&mut self, def: DefId, access: Access) -> Res<Expr> {
+        let (args, nothing) =
+            (access.args.unwrap_or_default(), zero_bits(self.instance_type(), access.span));
+        match self.is_method(def) {
+            true => self.call_exactly(nothing, def, args, access.want, access.span),
+            false => self.call_def(def, args, access.want, access.span),
+        }
+    }
+
+    /// Calls a method of an object, or names it.
+    pub(super) fn use_method(
+        &mut self,
+        object: Expr,
+        (class, def): (&Arc<Class>, DefId),
+        access: Access,
+    ) -> Res<Expr> {
+        let (name, Access { args, want, span, .. }) = (access.name(), access);
+        let Some(args) = args else {
+            return self.method_value(object, (class, def), name, want, span);
+        };
+        if self.is_method(def) {
+            let instance = self.instance_of(object, class);
+            return self.call_method(instance, (class, def), args, want, span);
+        }
+        let (callee, values, result) = self.checked_call(def, args, want, span)?;
+        if owning_instance(&object).is_some() {
+            return Ok(Expr::new(ExprKind::Call(callee, values), result, span));
+        }
+        let (instance, mut setup) = (self.instance_of(object, class), vec![]);
+        let instance = self.hoist(instance, &mut setup);
+        let values = values.into_iter().map(|value| self.hoist(value, &mut setup)).collect();
+        let call =
+            self.on_behalf_of(instance, Expr::new(ExprKind::Call(callee, values), result, span))?;
+        Ok(after(setup, call))
+    }
+
+    /// A method that is named and not called: a closure where one is wanted, and else a Callable.
+    fn method_value(
+        &mut self,
+        object: Expr,
+        (class, def): (&Arc<Class>, DefId),
+        name: Name,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let (signature, _) = self.instantiate(def, span)?;
+        let params: Vec<Ty> = signature.fixed().iter().map(|param| param.ty).collect();
+        let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
+        let count = match self.types.kind(wanted) {
+            turmeric_ir::TyKind::Fn(given, _) => {
+                given.len().clamp(signature.required(), params.len())
+            }
+            _ if self.is_exposed(def) => {
+                return Ok(self.method_callable(
+                    object,
+                    name,
+                    (&params, signature.required(), signature.result),
+                    want,
+                    span,
+                ));
+            }
+            _ => params.len(),
+        };
+        let mut setup = vec![];
+        let object = self.hoist_object(object, &mut setup);
+        let closure = self.closure(&params[..count], span, |ck, args| {
+            let args = args.into_iter().map(Arg::Done).collect();
+            ck.use_method(object, (class, def), Access::call(name, span, args, Want::Infer, span))
+        })?;
+        Ok(after(setup, closure))
+    }
+
+    /// Whether the engine can call a function by its name.
+    pub(super) fn is_exposed(&mut self, def: DefId) -> bool {
+        self.world[def].kind == DefKind::Function
+            && !self.world[def].private
+            && self.signature(def).is_some_and(|signature| signature.rest.is_none())
+    }
+
+    /// `(super args...)`, or with a name `(super.name args...)`.
+    pub(crate) fn call_super(
+        &mut self,
+        name: Option<Name>,
+        head: Span,
+        args: Vec<Arg>,
+        want: Want,
+        span: Span,
+    ) -> Res<Expr> {
+        let method = self.body.def.filter(|&def| self.is_method(def)).zip(self.own_class());
+        let (def, class) = method.ok_or_else(|| {
+            Diagnostic::error(head, "`super` can stand only in a method of a `defgodot-script`")
+        })?;
+        let (written, object) =
+            (name.unwrap_or(self.world[def].name), self.self_object("super", head)?);
+        if let Some((base, def)) = self.inherited_method(&class, written) {
+            self.note_def(head, def);
+            let instance = self.instance_of(object, &base);
+            return if self.is_method(def) {
+                self.call_exactly(instance, def, args, want, span)
+            } else {
+                self.call_def(def, args, want, span)
+            };
+        }
+        let (name, native) = (godot_name(&written), self.native_class(class.object.class));
+        match native.method(&name).filter(|method| !method.is_virtual) {
+            Some(method) => self.call_engine_method(
+                method,
+                Some(object),
+                turmeric_engine_api::Receiver::First,
+                args,
+                want,
+                span,
+            ),
+            // The engine's hooks do nothing unless a script defines them.
+            None if name == "_init" || hook_signature(native, &name).is_some() => {
+                let result = hook_signature(native, &name)
+                    .map_or(Ty::NIL, |(_, result)| self.script_type(result));
+                Ok(after(self.loose_arguments(args), self.zero(result, span)))
+            }
+            None if class.broken => Err(already_reported(span)),
+            None => Err(Diagnostic::error(
+                head,
+                format!("no class that this script extends has a method `{written}`"),
+            )),
+        }
+    }
+
+    /// Writes the functions that stood in for calls of methods not yet inferred.
+    pub(super) fn finish_late_calls(&mut self, class: &Class) {
+        for LateCall { stub, method, awaited } in
+            std::mem::take(&mut self.script(class.module).late_calls)
+        {
+            let Some(slot) = self.method_slot(class, method) else { continue };
+            let made = self.forwarding(class.module, method, |_, values, result, span| {
+                Ok(Expr::new(ExprKind::CallSlot(slot + u32::from(awaited), values), result, span))
+            });
+            let function = self.world[made].body.as_deref().cloned();
+            self.world[stub].body =
+                function.map(|function| Function { id: stub.into(), ..function }.into());
+            self.world[stub].info = self.world[made].info.clone();
+            self.world[stub].busy = false;
+        }
+    }
+
+    /// A function with a method's signature, instance included, that stack traces leave out.
+    pub(super) fn forwarding(
+        &mut self,
+        module: ModuleId,
+        method: DefId,
+        body: impl FnOnce(&mut Self, Vec<Expr>, Ty, Span) -> Res<Expr>,
+    ) -> DefId {
+        let (name, span) = (self.world[method].name, self.world[method].span);
+        let made = self.make_function(module, name, span, |ck| {
+            let signature = ck.signature(method).ok_or_else(|| already_reported(span))?;
+            let mut params = vec![ck.bind_instance(span)];
+            params.extend(signature.params.iter().map(|param| ck.temporary(param.ty, false, span)));
+            let values = params.iter().map(|&param| ck.read(param, span)).collect();
+            Ok((params, body(ck, values, signature.result, span)?))
+        });
+        self.hidden(made)
+    }
+
+    /// Marks a function that the compiler wrote, so that errors are reported at its caller.
+    pub(crate) fn hidden(&mut self, made: DefId) -> DefId {
+        self.world[made]
+            .body
+            .iter_mut()
+            .for_each(|function| Arc::make_mut(function).library = true);
+        made
+    }
+}

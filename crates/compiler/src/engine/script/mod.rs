@@ -1,0 +1,108 @@
+//! Modules as script classes.
+//!
+//! A class and each of its members are worked out when first needed, from source text alone, so
+//! scripts may name each other freely. Only `:extends` must be free of cycles.
+
+mod assemble;
+mod class;
+mod compile;
+mod declaration;
+mod fields;
+mod hints;
+mod instance;
+mod methods;
+mod slots;
+mod storage;
+mod verify;
+
+use std::sync::Arc;
+
+pub(crate) use class::{Class, Member};
+pub use compile::{Script, script_header};
+use rustc_hash::FxHashMap;
+pub(crate) use slots::Slots;
+use turmeric_syntax::{Form, Name};
+
+use self::declaration::Declaration;
+use crate::checker::{Checker, Res};
+use crate::declare::top_level::named_parts;
+use crate::world::{DefId, DefKind, ModuleId, Namespace};
+
+/// Something that is worked out once.
+#[derive(Clone, Default)]
+enum Lazy<T> {
+    #[default]
+    Pending,
+    Busy,
+    Done(T),
+}
+
+/// What is known of one module as a script.
+#[derive(Default)]
+pub(crate) struct ModuleScript {
+    /// Absent for a file of bare functions.
+    declaration: Option<Declaration>,
+    /// The functions inside `defgodot-script` that take an instance.
+    methods: Vec<DefId>,
+    class: Lazy<Arc<Class>>,
+    fields: FxHashMap<usize, Lazy<Arc<fields::Field>>>,
+    signals: FxHashMap<usize, Arc<class::Signal>>,
+    method_slots: FxHashMap<DefId, u32>,
+    tasks: FxHashMap<DefId, bool>,
+    /// Calls of methods whose signatures were still being inferred.
+    late_calls: Vec<methods::LateCall>,
+    /// Its fields with their functions, once the module has been checked.
+    properties: Vec<verify::CheckedField>,
+    pub preloads: Vec<Name>,
+    /// Whether a function of its that is no method asks for the current instance.
+    asks_for_instance: bool,
+    /// Whether this version has been compiled as a script in its own right.
+    compiled: bool,
+}
+
+impl Checker<'_> {
+    pub(crate) fn script(&mut self, module: ModuleId) -> &mut ModuleScript {
+        self.world.engine.scripts.entry(module).or_default()
+    }
+
+    /// A top-level form that is no definition or macro call. True if it has been dealt with.
+    pub(crate) fn engine_declare(&mut self, form: &Form) -> Res<bool> {
+        let is_ours =
+            form.as_call().is_some_and(|(head, _)| declaration::HEADS.contains(&head.as_str()));
+        if !is_ours || !self.in_script() {
+            return Ok(false);
+        }
+        let (module, mut faults) = (self.body.module, vec![]);
+        let body = self.script(module).declaration.get_or_insert_default().read(form, &mut faults);
+        faults.into_iter().for_each(|fault| self.report(fault));
+        let first = self.world[module].defs.len();
+        body.iter().for_each(|form| self.declare(form));
+        // A method leaves the module's scope, since every call of it must be given an instance.
+        let declared = self.world[module].defs[first..].to_vec();
+        for def in declared {
+            if self.world[def].kind == DefKind::Function && !self.is_static(def) {
+                let key = (Namespace::Value, self.world[def].name);
+                self.world[module].scope.remove(&key);
+                self.world[def].owner = Some(0);
+                self.script(module).methods.push(def);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn engine_module_declared(&mut self) {}
+
+    /// The module has been dropped, and its number and those of its definitions will be reused.
+    pub(crate) fn engine_forget(&mut self, module: ModuleId) {
+        self.world.engine.scripts.remove(&module);
+    }
+
+    fn is_static(&self, def: DefId) -> bool {
+        named_parts(&self.world[def].form).is_ok_and(|(marks, ..)| marks.has("static"))
+    }
+
+    /// Whether a function takes an instance before its own parameters.
+    fn is_method(&self, def: DefId) -> bool {
+        self.world[def].owner.is_some()
+    }
+}

@@ -1,0 +1,317 @@
+//! Godot's types as the checker's types, and back. Each is defined when it is first named.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use turmeric_bytecode::Kind;
+use turmeric_engine_api::{EngineType, ObjectType, VariantType, api};
+use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Variant};
+use turmeric_syntax::{Name, NumKind};
+
+use crate::checker::Checker;
+
+/// What the engine makes of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sort {
+    Variant,
+    /// Upstream's untyped word: a Variant that also converts between objects and integers.
+    Handle,
+    /// `Array` and `Dictionary` take their elements' types as arguments.
+    Builtin(VariantType),
+    /// Members that an `open` object's class lacks are looked up at run time.
+    Object {
+        class: ObjectType,
+        open: bool,
+    },
+    /// A `Signal` whose arguments' types are known, and are its own arguments.
+    TypedSignal,
+    /// A `Callable` whose signature is known, and is its one argument.
+    TypedCallable,
+    /// The state of a script instance. No script can name it.
+    Instance,
+    /// The registers of an object or a Variant as a struct, to read the first of them.
+    Registers(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct TypeTable {
+    ids: FxHashMap<Sort, TypeId>,
+    sorts: FxHashMap<TypeId, Sort>,
+    /// The parent of each native class that the API description lacks.
+    pub foreign_parents: FxHashMap<Name, Name>,
+}
+
+/// The fields of a flat type, in memory order. Scripts see those marked `*` only as wider numbers.
+pub(crate) fn flat_fields(flat: VariantType) -> (&'static [&'static str], &'static [VariantType]) {
+    use VariantType::*;
+    const AXES: &[&str] = &["x*", "y*", "z*", "w*"];
+    let count = flat.kinds().len();
+    match flat {
+        Vector2 | Vector3 | Vector4 | Quaternion => (&AXES[..count], &[Float; 4][..count]),
+        Vector2i | Vector3i | Vector4i => (&AXES[..count], &[Int; 4][..count]),
+        Color => (&["r*", "g*", "b*", "a*"], &[Float; 4]),
+        Rect2 => (&["position", "size"], &[Vector2; 2]),
+        Rect2i => (&["position", "size"], &[Vector2i; 2]),
+        Aabb => (&["position", "size"], &[Vector3; 2]),
+        Plane => (&["normal", "d*"], &[Vector3, Float]),
+        Transform2D => (&["x", "y", "origin"], &[Vector2; 3]),
+        Basis => (&["top*", "middle*", "bottom*"], &[Vector3; 3]),
+        Transform3D => (&["basis", "origin"], &[Basis, Vector3]),
+        Projection => (&["x", "y", "z", "w"], &[Vector4; 4]),
+        _ => (&[], &[]),
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn sort_type(&mut self, sort: Sort, args: &[Ty]) -> Ty {
+        let id = match self.world.engine.types.ids.get(&sort) {
+            Some(&id) => id,
+            None => {
+                let def = self.sort_definition(sort);
+                let id = self.types.define(def);
+                self.world.engine.types.ids.insert(sort, id);
+                self.world.engine.types.sorts.insert(id, sort);
+                id
+            }
+        };
+        self.types.named(id, args)
+    }
+
+    fn sort_definition(&mut self, sort: Sort) -> TypeDef {
+        let primitive = |kinds: &[Kind]| Repr::Primitive(kinds.to_vec());
+        let record = |name: &str, fields| Repr::Value(vec![Variant { name: name.into(), fields }]);
+        let (name, repr) = match sort {
+            Sort::Variant => ("Variant".into(), primitive(EngineType::Variant.kinds())),
+            Sort::Handle => ("Handle".into(), primitive(EngineType::Variant.kinds())),
+            Sort::Builtin(flat) if flat.is_flat() => {
+                let (names, types) = flat_fields(flat);
+                let field = |(name, ty): (&&str, _)| Field {
+                    name: Some((*name).into()),
+                    ty: self.component_type(ty),
+                };
+                (
+                    flat.name().into(),
+                    record(
+                        flat.name(),
+                        names.iter().zip(types.iter().copied()).map(field).collect(),
+                    ),
+                )
+            }
+            Sort::Builtin(builtin) => (builtin.name().into(), primitive(builtin.kinds())),
+            Sort::Object { class, .. } => {
+                (EngineType::Object(class).to_string(), primitive(VariantType::Object.kinds()))
+            }
+            Sort::TypedSignal => ("Signal".into(), primitive(&[Kind::Ref])),
+            Sort::TypedCallable => ("Callable".into(), primitive(&[Kind::Ref])),
+            Sort::Instance => ("Instance".into(), primitive(&[Kind::Ref])),
+            Sort::Registers(count) => {
+                let types = std::iter::repeat_n(Ty::INT, count - 1).chain([self.instance_type()]);
+                (
+                    "Registers".into(),
+                    record("Registers", types.map(|ty| Field { name: None, ty }).collect()),
+                )
+            }
+        };
+        let params: &[&str] = match sort {
+            Sort::Builtin(VariantType::Array) | Sort::TypedCallable => &["T"],
+            Sort::Builtin(VariantType::Dictionary) => &["K", "V"],
+            _ => &[],
+        };
+        TypeDef {
+            name: Name::from(&name),
+            params: params.iter().map(|&param| param.into()).collect(),
+            repr,
+        }
+    }
+
+    /// The type of a field of a flat type, whose numbers have 32 bits.
+    pub(crate) fn component_type(&mut self, builtin: VariantType) -> Ty {
+        match builtin {
+            VariantType::Int => self.types.num(NumKind::I32),
+            VariantType::Float => Ty::FLOAT32,
+            _ => self.builtin_type(builtin),
+        }
+    }
+
+    pub(crate) fn variant_type(&mut self) -> Ty {
+        self.sort_type(Sort::Variant, &[])
+    }
+
+    pub(crate) fn instance_type(&mut self) -> Ty {
+        self.sort_type(Sort::Instance, &[])
+    }
+
+    pub(crate) fn object_type(&mut self, class: ObjectType) -> Ty {
+        // Nothing is known of the members of other languages' and other extensions' classes.
+        let foreign = class.script.is_some_and(|script| script.id.is_none())
+            || api::class(&class.class).is_none();
+        self.sort_type(Sort::Object { class, open: foreign }, &[])
+    }
+
+    pub(crate) fn open_object_type(&mut self, class: ObjectType) -> Ty {
+        self.sort_type(Sort::Object { class, open: true }, &[])
+    }
+
+    pub(crate) fn builtin_type(&mut self, builtin: VariantType) -> Ty {
+        let count = match builtin {
+            VariantType::Nil => return Ty::NIL,
+            VariantType::Bool => return Ty::BOOL,
+            VariantType::Int => return Ty::INT,
+            VariantType::Float => return Ty::FLOAT,
+            VariantType::String => return Ty::STR,
+            VariantType::Object => return self.object_type(ObjectType::native("Object")),
+            VariantType::Array => 1,
+            VariantType::Dictionary => 2,
+            _ => 0,
+        };
+        let variant = self.variant_type();
+        self.sort_type(Sort::Builtin(builtin), &[variant; 2][..count])
+    }
+
+    /// The checker's type for an engine type.
+    pub(crate) fn script_type(&mut self, ty: EngineType) -> Ty {
+        match ty {
+            EngineType::Void => Ty::NIL,
+            EngineType::Variant => self.variant_type(),
+            EngineType::Builtin(builtin) => self.builtin_type(builtin),
+            EngineType::Object(class) => self.object_type(class),
+            EngineType::TypedArray(element) => {
+                let element = self.script_type(element.into());
+                self.sort_type(Sort::Builtin(VariantType::Array), &[element])
+            }
+            EngineType::TypedDictionary(key, value) => {
+                let args = [key, value].map(|element| self.script_type(element.into()));
+                self.sort_type(Sort::Builtin(VariantType::Dictionary), &args)
+            }
+            EngineType::Any => Ty::ANY,
+            EngineType::Instance | EngineType::Closure | EngineType::Future => self.instance_type(),
+        }
+    }
+
+    /// What the engine makes of a type, with the type's arguments. Turmeric's own have no sort,
+    /// except for `bool`, `int`, `float` and strings, which are the engine's too.
+    pub(crate) fn sort_and_args(&mut self, ty: Ty) -> Option<(Sort, Arc<[Ty]>)> {
+        let builtin = match self.resolve(ty) {
+            Ty::BOOL => VariantType::Bool,
+            Ty::INT => VariantType::Int,
+            Ty::FLOAT => VariantType::Float,
+            Ty::STR => VariantType::String,
+            other => {
+                let (id, args) = self.types.as_named(other)?;
+                return Some((*self.world.engine.types.sorts.get(&id)?, args.clone()));
+            }
+        };
+        Some((Sort::Builtin(builtin), Arc::default()))
+    }
+
+    pub(crate) fn sort(&mut self, ty: Ty) -> Option<Sort> {
+        self.sort_and_args(ty).map(|(sort, _)| sort)
+    }
+
+    /// The sort of a type that exists only with the engine.
+    pub(crate) fn godot_sort(&mut self, ty: Ty) -> Option<Sort> {
+        let ty = self.resolve(ty);
+        self.types.as_named(ty).is_some().then(|| self.sort(ty)).flatten()
+    }
+
+    pub(crate) fn is_dynamic(&mut self, ty: Ty) -> bool {
+        matches!(self.sort(ty), Some(Sort::Variant | Sort::Handle))
+    }
+
+    pub(crate) fn as_object(&mut self, ty: Ty) -> Option<ObjectType> {
+        if let Sort::Object { class, .. } = self.sort(ty)? { Some(class) } else { None }
+    }
+
+    pub(crate) fn as_builtin(&mut self, ty: Ty) -> Option<VariantType> {
+        match self.sort(ty)? {
+            Sort::Builtin(builtin) => Some(builtin),
+            Sort::TypedSignal => Some(VariantType::Signal),
+            Sort::TypedCallable => Some(VariantType::Callable),
+            _ => None,
+        }
+    }
+
+    /// The engine type that has the same registers and the same meaning.
+    pub(crate) fn exact_type(&mut self, ty: Ty) -> Option<EngineType> {
+        let Some((sort, args)) = self.sort_and_args(ty) else {
+            return (self.resolve(ty) == Ty::NIL).then_some(EngineType::Void);
+        };
+        let elements: Vec<_> = match sort {
+            Sort::Builtin(_) => {
+                args.iter().map(|&arg| self.crossing_type(arg).as_element()).collect()
+            }
+            _ => vec![],
+        };
+        let typed =
+            elements.iter().any(|&element| EngineType::from(element) != EngineType::Variant);
+        Some(match (sort, &elements[..]) {
+            (Sort::Builtin(_), &[element]) if typed => EngineType::TypedArray(element),
+            (Sort::Builtin(_), &[key, value]) if typed => EngineType::TypedDictionary(key, value),
+            (Sort::Builtin(builtin), _) => EngineType::Builtin(builtin),
+            (Sort::Variant | Sort::Handle, _) => EngineType::Variant,
+            (Sort::Object { class, .. }, _) => EngineType::Object(class),
+            (Sort::TypedSignal, _) => EngineType::Builtin(VariantType::Signal),
+            (Sort::TypedCallable, _) => EngineType::Builtin(VariantType::Callable),
+            (Sort::Instance, _) => EngineType::Instance,
+            (Sort::Registers(_), _) => return None,
+        })
+    }
+
+    /// The engine type that a value of any type becomes on its way to another script.
+    pub(crate) fn crossing_type(&mut self, ty: Ty) -> EngineType {
+        let ty = self.resolve(ty);
+        if let Some(exact) = self.exact_type(ty) {
+            return exact;
+        }
+        match self.types.kind(ty) {
+            TyKind::Never => EngineType::Void,
+            TyKind::Num(kind) if kind.is_float() => EngineType::FLOAT,
+            TyKind::Num(_) => EngineType::INT,
+            TyKind::Sym => EngineType::STRING_NAME,
+            TyKind::Fn(..) => EngineType::Builtin(VariantType::Callable),
+            _ => {
+                let object = self.option_payload(ty).and_then(|payload| self.as_object(payload));
+                object.map_or(EngineType::Variant, EngineType::Object)
+            }
+        }
+    }
+
+    pub(crate) fn option_payload(&mut self, ty: Ty) -> Option<Ty> {
+        Some(self.library_args(ty, "Option")?[0])
+    }
+
+    /// The nearest class in the API description that a native class descends from.
+    pub(crate) fn native_class(&self, name: Name) -> &'static api::Class {
+        let parents = &self.world.engine.types.foreign_parents;
+        let lineage = std::iter::successors(Some(name), |name| parents.get(name).copied());
+        let known = lineage.take(parents.len() + 1).find_map(|name| api::class(&name));
+        known.unwrap_or_else(|| api::builtin(VariantType::Object))
+    }
+
+    /// Whether every object of one type is also of another.
+    pub(crate) fn is_heir(&self, heir: ObjectType, ancestor: ObjectType) -> bool {
+        match (heir.script, ancestor.script) {
+            (_, None) => {
+                heir.class == ancestor.class
+                    || self.native_class(heir.class).inherits(&ancestor.class)
+            }
+            (None, Some(_)) => false,
+            (Some(heir), Some(ancestor)) => match heir.id.zip(ancestor.id) {
+                Some((heir, ancestor)) => self.world.engine.slots.inherits(heir, ancestor),
+                None => heir == ancestor,
+            },
+        }
+    }
+
+    /// Whether some object could be of both types.
+    pub(crate) fn may_overlap(&self, first: ObjectType, second: ObjectType) -> bool {
+        let natives = [first, second].map(|object| self.native_class(object.class));
+        let related = natives[0].inherits(natives[1].name) || natives[1].inherits(natives[0].name);
+        match first.script.zip(second.script) {
+            Some((one, other)) if one.id.is_some() && other.id.is_some() => {
+                one.path == other.path || self.is_heir(first, second) || self.is_heir(second, first)
+            }
+            _ => related,
+        }
+    }
+}
