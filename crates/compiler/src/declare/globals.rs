@@ -111,11 +111,3 @@ pub(crate) fn constant(expr: &Expr) -> Option<Literal> {
         _ => return None,
     })
 }
-
-trait Recomputes {
-    fn engine_recomputes(&mut self, _: &Expr) -> bool {
-        false
-    }
-}
-
-impl Recomputes for Checker<'_> {}

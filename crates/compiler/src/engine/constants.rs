@@ -52,7 +52,7 @@ impl Checker<'_> {
         match &expr.kind {
             ExprKind::Block(items) if matches!(items[..], [_]) => self.constant_value(&items[0]),
             ExprKind::Intrinsic(Intrinsic::Zero, _) => self
-                .stored_type(expr.ty)
+                .saved_type(expr.ty)
                 .ok()
                 .filter(|_| self.types.field_types(expr.ty, 0).is_empty())
                 .map(Constant::zero),
@@ -62,7 +62,7 @@ impl Checker<'_> {
                 converted(value, to)
             }
             ExprKind::Intrinsic(Intrinsic::VecOf, items) => Some(Constant::Collection(
-                self.stored_type(expr.ty).ok()?,
+                self.saved_type(expr.ty).ok()?,
                 self.constant_values(items)?,
             )),
             ExprKind::Construct(variant, fields) => self.constructed(expr.ty, *variant, fields),

@@ -111,7 +111,7 @@ impl Checker<'_> {
         let span = value.span;
         let copy = match builtin {
             VariantType::Dictionary if self.struct_fields(value.ty).is_some() => {
-                self.stored_type(value.ty).map_err(|cause| Diagnostic::error(span, cause))?;
+                self.saved_type(value.ty).map_err(|cause| Diagnostic::error(span, cause))?;
                 self.to_stored(value)?
             }
             VariantType::Dictionary => {

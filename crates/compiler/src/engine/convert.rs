@@ -105,7 +105,7 @@ impl Checker<'_> {
     /// The body of `to-variant*` at a concrete type.
     pub(crate) fn pack_now(&mut self, value: Expr) -> Expr {
         let (ty, span, variant) = (value.ty, value.span, self.variant_type());
-        match self.types.kind(ty) {
+        match self.types.kind(ty).clone() {
             TyKind::Any | TyKind::Union(_) => {
                 self.helper("any->variant*", [apply(Intrinsic::ToAny, value, Ty::ANY)], span)
             }
@@ -125,7 +125,7 @@ impl Checker<'_> {
     /// The body of `from-variant*` at a concrete type.
     pub(crate) fn unpack_now(&mut self, value: Expr, to: Ty) -> Res<Expr> {
         let span = value.span;
-        Ok(match self.types.kind(to) {
+        Ok(match self.types.kind(to).clone() {
             TyKind::Any => self.helper("variant->any*", [value], span),
             TyKind::Union(_) => {
                 apply(Intrinsic::Cast, self.helper("variant->any*", [value], span), to)

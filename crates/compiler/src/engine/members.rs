@@ -172,7 +172,7 @@ impl Checker<'_> {
         let native = self.native_class(class.class);
         let Some((member, owner)) = native_member(native, &name) else {
             if open || name == "free" {
-                self.note_members(&access.written, access.head, |ck| ck.object_symbols(class));
+                self.note_members(access.written, access.head, |ck| ck.object_symbols(class));
                 return Ok(self.dynamic_member(object, access));
             }
             return Err(self.no_member(object.ty, &access));

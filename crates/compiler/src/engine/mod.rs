@@ -10,7 +10,6 @@ mod calls;
 mod constants;
 mod containers;
 mod convert;
-mod files;
 mod flat;
 mod host;
 mod instances;
@@ -24,7 +23,6 @@ mod symbols;
 mod types;
 mod upstream;
 
-pub use files::ProjectFiles;
 use rustc_hash::FxHashMap;
 pub use script::{Script, script_header};
 use turmeric_ir::{EffectId, Ty};
@@ -43,6 +41,11 @@ pub(crate) struct EngineState {
     instance_effect: Option<EffectId>,
     /// The form directly inside the `await` being checked, and whether it has called a method.
     awaited: Option<(Span, bool)>,
+}
+
+/// The extension of a file's name, in lower case.
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
 }
 
 impl Checker<'_> {

@@ -5,7 +5,7 @@ use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::calls::{literal_text, wrong_count};
-use super::files::extension;
+use super::extension;
 use super::host::godot_name;
 use super::members::{Access, Native, native_member};
 use super::script::Member;
@@ -292,7 +292,7 @@ impl Checker<'_> {
         {
             return value.map(Some);
         }
-        self.note_members(&name, span, Self::names_in_scope);
+        self.note_members(name, span, Self::names_in_scope);
         if self.own_class().is_some_and(|own| own.broken) {
             return Err(already_reported(span));
         }

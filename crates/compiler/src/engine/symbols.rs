@@ -195,7 +195,7 @@ impl Checker<'_> {
         let fault = Diagnostic::error(head, format!("`{owner}` has no member `{written}`"));
         let fault = fault
             .suggesting(&script_name(&written), members.iter().map(|symbol| symbol.name.as_str()));
-        self.note_members(&written, head, |_| members);
+        self.note_members(written, head, |_| members);
         fault
     }
 

@@ -1,6 +1,5 @@
 //! The process's one compiler, made on first use, and its diagnostics in the engine's terms.
 
-mod pending;
 mod project;
 mod resource_types;
 
@@ -12,8 +11,7 @@ use turmeric_syntax::{Diagnostic, Position, SourceMap};
 use crate::engine::guarded;
 use crate::{running, script};
 
-use pending::Pending;
-pub use pending::{Script, script_header};
+pub use turmeric_compiler::{Script, script_header};
 pub use project::OpenProject;
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);

@@ -56,7 +56,7 @@ impl Checker<'_> {
             native_base: class.object.class,
             ancestors: class.lineage().skip(1).map(|base| base.script).collect(),
             field_slots: self.world.engine.slots.field_kinds(class.id),
-            method_slots: self.method_table(class, &closure, roots),
+            method_slots: self.slot_table(class, &closure, roots),
             properties: vec![],
             methods: vec![],
             signals: vec![],
@@ -117,7 +117,7 @@ impl Checker<'_> {
         (line, doc.join("\n"))
     }
 
-    fn method_table(
+    fn slot_table(
         &mut self,
         class: &Arc<Class>,
         closure: &[ModuleId],

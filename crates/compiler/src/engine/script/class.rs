@@ -14,7 +14,7 @@ use super::fields::Field;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::globals::def_parts;
 use crate::declare::paths;
-use crate::engine::files::extension;
+use crate::engine::extension;
 use crate::engine::host::godot_name;
 use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
@@ -87,12 +87,12 @@ impl Checker<'_> {
             Lazy::Busy => return None,
             Lazy::Pending => self.script(module).class = Lazy::Busy,
         }
-        let class = Arc::new(self.within(module, Self::define_class));
+        let class = Arc::new(self.within(module, Self::define_script_class));
         self.script(module).class = Lazy::Done(class.clone());
         Some(class)
     }
 
-    fn define_class(&mut self) -> Class {
+    fn define_script_class(&mut self) -> Class {
         let module = self.body.module;
         let declaration = self.script(module).declaration.clone().unwrap_or_default();
         let extended = declaration.extends.as_ref().map(|form| self.base_class(form));

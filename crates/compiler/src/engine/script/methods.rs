@@ -337,7 +337,7 @@ impl Checker<'_> {
         let (signature, _) = self.instantiate(def, span)?;
         let params: Vec<Ty> = signature.fixed().iter().map(|param| param.ty).collect();
         let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
-        let count = match self.types.kind(wanted) {
+        let count = match self.types.kind(wanted).clone() {
             turmeric_ir::TyKind::Fn(given, _) => {
                 given.len().clamp(signature.required(), params.len())
             }

@@ -36,7 +36,7 @@ impl Checker<'_> {
     }
 
     /// The engine type that an export is stored as, or why there is none.
-    pub(crate) fn stored_type(&mut self, ty: Ty) -> Result<EngineType, String> {
+    pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, String> {
         self.stored_within(ty, &mut vec![])
     }
 
@@ -74,7 +74,7 @@ impl Checker<'_> {
     }
 
     fn stored_script_type(&mut self, ty: Ty) -> Ty {
-        let stored = self.stored_type(ty).unwrap_or(EngineType::Variant);
+        let stored = self.saved_type(ty).unwrap_or(EngineType::Variant);
         self.script_type(stored)
     }
 
@@ -134,7 +134,7 @@ impl Checker<'_> {
 
     /// The zero of a type, with new, empty containers in the fields of a struct that can be stored.
     pub(super) fn deep_zero(&mut self, ty: Ty, span: Span) -> Expr {
-        match self.struct_fields(ty).filter(|_| self.stored_type(ty).is_ok()) {
+        match self.struct_fields(ty).filter(|_| self.saved_type(ty).is_ok()) {
             Some(fields) => {
                 let values =
                     fields.into_iter().map(|(_, field)| self.deep_zero(field, span)).collect();

@@ -206,7 +206,7 @@ impl Checker<'_> {
         let (declared, span) = (field.declared(), field.declared().span);
         let exported = declared.section == Section::Exports && !self.holds_error(field.ty);
         let ty = match exported {
-            true => self.stored_type(field.ty).map_err(|cause| {
+            true => self.saved_type(field.ty).map_err(|cause| {
                 Diagnostic::error(span, cause).with_help("make it one of the `:fields`")
             })?,
             false => self.crossing_type(field.ty),
