@@ -128,13 +128,19 @@ impl Checker<'_> {
         })
     }
 
-    /// The value, which must be an `any` or a union.
-    fn tagged(&mut self, mut value: Expr, what: &str) -> Res<Expr> {
+    /// A variable as it was before any test narrowed it.
+    fn unnarrowed(&self, mut value: Expr) -> Expr {
         while let ExprKind::Local(local) = value.kind
             && let Some(&original) = self.body.narrowed.get(&local)
         {
             value = self.read(original, value.span);
         }
+        value
+    }
+
+    /// The value, which must be an `any` or a union.
+    fn tagged(&mut self, value: Expr, what: &str) -> Res<Expr> {
+        let value = self.unnarrowed(value);
         let ty = self.known(value.ty);
         match self.types.kind(ty).clone() {
             TyKind::Any | TyKind::Union(_) => Ok(value),
@@ -176,6 +182,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
+        let value = self.unnarrowed(value);
         let from = self.known(value.ty);
         if self.engine_owns(from) {
             return self.engine_cast(value, to, span);
@@ -184,6 +191,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
+        let value = self.unnarrowed(value);
         let from = self.known(value.ty);
         if self.engine_owns(from) {
             return self.engine_is(value, ty, span);
