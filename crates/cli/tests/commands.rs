@@ -1,0 +1,205 @@
+//! The `gdtur` program, run as a user would run it.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use expect_test::expect;
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(path, text)| folder.write(path, text.as_bytes()));
+        folder
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes)).unwrap();
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+
+    /// Both output streams in the order they were written, then the exit status.
+    fn gdtur(&self, arguments: &[&str], input: &str) -> String {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let mut child = Command::new(env!("CARGO_BIN_EXE_gdtur"))
+            .args(arguments)
+            .current_dir(&self.0)
+            .env_remove("CLICOLOR_FORCE")
+            .stdin(Stdio::piped())
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = std::io::read_to_string(reader).unwrap().replace('\\', "/");
+        format!("{output}[exit {}]\n", child.wait().unwrap().code().unwrap())
+    }
+}
+
+#[test]
+fn run_passes_arguments_and_exits_with_the_result_of_main() {
+    let folder =
+        Folder::with(&[("A.TUR", "(defn main [] : int (println (thead (ttail *args*))) 7)")]);
+    assert_eq!(folder.gdtur(&["run", "A.TUR", "one", "--two"], ""), "--two\n[exit 7]\n");
+    assert_eq!(folder.gdtur(&["run", "-"], "(println 1)"), "1\n[exit 0]\n");
+}
+
+#[test]
+fn run_reports_failures_after_the_output_before_them() {
+    let folder = Folder::with(&[
+        ("panic.tur", "(println 1)\n(defn stop [] : void (panic \"enough\"))\n(stop)"),
+        ("wrong.tur", "(println 1)\n(printn 2)"),
+    ]);
+    folder.write("latin.tur", b"; ok\n; caf\xe9");
+    let said = ["panic.tur", "wrong.tur", "latin.tur"].map(|file| folder.gdtur(&["run", file], ""));
+    expect![[r#"
+        1
+        panic at panic.tur:2: enough
+          in stop (panic.tur:2)
+          in <top level> (panic.tur:3)
+          in <top level> (panic.tur:1)
+        [exit 134]
+        error: unknown name `printn`
+         --> wrong.tur:2:2
+          |
+        2 | (printn 2)
+          |  ^^^^^^
+          |
+          = help: did you mean `print`?
+
+        [exit 1]
+        error: cannot read `latin.tur`: line 2 is not UTF-8; save the file with that encoding
+        [exit 1]
+    "#]].assert_eq(&said.concat());
+    assert!(
+        folder.gdtur(&["run", "absent.tur"], "").starts_with("error: cannot read `absent.tur`")
+    );
+}
+
+#[test]
+fn check_knows_the_engine_and_the_project() {
+    let folder = Folder::with(&[
+        ("game/project.godot", "[autoload]\r\n\r\nScore=\"*uid://score\"\r\n"),
+        ("game/score.tur", "(defgodot-script Tally :extends Node :fields ((points : int)))"),
+        ("game/score.tur.uid", "uid://score\n"),
+        ("game/door.gd", "@tool\nclass_name Door extends Area2D # A way out.\n"),
+        (
+            "game/hero.tur",
+            "(defgodot-script Hero :extends Node2D :global true :fields ((lives : int)))",
+        ),
+        ("game/lib/dice.tur", "(defmodule lib/dice (export roll) (defn roll [] : int 4))"),
+        ("game/level.tscn", "[gd_scene format=3]"),
+        ("game/ignored/.gdignore", ""),
+        ("game/ignored/broken.tur", "("),
+        (
+            "game/ui/hud.tur",
+            "(import lib/dice :refer [roll])
+             (defn total [hero : Hero door : Door] : int
+               (.instantiate (preload \"res://level.tscn\"))
+               (if door.monitoring (+ hero.lives Score.points (roll)) 0))",
+        ),
+    ]);
+    assert_eq!(folder.gdtur(&["check", "game"], ""), "[exit 0]\n");
+    folder.write(
+        "game/lib/dice.tur",
+        b"(defmodule lib/dice (export roll)\n  (defn roll [] : int \"four\"))",
+    );
+    expect![].assert_eq(&folder.gdtur(&["check"], ""));
+}
+
+#[test]
+fn fmt_rewrites_only_what_it_can_read() {
+    let folder = Folder::with(&[
+        ("a.tur", "(do\n1 )"),
+        ("b/broken.tur", "(do\n1"),
+        ("b/c.tur", "(f  1)"),
+        ("d.txt", "(f  1)"),
+    ]);
+    assert_eq!(folder.gdtur(&["fmt", "--check", "a.tur"], ""), "a.tur\n[exit 1]\n");
+    assert_eq!(folder.read("a.tur"), "(do\n1 )");
+    let said = folder.gdtur(&["fmt", "."], "");
+    assert!(said.contains("b/broken.tur:1:1") && said.ends_with("[exit 1]\n"), "{said}");
+    let texts = ["a.tur", "b/broken.tur", "b/c.tur", "d.txt"].map(|path| folder.read(path));
+    assert_eq!(texts, ["(do\n  1)\n", "(do\n1", "(f 1)\n", "(f  1)"]);
+    assert_eq!(folder.gdtur(&["fmt", "--check", "a.tur", "b/c.tur"], ""), "[exit 0]\n");
+    assert_eq!(folder.gdtur(&["fmt", "-"], "(f  1)"), "(f 1)\n[exit 0]\n");
+}
+
+#[test]
+fn repl_keeps_definitions_and_outlives_errors() {
+    let input = "(defn twice [n : int] : int\n  (* 2 n))\n(twice 21)\n(twice)\n(twice \"a\")\n(/ 1 (twice 0))\n\
+                 (def ^mut total 1)\n(inc! total)\n[total]\n:type (panic \"unseen\")\n:quit\n(println 1)";
+    expect![[r#"
+        ; twice [n : int] : int
+        42
+        ; int
+        error: `twice` takes 1 argument, but is given 0
+         --> repl:1:1
+          |
+        1 | (twice)
+          | ^^^^^^^
+          |
+          = help: its parameters are `[n : int]`
+
+        error: expected `int`, found `cstr`
+         --> repl:1:8
+          |
+        1 | (twice "a")
+          |        ^^^
+
+        panic at repl:1: division by zero
+          in <top level> (repl:1)
+        ; total : int
+        [2]
+        ; (Vec int)
+        ; never
+        [exit 0]
+    "#]].assert_eq(&Folder::with(&[]).gdtur(&["repl"], input));
+}
+
+fn zip_of(names: &[&str]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(vec![]));
+    for name in names {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(name.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn new_makes_a_project_that_checks() {
+    let folder = Folder::with(&[]);
+    folder.write(
+        "addon.zip",
+        &zip_of(&["outer/addons/turmeric/turmeric.gdextension", "outer/README", "../stray"]),
+    );
+    assert!(folder.gdtur(&["new", "my game", "--addon", "addon.zip"], "").ends_with("[exit 0]\n"));
+    assert_eq!(
+        folder.read("my game/addons/turmeric/turmeric.gdextension"),
+        "outer/addons/turmeric/turmeric.gdextension"
+    );
+    assert!(folder.read("my game/project.godot").contains("config/name=\"my game\""));
+    assert!(!["my game/README", "stray"].iter().any(|path| folder.0.path().join(path).exists()));
+    assert_eq!(folder.gdtur(&["check", "my game"], ""), "[exit 0]\n");
+}
+
+#[test]
+fn new_leaves_nothing_behind_when_it_refuses() {
+    let folder = Folder::with(&[("taken/file", "mine")]);
+    folder.write("other.zip", &zip_of(&["addons/other/file"]));
+    let said = [["new", "taken", "--addon", "other.zip"], ["new", "game", "--addon", "other.zip"]];
+    expect![[r#"
+        error: `taken` already exists, and is not an empty folder
+        [exit 1]
+        error: cannot use `other.zip` as the addon: it does not hold `addons/turmeric/turmeric.gdextension`
+        [exit 1]
+    "#]].assert_eq(&said.map(|arguments| folder.gdtur(&arguments, "")).concat());
+    assert!(!folder.0.path().join("game").exists());
+}
