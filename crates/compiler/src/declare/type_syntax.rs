@@ -224,6 +224,7 @@ impl Checker<'_> {
         }
         let synonym = SYNONYMS.iter().find(|(spelling, _)| name == *spelling);
         let library = self.lookup_library(Namespace::Type, name);
+        let library = library.filter(|_| !args.is_empty() || !self.engine_claims_type(name));
         if let Some(def) =
             library.or_else(|| self.lookup_library(Namespace::Type, synonym?.1.into()))
         {

@@ -9,6 +9,7 @@ use super::types::Sort;
 use crate::check::body::after;
 use crate::check::call::Arg;
 use crate::check::coerce::apply;
+use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
 use crate::world::Namespace;
 
@@ -242,18 +243,7 @@ impl Checker<'_> {
             | (Vector3i, Vector3, _)
             | (Vector4i, Vector4, _)
             | (Rect2i, Rect2, _) => self.convert_flat(value, want),
-            (String, Color, _) => {
-                return self
-                    .attempt(|ck| {
-                        ck.construct_builtin(
-                            Color,
-                            vec![Arg::Done(value.clone())],
-                            crate::check::expr::Want::Infer,
-                            span,
-                        )
-                    })
-                    .map_err(|_| value);
-            }
+            (String, Color, _) => self.checked(value, to),
             _ => return self.convert_container(value, to),
         })
     }
@@ -295,12 +285,9 @@ impl Checker<'_> {
         }
         match (self.try_coerce(value, to), self.as_builtin(to)) {
             (Ok(value), _) => Ok(value),
-            (Err(value), Some(flat)) if flat.is_flat() => self.construct_builtin(
-                flat,
-                vec![Arg::Done(value)],
-                crate::check::expr::Want::Infer,
-                span,
-            ),
+            (Err(value), Some(flat)) if flat.is_flat() => {
+                self.construct_builtin(flat, vec![Arg::Done(value)], Want::Infer, span)
+            }
             _ => Err(Diagnostic::error(
                 span,
                 format!("a `{}` can never be a `{}`", self.show(from), self.show(to)),

@@ -77,6 +77,11 @@ impl Checker<'_> {
         Ok(ty)
     }
 
+    /// Whether a bare name means the engine's class though the library has such a type, as `Range` does.
+    pub(crate) fn engine_claims_type(&self, name: Name) -> bool {
+        self.in_script() && api::class(&name).is_some()
+    }
+
     fn plain_engine_type(&mut self, name: Name, span: Span) -> Res<Option<Ty>> {
         if let Some(builtin) = builtin_named(&name) {
             self.note_class(span, name, None);

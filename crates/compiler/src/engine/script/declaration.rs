@@ -387,7 +387,10 @@ fn read_field_options(field: &mut FieldDeclaration, options: &[Form]) -> Parsed 
                 ));
             }
             _ if field.hint.is_some() => {
-                return Err(Diagnostic::error(form.span, "an export takes only one inspector hint"));
+                return Err(Diagnostic::error(
+                    form.span,
+                    "an export takes only one inspector hint",
+                ));
             }
             _ => {
                 field.hint = Some((
