@@ -11,8 +11,8 @@ use turmeric_syntax::{Diagnostic, Position, SourceMap};
 use crate::engine::guarded;
 use crate::{running, script};
 
-pub use turmeric_compiler::{Script, script_header};
 pub use project::OpenProject;
+pub use turmeric_compiler::{Script, script_header};
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 

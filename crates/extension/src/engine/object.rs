@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use godot::classes::ClassDb;
 use godot::classes::class_db::ApiType;
 use godot::obj::Singleton;
-use godot::prelude::{Gd, GodotClass, StringName, Variant};
+use godot::prelude::{GString, Gd, GodotClass, StringName, Variant};
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
@@ -103,6 +103,22 @@ impl Live {
         name
     }
 
+    /// Unlike [`Self::class_name`], this sees the classes that the engine does not expose.
+    pub fn is_class(self, class: &str) -> bool {
+        static IS_CLASS: LazyLock<MethodBind> =
+            LazyLock::new(|| MethodBind::named("Object", "is_class"));
+        let (class, mut answer) = (GString::from(class), 0u8);
+        // SAFETY: the method takes a `String` and gives a `bool`.
+        unsafe {
+            IS_CLASS.call_exact(
+                self.pointer(),
+                &ptr::from_ref(&class).cast(),
+                ptr::from_mut(&mut answer).cast(),
+            )
+        };
+        answer != 0
+    }
+
     pub fn has_script_method(self, name: &StringName) -> bool {
         // SAFETY: the object is alive.
         unsafe { (interface().object_has_script_method)(self.pointer(), names::pointer(name)) != 0 }
@@ -175,7 +191,7 @@ pub enum ClassTest {
     Any,
     Tag(Shared<*mut std::ffi::c_void>),
     /// An extension's class shares the tag of its base, and a class that is absent has none.
-    Name(StringName),
+    Name(String),
 }
 
 impl ClassTest {
@@ -189,7 +205,7 @@ impl ClassTest {
             // SAFETY: the class exists.
             Self::Tag(Shared(unsafe { (interface().classdb_get_class_tag)(names::pointer(&name)) }))
         } else {
-            Self::Name(name)
+            Self::Name(class.to_owned())
         }
     }
 
@@ -201,7 +217,7 @@ impl ClassTest {
                 // SAFETY: the object is alive, and the tag is the engine's.
                 !unsafe { (interface().object_cast_to)(object.pointer(), tag.0) }.is_null()
             }
-            Self::Name(name) => ClassDb::singleton().is_parent_class(&object.class_name(), name),
+            Self::Name(name) => object.is_class(name),
         }
     }
 }

@@ -82,7 +82,7 @@ fn to_values(variant: &'static Shape, value: &Variant) -> Values {
 /// The signal that a value stands for in an `await`, if any.
 fn signal_of(value: &Variant) -> Option<Signal> {
     match Live::in_variant(value) {
-        Some(object) if object.class_name() == "GDScriptFunctionState" => {
+        Some(object) if object.is_class("GDScriptFunctionState") => {
             variant::get_named(value, &"completed".into())?.try_to().ok()
         }
         Some(_) => None,

@@ -9,9 +9,11 @@ use godot::register::info::MethodFlags;
 use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
 use godot::sys;
 use turmeric_engine_api::{
-    self as api, Element, EngineType, GroupLevel, Method, Parameter, Property, ScriptClass,
+    self as api, Constant, Element, EngineType, GroupLevel, Method, Parameter, Project, Property,
+    ScriptClass,
 };
 
+use crate::compiling::OpenProject;
 use crate::values;
 
 #[derive(Clone, Default)]
@@ -174,6 +176,37 @@ pub fn method(method: &Method) -> MethodInfo {
         info.flags |= MethodFlags::STATIC.ord() as u32;
     }
     info
+}
+
+/// `_init` as GDScript has to see it, since it checks `Class.new(...)` against that description.
+pub fn constructor(class: &ScriptClass, init: &Method) -> MethodInfo {
+    let is_listed =
+        |name: &api::Name| class.is_global && OpenProject::default().class(name).is_some();
+    let made = EngineType::object(&class.name.filter(is_listed).unwrap_or(class.native_base));
+    MethodInfo {
+        result: PropertyInfo::typed("", made),
+        flags: MethodFlags::STATIC.ord() as u32,
+        ..method(init)
+    }
+}
+
+/// The constants that have members, as properties with no usage. GDScript mistakes another
+/// language's constant for the name of its type, and so refuses `Class.ORIGIN.x`, but it looks
+/// among the properties first.
+pub fn compound_constants(class: &ScriptClass) -> impl Iterator<Item = PropertyInfo> {
+    class.constants.iter().filter_map(|constant| {
+        let ty = match constant.value {
+            Constant::Nil | Constant::Bool(_) | Constant::Int(_) | Constant::Float(_) => {
+                return None;
+            }
+            Constant::Text(ty, _) | Constant::Flat(ty, _) | Constant::Empty(ty) => {
+                EngineType::Builtin(ty)
+            }
+            Constant::Collection(ty, _) => ty,
+            Constant::Resource(_) => EngineType::Variant,
+        };
+        Some(PropertyInfo::typed(&constant.name, ty))
+    })
 }
 
 pub fn methods(class: &ScriptClass) -> Vec<MethodInfo> {

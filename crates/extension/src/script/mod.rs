@@ -54,7 +54,8 @@ pub fn watch_project() {
         if let Some(mut files) = files {
             let retry = Callable::from_fn("retry_refused_scripts", |_| reloading::retry_refused());
             for signal in ["filesystem_changed", "script_classes_updated"] {
-                files.connect(signal, &retry);
+                // gdext's own `connect` would warn at exit of a connection that ends with the editor.
+                files.call("connect", &[signal.to_variant(), retry.to_variant()]);
             }
         }
     });

@@ -299,10 +299,12 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_method_info(this: Gd<Self>, method: StringName) -> AnyDictionary {
-        Self::state(&this)
-            .method(&method, |method| describe::method(method).to_dictionary())
-            .unwrap_or_default()
-            .upcast_any_dictionary()
+        let state = Self::state(&this);
+        let info = state.method(&method, |method| match state.outline.load().as_deref() {
+            Some(class) if method.name == "_init" => describe::constructor(class, method),
+            _ => describe::method(method),
+        });
+        info.map(|info| info.to_dictionary()).unwrap_or_default().upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -349,9 +351,11 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_script_property_list(this: Gd<Self>) -> Array<AnyDictionary> {
-        let properties = Self::state(&this)
-            .describe(|class| describe::properties(class, &this.get_path().to_string(), |_| true));
-        properties.iter().map(|property| property.to_dictionary().upcast_any_dictionary()).collect()
+        Self::state(&this).describe(|class| {
+            let properties = describe::properties(class, &this.get_path().to_string(), |_| true);
+            let all = properties.into_iter().chain(describe::compound_constants(class));
+            all.map(|property| property.to_dictionary().upcast_any_dictionary()).collect()
+        })
     }
 
     #[func(gd_self)]

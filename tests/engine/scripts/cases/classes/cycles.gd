@@ -4,7 +4,7 @@ extends Case
 
 func run() -> void:
 	check(not load(write("selfish.tur", '\n(defgodot-script A :extends "selfish.tur")')).is_valid())
-	expect_error("", "selfish.tur:2")
+	expect_error("extend", "selfish.tur:2")
 	write("egg.tur", '\n(defgodot-script Egg :extends "hen.tur")')
 	check(not load(write("hen.tur", '\n(defgodot-script Hen :extends "egg.tur")')).is_valid())
-	expect_error("", ".tur:2")
+	expect_error("extend", ".tur:2")

@@ -4,12 +4,13 @@ extends Case
 
 func run() -> void:
 	var before: int = TallyCounter.total_made()
-	var counter: TallyCounter = TallyCounter.new(10)
+	var counter := TallyCounter.new(10)
 	var counters: Array[TallyCounter] = [counter, TallyCounter.new(0)]
 	equal(counters[0].bump(), 15)
 	equal(TallyCounter.total_made(), before + 2)
 	equal(counter.total_made(), before + 2)
-	equal(TallyCounter.STEP, 5)
+	equal(TallyCounter.STEP + 1, 6)
+	equal(TallyCounter.ORIGIN.y, 2.0)
 	equal(counter.STEP, 5)
 	equal(load(beside("counter.tur")).STEP, 5)
 	equal(TallyCounter.Mood.ANGRY, 1)

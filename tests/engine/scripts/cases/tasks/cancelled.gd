@@ -20,8 +20,12 @@ func run() -> void:
 
 	var waiter: Node = spawn("waiter.tur")
 	var source := Node.new()
-	waiter.hold(source.renamed, RefCounted.new())
+	var kept := RefCounted.new()
+	var id := kept.get_instance_id()
+	waiter.hold(source.renamed, kept)
+	kept = null
+	check(is_instance_id_valid(id))
 	source.free()
 	await frames(2)
-	equal(object_count(), start + 1)
+	check(not is_instance_id_valid(id))
 	expect_output([])
