@@ -147,7 +147,9 @@ impl Checker<'_> {
                 Ok(self.types.function(&params, result))
             }
             ("->", [params @ .., result]) => {
-                let (params, result) = (self.types_of(params), self.type_of(result));
+                let params = params.iter().filter(|form| super::header::mark_name(form).is_none());
+                let params: Vec<Ty> = params.map(|form| self.type_of(form)).collect();
+                let result = self.type_of(result);
                 Ok(self.types.function(&params, result))
             }
             ("->", []) if self.body.unknowns == Unknowns::InstanceHead => {
