@@ -30,7 +30,13 @@ fn a_scene_with_broken_scripts_is_opened_and_saved_whole() -> Result<()> {
     project.write("hen.tur", "(defgodot-script Hen :extends Egg :global true)")?;
     project.write("egg.tur", "(defgodot-script Egg :extends Hen :global true)")?;
     let editor = project.editor("res://broken_driver.gd")?;
-    editor.expect("mistake").allow("Compile error").run()?.reject("GAME CODE RAN")?;
+    editor
+        .expect("mistake")
+        .allow("Cyclic inheritance")
+        .allow("Compile error")
+        .allow("Failed to create an autoload")
+        .run()?
+        .reject("GAME CODE RAN")?;
     Ok(())
 }
 

@@ -48,7 +48,7 @@ impl Problem {
 
     pub fn report(&self) {
         let message = format!("Compile error at column {}: {}", self.start.column, self.message);
-        running::report_at(&message, "", &self.path, self.start.line);
+        running::report_at(&message, "TurmericScript::reload", &self.path, self.start.line);
     }
 }
 

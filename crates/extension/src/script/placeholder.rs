@@ -17,8 +17,8 @@ use turmeric_engine_api::{Constant, ScriptClass};
 
 use super::state::ScriptState;
 use super::{TurmericScript, describe};
-use crate::engine::interface;
 use crate::engine::object::Live;
+use crate::engine::{interface, variant};
 use crate::{compiling, language, values};
 
 /// The owner of every placeholder of every script, and the number of them, to read without the lock.
@@ -157,6 +157,7 @@ fn refresh(script: &Gd<TurmericScript>, state: &ScriptState, addresses: &[usize]
         exports.iter().map(|export| export.to_dictionary().to_variant()).collect();
     let mut values = VarDictionary::new();
     defaults(&class).for_each(|(name, default)| values.set(&name, &default));
+    let (exports, values) = (exports.to_variant(), values.to_variant());
     for &address in addresses {
         // Updating one placeholder tells the editor, which may free another.
         if state.placeholders.owners.lock().contains_key(&address) {
@@ -165,8 +166,8 @@ fn refresh(script: &Gd<TurmericScript>, state: &ScriptState, addresses: &[usize]
                 let placeholder = ptr::with_exposed_provenance_mut(address);
                 (interface().placeholder_script_instance_update)(
                     placeholder,
-                    ptr::from_ref(&exports).cast(),
-                    ptr::from_ref(&values).cast(),
+                    variant::value_pointer(&exports).cast(),
+                    variant::value_pointer(&values).cast(),
                 );
             }
         }
