@@ -132,10 +132,10 @@ fn looks_names_up() {
             x : int | res://a.tur 14..15
             (when test body...)
             nothing
-            nothing
-            nothing
-            nothing
-            nothing
+            play [(name : StringName "") (custom-speed : float 1.0) (from-end : bool false)] : nil | AnimatedSprite2D
+            lives : int | res://a.tur 57..62
+            jump [height : float] : nil | res://a.tur 109..113
+            Input : Input | Input
         "#]],
     );
 }
@@ -166,9 +166,9 @@ fn hints_at_the_parameter_being_typed() {
         f [a : int b : cstr] : int @ b : cstr
         nothing
         (when test body...) @ body...
-        nothing
-        nothing
-        nothing
+        play [(name : StringName "") (custom-speed : float 1.0) (from-end : bool false)] : nil @ (custom-speed : float 1.0)
+        play [(name : StringName "") (custom-speed : float 1.0) (from-end : bool false)] : nil @ (name : StringName "")
+        jump [height : float] : nil @ height : float
     "#]]
     .assert_eq(&texts.map(hint).concat());
 }
