@@ -11,7 +11,7 @@ use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use godot_harness::addon::{list_extension, platform};
 use godot_harness::{Addon, Export, Project, target_folder, workspace};
 use tempfile::TempDir;
@@ -34,17 +34,27 @@ fn outside() -> Result<(Shell, TempDir)> {
     Ok((shell, folder))
 }
 
-fn in_a_clone() -> Result<(Shell, TempDir)> {
-    let ((shell, folder), url) = (outside()?, repository_url());
-    cmd!(shell, "git clone --quiet {url} .").run()?;
-    Ok((shell, folder))
-}
+/// One test, because each new clone has cargo build the whole workspace again.
+#[test]
+#[ignore = "slow"]
+fn every_way_of_installing_works() -> Result<()> {
+    let ((clone, _folder), url) = (outside()?, repository_url());
+    cmd!(clone, "git clone --quiet {url} .").run()?;
+    let packages = build_folder().join("package");
 
-/// Runs `cargo xtask package` in a clone, and gives one of its archives.
-fn package(options: &[&str], archive: &str) -> Result<PathBuf> {
-    let (shell, _folder) = in_a_clone()?;
-    cmd!(shell, "cargo xtask package {options...}").run()?;
-    Ok(build_folder().join("package").join(archive))
+    cmd!(clone, "cargo xtask package").run()?;
+    unzip_the_packages(&packages.join("turmeric-addon.zip")).context("from the zips")?;
+
+    let project = Project::bare()?;
+    let folder = project.path();
+    cmd!(clone, "cargo xtask install {folder}").run()?;
+    run_main_job(project).context("after cargo xtask install")?;
+
+    install_gdtur_from_git(&packages.join("turmeric-addon.zip")).context("after cargo install")?;
+
+    cmd!(clone, "cargo xtask package --minimal").run()?;
+    unzip_the_minimal_package(&packages.join("turmeric-addon-minimal.zip"))
+        .context("from the minimal zip")
 }
 
 fn unzip(archive: &Path, folder: &Path) -> Result<()> {
@@ -68,14 +78,10 @@ fn run_new_project(gdtur: &Path, options: &[&Path]) -> Result<()> {
     run_main_job(project).map(drop)
 }
 
-#[test]
-#[ignore = "slow"]
-fn the_packages_work_unzipped() -> Result<()> {
-    let turmeric = package(&[], "turmeric-addon.zip")?;
-
+fn unzip_the_packages(turmeric: &Path) -> Result<()> {
     // As the install guide says: a first headless import may crash as it exits, and the next is clean.
     let project = Project::bare()?;
-    unzip(&turmeric, &project.path())?;
+    unzip(turmeric, &project.path())?;
     if let Err(error) = project.import() {
         assert!(error.to_string().contains("SIGABRT"), "{error}");
     }
@@ -101,11 +107,9 @@ fn the_packages_work_unzipped() -> Result<()> {
     run_new_project(&tools.path().join("gdtur").with_extension(EXE_EXTENSION), &[])
 }
 
-#[test]
-#[ignore = "slow"]
-fn the_minimal_package_works_and_has_no_code_generator() -> Result<()> {
+fn unzip_the_minimal_package(archive: &Path) -> Result<()> {
     let project = Project::bare()?;
-    unzip(&package(&["--minimal"], "turmeric-addon-minimal.zip")?, &project.path())?;
+    unzip(archive, &project.path())?;
     list_extension(&project.path(), "res://addons/turmeric/turmeric.gdextension")?;
     let library =
         project.path().join("addons/turmeric/bin").join(platform()).join(Addon::Turmeric.library());
@@ -113,24 +117,11 @@ fn the_minimal_package_works_and_has_no_code_generator() -> Result<()> {
     run_main_job(project).map(drop)
 }
 
-#[test]
-#[ignore = "slow"]
-fn a_clone_installs_into_a_project() -> Result<()> {
-    let project = Project::bare()?;
-    let ((shell, clone), folder) = (in_a_clone()?, project.path());
-    cmd!(shell, "cargo xtask install {folder}").run()?;
-    clone.close()?;
-    run_main_job(project).map(drop)
-}
-
-#[test]
-#[ignore = "slow"]
-fn gdtur_installs_from_git_and_makes_a_project() -> Result<()> {
-    let addon = package(&[], "turmeric-addon.zip")?;
+fn install_gdtur_from_git(addon: &Path) -> Result<()> {
     let ((shell, folder), url) = (outside()?, repository_url());
     cmd!(shell, "cargo install --git {url} gdtur --root .").run()?;
     let gdtur = folder.path().join("bin/gdtur").with_extension(EXE_EXTENSION);
-    run_new_project(&gdtur, &[Path::new("--addon"), &addon])
+    run_new_project(&gdtur, &[Path::new("--addon"), addon])
 }
 
 #[test]
