@@ -90,6 +90,17 @@ impl Checker<'_> {
         self.analysis.as_mut().filter(|analysis| analysis.file == span.file)
     }
 
+    /// The function of the analysed file whose definition holds an offset.
+    pub(crate) fn function_around(&self, module: ModuleId, offset: usize) -> Option<DefId> {
+        let file = self.analysis.as_ref()?.file;
+        self.world[module].defs.iter().copied().find(|&id| {
+            let (def, extent) = (&self.world[id], self.world[id].form.span);
+            // Whatever a macro call defines has the span of the whole call.
+            let is_written = def.span != extent && extent.file == file;
+            matches!(def.kind, DefKind::Function) && is_written && extent.range().contains(&offset)
+        })
+    }
+
     pub(crate) fn note_def(&mut self, span: Span, def: DefId) {
         if let Some(analysis) = self.analysis_at(span) {
             analysis.uses.push((span, def));

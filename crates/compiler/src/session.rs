@@ -107,13 +107,24 @@ impl Compiler {
     }
 
     /// Checks a file, which may be half typed, and records what its names mean.
-    pub fn analyse(&mut self, sources: &dyn Sources, path: &str, text: &str) -> Analysis {
+    ///
+    /// A `focus` is the offset that a question is about. Only the function around it is checked.
+    pub fn analyse(
+        &mut self,
+        sources: &dyn Sources,
+        path: &str,
+        text: &str,
+        focus: Option<usize>,
+    ) -> Analysis {
         self.run(sources, |ck| {
             let module = ck.world.add_module(Module::new(path.into(), path.into()));
             ck.analysis = Some(Analysis::default());
             ck.body.module = module;
             ck.declare_module(module, text);
-            ck.check_closure(module);
+            match focus.and_then(|offset| ck.function_around(module, offset)) {
+                Some(function) => ck.check_definition(function),
+                None => ck.check_closure(module),
+            }
             let analysis = ck.finish_analysis(module);
             ck.forget(&[module]);
             analysis

@@ -92,7 +92,10 @@ impl Document<'_> {
     }
 
     fn analyse_marked(&mut self, word: &Range<usize>) -> Analysis {
-        self.analyse(&format!("{}{CURSOR} {}", &self.text[..word.start], &self.text[word.end..]))
+        self.analyse(
+            &format!("{}{CURSOR} {}", &self.text[..word.start], &self.text[word.end..]),
+            Some(word.start),
+        )
     }
 
     fn offer(&self, symbol: &Symbol) -> Completion {

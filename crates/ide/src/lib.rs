@@ -37,8 +37,9 @@ impl Document<'_> {
         self.compiler.check(self.sources, self.path, self.text)
     }
 
-    /// `text` is the document's, perhaps with a mark at the cursor.
-    fn analyse(&mut self, text: &str) -> Analysis {
-        self.compiler.analyse(self.sources, self.path, text)
+    /// `text` is the document's, perhaps with a mark at the cursor. With a `focus`, the analysis
+    /// may cover only the function around that offset.
+    fn analyse(&mut self, text: &str, focus: Option<usize>) -> Analysis {
+        self.compiler.analyse(self.sources, self.path, text, focus)
     }
 }

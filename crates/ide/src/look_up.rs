@@ -78,7 +78,7 @@ pub(crate) fn written_names<'a>(
 impl Document<'_> {
     /// The meaning of the name that the cursor is in or touches.
     pub fn look_up(&mut self, offset: usize) -> Option<Meaning> {
-        let analysis = self.analyse(self.text);
+        let analysis = self.analyse(self.text, Some(offset));
         let names = written_names(&analysis, self.text);
         let found = (names.iter().find(|(range, _)| range.contains(&offset)))
             .or_else(|| names.iter().find(|(range, _)| range.end == offset));
@@ -119,7 +119,7 @@ impl Document<'_> {
 
     /// Where this document names something that was looked up, here or in another document.
     pub fn references(&mut self, meaning: &Meaning) -> Vec<Range<usize>> {
-        let analysis = self.analyse(self.text);
+        let analysis = self.analyse(self.text, None);
         self.references_in(&analysis, meaning)
     }
 

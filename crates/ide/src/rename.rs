@@ -31,7 +31,7 @@ impl Document<'_> {
         if !is_plain || usage(name).is_some() || RESERVED_WORDS.contains(&name) {
             return Err(format!("`{name}` cannot be used as a name"));
         }
-        let analysis = self.analyse(self.text);
+        let analysis = self.analyse(self.text, None);
         let ranges = self.references_in(&analysis, meaning);
         if ranges.is_empty() {
             return Ok(ranges);

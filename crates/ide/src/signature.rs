@@ -41,7 +41,7 @@ impl Document<'_> {
         let position = arguments.iter().filter(is_passed).count();
         let name = head.as_symbol()?;
 
-        let analysis = self.analyse(&text);
+        let analysis = self.analyse(&text, Some(offset));
         let names = written_names(&analysis, &text);
         let resolved = names
             .iter()

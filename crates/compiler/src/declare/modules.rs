@@ -95,7 +95,7 @@ impl Checker<'_> {
         }
     }
 
-    fn check_definition(&mut self, def: crate::world::DefId) {
+    pub(crate) fn check_definition(&mut self, def: crate::world::DefId) {
         match self.world[def].kind {
             DefKind::Function | DefKind::Method | DefKind::InstanceMethod(_) => {
                 drop(self.function_body(def));

@@ -7,6 +7,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::typing::connect;
 use super::{find_function, highlighter, is_script, make_function, typing};
 use crate::script::TurmericScript;
 
@@ -62,12 +63,12 @@ fn listen_for_connections(plugin: Gd<TurmericEditing>) {
             write_handler(&object, &name.to_string(), &parameters);
         }
     });
-    root.connect(HANDLER_WANTED, &write);
+    connect(&mut root, HANDLER_WANTED, &write);
     for listener in
         earlier.iter_shared().filter_map(|entry| entry.get("callable")?.try_to::<Callable>().ok())
     {
         root.disconnect(HANDLER_WANTED, &listener);
-        root.connect(HANDLER_WANTED, &listener);
+        connect(&mut root, HANDLER_WANTED, &listener);
     }
 }
 

@@ -26,9 +26,14 @@ pub fn assist(mut editor: Gd<CodeEdit>) {
                 on_key(target.clone(), &key);
             }
         });
-        editor.connect("gui_input", &on_input);
+        connect(&mut editor, "gui_input", &on_input);
     }
     configure(&mut editor);
+}
+
+/// The binding's own `connect` keeps a list of Rust callables, and warns about it at exit.
+pub fn connect(object: &mut Object, signal: &str, callable: &Callable) {
+    object.call("connect", vslice![signal, *callable]);
 }
 
 pub fn is_assisted(editor: &Gd<CodeEdit>) -> bool {
