@@ -15,6 +15,7 @@ mod engine;
 mod library;
 mod limits;
 mod session;
+mod viewer;
 mod world;
 
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};

@@ -18,6 +18,7 @@ use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 use godot::sys;
 
+use crate::debugger::profiler::{self, Period};
 use crate::engine::object::Live;
 use crate::script::{self, TurmericScript};
 use crate::{debugger, editor, host, running};
@@ -101,10 +102,13 @@ impl IScriptLanguageExtension for TurmericLanguage {
     }
 
     #[func(gd_self)]
-    fn init_ext(_this: Gd<Self>) {}
+    fn init_ext(_this: Gd<Self>) {
+        debugger::start();
+    }
 
     #[func(gd_self)]
     fn finish(_this: Gd<Self>) {
+        debugger::stop();
         running::shut_down();
     }
 
@@ -112,6 +116,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
     fn frame(_this: Gd<Self>) {
         script::watch_project();
         running::frame();
+        debugger::frame();
     }
 
     #[func(gd_self)]
@@ -348,32 +353,32 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn debug_get_error(_this: Gd<Self>) -> GString {
-        debugger::error()
+        debugger::stack::error()
     }
 
     #[func(gd_self)]
     fn debug_get_current_stack_info(_this: Gd<Self>) -> Array<AnyDictionary> {
-        debugger::stack_info()
+        debugger::stack::frames()
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_count(_this: Gd<Self>) -> i32 {
-        debugger::level_count()
+        debugger::stack::level_count()
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_line(_this: Gd<Self>, level: i32) -> i32 {
-        debugger::line(level)
+        debugger::stack::line(level)
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_function(_this: Gd<Self>, level: i32) -> GString {
-        debugger::function(level)
+        debugger::stack::function(level)
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_source(_this: Gd<Self>, level: i32) -> GString {
-        debugger::source(level)
+        debugger::stack::source(level)
     }
 
     #[func(gd_self)]
@@ -383,7 +388,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         _items: i32,
         _depth: i32,
     ) -> AnyDictionary {
-        debugger::locals(level).upcast_any_dictionary()
+        debugger::stack::locals(level).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -393,21 +398,21 @@ impl IScriptLanguageExtension for TurmericLanguage {
         _items: i32,
         _depth: i32,
     ) -> AnyDictionary {
-        debugger::members(level).upcast_any_dictionary()
+        debugger::stack::members(level).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
     fn debug_get_globals(_this: Gd<Self>, _items: i32, _depth: i32) -> AnyDictionary {
-        debugger::globals().upcast_any_dictionary()
+        debugger::stack::globals().upcast_any_dictionary()
     }
 
     #[func(gd_self)]
     unsafe fn debug_get_stack_level_instance_rawptr(
         _this: Gd<Self>,
-        _level: i32,
+        level: i32,
     ) -> RawPtr<*mut c_void> {
-        // SAFETY: the engine takes null to mean that the frame has no `self`.
-        unsafe { RawPtr::null() }
+        // SAFETY: it is the engine's own instance, or null for a frame that has no `self`.
+        unsafe { RawPtr::new(debugger::stack::instance(level)) }
     }
 
     #[func(gd_self)]
@@ -422,10 +427,14 @@ impl IScriptLanguageExtension for TurmericLanguage {
     }
 
     #[func(gd_self)]
-    fn profiling_start(_this: Gd<Self>) {}
+    fn profiling_start(_this: Gd<Self>) {
+        profiler::start();
+    }
 
     #[func(gd_self)]
-    fn profiling_stop(_this: Gd<Self>) {}
+    fn profiling_stop(_this: Gd<Self>) {
+        profiler::stop();
+    }
 
     #[func(gd_self)]
     fn profiling_set_save_native_calls(_this: Gd<Self>, _enable: bool) {}
@@ -433,18 +442,20 @@ impl IScriptLanguageExtension for TurmericLanguage {
     #[func(gd_self)]
     unsafe fn profiling_get_accumulated_data_rawptr(
         _this: Gd<Self>,
-        _entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
-        _room: i32,
+        entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
+        room: i32,
     ) -> i32 {
-        0
+        // SAFETY: this is the engine's array.
+        unsafe { profiler::write(Period::SinceStart, entries.ptr(), room) }
     }
 
     #[func(gd_self)]
     unsafe fn profiling_get_frame_data_rawptr(
         _this: Gd<Self>,
-        _entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
-        _room: i32,
+        entries: RawPtr<*mut ScriptLanguageExtensionProfilingInfo>,
+        room: i32,
     ) -> i32 {
-        0
+        // SAFETY: this is the engine's array.
+        unsafe { profiler::write(Period::Frame, entries.ptr(), room) }
     }
 }

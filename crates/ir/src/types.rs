@@ -178,6 +178,11 @@ impl Types {
         ty
     }
 
+    /// The type that has a [`Ty::number`].
+    pub fn by_number(&self, number: u32) -> Option<Ty> {
+        ((number as usize) < self.entries.len()).then_some(Ty(number))
+    }
+
     pub fn kind(&self, ty: Ty) -> &TyKind {
         &self.entries[ty.0 as usize].kind
     }

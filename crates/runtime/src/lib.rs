@@ -28,6 +28,9 @@ pub use heap::{
     Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION_BYTES, Record, Ref, Str, Symbol,
     Vector, check_allocation, live_objects, type_tag,
 };
+pub use interpreter::observe::{
+    Activation, Line, Observer, Variable, activations, call_depth, set_observer, watch_lines,
+};
 pub use library::set_program_arguments;
 pub use link::{Host, LinkError, Runtime};
 pub use native::{Argument, Binding, Native, NativeFn, NativeResult, Natives, TypedNative};

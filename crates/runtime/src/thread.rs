@@ -144,6 +144,7 @@ impl Thread {
     #[inline(always)]
     pub(crate) fn can_run_native_code(&self) -> bool {
         stack_bounds::position() > self.native_stack_limit.get()
+            && !interpreter::observe::is_watching()
     }
 
     /// Runs script code on behalf of the host, out of sight of every handler.

@@ -75,8 +75,9 @@ pub fn with_compiler<T>(
     let sources = ProjectSources::default();
     let mut compiler = COMPILER.lock();
     let compiled = guarded(|| {
-        let compiler =
-            compiler.get_or_insert_with(|| Compiler::new(Options { engine: true, debug: false }));
+        let compiler = compiler.get_or_insert_with(|| {
+            Compiler::new(Options { engine: true, debug: crate::debugger::is_attached() })
+        });
         let Outcome { value, diagnostics } = work(compiler, &sources);
         let problems = diagnostics
             .iter()

@@ -1,56 +1,110 @@
-//! What the engine's debugger and its error reports ask about running scripts.
+//! Godot's debugger and profiler, and the REPL that speaks over the debugger's channel.
+//!
+//! Under a debugger every script is compiled with lines and variables. They are looked at only
+//! while there is a reason to: a breakpoint, a step or the profiler.
 
-use godot::builtin::AnyDictionary;
+mod breakpoints;
+mod messages;
+#[cfg(feature = "editor")]
+mod panel;
+pub mod profiler;
+mod repl;
+pub mod stack;
+mod stopping;
+mod viewing;
+
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+
+use godot::classes::EngineDebugger;
 use godot::prelude::*;
+use turmeric_runtime::{Error, Line, Observer};
 
-use crate::running;
+pub use breakpoints::note_unit;
 
-/// Scripts never stop in the debugger, so there is no reason for a stop to give.
-pub fn error() -> GString {
-    GString::new()
+use crate::engine::guarded;
+
+static ATTACHED: AtomicBool = AtomicBool::new(false);
+
+/// The [`Reason`]s that hold.
+static REASONS: AtomicU8 = AtomicU8::new(0);
+
+/// Why lines are watched.
+#[derive(Clone, Copy)]
+enum Reason {
+    Breakpoint = 1,
+    Step = 2,
+    Profile = 4,
 }
 
-pub fn stack_info() -> Array<AnyDictionary> {
-    let entry = |frame: &running::Frame| {
-        let entry: VarDictionary =
-            vdict! { "file" => &*frame.file, "func" => &*frame.function, "line" => frame.line };
-        entry.upcast_any_dictionary()
-    };
-    running::stack().iter().map(entry).collect()
+impl Reason {
+    fn holds(self) -> bool {
+        REASONS.load(Ordering::Relaxed) & self as u8 != 0
+    }
+
+    fn set(self, holds: bool) {
+        match holds {
+            true => REASONS.fetch_or(self as u8, Ordering::SeqCst),
+            false => REASONS.fetch_and(!(self as u8), Ordering::SeqCst),
+        };
+        turmeric_runtime::watch_lines(REASONS.load(Ordering::SeqCst) != 0);
+    }
 }
 
-pub fn level_count() -> i32 {
-    running::stack().len() as i32
+struct Watcher;
+
+impl Observer for Watcher {
+    fn line(&self, line: &Line) {
+        guarded(|| {
+            if Reason::Profile.holds() {
+                profiler::line(line);
+            }
+            if Reason::Breakpoint.holds() || Reason::Step.holds() {
+                stopping::line(line);
+            }
+        });
+    }
+
+    fn failed(&self, error: &Error) {
+        guarded(|| stopping::failed(error));
+    }
 }
 
-fn frame(level: i32) -> Option<running::Frame> {
-    running::stack().into_iter().nth(usize::try_from(level).ok()?)
+pub fn start() {
+    if EngineDebugger::singleton().is_active() {
+        ATTACHED.store(true, Ordering::Relaxed);
+        turmeric_runtime::set_observer(&Watcher);
+        repl::start();
+    }
 }
 
-pub fn line(level: i32) -> i32 {
-    frame(level).map_or(-1, |frame| frame.line as i32)
+pub fn stop() {
+    if ATTACHED.swap(false, Ordering::Relaxed) {
+        [Reason::Breakpoint, Reason::Step, Reason::Profile].map(|reason| reason.set(false));
+        repl::stop();
+        breakpoints::forget();
+        viewing::forget();
+    }
 }
 
-pub fn function(level: i32) -> GString {
-    frame(level).map(|frame| GString::from(&*frame.function)).unwrap_or_default()
+#[inline(always)]
+pub fn is_attached() -> bool {
+    ATTACHED.load(Ordering::Relaxed)
 }
 
-pub fn source(level: i32) -> GString {
-    frame(level).map(|frame| GString::from(&*frame.file)).unwrap_or_default()
+/// The work between frames.
+pub fn frame() {
+    if is_attached() {
+        breakpoints::sweep();
+        Reason::Step.set(stopping::is_stepping());
+    }
 }
 
-pub fn locals(_level: i32) -> VarDictionary {
-    no_variables("locals")
-}
-
-pub fn members(_level: i32) -> VarDictionary {
-    no_variables("members")
-}
-
-pub fn globals() -> VarDictionary {
-    no_variables("globals")
-}
-
-fn no_variables(kind: &str) -> VarDictionary {
-    vdict! { kind => &PackedStringArray::new(), "values" => &VarArray::new() }
+/// Runs a call from the engine into a script, under the debugger.
+#[cold]
+pub fn watching<T>(call: impl FnOnce() -> T) -> T {
+    let (stepping, timing) = (stopping::entering(), profiler::entering());
+    let result = call();
+    profiler::leaving(timing);
+    stopping::leaving(stepping);
+    result
 }

@@ -11,6 +11,7 @@ use turmeric_engine_api::{EngineType, Method, VariantType};
 use turmeric_runtime::{Closure, Function, Stop};
 
 use super::{console, task};
+use crate::debugger;
 use crate::engine::call::CallError;
 use crate::engine::variant::{self, Held};
 use crate::values::{self, Form, MAX_WIDTH, Output, Register, Shape, State, Value};
@@ -60,12 +61,16 @@ unsafe fn enter(
 ) -> Result<(), Stop> {
     let (arguments, results) = (values::as_slots(arguments), values::as_slots_mut(results));
     // SAFETY: passed on to the caller.
-    as_instance(instance, || unsafe {
+    let mut call = || unsafe {
         match callee {
             Callee::Method(function) => function.call(arguments, results),
             Callee::Closure(closure) => closure.call(arguments, results),
         }
-    })
+    };
+    as_instance(
+        instance,
+        || if debugger::is_attached() { debugger::watching(call) } else { call() },
+    )
 }
 
 /// False after a failure. A call that has suspended goes on by itself.

@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 
 use turmeric_bytecode::{FunctionId, Unit};
 use turmeric_engine_api::ScriptClass;
-use turmeric_runtime::{Class, Function, Runtime};
+use turmeric_runtime::{Class, Function, Program, Runtime};
 
 use crate::engine::object::Live;
 use crate::host;
@@ -46,6 +46,13 @@ impl Fault {
     }
 }
 
+pub fn link(unit: Unit) -> Result<Program, String> {
+    crate::debugger::note_unit(&unit);
+    #[cfg(feature = "jit")]
+    RUNTIME.set_backend(back_end::choose());
+    RUNTIME.link(unit).map_err(|error| error.to_string())
+}
+
 /// A script's linked unit.
 pub struct Code {
     /// By the numbers that the script's class gives them.
@@ -55,9 +62,7 @@ pub struct Code {
 
 impl Code {
     pub fn link(unit: Unit, roots: &[FunctionId], class: &ScriptClass) -> Result<Self, String> {
-        #[cfg(feature = "jit")]
-        RUNTIME.set_backend(back_end::choose());
-        let program = RUNTIME.link(unit).map_err(|error| error.to_string())?;
+        let program = link(unit)?;
         let functions: Vec<Function> = roots.iter().map(|&root| program.function(root)).collect();
         let methods =
             class.method_slots.iter().map(|slot| slot.map(|root| functions[root].clone()));

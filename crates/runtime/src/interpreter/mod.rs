@@ -21,6 +21,7 @@ mod effects;
 mod frame;
 mod generator;
 mod lower;
+pub(crate) mod observe;
 mod op;
 mod quick;
 mod segment;

@@ -16,6 +16,7 @@ pub(super) fn overflow() -> Error {
 #[cold]
 #[inline(never)]
 pub(super) unsafe fn fail(thread: &Thread, mut at: Cursor, mut error: Error) -> Cursor {
+    super::observe::tell_failure(thread, at, &error);
     loop {
         thread.current.set(at);
         match at.marker() {

@@ -52,6 +52,9 @@ pub(super) fn choose(lowering: &mut Lowering, pc: Pc) -> Op {
     if let Instruction::Defer { .. } | Instruction::Undefer { .. } = instruction {
         return NOTHING;
     }
+    if let Instruction::Line {} = instruction {
+        return super::observe::LINE;
+    }
     let op = numbers::choose(lowering, pc, instruction)
         .or_else(|| memory::choose(lowering, instruction))
         .or_else(|| calls::choose(lowering, instruction));

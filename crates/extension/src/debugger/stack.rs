@@ -1,0 +1,81 @@
+//! What the engine's debugger and its error reports ask about the calls under way.
+
+use std::ffi::c_void;
+
+use godot::builtin::AnyDictionary;
+use godot::prelude::*;
+
+use super::{stopping, viewing};
+use crate::engine::object::Live;
+use crate::running;
+use crate::script::Instance;
+
+pub fn error() -> GString {
+    stopping::reason().as_deref().unwrap_or_default().into()
+}
+
+pub fn frames() -> Array<AnyDictionary> {
+    let entry = |frame: &running::Frame| {
+        let entry: VarDictionary =
+            vdict! { "file" => &*frame.file, "func" => &*frame.function, "line" => frame.line };
+        entry.upcast_any_dictionary()
+    };
+    running::stack().iter().map(entry).collect()
+}
+
+pub fn level_count() -> i32 {
+    running::stack().len() as i32
+}
+
+fn frame(level: i32) -> Option<running::Frame> {
+    running::stack().into_iter().nth(usize::try_from(level).ok()?)
+}
+
+pub fn line(level: i32) -> i32 {
+    frame(level).map_or(-1, |frame| frame.line as i32)
+}
+
+pub fn function(level: i32) -> GString {
+    frame(level).map(|frame| GString::from(&*frame.function)).unwrap_or_default()
+}
+
+pub fn source(level: i32) -> GString {
+    frame(level).map(|frame| GString::from(&*frame.file)).unwrap_or_default()
+}
+
+/// Variables are shown only while stopped: the engine asks for them for every error's report too.
+fn variables(level: i32) -> Vec<(String, Variant)> {
+    let level = usize::try_from(level).ok().filter(|_| stopping::reason().is_some());
+    level.map(viewing::variables).unwrap_or_default()
+}
+
+/// The object whose method a level is or, failing that, the one that the engine last called.
+fn owner(level: i32) -> Option<Live> {
+    stopping::reason()?;
+    let own = variables(level).into_iter().find(|(name, _)| name == "self");
+    own.and_then(|(_, owner)| Live::in_variant(&owner))
+        .or_else(|| Instance::owner_of(&running::current_instance()?))
+}
+
+pub fn instance(level: i32) -> *mut c_void {
+    let instance = owner(level).and_then(|owner| Instance::with(owner, Instance::engine_pointer));
+    instance.unwrap_or(std::ptr::null_mut())
+}
+
+pub fn locals(level: i32) -> VarDictionary {
+    listing("locals", variables(level).into_iter().filter(|(name, _)| name != "self").collect())
+}
+
+pub fn members(level: i32) -> VarDictionary {
+    listing("members", owner(level).map(viewing::fields).unwrap_or_default())
+}
+
+pub fn globals() -> VarDictionary {
+    listing("globals", vec![])
+}
+
+fn listing(kind: &str, entries: Vec<(String, Variant)>) -> VarDictionary {
+    let names: PackedStringArray = entries.iter().map(|(name, _)| GString::from(name)).collect();
+    let values: VarArray = entries.into_iter().map(|(_, value)| value).collect();
+    vdict! { kind => &names, "values" => &values }
+}
