@@ -115,7 +115,6 @@ impl Checker<'_> {
         if body.ty == Ty::NEVER && !self.world[def].recursive && self.is_unknown(signature.result) {
             self.unify(signature.result, Ty::NEVER);
         }
-        let body = self.engine_leave_function(def, body);
 
         // A parameter that nothing has pinned down takes any type, unless the function recurs:
         // its calls of itself have already been checked without type arguments for those.

@@ -29,7 +29,6 @@ impl Checker<'_> {
             forms.iter().for_each(|form| ck.declare(form));
             ck.world[module].stage = Stage::Declared;
             ck.check_exports();
-            ck.engine_module_declared();
         });
     }
 

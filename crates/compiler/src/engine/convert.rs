@@ -376,7 +376,14 @@ impl Checker<'_> {
                 .chain(scripts)
                 .chain(natives)
                 .find(|&ancestor| self.is_heir(other, ancestor))?;
-            return Some(self.object_type(shared));
+            let is_open = [first, second]
+                .iter()
+                .any(|&ty| matches!(self.sort(ty), Some(Sort::Object { open: true, .. })));
+            return Some(if is_open {
+                self.open_object_type(shared)
+            } else {
+                self.object_type(shared)
+            });
         }
         let builtin = self.as_builtin(first)?;
         (Some(builtin) == self.as_builtin(second)).then(|| self.builtin_type(builtin))

@@ -134,5 +134,17 @@ fn every_member_of_the_api_compiles() {
         report.extend(game.try_compile("all.tur", turmeric_engine_api::Sharing::Shared).err());
     }
     assert!(report.is_empty(), "{report}");
-    expect_test::expect![[""]].assert_debug_eq(&uses.covered);
+    expect_test::expect![[r#"
+        Covered {
+            methods: 14979,
+            hooks: 1293,
+            properties: 3905,
+            signals: 466,
+            constants: 5339,
+            constructors: 140,
+            operators: 347,
+            pointer_methods: 52,
+        }
+    "#]]
+    .assert_debug_eq(&uses.covered);
 }

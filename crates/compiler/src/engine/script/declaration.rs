@@ -146,7 +146,11 @@ impl Declaration {
     }
 
     fn entries(&mut self, section: &str, entries: &[Form], faults: &mut Vec<Diagnostic>) {
-        for entry in entries {
+        // A declaration that lacks its own brackets is one fault, not one for each of its parts.
+        let is_bare = section != "signals"
+            && section != "rpc"
+            && entries.first().is_some_and(|first| first.as_list().is_none());
+        for entry in entries.iter().take(if is_bare { 1 } else { usize::MAX }) {
             let outcome = match section {
                 "exports" => self.field(entry, Section::Exports),
                 "fields" => self.field(entry, Section::Fields),

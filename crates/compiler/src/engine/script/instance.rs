@@ -31,17 +31,15 @@ impl Checker<'_> {
         if self.is_method(def) { vec![self.bind_instance(self.world[def].span)] } else { vec![] }
     }
 
-    pub(crate) fn engine_leave_function(&mut self, _def: DefId, body: Expr) -> Expr {
-        body
-    }
-
     fn given_instance(&self, span: Span) -> Option<Expr> {
         self.body.scope.get(INSTANCE.into()).map(|local| self.read(local, span))
     }
 
     pub(super) fn at_top_level(&self) -> bool {
         let kinds = || self.body.frames.iter().map(|frame| frame.kind);
-        self.given_instance(Span::default()).is_none()
+        // An entry of the REPL runs for the object that the host names.
+        self.world[self.body.module].path != "repl"
+            && self.given_instance(Span::default()).is_none()
             && kinds().next() == Some(FrameKind::TopLevel)
             && !kinds().any(|kind| kind == FrameKind::Function)
     }

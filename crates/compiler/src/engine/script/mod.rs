@@ -90,8 +90,6 @@ impl Checker<'_> {
         Ok(true)
     }
 
-    pub(crate) fn engine_module_declared(&mut self) {}
-
     /// The module has been dropped, and its number and those of its definitions will be reused.
     pub(crate) fn engine_forget(&mut self, module: ModuleId) {
         self.world.engine.scripts.remove(&module);
