@@ -262,7 +262,7 @@ impl Checker<'_> {
             for (binding, &ty) in bindings.iter().zip(&params) {
                 locals.push(ck.bind(binding.name()?, ty, binding.mutable, binding.target.span));
             }
-            let body = ck.function_body_forms(vec![], body, result, span);
+            let body = ck.function_body_forms(vec![], body, result, true, span);
             let lambda = Expr::new(ExprKind::Lambda(locals, body.into()), ty, span);
             let define = Expr::new(ExprKind::LetRec(vec![(function, lambda)]), Ty::NIL, span);
             let args = values.into_iter().map(Arg::Done).collect();

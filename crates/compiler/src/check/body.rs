@@ -101,6 +101,8 @@ pub(crate) struct Frame {
     pub result: Ty,
     /// The last form of a function.
     pub last: Option<Form>,
+    /// A function that is a loop, as far as `yield` is concerned.
+    pub is_named_let: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,7 +144,7 @@ impl Checker<'_> {
         result: Ty,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.body.frames.push(Frame { kind, result, last: None });
+        self.body.frames.push(Frame { kind, result, last: None, is_named_let: false });
         let value = work(self);
         self.body.frames.pop();
         value

@@ -3,14 +3,14 @@
 use turmeric_ir::{Clause, Expr, ExprKind, Intrinsic, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
-use super::body::{FrameKind, after, discard};
+use super::body::{Frame, FrameKind, after, discard};
 use super::call::Arg;
 use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::header::{parameters, take_marks};
-use crate::world::Namespace;
+use crate::world::{ModuleId, Namespace};
 
 const CLAUSE: &str = "(handle body (Effect [parameters] k) result ...)";
 
@@ -18,7 +18,14 @@ impl Checker<'_> {
     pub(super) fn perform(&mut self, form: Special) -> Res<Expr> {
         let span = form.span;
         let shape = || malformed(span, "(perform (Effect arguments...))");
-        let [request] = form.args else { return Err(shape()) };
+        // The library may add what to evaluate when there is no handler.
+        let (request, fallback) = match form.args {
+            [request] => (request, None),
+            [request, fallback] if self.body.module == ModuleId::LIBRARY => {
+                (request, Some(fallback))
+            }
+            _ => return Err(shape()),
+        };
         let (name, args) = request.as_call().ok_or_else(shape)?;
         let def = self.require(Namespace::Effect, name, request.children()[0].span)?;
         let effect = self.effect(def).ok_or_else(|| already_reported(span))?;
@@ -36,7 +43,7 @@ impl Checker<'_> {
             effect: effect.id,
             name: self.world[def].name,
             args,
-            otherwise: None,
+            otherwise: fallback.map(|form| self.check(form, effect.signature.result).into()),
         };
         Ok(Expr::new(kind, effect.signature.result, span))
     }
@@ -315,8 +322,9 @@ impl Checker<'_> {
 
     pub(super) fn yield_form(&mut self, form: Special) -> Res<Expr> {
         let [value] = form.args else { return Err(malformed(form.span, "(yield value)")) };
-        let frame =
-            self.body.frames.iter().rfind(|frame| !matches!(frame.kind, FrameKind::Loop { .. }));
+        let is_loop =
+            |frame: &Frame| frame.is_named_let || matches!(frame.kind, FrameKind::Loop { .. });
+        let frame = self.body.frames.iter().rfind(|frame| !is_loop(frame));
         let Some(element) =
             frame.filter(|frame| frame.kind == FrameKind::Generator).map(|frame| frame.result)
         else {
@@ -324,9 +332,7 @@ impl Checker<'_> {
                 form.span,
                 "`yield` must stand directly in the body of a `gen`",
             )
-            .with_help(
-                "it cannot be inside a `fn` or a named `let`; loop with `while` or `for-each`",
-            ));
+            .with_help("it cannot be inside a `fn`; loop with `while` or `for-each`"));
         };
         Ok(Expr::intrinsic(Intrinsic::Yield, vec![self.check(value, element)], Ty::NIL, form.span))
     }

@@ -23,6 +23,19 @@ pub(crate) enum Want {
     Type(Ty),
 }
 
+/// The two numbers of `#rat{3/4}`, which reads as `3` and `/4`.
+fn fraction_parts(items: &[Form], span: Span) -> Res<Vec<Form>> {
+    if let [numerator, below] = items
+        && let Some(digits) = below.as_symbol().and_then(|name| name.as_str().strip_prefix('/'))
+        && let Ok(denominator @ 1..) = digits.parse()
+    {
+        let denominator = Form::new(FormKind::Int(denominator, None), below.span);
+        return Ok(vec![numerator.clone(), denominator]);
+    }
+    Err(Diagnostic::error(span, "this fraction is not well formed")
+        .with_help("write `#rat{3/4}`, with a denominator above zero"))
+}
+
 impl Checker<'_> {
     pub(crate) fn infer(&mut self, form: &Form) -> Expr {
         self.expr(form, Want::Infer)
@@ -111,8 +124,9 @@ impl Checker<'_> {
                         ));
                     }
                 };
-                let call =
-                    std::iter::once(Form::symbol(builder, span)).chain(items.iter().cloned());
+                let items =
+                    if *tag == "rat" { fraction_parts(items, span)? } else { items.to_vec() };
+                let call = std::iter::once(Form::symbol(builder, span)).chain(items);
                 self.try_expr(&Form::list(call, span), want)
             }
             FormKind::Annotation(_) => Err(Diagnostic::error(span, "a type cannot stand here")

@@ -52,7 +52,7 @@ impl Checker<'_> {
             for test in &header.preconditions {
                 checks.push(ck.contract(test, "Precondition failed", test.span));
             }
-            let body = ck.function_body_forms(checks, header.body, result, span);
+            let body = ck.function_body_forms(checks, header.body, result, false, span);
             (locals, ck.with_postconditions(header, body, result))
         })
     }
@@ -63,6 +63,7 @@ impl Checker<'_> {
         first: Vec<Expr>,
         forms: &[Form],
         result: Ty,
+        is_named_let: bool,
         span: Span,
     ) -> Expr {
         // A `main` that ends in a statement gives the status 0.
@@ -74,11 +75,9 @@ impl Checker<'_> {
             ty => Want::Type(ty),
         };
         let body = self.in_frame(FrameKind::Function, result, |ck| {
-            ck.body
-                .frames
-                .last_mut()
-                .into_iter()
-                .for_each(|frame| frame.last = forms.last().cloned());
+            if let Some(frame) = ck.body.frames.last_mut() {
+                (frame.last, frame.is_named_let) = (forms.last().cloned(), is_named_let);
+            }
             ck.block_after(first, forms, want, span)
         });
         if is_main && self.shallow(result) == Ty::INT && self.shallow(body.ty) == Ty::NIL {

@@ -33,6 +33,7 @@ impl Checker<'_> {
         pass: impl FnOnce(&mut Self) -> Res<(Option<Expr>, Expr)>,
     ) -> Res<Expr> {
         self.body.frames.push(Frame {
+            is_named_let: false,
             kind: FrameKind::Loop { has_break: false },
             result: Ty::NIL,
             last: None,

@@ -180,6 +180,10 @@ impl Checker<'_> {
             let may_match = match (self.types.kind(head), self.types.kind(subject)) {
                 (TyKind::Named(x, _), TyKind::Named(y, _)) => x == y,
                 (_, TyKind::Infer(_)) => true,
+                (TyKind::Named(..) | TyKind::Fn(..), _) if !self.types.is_open(subject) => {
+                    std::mem::discriminant(self.types.kind(head))
+                        == std::mem::discriminant(self.types.kind(subject))
+                }
                 _ => head == subject || self.types.is_open(head),
             };
             may_match

@@ -237,6 +237,15 @@ impl Checker<'_> {
                 == Some(self.types.short_name(own))
         {
             (payload, result) = (before, Some(&**last));
+        } else if let [.., bare, last @ Form { kind: FormKind::Annotation(_), .. }] = payload
+            && !super::header::is_annotation(bare)
+        {
+            let name = self.types.short_name(own);
+            return Err(Diagnostic::error(
+                last.span,
+                format!("a constructor of `{name}` must give a `{name}`"),
+            )
+            .with_help("if this is a field, write its type without the colon"));
         }
         let fields = match payload {
             [Form { kind: FormKind::Vector(items), .. }]

@@ -86,7 +86,7 @@ impl Checker<'_> {
     /// A function that runs a checked module and its `main`, and gives the exit status.
     pub(crate) fn program_entry(&mut self, module: ModuleId) -> DefId {
         let span = self.start_of(module);
-        self.make_function(module, TOP_LEVEL, span, |ck| {
+        let entry = self.make_function(module, TOP_LEVEL, span, |ck| {
             let mut steps = vec![];
             for module in ck.world.closure(module) {
                 let exit = ck.world[module].exit.map(|exit| ck.call_plain(exit, vec![], span));
@@ -100,7 +100,12 @@ impl Checker<'_> {
             steps.extend(status);
             steps.extend((!has_status).then(|| Expr::int(0, span)));
             Ok((vec![], Expr::block(steps, span)))
-        })
+        });
+        // It stands for no line of the script, so stack traces leave it out.
+        if let Some(function) = &mut self.world[entry].body {
+            std::sync::Arc::make_mut(function).library = true;
+        }
+        entry
     }
 
     fn call_main(&mut self) -> Res<Option<Expr>> {
