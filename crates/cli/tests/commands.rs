@@ -64,7 +64,6 @@ fn run_reports_failures_after_the_output_before_them() {
         panic at panic.tur:2: enough
           in stop (panic.tur:2)
           in <top level> (panic.tur:3)
-          in <top level> (panic.tur:1)
         [exit 134]
         error: unknown name `printn`
          --> wrong.tur:2:2
