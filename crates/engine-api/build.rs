@@ -22,14 +22,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     classes.sort_by_key(|class| text(class, "name"));
 
     let (mut table, mut index) = (String::new(), String::from("[\n"));
-    for class in classes {
+    for &class in &classes {
         let name = text(class, "name");
         let start = table.len();
         write_members(&mut table, class)?;
         let singleton = list(&api, "singletons").any(|singleton| text(singleton, "name") == name);
         let flags = flags(class, &[("is_refcounted", 'r'), ("is_instantiable", 'i')])
             + if singleton { "s" } else { "" };
-        let (parent, end) = (text(class, "inherits"), table.len());
+        let parent = classes.iter().position(|other| other["name"] == class["inherits"]);
+        let end = table.len();
         writeln!(index, "Class::new({name:?}, {parent:?}, {flags:?}, {start}, {end}),")?;
     }
     index.push(']');

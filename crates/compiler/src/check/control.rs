@@ -53,7 +53,8 @@ impl Checker<'_> {
                     branches.iter_mut().map(|(_, arm)| arm).chain([&mut last]).collect();
                 (self.join_arms(&mut arms, want)?, last)
             }
-            (None, Want::Type(ty)) if ty != Ty::ANY && !self.engine_owns(ty) => {
+            (None, Want::Type(ty)) if self.engine_takes_nil(ty) => (ty, self.zero(ty, span)),
+            (None, Want::Type(ty)) if ty != Ty::ANY => {
                 let message = format!(
                     "this `{}` must give `{}`, but has no value when no test holds",
                     form.name,
@@ -74,6 +75,12 @@ impl Checker<'_> {
         Ok(rest)
     }
 
+    /// What is wanted of the arms of a form that may take none of them. They keep their values only
+    /// where `nil` can stand for no value.
+    fn without_default(&mut self, want: Want) -> Want {
+        if matches!(want, Want::Type(ty) if self.engine_takes_nil(ty)) { want } else { Want::Discard }
+    }
+
     pub(super) fn if_form(&mut self, form: Special) -> Res<Expr> {
         let ([test, then] | [test, then, _]) = form.args else {
             return Err(malformed(form.span, "(if test then otherwise)").with_help(
@@ -81,7 +88,7 @@ impl Checker<'_> {
             ));
         };
         let otherwise = form.args.get(2);
-        let want = if otherwise.is_some() { form.want } else { Want::Discard };
+        let want = if otherwise.is_some() { form.want } else { self.without_default(form.want) };
         let branch = self.guarded(test, |ck| ck.conform(then, want));
         let otherwise = otherwise.map(|arm| self.conform(arm, want));
         self.chain(vec![branch], otherwise, form)
@@ -91,8 +98,13 @@ impl Checker<'_> {
     fn guarded(&mut self, test: &Form, arm: impl FnOnce(&mut Self) -> Expr) -> Branch {
         let checked = self.check(test, Ty::BOOL);
         let arm = self.scoped(self.body.extent, |ck| {
-            let narrowed = if checked.ty == Ty::ERROR { None } else { ck.narrow(test) };
-            after(Vec::from_iter(narrowed), arm(ck))
+            let proven = match test.as_call() {
+                _ if checked.ty == Ty::ERROR => &[],
+                Some((head, operands)) if head == "and" => operands,
+                _ => std::slice::from_ref(test),
+            };
+            let narrowed = proven.iter().filter_map(|test| ck.narrow(test)).collect();
+            after(narrowed, arm(ck))
         });
         (checked, arm)
     }
@@ -101,7 +113,11 @@ impl Checker<'_> {
         let Special { name, args, span, .. } = form;
         let (test, body) =
             args.split_first().ok_or_else(|| malformed(span, &format!("({name} test body...)")))?;
-        let arm = |ck: &mut Self| ck.block(body, Want::Discard, span);
+        let want = self.without_default(form.want);
+        let arm = |ck: &mut Self| match (ck.block(body, want, span), want) {
+            (value, Want::Type(ty)) => ck.coerce(value, ty),
+            (value, _) => value,
+        };
         let branch = match name {
             "when" => self.guarded(test, arm),
             _ => (super::operators::not(self.check(test, Ty::BOOL)), arm(self)),
@@ -153,7 +169,7 @@ impl Checker<'_> {
                 "this clause follows the default, so it never runs",
             ));
         }
-        let want = if default.is_some() { form.want } else { Want::Discard };
+        let want = if default.is_some() { form.want } else { self.without_default(form.want) };
         let mut branches = vec![];
         for [test, arm] in &pairs[..default.unwrap_or(pairs.len())] {
             branches.push(branch(self, test, arm, want)?);
@@ -165,12 +181,19 @@ impl Checker<'_> {
     pub(super) fn logic(&mut self, form: Special) -> Res<Expr> {
         let (is_and, span) = (form.name == "and", form.span);
         self.check_depth(form.args.len(), span)?;
-        let mut operands: Vec<Expr> =
-            form.args.iter().map(|arg| self.check(arg, Ty::BOOL)).collect();
-        let mut rest = operands.pop().unwrap_or(Expr::bool(is_and, span));
-        while let Some(test) = operands.pop() {
+        // Each operand of `and` sees what those before it have shown of a variable's type.
+        let mut operands: Vec<(Expr, Vec<Expr>)> = self.scoped(span, |ck| {
+            let operand = |arg| {
+                let test = ck.check(arg, Ty::BOOL);
+                let proves = is_and && test.ty != Ty::ERROR;
+                (test, Vec::from_iter(proves.then(|| ck.narrow(arg)).flatten()))
+            };
+            form.args.iter().map(operand).collect()
+        });
+        let mut rest = operands.pop().map_or(Expr::bool(is_and, span), |(last, _)| last);
+        while let Some((test, narrowed)) = operands.pop() {
             rest = match is_and {
-                true => Expr::branch(test, rest, Expr::bool(false, span), Ty::BOOL, span),
+                true => Expr::branch(test, after(narrowed, rest), Expr::bool(false, span), Ty::BOOL, span),
                 false => Expr::branch(test, Expr::bool(true, span), rest, Ty::BOOL, span),
             };
         }

@@ -49,7 +49,7 @@ impl Checker<'_> {
             args.split_first().ok_or_else(|| malformed(span, &format!("(.{name} value)")))?;
         let receiver = self.infer(receiver);
         let receiver = self.through_borrow(receiver);
-        let ty = self.known(receiver.ty);
+        let ty = self.engine_receiver_type(receiver.ty, name, head);
         if ty == Ty::ERROR {
             return self.call_value(receiver, Arg::all(args), want, span);
         }
@@ -115,7 +115,7 @@ impl Checker<'_> {
     }
 
     /// Takes a value of unknown type for the script's one struct that has this field.
-    pub(super) fn guess_struct(&mut self, ty: Ty, name: Name, span: Span) {
+    pub(crate) fn guess_struct(&mut self, ty: Ty, name: Name, span: Span) {
         if !self.is_unknown(ty) {
             return;
         }

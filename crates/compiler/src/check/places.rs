@@ -256,7 +256,7 @@ impl Checker<'_> {
         if self.is_borrow(base.read.ty) {
             base = self.borrowed_place(base, span)?;
         }
-        let ty = self.known(base.read.ty);
+        let ty = self.engine_receiver_type(base.read.ty, name, head);
         if self.engine_has_members(ty) {
             return self.engine_member_place(base, name, head, span);
         }

@@ -14,7 +14,7 @@ use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::check::places::{Place, Store};
 use crate::checker::{Checker, Res, already_reported};
-use crate::world::Namespace;
+use crate::world::{Info, Namespace};
 
 /// One use of a member.
 pub(crate) struct Access {
@@ -75,6 +75,28 @@ pub(crate) fn read_only(setup: Vec<Expr>, read: Expr, name: &str, span: Span) ->
 }
 
 impl Checker<'_> {
+    /// The type of a value whose member is wanted. An unannotated parameter that no struct or
+    /// typeclass accounts for is a Variant, as it would be in GDScript.
+    pub(crate) fn engine_receiver_type(&mut self, ty: Ty, member: Name, span: Span) -> Ty {
+        let ty = self.known(ty);
+        if !self.is_unknown(ty)
+            || !self.in_script()
+            || self.lookup(Namespace::Method, member).is_some()
+        {
+            return ty;
+        }
+        self.guess_struct(ty, member, span);
+        if let Some(Info::Function(signature)) =
+            self.body.def.map(|def| self.world[def].info.clone())
+            && self.is_unknown(ty)
+            && signature.params.iter().any(|param| self.shallow(param.ty) == ty)
+        {
+            let variant = self.variant_type();
+            self.unify(ty, variant);
+        }
+        self.shallow(ty)
+    }
+
     pub(crate) fn engine_has_members(&mut self, ty: Ty) -> bool {
         self.world.options.engine
             && (ty == Ty::STR || self.godot_sort(ty).is_some() || self.is_function(ty))

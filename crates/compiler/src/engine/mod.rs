@@ -54,6 +54,11 @@ impl Checker<'_> {
         self.godot_sort(ty).is_some()
     }
 
+    /// Whether `nil` is a value of the type.
+    pub(crate) fn engine_takes_nil(&mut self, ty: Ty) -> bool {
+        self.is_dynamic(ty) || self.as_object(ty).is_some()
+    }
+
     /// Whether the code being checked is a script's own, with the engine on.
     fn in_script(&self) -> bool {
         self.world.options.engine && self.body.module != ModuleId::LIBRARY

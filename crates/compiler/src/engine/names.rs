@@ -133,7 +133,8 @@ impl Checker<'_> {
             return (self.has_self() || matches!(member, Native::Constant(_)))
                 .then_some((member, owner, true));
         }
-        let is_open = self.has_self() && self.own_class().is_none_or(|own| own.open);
+        let is_program = self.lookup_own(Namespace::Value, "main".into()).is_some();
+        let is_open = self.has_self() && self.own_class().map_or(!is_program, |own| own.open);
         let likely = ["CharacterBody2D", "CharacterBody3D", "Control"]
             .into_iter()
             .filter(|_| is_open)
@@ -341,7 +342,8 @@ impl Checker<'_> {
         let [head, base] = path.children() else { return Err(already_reported(path.span)) };
         let member = Name::from(&head.as_symbol().unwrap_or_default()[1..]);
         let receiver = self.infer(base);
-        match self.known(receiver.ty) {
+        let receiver = self.through_borrow(receiver);
+        match self.engine_receiver_type(receiver.ty, member, head.span) {
             Ty::ERROR => Err(already_reported(path.span)),
             ty if self.engine_has_members(ty) => self.access(
                 receiver,

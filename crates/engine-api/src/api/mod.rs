@@ -20,7 +20,7 @@ pub type Table<T> = IndexMap<&'static str, T, FxBuildHasher>;
 
 pub struct Class {
     pub name: &'static str,
-    parent: &'static str,
+    parent: Option<usize>,
     flags: &'static str,
     records: (u32, u32),
     members: OnceLock<Box<Members>>,
@@ -124,7 +124,7 @@ impl std::fmt::Debug for Class {
 impl Class {
     const fn new(
         name: &'static str,
-        parent: &'static str,
+        parent: Option<usize>,
         flags: &'static str,
         start: u32,
         end: u32,
@@ -133,7 +133,7 @@ impl Class {
     }
 
     fn is_object(&self) -> bool {
-        !self.parent.is_empty() || self.name == "Object"
+        self.parent.is_some() || self.name == "Object"
     }
 
     pub fn is_counted(&self) -> bool {
@@ -149,7 +149,7 @@ impl Class {
     }
 
     pub fn parent(&self) -> Option<&'static Class> {
-        find(self.parent)
+        self.parent.map(|index| &CLASSES[index])
     }
 
     /// This class, then its ancestors.

@@ -60,9 +60,8 @@ impl Checker<'_> {
         let ty = self.instance_type();
         match self.given_instance(span) {
             Some(instance) => instance,
-            None if self.at_top_level()
-                && self.body.def.is_some_and(|def| self.world[def].name == "<top level>") =>
-            {
+            // The top level may run while the engine is inside some other script's method.
+            None if self.at_top_level() && self.in_script() => {
                 crate::engine::host::zero_bits(ty, span)
             }
             None => {

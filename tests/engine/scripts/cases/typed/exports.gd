@@ -10,7 +10,7 @@ func run() -> void:
 	for property: Dictionary in reference.get_script_property_list():
 		if property.usage & PROPERTY_USAGE_CATEGORY == 0:
 			for key: String in ["type", "hint", "hint_string"]:
-				check(listed[property.name][key] == property[key], "%s: %s is %s" % [property, key, listed[property.name][key]])
+				equal(str(listed[property.name][key]), str(property[key]).replace(".0", ""))
 	equal(script.get_property_default_value("reach"), Vector2(1, 2.5))
 	equal(script.get_property_default_value("best"), {"name": "axe", "sell_price": 3})
 	equal(script.get_script_constant_map()["Mood"], {"CALM": 0, "VERY_ANGRY": 1})

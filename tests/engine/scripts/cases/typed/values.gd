@@ -13,4 +13,4 @@ func run() -> void:
 	equal(probe.twice(func(n: int) -> int: return n + 3), 7)
 	equal(probe.adder(2).call(5), 7)
 	probe.wrong_class()
-	expect_error("Label", "values.tur")
+	expect_error("expected Label")
