@@ -1,6 +1,6 @@
 //! Each way of installing, tried outside the checkout on the last commit.
 //!
-//! These make release builds, so they run only with `cargo xtask test --slow`. They share the build
+//! Those that make release builds run only with `cargo xtask test --slow`. They share the build
 //! folder `target/outside`.
 
 #[path = "support/manual.rs"]
@@ -136,4 +136,18 @@ fn another_extension_takes_the_kit_from_git() -> Result<()> {
     cmd!(shell, "cargo add formats --git {url}").run()?;
     cmd!(shell, "cargo build").run()?;
     manual::check_palette(&build_folder().join("debug").join(manual::palette_library()))
+}
+
+#[test]
+#[cfg(unix)]
+fn the_guides_commands_avoid_the_crash_of_a_first_import() -> Result<()> {
+    let guide = include_str!("../../../docs/install.md");
+    let commands = guide.split("```sh\n").nth(1).and_then(|rest| rest.split("```").next());
+    let commands = commands.context("the guide has no shell example")?;
+    let project = Project::bare()?.with_files("tests/engine/install")?;
+    godot_harness::Libraries::for_tests()?.lay_out(Addon::Turmeric, &project.path())?;
+    // The shell is handed the engine's path as its `$0`.
+    let script = format!("set -e; godot() {{ \"$0\" \"$@\"; }}\n{commands}");
+    project.godot().through(["sh", "-c", &script]).run()?;
+    project.script("res://main_job.gd").expect("doubled: 42, saved: true").run().map(drop)
 }

@@ -64,7 +64,9 @@ fn notes_load_in_the_background() -> Result<()> {
 fn a_write_that_the_disk_refuses_keeps_the_old_file() -> Result<()> {
     // Output goes through `cat`, since the limit would apply to the log too.
     let limited = ["sh", "-c", "trap '' XFSZ; (ulimit -f 4; exec \"$@\") 2>&1 | cat", "sh"];
-    let project = registered_project()?;
+    let project = registered_project()?
+        .with_addons(godot_harness::Libraries::for_tests()?, &[Addon::Turmeric])?;
+    project.write("saved/script.tur", ";; old")?;
     suite(&project, "res://disk_refuses.gd")
         .through(limited)
         .expect("the write was refused")

@@ -59,6 +59,11 @@ fn save_games_migrate_and_serve_the_first_autoload_of_an_export() -> Result<()> 
     ];
     expecting(project.game(), &story).run()?;
     expecting(exported.game(), &story).run()?;
+    project.write(
+        "first.gd",
+        include_str!("../../../../tests/engine/formats/scripted/threads_first.gd"),
+    )?;
+    project.game().expect("threads first: 8").run()?;
     let refusals = [
         "load 'user://newer/slot.save': it is of version 3, and this game knows only up to 2",
         "save 'user://newer/slot.save': it is of version 3",
