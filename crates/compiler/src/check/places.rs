@@ -57,7 +57,13 @@ impl Checker<'_> {
             return Err(malformed(form.span, "(set! place value)"));
         };
         let Place { setup, read, store } = self.place(target)?;
-        let value = self.check(value, read.ty);
+        let value = if read.ty == Ty::NIL { self.infer(value) } else { self.check(value, read.ty) };
+        // Anything converts to `nil` by being dropped, which an assignment must not do unnoticed.
+        if read.ty == Ty::NIL && value.ty != Ty::NEVER && !self.unify(value.ty, Ty::NIL) {
+            let ty = self.show(value.ty);
+            return Err(Diagnostic::error(target.span, "this was bound to `nil`, so it can hold nothing else")
+                .with_help(format!("give it a type where it is bound, such as `: {ty}` for an object, or use an `Option`")));
+        }
         Ok(after(setup, store.write(read, value, form.span)?))
     }
 

@@ -50,6 +50,18 @@ impl Checker<'_> {
         if let (VariantType::StringName | VariantType::NodePath, [_]) = (builtin, &values[..]) {
             return Ok(self.coerce(values.remove(0), ty));
         }
+        if let ([only], Some(_)) = (&values[..], self.types.as_num(ty))
+            && self.types.as_num(only.ty).is_some()
+        {
+            return Ok(self.as_number(values.remove(0), ty));
+        }
+        // The engine's own constructors read a number from text, which a conversion does not.
+        if let ([only], Ty::INT | Ty::FLOAT) = (&values[..], ty)
+            && self.is_dynamic(only.ty)
+        {
+            let number = self.helper("variant->number*", values, span);
+            return Ok(self.checked(number, ty));
+        }
         let constructors = &api::builtin(builtin).members().constructors;
         let costs = constructors
             .iter()

@@ -239,7 +239,7 @@ impl Checker<'_> {
             (method @ ("at" | "contains?"), [container, key]) => {
                 let (container, key) = (self.infer(container), Arg::Form(key.clone()));
                 let ty = self.known(container.ty);
-                match self.engine_owns(ty) {
+                match self.engine_owns(ty) || ty == Ty::STR && method == "at" {
                     false => self.call_library(method, vec![Arg::Done(container), key], span),
                     true if method == "at" => self.element_at(container, key, span),
                     true => Ok(self.holds_element(container, key, span)),
@@ -397,6 +397,8 @@ impl Checker<'_> {
             .filter(|(member, ..)| matches!(member, Native::Method(_)));
         Some(match name.as_str() {
             _ if let Some(builtin) = builtin_named(&name) => Head::Constructor(builtin),
+            "int" => Head::Constructor(VariantType::Int),
+            "float" => Head::Constructor(VariantType::Float),
             _ if own.is_some_and(|(.., sure)| sure) => Head::OwnMethod,
             "load" => Head::Load,
             "preload" | "godot-preload" => Head::Preload,

@@ -57,6 +57,10 @@ impl Checker<'_> {
             }
         }
         if let Some(dynamic) = types.into_iter().find(|&ty| self.is_dynamic(ty)) {
+            if matches!(operator, Operator::Equal | Operator::NotEqual) {
+                let equal = self.dynamic_equal([left, right], span);
+                return Ok(if operator == Operator::Equal { equal } else { not(equal) });
+            }
             let result = if written.compares() { Ty::BOOL } else { dynamic };
             return Ok(self.dynamic(Action::Operator(operator), vec![left, right], result, span));
         }
@@ -114,6 +118,31 @@ impl Checker<'_> {
             }
             _ => return Err([left, right]),
         })
+    }
+
+    /// Equality with a Variant. The engine refuses to compare unrelated types, but one that holds
+    /// another type than the value it is compared with is just unequal, so that `match` can try each.
+    fn dynamic_equal(&mut self, operands: [Expr; 2], span: Span) -> Expr {
+        use VariantType::{Float, Int, Nil, Object, String, StringName};
+        let mut setup = vec![];
+        let operands = operands.map(|operand| self.hoist(operand, &mut setup));
+        let equal =
+            self.dynamic(Action::Operator(Operator::Equal), operands.to_vec(), Ty::BOOL, span);
+        let [variant, other] =
+            if self.is_dynamic(operands[0].ty) { [0, 1] } else { [1, 0] }.map(|at| &operands[at]);
+        let related = match self.crossing_type(other.ty).variant_type() {
+            Nil => return after(setup, equal),
+            Int | Float => [Int, Float],
+            String | StringName => [String, StringName],
+            Object => [Object, Nil],
+            only => [only; 2],
+        };
+        let [first, second] = related.map(|ty| {
+            let numbers = vec![self.first_register(variant.clone()), Expr::int(ty as i64, span)];
+            Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span)
+        });
+        let comparable = Expr::branch(first, Expr::bool(true, span), second, Ty::BOOL, span);
+        after(setup, Expr::branch(comparable, equal, Expr::bool(false, span), Ty::BOOL, span))
     }
 
     /// The operator on these operands, if the engine has it.

@@ -42,6 +42,7 @@ const BODIES: &[&str] = &[
     "(defn f [] (await (get-tree)))",
     "(defn f [] (on-name))",
     "(defn f [] (super))",
+    "(defn f [] (let [^mut best nil] (set! best self)))",
     "(defn f [] (preload \"nowhere.png\"))",
     "(defn f [] (godot-prop-get \"live\"))",
     "(defn ^static f [] lives)",
