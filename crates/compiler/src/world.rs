@@ -211,8 +211,8 @@ pub(crate) struct World {
     defs: Slab<Def>,
     /// Every instance, under the last segment of its class's name as written.
     pub instances: FxHashMap<Name, Vec<DefId>>,
-    /// The definition behind each declared type.
-    pub data: FxHashMap<TypeId, DefId>,
+    /// The definitions behind each declared type: one for each copy of its module.
+    data: FxHashMap<TypeId, Vec<DefId>>,
     /// A type that a reload leaves unchanged keeps its number.
     pub type_ids: FxHashMap<(Name, Name, u64), TypeId>,
     /// So does a global, so that reloading does not grow the runtime's table.
@@ -249,6 +249,15 @@ impl World {
     pub fn global_id(&mut self, module: ModuleId, name: Name, ty: Ty) -> GlobalId {
         let (key, next) = ((self[module].identity, name, ty), self.global_ids.len() as u32);
         *self.global_ids.entry(key).or_insert(GlobalId(next))
+    }
+
+    pub fn add_data(&mut self, id: TypeId, def: DefId) {
+        self.data.entry(id).or_default().push(def);
+    }
+
+    /// The oldest definition of a type. Its module is the one that scripts share, if any is.
+    pub fn data_def(&self, id: TypeId) -> Option<DefId> {
+        self.data.get(&id)?.first().copied()
     }
 
     /// The constructors, methods or constants of a definition.
@@ -300,7 +309,7 @@ impl World {
         let defs = &self.defs;
         let kept = |def: &DefId| !stale.contains(&defs[def.0 as usize].module);
         self.instances.values_mut().for_each(|list| list.retain(kept));
-        self.data.retain(|_, def| kept(def));
+        self.data.values_mut().for_each(|list| list.retain(kept));
         self.existentials.retain(|_, existential| existential.classes.iter().all(kept));
         let mut dropped = vec![];
         for id in stale {

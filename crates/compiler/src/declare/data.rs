@@ -125,7 +125,7 @@ impl Checker<'_> {
 
     /// The definition behind an applied type, if a script or the library declared it.
     pub(crate) fn data_of(&mut self, ty: Ty) -> Option<(DefId, Arc<Data>)> {
-        let def = *self.world.data.get(&self.types.as_named(ty)?.0)?;
+        let def = self.world.data_def(self.types.as_named(ty)?.0)?;
         Some((def, self.data(def)?))
     }
 
@@ -145,7 +145,7 @@ impl Checker<'_> {
         // The fields may name the type, so it is known before they are read.
         self.world[def].info =
             Info::Data(Data { id, constructors: constructors.clone(), sealed }.into());
-        self.world.data.insert(id, def);
+        self.world.add_data(id, def);
         let args: Vec<Ty> = params.iter().map(|&param| self.new_generic(param)).collect();
         let own = self.types.named(id, &args);
 

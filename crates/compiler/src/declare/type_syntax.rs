@@ -409,7 +409,7 @@ impl Checker<'_> {
     pub(crate) fn library_args(&mut self, ty: Ty, name: &str) -> Option<Vec<Ty>> {
         let ty = self.shallow(ty);
         let (id, args) = self.types.as_named(ty)?;
-        let def = &self.world[*self.world.data.get(&id)?];
+        let def = &self.world[self.world.data_def(id)?];
         (def.name == name && def.module == crate::world::ModuleId::LIBRARY).then(|| args.to_vec())
     }
 }

@@ -79,7 +79,8 @@ pub fn start() {
 
 pub fn stop() {
     if ATTACHED.swap(false, Ordering::Relaxed) {
-        [Reason::Breakpoint, Reason::Step, Reason::Profile].map(|reason| reason.set(false));
+        REASONS.store(0, Ordering::SeqCst);
+        turmeric_runtime::watch_lines(false);
         repl::stop();
         breakpoints::forget();
         viewing::forget();

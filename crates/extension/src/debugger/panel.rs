@@ -88,8 +88,8 @@ struct TurmericReplPanel {
 impl IVBoxContainer for TurmericReplPanel {
     fn ready(&mut self) {
         let this = self.to_gd();
-        self.prompt.signals().text_submitted().connect_other(&this, Self::submit);
-        self.prompt.signals().gui_input().connect_other(&this, Self::recall);
+        self.prompt.connect("text_submitted", &this.callable("submit"));
+        self.prompt.connect("gui_input", &this.callable("recall"));
         if let Some(font) =
             self.log.get_theme_font_ex("output_source").theme_type("EditorFonts").done()
         {
@@ -99,6 +99,7 @@ impl IVBoxContainer for TurmericReplPanel {
     }
 }
 
+#[godot_api]
 impl TurmericReplPanel {
     fn new(session: &Gd<EditorDebuggerSession>) -> Gd<Self> {
         let mut log = RichTextLabel::new_alloc();
@@ -131,6 +132,7 @@ impl TurmericReplPanel {
         self.log.newline();
     }
 
+    #[func]
     fn submit(&mut self, text: GString) {
         if text.strip_edges().is_empty() {
             return;
@@ -142,7 +144,7 @@ impl TurmericReplPanel {
             Some(mut session) => {
                 let open = EditorInterface::singleton()
                     .get_script_editor()
-                    .and_then(|mut editor| editor.get_current_script());
+                    .and_then(|editor| editor.get_current_script());
                 let path = open.map(|script| script.get_path()).unwrap_or_default();
                 session
                     .send_message_ex(&messages::full_name(EVALUATE))
@@ -156,6 +158,7 @@ impl TurmericReplPanel {
     }
 
     /// Up and down go through what has been typed.
+    #[func]
     fn recall(&mut self, event: Gd<InputEvent>) {
         self.recalled = match ["ui_up", "ui_down"].map(|action| event.is_action_pressed(action)) {
             [true, _] => self.recalled.saturating_sub(1),
