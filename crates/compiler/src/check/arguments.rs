@@ -80,6 +80,9 @@ impl Checker<'_> {
         }
         let mut shared: Vec<(Ty, Ty)> = vec![];
         let inferred: Vec<usize> = bare.iter().map(|(index, _)| *index).collect();
+        let is_alone = |index: usize| {
+            inferred.iter().all(|&other| other == index || params[other] != params[index])
+        };
         for (index, arg) in bare {
             let variable = self.known(params[index]);
             if !self.is_unknown(variable) {
@@ -87,6 +90,11 @@ impl Checker<'_> {
                 continue;
             }
             values[index] = self.infer_arg(arg);
+            // A variable that no other argument shares is settled now, as it may determine later
+            // ones: a map's type does its key's.
+            if is_alone(index) && values[index].ty != Ty::NEVER {
+                self.unify(variable, values[index].ty);
+            }
             match shared.iter_mut().find(|(known, _)| *known == variable) {
                 Some((_, ty)) => *ty = self.join(*ty, values[index].ty).unwrap_or(*ty),
                 None => shared.push((variable, values[index].ty)),

@@ -275,8 +275,12 @@ impl Checker<'_> {
             None => format!("{least} to {most} arguments"),
         };
         let shown = signature.map_types(|ty| self.resolve(ty)).parameter_texts(self.types);
+        let help = match self.lookup_library(Namespace::Value, "println".into()) == Some(def) {
+            true => "`print` takes any number of values".into(),
+            false => format!("its parameters are `[{}]`", shown.join(" ")),
+        };
         Diagnostic::error(span, format!("`{name}` takes {takes}, but is given {given}"))
-            .with_help(format!("its parameters are `[{}]`", shown.join(" ")))
+            .with_help(help)
     }
 
     /// A function of the parameters after those `given`, which are evaluated now.

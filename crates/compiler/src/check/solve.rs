@@ -51,7 +51,11 @@ impl Checker<'_> {
     pub(crate) fn finish_obligations(&mut self) {
         self.solve_pending();
         while !self.body.obligations.is_empty() {
-            for obligation in std::mem::take(&mut self.body.obligations) {
+            // The script's own classes choose first: the library's would all settle for `int`.
+            let mut waiting = std::mem::take(&mut self.body.obligations);
+            waiting
+                .sort_by_key(|next| self.world[next.constraint.class].module == ModuleId::LIBRARY);
+            for obligation in waiting {
                 self.solve(&obligation, true);
             }
         }
@@ -245,12 +249,24 @@ impl Checker<'_> {
             "Eq" | "Ord" if built_in => format!("`{shown}` cannot be compared: it"),
             "Num" if built_in => format!("`{shown}` has no arithmetic: it"),
             "Iterable" if built_in => format!("`{shown}` cannot be looped over: it"),
+            "Hash" if built_in => format!("`{shown}` cannot be a key: it"),
+            "Indexed" if built_in => format!("`{shown}` cannot be read with `at`: it"),
+            "Assignable" if built_in => format!("`{shown}` cannot be changed in place: it"),
             _ => format!("`{shown}`"),
         };
         let is_own = self
             .data_of(subject)
             .is_some_and(|(def, _)| self.world[def].module != ModuleId::LIBRARY);
+        let is_persistent = self.library_args(subject, "Map").is_some();
+        let constraint = self.show_constraint(wanted);
+        let head = constraint[1..constraint.len() - 1].split_once(' ').unwrap_or_default().1;
         let help = match self.types.kind(subject) {
+            _ if is_persistent && class == "Assignable" => {
+                "make a changed map with `map-assoc`, or use a `MutableMap`".into()
+            }
+            TyKind::Str if built_in && class == "Indexed" => {
+                "take a part with `string/substring` or `string/characters`".into()
+            }
             TyKind::Param(..) => format!("require it in the signature, as in `[^{class} {shown}]`"),
             TyKind::Any => "take the value out first, with `cast` or `match`".into(),
             TyKind::Nil => "this expression has no value".into(),
@@ -258,12 +274,11 @@ impl Checker<'_> {
             _ if built_in && is_own && matches!(class.as_str(), "Show" | "Eq" | "Ord" | "Hash") => {
                 format!("add `(derive {} {class})`", self.types.short_name(subject))
             }
-            _ => format!("add `(definstance {class} [{shown}] ...)`"),
+            _ => format!("add `(definstance {class} [{head}] ...)`"),
         };
-        let several = self
-            .class(wanted.class)
-            .is_some_and(|class| class.inputs(&wanted.args).count() > 1 || class.written > 1);
-        let name = if several { self.show_constraint(wanted) } else { class.to_string() };
+        let several =
+            self.class(wanted.class).is_some_and(|class| class.inputs(&wanted.args).count() > 1);
+        let name = if several { &constraint } else { class.as_str() };
         Diagnostic::error(span, format!("{lack} has no instance of `{name}`")).with_help(help)
     }
 }
