@@ -67,12 +67,10 @@ pub fn fill_template(template: &str, file: &str, base: &str) -> String {
         .to_string()
         .replace(|c: char| !c.is_alphanumeric(), "");
     // The dialog proposes `sprite_2d.tur` for a Sprite2D, and the script must not hide that class.
-    let is_taken =
-        api::classes().any(|known| known.name.eq_ignore_ascii_case(&class)) || class == base;
-    let class = if class.starts_with(char::is_alphabetic) && !is_taken {
-        class
-    } else {
-        format!("My{class}")
+    let mut taken = api::classes().map(|known| known.name).chain([base]);
+    let class = match taken.find(|name| name.eq_ignore_ascii_case(&class)) {
+        None if class.starts_with(char::is_alphabetic) => class,
+        name => format!("My{}", name.unwrap_or(&class)),
     };
     template.replace("_CLASS_", &class).replace("_BASE_", base)
 }
