@@ -20,9 +20,8 @@ impl Checker<'_> {
         let ty = self.resolve(ty);
         let (id, _) = self.types.as_named(ty)?;
         self.world
-            .data
-            .get(&id)
-            .filter(|&&def| self.world[def].module != crate::world::ModuleId::LIBRARY)?;
+            .data_def(id)
+            .filter(|&def| self.world[def].module != crate::world::ModuleId::LIBRARY)?;
         let [only] = self.types.def(id).variants() else { return None };
         let names: Vec<Name> = only.fields.iter().map(|field| field.name).collect::<Option<_>>()?;
         Some(names.into_iter().zip(self.types.field_types(ty, 0)).collect())
