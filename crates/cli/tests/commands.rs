@@ -76,7 +76,8 @@ fn run_reports_failures_after_the_output_before_them() {
         [exit 1]
         error: cannot read `latin.tur`: line 2 is not UTF-8; save the file with that encoding
         [exit 1]
-    "#]].assert_eq(&said.concat());
+    "#]]
+    .assert_eq(&said.concat());
     assert!(
         folder.gdtur(&["run", "absent.tur"], "").starts_with("error: cannot read `absent.tur`")
     );
@@ -110,7 +111,16 @@ fn check_knows_the_engine_and_the_project() {
         "game/lib/dice.tur",
         b"(defmodule lib/dice (export roll)\n  (defn roll [] : int \"four\"))",
     );
-    expect![].assert_eq(&folder.gdtur(&["check"], ""));
+    expect![[r#"
+        error: expected `int`, found `cstr`
+         --> game/lib/dice.tur:2:23
+          |
+        2 |   (defn roll [] : int "four"))
+          |                       ^^^^^^
+
+        1 error and 0 warnings in 4 files checked
+        [exit 1]
+    "#]].assert_eq(&folder.gdtur(&["check"], ""));
 }
 
 #[test]
@@ -160,7 +170,8 @@ fn repl_keeps_definitions_and_outlives_errors() {
         ; (Vec int)
         ; never
         [exit 0]
-    "#]].assert_eq(&Folder::with(&[]).gdtur(&["repl"], input));
+    "#]]
+    .assert_eq(&Folder::with(&[]).gdtur(&["repl"], input));
 }
 
 fn zip_of(names: &[&str]) -> Vec<u8> {

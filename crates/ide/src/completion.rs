@@ -177,9 +177,14 @@ impl Document<'_> {
                 )
             })
             .collect();
+        // What `self` has is nearer than the library, even where the engine declares it.
         items.extend(
-            analysis.members.iter().chain(&analysis.symbols).map(|symbol| self.offer(symbol)),
+            analysis
+                .members
+                .iter()
+                .map(|symbol| Completion { origin: Origin::Own, ..self.offer(symbol) }),
         );
+        items.extend(analysis.symbols.iter().map(|symbol| self.offer(symbol)));
         items.extend(
             self.sources
                 .project()

@@ -31,10 +31,11 @@ impl Document<'_> {
         let is_inside = |form: &&Form| {
             let is_past =
                 offset == form.span.end as usize && text[..offset].ends_with([')', ']', '}']);
-            !is_past && form.as_call().is_some() && (form.children()[0].span.end as usize) < offset
+            !is_past && form.as_list().is_some() && (form.span.start as usize) < offset
         };
         let call = words::forms_around(&forms, offset).into_iter().rfind(is_inside)?;
-        let (head, arguments) = call.children().split_first()?;
+        let (head, arguments) =
+            call.children().split_first().filter(|(head, _)| (head.span.end as usize) < offset)?;
         let is_passed = |form: &&Form| {
             (form.span.end as usize) < offset && !matches!(form.kind, FormKind::Annotation(_))
         };

@@ -157,6 +157,7 @@ fn hints_at_the_parameter_being_typed() {
         "(defn f [a : int b : cstr] a)\n(f (+ 1 2) \"x‸\")",
         "(defn f [a : int b : cstr] a)\n(f 1 \"x\")‸",
         "(when true 1 ‸)",
+        "(when true (pri‸))",
         &in_script("(sprite.play \"run\" ‸"),
         &in_script("(.play sprite ‸"),
         &in_script("(jump ‸"),
@@ -166,6 +167,7 @@ fn hints_at_the_parameter_being_typed() {
         f [a : int b : cstr] : int @ b : cstr
         nothing
         (when test body...) @ body...
+        nothing
         play [(name : StringName "") (custom-speed : float 1.0) (from-end : bool false)] : nil @ (custom-speed : float 1.0)
         play [(name : StringName "") (custom-speed : float 1.0) (from-end : bool false)] : nil @ (name : StringName "")
         jump [height : float] : nil @ height : float

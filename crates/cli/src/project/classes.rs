@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use turmeric_compiler::Sources;
+use turmeric_compiler::{Sources, script_header};
 use turmeric_engine_api::{Project, ProjectClass};
-use turmeric_syntax::{FileId, Form, FormKind};
 
 use super::Disk;
 use crate::files;
@@ -53,7 +52,9 @@ impl Index {
             let text = || disk.read(&path).unwrap_or_default();
             let class = match extension(&file).as_str() {
                 "gd" => gdscript_class(&text()),
-                "tur" => turmeric_class(&text(), &path).map(|name| (name, String::new())),
+                "tur" => {
+                    script_header(&path, &text()).global_name.map(|name| (name, String::new()))
+                }
                 other => {
                     let (uid, owner) = match other {
                         "uid" => {
@@ -173,25 +174,4 @@ fn gdscript_class(text: &str) -> Option<(String, String)> {
         Some(base) => base,
     };
     Some((after("class_name")?.to_owned(), base.to_owned()))
-}
-
-/// The name of a script that says `:global true`.
-fn turmeric_class(text: &str, path: &str) -> Option<String> {
-    fn find(form: &Form) -> Option<String> {
-        match form.as_call()? {
-            (head, [name, options @ ..]) if head == "defgodot-script" => {
-                let is_global = |pair: &[Form]| {
-                    pair[0].is_keyword("global") && matches!(pair[1].kind, FormKind::Bool(true))
-                };
-                options.windows(2).any(is_global).then(|| name.to_string())
-            }
-            (head, inner) if head == "defmodule" => inner.iter().find_map(find),
-            _ => None,
-        }
-    }
-    text.contains(":global")
-        .then(|| turmeric_syntax::read(FileId::default(), text, path))?
-        .forms
-        .iter()
-        .find_map(find)
 }

@@ -80,6 +80,7 @@ fn write_handler(object: &Gd<Object>, name: &str, parameters: &PackedStringArray
     editors.get_current_script().filter(|current| *current == script)?;
     let mut editor =
         editors.get_current_editor()?.get_base_editor()?.try_cast::<CodeEdit>().ok()?;
+    editor.set_code_hint("");
     let text = editor.get_text().to_string();
     if find_function(name, &text).is_none() {
         typing::replace_text(

@@ -108,13 +108,8 @@ impl Checker<'_> {
     fn line_and_doc(&self, span: Span) -> (u32, String) {
         let file = self.world.files.get(span.file);
         let line = file.line(span.start);
-        let above = file.text[..file.line_starts()[line as usize - 1] as usize].lines().rev();
-        let mut doc: Vec<&str> = above
-            .map_while(|text| text.trim_start_matches('\u{feff}').trim().strip_prefix(";;;"))
-            .map(str::trim)
-            .collect();
-        doc.reverse();
-        (line, doc.join("\n"))
+        let start = file.line_starts()[line as usize - 1];
+        (line, turmeric_syntax::doc_comment(&file.text, Span { start, ..span }).unwrap_or_default())
     }
 
     fn slot_table(
