@@ -82,6 +82,17 @@ fn struct_fields(body: &[&Form], span: Span) -> Res<Vec<WrittenField>> {
     body.iter().map(field).collect()
 }
 
+/// A field whose type is only `fn` becomes a type parameter, which each use of the struct infers.
+fn generalise_bare_functions(fields: &mut [WrittenField], params: &mut Vec<Name>) {
+    for (name, ty, span) in fields {
+        if ty.as_ref().and_then(type_name).is_some_and(|written| written == "fn") {
+            let param = Name::from(&format!("type of {}", name.unwrap_or_default()));
+            *ty = Some(Form::symbol(param, *span));
+            params.push(param);
+        }
+    }
+}
+
 /// The name of a variant: `(Name payload...)`, or bare.
 fn variant_name(form: &Form) -> &Form {
     form.as_list().and_then(<[Form]>::first).unwrap_or(form)
@@ -132,7 +143,14 @@ impl Checker<'_> {
     fn define_data(&mut self, def: DefId) -> Res<()> {
         let (form, name) = (self.world[def].form.clone(), self.world[def].name);
         let shape = shape(&form)?;
-        let params: Vec<Name> = type_variables(shape.variables)?.0.iter().map(|v| v.0).collect();
+        let mut params: Vec<Name> =
+            type_variables(shape.variables)?.0.iter().map(|v| v.0).collect();
+        let mut fields = if shape.head == "defstruct" {
+            struct_fields(&shape.body, form.span)
+        } else {
+            Ok(vec![])
+        };
+        fields.iter_mut().for_each(|fields| generalise_bare_functions(fields, &mut params));
         let mut definition = TypeDef { name, params: params.clone(), repr: Repr::Value(vec![]) };
         let key = (self.world[self.body.module].identity, name, self.fingerprint(def));
         let id = *self
@@ -153,9 +171,8 @@ impl Checker<'_> {
             ("defprimitive", _) => Repr::Primitive(vec![Kind::Ref]),
             ("defopaque", [base]) => Repr::Opaque(self.opaque_base(base, own)?),
             ("defopaque", _) => return Err(malformed(form.span, "(defopaque Name :int)")),
-            ("defstruct", body) => {
-                let fields = struct_fields(body, form.span)?;
-                let variant = self.variant(constructors[0], fields, own, None)?;
+            ("defstruct", _) => {
+                let variant = self.variant(constructors[0], fields?, own, None)?;
                 match shape.attributes.contains(&"heap") {
                     true => Repr::Heap(variant),
                     false => Repr::Value(vec![variant]),
