@@ -32,6 +32,7 @@ func templates_compile() -> void:
 		dialog.config(base, "res://" + base.to_snake_case())
 		dialog.popup_centered()
 		choose(dialog, "Turmeric")
+		await get_tree().process_frame
 		choose(dialog, bases[base])
 		dialog.get_ok_button().pressed.emit()
 		var script: Script = load("res://%s.tur" % base.to_snake_case())
