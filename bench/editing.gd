@@ -18,8 +18,8 @@ func _init() -> void:
 	for version in ROUNDS:
 		var other := Sources.text("gd", LINES, version)
 		var text := Sources.text("tur", LINES, version)
-		var name_typed := text.replace("(* delta 100)", "(* delta to%s)" % CARET)
-		var member_typed := text.replace("(* delta 100)", "(* delta position.%s)" % CARET)
+		var name_typed := text.replace("(* delta 100)", "(* delta (sqrt to%s))" % CARET)
+		var member_typed := text.replace("(* delta 100)", "(* delta (sqrt position.%s))" % CARET)
 		var sides: Dictionary[String, Callable] = {
 			"gdscript": func() -> bool: return Sources.compiled("gd", other).can_instantiate(),
 			"validate": func() -> bool: return language.call(&"validate_source", text, PATH).valid,

@@ -41,6 +41,11 @@ impl Document<'_> {
         };
         let position = arguments.iter().filter(is_passed).count();
         let name = head.as_symbol()?;
+        if let Some(usage) = usage(&name) {
+            let hint =
+                Signature::new(usage.to_owned(), &usage_parameters(usage), Some(position), None);
+            return Some(hint).filter(|hint| !hint.parameters.is_empty());
+        }
 
         let analysis = self.analyse(&text, Some(offset));
         let names = written_names(&analysis, &text);
@@ -48,13 +53,8 @@ impl Document<'_> {
             .iter()
             .find(|(range, _)| range.end == head.span.end as usize)
             .map(|(_, symbol)| *symbol);
-        let Some(symbol) = resolved.or_else(|| {
-            analysis.symbols.iter().find(|symbol| symbol.name == name && usage(&name).is_none())
-        }) else {
-            return usage(&name).map(|usage| {
-                Signature::new(usage.to_owned(), &usage_parameters(usage), Some(position), None)
-            });
-        };
+        let symbol =
+            resolved.or_else(|| analysis.symbols.iter().find(|symbol| symbol.name == name))?;
         // A method's receiver is written as an argument, and is not among its parameters.
         let has_receiver =
             name.starts_with('.') && matches!(symbol.kind, SymbolKind::Method | SymbolKind::Field);

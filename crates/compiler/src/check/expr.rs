@@ -310,9 +310,11 @@ impl Checker<'_> {
             return fault
                 .with_help(format!("`{name}` is an effect: write `(perform ({name} ...))`"));
         }
-        // Finding a near miss reads every name, which is too slow for a file full of unknown ones.
-        if self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
-            > limits::DIAGNOSTICS
+        // Finding a near miss reads every name, which is too slow for a file full of unknown ones,
+        // and for an editor's question, where the name being typed is always unknown.
+        if self.analysis.is_some()
+            || self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
+                > limits::DIAGNOSTICS
         {
             return fault;
         }

@@ -13,6 +13,8 @@ use super::resource_types::{self, ResourceType};
 #[derive(Default)]
 pub struct OpenProject {
     global_classes: OnceLock<BTreeMap<String, ProjectClass>>,
+    /// Finding them lists every setting, which takes milliseconds.
+    autoloads: OnceLock<Vec<String>>,
 }
 
 impl OpenProject {
@@ -61,11 +63,13 @@ impl Project for OpenProject {
     }
 
     fn names(&self) -> Vec<String> {
-        let settings = ProjectSettings::singleton().get_property_list();
-        let autoloads = settings.iter_shared().filter_map(|setting| {
-            Some(setting.get_or_nil("name").to_string().strip_prefix("autoload/")?.to_owned())
+        let autoloads = self.autoloads.get_or_init(|| {
+            let settings = ProjectSettings::singleton().get_property_list();
+            let names =
+                settings.iter_shared().map(|setting| setting.get_or_nil("name").to_string());
+            names.filter_map(|name| Some(name.strip_prefix("autoload/")?.to_owned())).collect()
         });
-        self.global_classes().keys().cloned().chain(autoloads).collect()
+        self.global_classes().keys().chain(autoloads).cloned().collect()
     }
 }
 
