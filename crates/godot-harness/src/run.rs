@@ -275,9 +275,26 @@ struct Process(Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
+        // Once a process has been waited for, its number may be another's.
+        if let Ok(None) = self.0.try_wait() {
+            kill_descendants(self.0.id());
+        }
         // Either call fails only if the process has already ended.
         let _ = self.0.kill();
         let _ = self.0.wait();
+    }
+}
+
+/// Ends what a process started, such as the editor's game. Linux only, where `/proc` lists them.
+///
+/// A process group would not do: Godot gives each child a session of its own.
+fn kill_descendants(parent: u32) {
+    for thread in fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
+        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        for child in children.split_whitespace().filter_map(|child| child.parse().ok()) {
+            kill_descendants(child);
+            let _ = Command::new("sh").args(["-c", &format!("kill -KILL {child}")]).output();
+        }
     }
 }
 
