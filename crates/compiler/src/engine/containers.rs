@@ -112,7 +112,7 @@ impl Checker<'_> {
         let copy = match builtin {
             VariantType::Dictionary if self.struct_fields(value.ty).is_some() => {
                 self.saved_type(value.ty).map_err(|cause| Diagnostic::error(span, cause))?;
-                self.to_stored(value)?
+                self.stored_copy(value)?
             }
             VariantType::Dictionary => {
                 self.call_library("map->dictionary*", vec![Arg::Done(value)], span)?

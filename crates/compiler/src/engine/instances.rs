@@ -84,7 +84,7 @@ impl Checker<'_> {
         if self.world[method].module != ModuleId::LIBRARY || !self.world.options.engine {
             return None;
         }
-        let template = Form::symbol(&format!("instance/{name}"), span);
+        let template = Form::symbol(format!("instance/{name}"), span);
         if !name.ends_with("-variant*") {
             self.godot_sort(ty)?;
             if let Some(own) =

@@ -53,7 +53,7 @@ impl Checker<'_> {
                 Ok(equal) => {
                     return Ok(if operator == Operator::Equal { equal } else { not(equal) });
                 }
-                Err(operands) => [left, right] = operands,
+                Err(operands) => [left, right] = *operands,
             }
         }
         if let Some(dynamic) = types.into_iter().find(|&ty| self.is_dynamic(ty)) {
@@ -98,7 +98,7 @@ impl Checker<'_> {
 
     /// Equality where an operand is an object or one of upstream's handles. A freed object equals
     /// `nil`, and upstream's scripts write 0 for that.
-    fn same_object(&mut self, left: Expr, right: Expr, span: Span) -> Result<Expr, [Expr; 2]> {
+    fn same_object(&mut self, left: Expr, right: Expr, span: Span) -> Result<Expr, Box<[Expr; 2]>> {
         let is_null = |value: &Expr| {
             value.ty == Ty::NIL || matches!(value.kind, ExprKind::Literal(Literal::Int(0)))
         };
@@ -116,7 +116,7 @@ impl Checker<'_> {
             (Some(Sort::Handle), _) | (_, Some(Sort::Handle)) => {
                 self.helper("handles-equal?*", [left, right], span)
             }
-            _ => return Err([left, right]),
+            _ => return Err([left, right].into()),
         })
     }
 

@@ -78,12 +78,12 @@ impl Checker<'_> {
     }
 
     /// A copy of a value as its stored type.
-    pub(crate) fn to_stored(&mut self, value: Expr) -> Res<Expr> {
+    pub(crate) fn stored_copy(&mut self, value: Expr) -> Res<Expr> {
         let (ty, span, mut setup) = (self.resolve(value.ty), value.span, vec![]);
         let stored = self.stored_script_type(ty);
         if let Some(element) = self.stored_element(ty) {
             let store = self.closure(&[element], span, |ck, mut args| {
-                ck.to_stored(args.remove(0)).map(|item| ck.pack_variant(item))
+                ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
             })?;
             let array = self.helper("store-items*", [value, store], span);
             return Ok(self.unpack(array, stored));
@@ -93,7 +93,7 @@ impl Checker<'_> {
         for (index, (name, ty)) in (0..).zip(fields) {
             entries.push(Expr::str(&godot_name(&name), span));
             entries
-                .push(self.to_stored(FieldAt { variant: 0, index, ty }.of(value.clone(), span))?);
+                .push(self.stored_copy(FieldAt { variant: 0, index, ty }.of(value.clone(), span))?);
         }
         Ok(after(setup, self.collect(entries, stored, span)))
     }

@@ -232,7 +232,7 @@ impl Checker<'_> {
             self.field_function(&field, None, |ck, mut args| {
                 let value =
                     ck.instance_place(vec![], args.remove(0), &field, false, span)?.into_value();
-                if exported { ck.to_stored(value) } else { Ok(ck.crossing(value)) }
+                if exported { ck.stored_copy(value) } else { Ok(ck.crossing(value)) }
             })
         });
         let setter = (declared.setter.is_some() || !is_raw).then(|| {
