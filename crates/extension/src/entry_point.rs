@@ -4,7 +4,7 @@
 
 use godot::prelude::*;
 
-use crate::{host, language, resource_format, script, settings};
+use crate::{host, language, resource_format, running, script, settings};
 
 struct Turmeric;
 
@@ -13,6 +13,7 @@ struct Turmeric;
 unsafe impl ExtensionLibrary for Turmeric {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            running::Context::get().mark_as_main();
             settings::declare();
             language::start();
             script::start();

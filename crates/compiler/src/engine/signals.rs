@@ -110,6 +110,13 @@ impl Checker<'_> {
         let crossing: Vec<EngineType> =
             params.iter().map(|&param| self.crossing_type(param)).collect();
         let (returned, mut setup) = (self.crossing_type(result), vec![]);
+        let named = match &function.kind {
+            ExprKind::Function(callee) => {
+                let def = &self.world[crate::world::DefId::from(callee.id)];
+                Some(format!("{}::{}", self.world[def.module].identity, def.name).as_str().into())
+            }
+            _ => None,
+        };
         let closure = if params.iter().chain([&result]).all(|&part| self.is_exact(part)) {
             function
         } else {
@@ -134,7 +141,7 @@ impl Checker<'_> {
             });
             adapted.unwrap_or_else(|fault| self.fail(fault))
         };
-        let action = Action::Callable { params: crossing, result: returned };
+        let action = Action::Callable { params: crossing, result: returned, function: named };
         let op = HostOp {
             action,
             params: vec![EngineType::Closure, EngineType::Instance],

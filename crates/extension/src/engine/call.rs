@@ -78,7 +78,7 @@ pub unsafe fn answer(
     count: sys::GDExtensionInt,
     result: sys::GDExtensionVariantPtr,
     error: *mut sys::GDExtensionCallError,
-    work: impl FnOnce(&[&Variant]) -> Result<variant::Held, CallError>,
+    work: impl FnOnce(&[&Variant], &mut Variant) -> Result<(), CallError>,
 ) {
     let arguments = if count > 0 {
         // SAFETY: the engine passes `count` pointers to Variants, or null for none.
@@ -86,16 +86,13 @@ pub unsafe fn answer(
     } else {
         &[]
     };
-    let refusal = match super::guarded(|| work(arguments)) {
-        Some(Ok(value)) => {
-            // SAFETY: the result is a live Variant that nothing else uses during the call.
-            let old = unsafe { result.cast::<Variant>().replace(value.into_variant()) };
-            drop(variant::Held::new(old));
-            None
-        }
-        Some(Err(refusal)) => Some(refusal),
-        None => None,
-    };
+    // SAFETY: the result is a live Variant that nothing else uses during the call.
+    let result = unsafe { &mut *result.cast::<Variant>() };
+    let refusal = super::guarded(
+        #[inline(always)]
+        || work(arguments, result),
+    )
+    .and_then(Result::err);
     // SAFETY: the engine passes room for the error.
     unsafe { error.write(CallError::to_engine(refusal)) };
 }

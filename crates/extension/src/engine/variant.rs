@@ -96,6 +96,29 @@ pub fn from_word(ty: VariantType, word: u64) -> Variant {
     unsafe { assemble(ty, [word, 0]) }
 }
 
+/// Replaces a Variant's value, calling the engine only if the old one owns something.
+#[inline(always)]
+pub fn assign(target: &mut Variant, value: Held) {
+    if has_type(target, VariantType::Nil) {
+        // SAFETY: the target is valid to write, and null needs no destructor.
+        unsafe { ptr::write(target, value.into_variant()) };
+    } else {
+        *target = value.into_variant();
+    }
+}
+
+/// As [`assign`], for a type that [`is_word`]. It writes in place, which a call's result is worth.
+#[inline(always)]
+pub fn assign_word(target: &mut Variant, ty: VariantType, word: u64) {
+    if has_type(target, VariantType::Nil) && is_word(ty) {
+        // SAFETY: null needs no destructor, and any bits are a value of these types.
+        let target = unsafe { &mut *ptr::from_mut(target).cast::<Layout>() };
+        (target.number, target.data[0]) = (ty as u32, MaybeUninit::new(word));
+    } else {
+        *target = from_word(ty, word);
+    }
+}
+
 pub fn from_text(text: &str) -> Variant {
     // SAFETY: a `String` is one pointer, which a Variant stores as it is.
     unsafe {
@@ -129,6 +152,13 @@ pub fn rust_text(text: &GString) -> String {
         }
     };
     units.iter().map(|&unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// The id of a Signal's object.
+pub fn signal_owner(signal: &Variant) -> u64 {
+    assert!(has_type(signal, VariantType::Signal));
+    // SAFETY: a Signal is a name and then an id.
+    unsafe { layout(signal).data[1].assume_init() }
 }
 
 pub fn as_string(variant: &Variant) -> Option<&GString> {
@@ -373,6 +403,11 @@ impl Held {
     #[inline(always)]
     pub fn new(variant: Variant) -> Self {
         Self { is_owned: !is_plain(type_of(&variant)), variant: ManuallyDrop::new(variant) }
+    }
+
+    #[inline(always)]
+    pub fn word(ty: VariantType, word: u64) -> Self {
+        Self { variant: ManuallyDrop::new(from_word(ty, word)), is_owned: false }
     }
 
     /// Stands for a Variant without counting a reference.

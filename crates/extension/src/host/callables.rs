@@ -3,12 +3,14 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
+use std::hash::BuildHasher;
 use std::ptr;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use godot::sys;
-use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use rustc_hash::FxBuildHasher;
+use turmeric_engine_api::{EngineType, HostOp, Name, VariantType};
 use turmeric_runtime::Closure;
 
 use super::operation::Operation;
@@ -24,7 +26,7 @@ pub trait Body: Send + Sync + 'static {
     fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError>;
 
     /// Equal Callables have equal identities.
-    fn identity(&self) -> u64;
+    fn identity(&self) -> [usize; 2];
 
     fn argument_count(&self) -> Option<usize>;
 }
@@ -50,14 +52,15 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     ) {
         // SAFETY: see above. The call may drop the last Callable, so it counts the data too.
         unsafe {
-            call::answer(arguments, count, result, error, |arguments| {
+            call::answer(arguments, count, result, error, |arguments, result| {
                 if is_valid::<B>(pointer) == 0 {
                     return Err(CallError::NullInstance);
                 }
                 Arc::increment_strong_count(pointer.cast::<Data<B>>());
                 let data = Arc::from_raw(pointer.cast::<Data<B>>());
                 let _owner = data.instance.as_ref().and_then(script::hold_owner);
-                data.body.call(data.instance.as_ref(), arguments)
+                variant::assign(result, data.body.call(data.instance.as_ref(), arguments)?);
+                Ok(())
             });
         }
     }
@@ -74,8 +77,7 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     }
     unsafe extern "C" fn hash<B: Body>(pointer: *mut c_void) -> u32 {
         // SAFETY: see above.
-        (unsafe { data::<B>(pointer) }.body.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32)
-            as u32
+        FxBuildHasher.hash_one(unsafe { data::<B>(pointer) }.body.identity()) as u32
     }
     unsafe extern "C" fn equal<B: Body>(first: *mut c_void, second: *mut c_void) -> u8 {
         // SAFETY: see above. The engine compares only Callables that share this function.
@@ -126,6 +128,7 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
 struct ClosureBody {
     closure: Closure,
     signature: Arc<Signature>,
+    identity: [usize; 2],
 }
 
 impl Body for ClosureBody {
@@ -134,8 +137,8 @@ impl Body for ClosureBody {
         self.signature.call(Callee::Closure(&self.closure), instance, arguments)
     }
 
-    fn identity(&self) -> u64 {
-        self.closure.as_ref().slot().0
+    fn identity(&self) -> [usize; 2] {
+        self.identity
     }
 
     fn argument_count(&self) -> Option<usize> {
@@ -143,13 +146,23 @@ impl Body for ClosureBody {
     }
 }
 
-pub fn from_closure(op: &'static HostOp, params: &[EngineType], result: EngineType) -> Operation {
+pub fn from_closure(
+    op: &'static HostOp,
+    params: &[EngineType],
+    result: EngineType,
+    function: Option<Name>,
+) -> Operation {
     let signature = Arc::new(Signature::of_closure(params, result));
     Operation::new(op, move |arguments, output| {
         let closure = arguments.get(0).reference().downcast::<Closure>().cloned();
         let closure = closure
             .ok_or_else(|| Fault::new("null function: it was used before being given a value"))?;
-        let body = ClosureBody { closure, signature: signature.clone() };
+        // Each mention of a named function makes a new closure.
+        let identity = match function {
+            Some(name) => [name.as_ptr().addr(), arguments.get(1).integer() as usize],
+            None => [arguments.get(0).integer() as usize, 0],
+        };
+        let body = ClosureBody { closure, signature: signature.clone(), identity };
         output.put(Held::new(make(body, arguments.get(1).state().cloned())))
     })
 }

@@ -5,26 +5,12 @@ use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType};
 
 use super::objects;
-use super::operation::{Arguments, Operation};
+use super::operation::{Operation, with_variants};
 use crate::engine::call::{self, CallError};
 use crate::engine::object::Live;
 use crate::engine::variant::{self, Held};
 use crate::running::Fault;
 use crate::values::{Absence, Form, Kept, Shape, describe};
-
-/// Runs `call` with the arguments as Variants.
-#[inline(always)]
-pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> T) -> T {
-    let mut held = SmallVec::<[Held; 6]>::new();
-    for value in arguments.iter() {
-        held.push(value.held());
-    }
-    let mut variants = SmallVec::<[&Variant; 6]>::new();
-    for variant in &held {
-        variants.push(variant);
-    }
-    call(&variants)
-}
 
 /// Says why the engine refused a call.
 #[cold]

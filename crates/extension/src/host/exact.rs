@@ -15,15 +15,15 @@ use godot::prelude::*;
 use godot::sys;
 use turmeric_engine_api::{HostOp, Name, Receiver, VariantType};
 
-use super::dynamic::{refusal, with_variants};
-use super::operation::{Arguments, Operation};
+use super::dynamic::refusal;
+use super::operation::{Arguments, Operation, with_variants};
 use crate::engine::call::{BuiltinMethod, MethodBind, Pointers};
 use crate::engine::object::Live;
 use crate::engine::variant::{self, Held};
 use crate::engine::{Shared, interface, names};
 use crate::running::Fault;
 use crate::script;
-use crate::values::{Absence, Boxed, Components, Form, Output, Value};
+use crate::values::{Absence, Boxed, Components, Form, Output, Shape, Value};
 
 /// More than any method of the engine has.
 const MAX_PARAMS: usize = 32;
@@ -372,6 +372,22 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
         )
     };
     let Some(construct) = construct else { return Operation::failing(op, missing(&name)) };
+    if variant::is_inline(ty) && !Shape::of(op.result).is_typed_container() {
+        return Operation::new(op, move |arguments, output| {
+            with_pointers(arguments, name, |pointers| {
+                let mut data = [0u64; 2];
+                // SAFETY: the compiler matched the types, and a Variant stores this type as it is.
+                unsafe {
+                    construct(data.as_mut_ptr().cast(), pointers.cast());
+                    let made = variant::assemble(ty, data);
+                    match output.shape.form {
+                        Form::Boxed(_) => output.put_registers(&[Boxed::allocate(made)]),
+                        _ => output.try_put(&Held::new(made)).expect("it has the output's type"),
+                    }
+                }
+            })
+        });
+    }
     Operation::new(op, move |arguments, output| {
         let mut made = variant::nil();
         // SAFETY: the compiler matched the types, and the value is destroyed once it has been copied.

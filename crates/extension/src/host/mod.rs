@@ -89,7 +89,9 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::InstanceOf(script) => objects::instance_of(op, script),
         Action::CurrentInstance => objects::current_instance(op),
 
-        Action::Callable { params, result } => callables::from_closure(op, params, *result),
+        Action::Callable { params, result, function } => {
+            callables::from_closure(op, params, *result, *function)
+        }
         Action::Await => signals::wait(op),
     }
 }

@@ -12,9 +12,9 @@ use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
 use turmeric_runtime::Ref;
 
-use super::dynamic::{refusal, with_variants};
+use super::dynamic::refusal;
 use super::exact;
-use super::operation::Operation;
+use super::operation::{Operation, with_variants};
 use crate::engine::call;
 use crate::engine::object::{FREED_ID, Live};
 use crate::engine::variant::Held;

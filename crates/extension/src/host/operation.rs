@@ -3,13 +3,16 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::mem::MaybeUninit;
 use std::slice;
 
+use godot::prelude::Variant;
 use turmeric_engine_api::HostOp;
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
+use crate::engine::variant::Held;
 use crate::running::Fault;
-use crate::values::{Output, Register, Shape, Value};
+use crate::values::{Form, Output, Register, Shape, Value};
 
 /// A parameter, and its first register among the arguments.
 #[derive(Clone, Copy)]
@@ -48,6 +51,32 @@ impl<'a> Arguments<'a> {
     pub fn iter(self) -> impl Iterator<Item = Value<'a>> {
         (0..self.len()).map(move |index| self.get(index))
     }
+}
+
+/// The most arguments that are made Variants on the stack.
+const STACK_VARIANTS: usize = 8;
+
+/// Runs `call` with the arguments as Variants.
+#[inline(always)]
+pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> T) -> T {
+    let (many_held, many): (Vec<Held>, Vec<&Variant>);
+    let mut held: [Option<Held>; STACK_VARIANTS] = [const { None }; _];
+    let mut variants = [MaybeUninit::<&Variant>::uninit(); STACK_VARIANTS];
+    call(if arguments.len() > STACK_VARIANTS {
+        many_held = arguments.iter().map(Value::held).collect();
+        many = many_held.iter().map(|held| &**held).collect();
+        &many
+    } else {
+        for ((value, held), variant) in arguments.iter().zip(&mut held).zip(&mut variants) {
+            variant.write(match (value.shape.form, value.boxed()) {
+                (_, Some(boxed)) => boxed.variant(),
+                (Form::Word(ty), _) => held.insert(Held::word(ty, value.registers()[0])),
+                _ => held.insert(value.held()),
+            });
+        }
+        // SAFETY: that many were written.
+        unsafe { slice::from_raw_parts(variants.as_ptr().cast(), arguments.len()) }
+    })
 }
 
 struct Data<F> {

@@ -2,15 +2,18 @@
 
 #![allow(unsafe_code)]
 
+use std::ptr;
+use std::sync::LazyLock;
+
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use parking_lot::Mutex;
-use turmeric_engine_api::{EngineType, HostOp};
-use turmeric_runtime::{Future, Outcome, Promise, Values};
+use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 
 use super::callables::{self, Body};
 use super::operation::Operation;
-use crate::engine::call::CallError;
+use crate::engine::call::{BuiltinMethod, CallError};
 use crate::engine::object::Live;
 use crate::engine::variant::{self, Held};
 use crate::running::{self, Fault};
@@ -36,7 +39,7 @@ struct Wait {
 impl Body for Wait {
     fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
         let values = match arguments {
-            [] => to_values(self.variant, &variant::nil()),
+            [] => Values::new((0u64, 0u64, Ref::default())),
             [only] => to_values(self.variant, only),
             several => to_values(
                 self.variant,
@@ -49,8 +52,8 @@ impl Body for Wait {
         Ok(Held::new(variant::nil()))
     }
 
-    fn identity(&self) -> u64 {
-        std::ptr::from_ref(self).addr() as u64
+    fn identity(&self) -> [usize; 2] {
+        [std::ptr::from_ref(self).addr(), 0]
     }
 
     fn argument_count(&self) -> Option<usize> {
@@ -79,14 +82,34 @@ fn to_values(variant: &'static Shape, value: &Variant) -> Values {
     Values::new((value.registers()[0], value.registers()[1], value.reference().clone()))
 }
 
-/// The signal that a value stands for in an `await`, if any.
-fn signal_of(value: &Variant) -> Option<Signal> {
-    match Live::in_variant(value) {
-        Some(object) if object.is_class("GDScriptFunctionState") => {
-            variant::get_named(value, &"completed".into())?.try_to().ok()
-        }
-        Some(_) => None,
-        None => value.try_to().ok(),
+/// The signal that a suspended GDScript function gives its result through.
+fn completion_of(value: &Variant) -> Option<Variant> {
+    Live::in_variant(value).filter(|object| object.is_class("GDScriptFunctionState"))?;
+    variant::get_named(value, &"completed".into())
+}
+
+/// Calls a Callable at a signal's next emission.
+fn connect_once(signal: &Variant, callable: &Variant) -> Result<(), Fault> {
+    static CONNECT: LazyLock<BuiltinMethod> =
+        LazyLock::new(|| BuiltinMethod::named(VariantType::Signal, "connect"));
+    if Live::find(variant::signal_owner(signal)).is_none() {
+        return Err(Fault::new("cannot await a signal of a null or freed object"));
+    }
+    let (flags, mut error) = (ConnectFlags::ONE_SHOT.ord(), 0i64);
+    let arguments = [variant::value_pointer(callable).cast_const(), ptr::from_ref(&flags).cast()];
+    // SAFETY: the method is a Signal's, takes a Callable and an integer, and gives an integer.
+    unsafe {
+        CONNECT.call_exact(
+            variant::value_pointer(signal),
+            arguments.as_ptr(),
+            2,
+            ptr::from_mut(&mut error).cast(),
+        )
+    };
+    if error == 0 {
+        Ok(())
+    } else {
+        Err(Fault::new(format!("cannot await {signal}: its object has no such signal")))
     }
 }
 
@@ -94,28 +117,16 @@ pub fn wait(op: &'static HostOp) -> Operation {
     let variant = Shape::of(EngineType::Variant);
     Operation::new(op, move |arguments, output| {
         let awaited = arguments.get(0).held();
-        let future = match signal_of(&awaited) {
-            None => Future::ready(Outcome::Done(to_values(variant, &awaited))),
-            Some(signal) => {
-                if signal.object_id().and_then(|id| Live::find(id.to_i64() as u64)).is_none() {
-                    return Err(Fault::new("cannot await a signal of a null or freed object"));
-                }
-                let promise = Promise::new();
-                let future = promise.future();
-                let callable = callables::make(
-                    Wait { promise: Some(promise), variant },
-                    arguments.get(1).state().cloned(),
-                );
-                if signal.connect_flags(&callable.to(), ConnectFlags::ONE_SHOT)
-                    != godot::global::Error::OK
-                {
-                    return Err(Fault::new(format!(
-                        "cannot await `{}`: its object has no such signal",
-                        signal.name()
-                    )));
-                }
-                future
-            }
+        let completion = completion_of(&awaited);
+        let signal = completion.as_ref().unwrap_or(&awaited);
+        let future = if variant::has_type(signal, VariantType::Signal) {
+            let promise = Promise::new();
+            let future = promise.future();
+            let wait = Wait { promise: Some(promise), variant };
+            connect_once(signal, &callables::make(wait, arguments.get(1).state().cloned()))?;
+            future
+        } else {
+            Future::ready(Outcome::Done(to_values(variant, &awaited)))
         };
         // SAFETY: the result is a reference to a future of a Variant.
         unsafe { output.put_registers(&[values::give(future)]) };

@@ -2,46 +2,18 @@
 
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
-use std::ptr;
+use std::mem::MaybeUninit;
 
 use godot::prelude::*;
 use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, Method, VariantType};
 use turmeric_runtime::{Closure, Function, Stop};
 
-use super::{console, task};
+use super::{as_instance, console, task};
 use crate::debugger;
 use crate::engine::call::CallError;
 use crate::engine::variant::{self, Held};
 use crate::values::{self, Form, MAX_WIDTH, Output, Register, Shape, State, Value};
-
-thread_local! {
-    /// The instance that the engine last entered on this thread. Whoever set it keeps it alive.
-    static CURRENT: Cell<*const State> = const { Cell::new(ptr::null()) };
-}
-
-/// Runs `work` with an instance, or none, as the one that a script of bare functions calls `self`.
-#[inline(always)]
-pub fn as_instance<T>(instance: Option<&State>, work: impl FnOnce() -> T) -> T {
-    struct Restore<'a>(&'a Cell<*const State>, *const State);
-    impl Drop for Restore<'_> {
-        #[inline(always)]
-        fn drop(&mut self) {
-            self.0.set(self.1);
-        }
-    }
-    CURRENT.with(|current| {
-        let _restore =
-            Restore(current, current.replace(instance.map_or(ptr::null(), ptr::from_ref)));
-        work()
-    })
-}
-
-pub fn current_instance() -> Option<State> {
-    // SAFETY: `as_instance` borrows the state for as long as the pointer is set.
-    unsafe { CURRENT.get().as_ref() }.cloned()
-}
 
 #[derive(Clone, Copy)]
 pub enum Callee<'a> {
@@ -55,7 +27,6 @@ pub enum Callee<'a> {
 #[inline(always)]
 unsafe fn enter(
     callee: Callee,
-    instance: Option<&State>,
     arguments: &[Register],
     results: &mut [Register],
 ) -> Result<(), Stop> {
@@ -67,10 +38,7 @@ unsafe fn enter(
             Callee::Closure(closure) => closure.call(arguments, results),
         }
     };
-    as_instance(
-        instance,
-        || if debugger::is_attached() { debugger::watching(call) } else { call() },
-    )
+    if debugger::is_attached() { debugger::watching(call) } else { call() }
 }
 
 /// False after a failure. A call that has suspended goes on by itself.
@@ -86,15 +54,13 @@ fn has_gone_well(outcome: Result<(), Stop>) -> bool {
 pub fn run(function: &Function, instance: Option<&State>) -> bool {
     let argument = instance.map(|instance| instance.slot().0);
     // SAFETY: the script's class says that these are the function's parameters.
-    has_gone_well(unsafe {
-        enter(Callee::Method(function), instance, argument.as_slice(), &mut [])
-    })
+    let call = || unsafe { enter(Callee::Method(function), argument.as_slice(), &mut []) };
+    has_gone_well(as_instance(instance, call))
 }
 
 /// Runs a property's getter.
 pub fn get(getter: &Function, instance: &State, shape: &'static Shape) -> Variant {
-    let signature =
-        Signature { params: Box::default(), fewest: 0, result: shape, may_give_signal: false };
+    let signature = Signature::new(Box::default(), 0, shape, false);
     signature
         .call(Callee::Method(getter), Some(instance), &[])
         .map(Held::into_variant)
@@ -106,59 +72,71 @@ pub fn set(setter: &Function, instance: &State, value: Value) {
     let mut arguments = SmallVec::<[Register; MAX_WIDTH + 1]>::from_slice(&[instance.slot().0]);
     arguments.extend_from_slice(value.registers());
     // SAFETY: a setter takes the instance and such a value.
-    has_gone_well(unsafe { enter(Callee::Method(setter), Some(instance), &arguments, &mut []) });
+    let call = || unsafe { enter(Callee::Method(setter), &arguments, &mut []) };
+    has_gone_well(as_instance(Some(instance), call));
 }
+
+/// The most registers of arguments that are converted on the stack.
+const STACK_REGISTERS: usize = 32;
 
 /// The types that a method or a closure has towards the engine.
 pub struct Signature {
     params: Box<[&'static Shape]>,
     fewest: usize,
+    /// The registers of all the parameters, and one for an instance.
+    width: usize,
+    takes_references: bool,
     result: &'static Shape,
     /// GDScript trusts a declared result, and would crash on a signal in place of a container.
     may_give_signal: bool,
 }
 
-/// Converted arguments, which own their references.
-struct Registers<'a> {
-    values: SmallVec<[Register; 16]>,
-    /// The shapes of the arguments that have been converted, which are the last of the values.
-    shapes: &'a [&'static Shape],
-}
-
-impl Drop for Registers<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let mut end = self.values.len();
-        for shape in self.shapes.iter().rev() {
-            // SAFETY: these registers were filled with a value of the shape.
-            unsafe { shape.release(&self.values[end - shape.width..end]) };
-            end -= shape.width;
+/// # Safety
+/// The registers must start with an owned value of each shape.
+unsafe fn release(shapes: &[&'static Shape], mut registers: *const Register) {
+    for shape in shapes {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            shape.release(std::slice::from_raw_parts(registers, shape.width));
+            registers = registers.add(shape.width);
         }
     }
 }
 
 impl Signature {
+    fn new(
+        params: Box<[&'static Shape]>,
+        fewest: usize,
+        result: &'static Shape,
+        may_give_signal: bool,
+    ) -> Self {
+        let width = 1 + params.iter().map(|shape| shape.width).sum::<usize>();
+        let takes_references = params.iter().any(|shape| shape.has_reference);
+        Self { params, fewest, width, takes_references, result, may_give_signal }
+    }
+
     pub fn of_method(method: &Method) -> Self {
         let result = Shape::of(method.result);
-        Self {
-            params: method.params.iter().map(|param| Shape::of(param.ty)).collect(),
-            fewest: method.params.len() + 1 - method.entries.len(),
+        let fits_signal = matches!(
+            result.form,
+            Form::Void | Form::Variant | Form::Word(_) | Form::Boxed(VariantType::Signal)
+        );
+        let params = method.params.iter().map(|param| Shape::of(param.ty)).collect();
+        Self::new(
+            params,
+            method.params.len() + 1 - method.entries.len(),
             result,
-            may_give_signal: method.is_task
-                || matches!(
-                    result.form,
-                    Form::Void | Form::Variant | Form::Word(_) | Form::Boxed(VariantType::Signal)
-                ),
-        }
+            method.is_task || fits_signal,
+        )
     }
 
     pub fn of_closure(params: &[EngineType], result: EngineType) -> Self {
-        Self {
-            params: params.iter().copied().map(Shape::of).collect(),
-            fewest: params.len(),
-            result: Shape::of(result),
-            may_give_signal: true,
-        }
+        Self::new(
+            params.iter().copied().map(Shape::of).collect(),
+            params.len(),
+            Shape::of(result),
+            true,
+        )
     }
 
     pub fn len(&self) -> usize {
@@ -178,46 +156,86 @@ impl Signature {
     ///
     /// After a script error the result is the zero of its type, as in GDScript. A call that
     /// suspends gives a signal to await.
-    #[inline(always)]
     pub fn call(
         &self,
         callee: Callee,
         instance: Option<&State>,
         arguments: &[&Variant],
     ) -> Result<Held, CallError> {
-        let mut registers = Registers { values: SmallVec::new(), shapes: &[] };
-        if let Callee::Method(_) = callee {
-            registers.values.push(instance.map_or(0, |instance| instance.slot().0));
-        }
-        for (index, (&shape, argument)) in self.params.iter().zip(arguments).enumerate() {
-            match shape.form {
-                Form::Word(ty) if variant::has_type(argument, ty) => {
-                    registers.values.push(variant::word(argument))
-                }
-                _ => {
-                    let mut converted = [0; MAX_WIDTH];
-                    let converted = &mut converted[..shape.width];
-                    let wrong =
-                        CallError::WrongArgument { index, expected: shape.ty.variant_type() };
-                    Output::new(shape, converted).try_put(argument).map_err(|_| wrong)?;
-                    registers.values.extend_from_slice(converted);
-                }
-            }
-            registers.shapes = &self.params[..=index];
-        }
+        let mut result = variant::nil();
+        as_instance(instance, || self.call_entered(callee, instance, arguments, &mut result))?;
+        Ok(Held::new(result))
+    }
 
+    /// As [`Self::call`], where the instance is the current one already.
+    #[inline(always)]
+    pub fn call_entered(
+        &self,
+        callee: Callee,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        let (mut on_stack, mut on_heap) =
+            (MaybeUninit::<[Register; STACK_REGISTERS]>::uninit(), Vec::new());
+        let start: *mut Register = if self.width <= STACK_REGISTERS {
+            on_stack.as_mut_ptr().cast()
+        } else {
+            on_heap.resize(self.width, 0);
+            on_heap.as_mut_ptr()
+        };
+        let shapes = &self.params[..arguments.len()];
         let mut results = [0; MAX_WIDTH];
-        let results = &mut results[..self.result.width];
-        // SAFETY: the arguments were converted to the parameters' types, and a call that is done
-        // has given a value of the result's.
+        // SAFETY: there is room for every parameter, each argument is converted to its parameter's
+        // type before it is used, and a call that is done has given a value of the result's type.
         unsafe {
-            if let Err(stop) = enter(callee, instance, &registers.values, results) {
-                return Ok(Held::new(self.result_after(stop)));
+            start.write(instance.map_or(0, |instance| instance.slot().0));
+            let first = start.add(usize::from(matches!(callee, Callee::Method(_))));
+            let mut end = first;
+            for (index, (&shape, argument)) in shapes.iter().zip(arguments).enumerate() {
+                match shape.form {
+                    Form::Word(ty) if variant::has_type(argument, ty) => {
+                        end.write(variant::word(argument))
+                    }
+                    _ => {
+                        end.write_bytes(0, shape.width);
+                        if Output::new(shape, std::slice::from_raw_parts_mut(end, shape.width))
+                            .try_put(argument)
+                            .is_err()
+                        {
+                            release(&shapes[..index], first);
+                            return Err(CallError::WrongArgument {
+                                index,
+                                expected: shape.ty.variant_type(),
+                            });
+                        }
+                    }
+                }
+                end = end.add(shape.width);
             }
-            let result = Value::new(self.result, results).held().into_variant();
-            self.result.release(results);
-            Ok(Held::new(result))
+
+            match (
+                enter(
+                    callee,
+                    std::slice::from_raw_parts(start, end.offset_from_unsigned(start)),
+                    &mut results,
+                ),
+                self.result.form,
+            ) {
+                (Ok(()), Form::Void) => {}
+                (Ok(()), Form::Word(ty)) => variant::assign_word(result, ty, results[0]),
+                (Ok(()), _) => {
+                    let results = &results[..self.result.width];
+                    variant::assign(result, Value::new(self.result, results).held());
+                    self.result.release(results);
+                }
+                (Err(stop), _) => *result = self.result_after(stop),
+            }
+            if self.takes_references {
+                release(shapes, first);
+            }
         }
+        Ok(())
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 #[cfg(feature = "jit")]
 mod back_end;
 mod console;
+mod context;
 mod entry;
 mod task;
 
@@ -18,7 +19,8 @@ use crate::host;
 use crate::values::{self, State};
 
 pub use console::{report_at, stack};
-pub use entry::{Callee, Signature, as_instance, current_instance, get, set};
+pub use context::{Context, as_instance, current_instance, keep_if_running, retire};
+pub use entry::{Callee, Signature, get, set};
 pub use turmeric_runtime::StackFrame as Frame;
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
@@ -98,6 +100,7 @@ pub fn has_shut_down() -> bool {
 pub fn frame() {
     if HAS_STARTED.load(Ordering::Acquire) {
         host::cancel_abandoned_waits();
+        context::drop_retired();
         console::flush();
     }
 }
@@ -114,6 +117,7 @@ pub fn shut_down() {
     }
     HAS_SHUT_DOWN.store(true, Ordering::SeqCst);
     values::release_kept();
+    context::drop_retired();
     #[cfg(feature = "jit")]
     back_end::stop();
 }

@@ -18,7 +18,7 @@ use super::describe::PropertyInfo;
 use super::{TurmericScript, instance};
 use crate::engine::call::{self, CallError, MethodBind};
 use crate::engine::object::Live;
-use crate::engine::variant::{self, Held};
+use crate::engine::variant;
 use crate::engine::{interface, names};
 
 /// Whether a new instance runs `_init` by itself, with no arguments.
@@ -89,8 +89,9 @@ pub fn register_new() {
     ) {
         // SAFETY: the engine calls this on a `TurmericScript`, with the pointers of a call.
         unsafe {
-            call::answer(arguments, count, result, error, |arguments| {
-                construct(&as_storage::<TurmericScript>(script).get_gd(), arguments).map(Held::new)
+            call::answer(arguments, count, result, error, |arguments, result| {
+                *result = construct(&as_storage::<TurmericScript>(script).get_gd(), arguments)?;
+                Ok(())
             });
         }
     }

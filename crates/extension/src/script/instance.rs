@@ -7,17 +7,17 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::Guard;
-use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Node;
 use godot::prelude::*;
 use turmeric_engine_api::{ScriptClass, ScriptId, VariantType};
 
-use super::describe::{self, PropertyInfo};
+use super::active::Active;
 use super::placeholder;
 use super::state::ScriptState;
 use super::version::{Call, Member, Version};
@@ -26,7 +26,7 @@ use crate::engine::interface;
 use crate::engine::object::{self, Counted, Live};
 use crate::engine::variant::{self, Held};
 use crate::language;
-use crate::running::{self, Callee};
+use crate::running::{self, Context};
 use crate::values::{self, Form, MAX_WIDTH, Owned, State, Value};
 
 type Switch = fn(&mut Node, bool);
@@ -110,6 +110,30 @@ impl Instance {
         Some(self.version()?.class.clone())
     }
 
+    /// Reads a field that has no getter, which runs no script.
+    #[inline]
+    pub(super) fn read_field(&self, name: &StringName) -> Option<Held> {
+        self.peek(|version| match *version.members.get(name)? {
+            Member::Property(index) if version.class.properties[index].getter.is_none() => {
+                Some(read_field(version, index, &self.state))
+            }
+            _ => None,
+        })
+    }
+
+    /// Writes a field of plain data that has no setter, if the value has exactly its type.
+    #[inline]
+    pub(super) fn write_field(&self, name: &StringName, value: &Variant) -> bool {
+        let write = |version: &Version| {
+            let &Member::Property(index) = version.members.get(name)? else { return None };
+            let (property, shape) = (&version.class.properties[index], version.shapes[index]);
+            let is_direct = property.setter.is_none()
+                && matches!(shape.form, Form::Word(ty) | Form::Flat(ty) if variant::has_type(value, ty));
+            is_direct.then(|| write_field(version, index, &self.state, value))
+        };
+        self.peek(write) == Some(true)
+    }
+
     pub(super) fn owner(&self) -> Live {
         self.owner
     }
@@ -120,10 +144,88 @@ impl Instance {
 
     #[inline]
     pub fn is_of_class(&self, class: ScriptId) -> bool {
-        self.class == class
-            || self.version().is_some_and(|version| {
-                version.class.ancestors.iter().any(|base| base.id == Some(class))
-            })
+        let inherits = |version: &Version| {
+            version.class.ancestors.iter().find(|base| base.id == Some(class)).map(drop)
+        };
+        self.class == class || self.peek(inherits).is_some()
+    }
+
+    /// Reads the instance's version. `read` must not run any script.
+    #[inline(always)]
+    pub(super) fn peek<T>(&self, read: impl FnOnce(&Version) -> Option<T>) -> Option<T> {
+        let context = Context::get();
+        if context.is_main() {
+            // SAFETY: this is the main thread, and nothing runs.
+            read(
+                unsafe { self.script.version.borrow(context) }
+                    .filter(|version| self.runs(version))?,
+            )
+        } else {
+            read(&*self.version()?)
+        }
+    }
+
+    /// False while the instance waits to be replaced by one of a class with other bases.
+    #[inline(always)]
+    fn runs(&self, version: &Version) -> bool {
+        version.class.id == self.class && !running::has_shut_down()
+    }
+
+    /// Answers the engine's call of a method.
+    ///
+    /// # Safety
+    /// The pointer must be to an instance. The call may free it.
+    #[inline(always)]
+    pub(super) unsafe fn call(
+        this: *const Self,
+        name: &StringName,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        // SAFETY: passed on to the caller. The reference is not used once a script has run.
+        let (instance, context) = (unsafe { &*this }, Context::get());
+        if context.is_main() {
+            // SAFETY: this is the main thread, and scripts run only inside `enter`.
+            let version = unsafe { instance.script.version.borrow(context) };
+            let version =
+                version.filter(|version| instance.runs(version)).ok_or(CallError::NoSuchMethod)?;
+            if let &Call::Method(index) = version.calls.get(name).ok_or(CallError::NoSuchMethod)? {
+                let entrance = &version.entrances[index];
+                let callee = entrance.callee(arguments.len())?;
+                let _owner = if entrance.is_leaf { None } else { instance.hold_owner() };
+                // SAFETY: an instance that is dropped inside `enter` leaves its state with the entry.
+                let state = ManuallyDrop::new(unsafe { ptr::read(&instance.state) });
+                return context.enter(
+                    Some(&state),
+                    #[inline(always)]
+                    || entrance.signature.call_entered(callee, Some(&state), arguments, result),
+                );
+            }
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { Self::call_counting(this, name, arguments, result) }
+    }
+
+    /// # Safety
+    /// As for [`Self::call`].
+    #[inline(never)]
+    unsafe fn call_counting(
+        this: *const Self,
+        name: &StringName,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        // SAFETY: passed on to the caller.
+        let found = unsafe { &*this }.activate(|version| version.calls.get(name).copied());
+        let (active, call) = found.ok_or(CallError::NoSuchMethod)?;
+        variant::assign(result, active.call(call, arguments)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn hold_owner(&self) -> Option<Counted> {
+        // SAFETY: the id says that the owner is a `RefCounted`.
+        object::is_counted(self.owner_id).then(|| unsafe { Counted::acquire(self.owner) }).flatten()
     }
 
     /// Every processing node is notified on every frame, and few scripts listen.
@@ -132,12 +234,9 @@ impl Instance {
         self.script.wants_notifications.load(Ordering::Relaxed)
     }
 
-    /// `None` while the instance waits to be replaced by one of a class with other bases.
-    #[inline(always)]
     pub(super) fn version(&self) -> Option<Current> {
         let guard = self.script.version.load();
-        let fits = guard.as_ref().is_some_and(|version| version.class.id == self.class)
-            && !running::has_shut_down();
+        let fits = guard.as_ref().is_some_and(|version| self.runs(version));
         fits.then(|| Current(guard))
     }
 
@@ -145,15 +244,13 @@ impl Instance {
     #[inline(always)]
     pub(super) fn activate<T>(
         &self,
-        choose: impl FnOnce(&Version) -> Option<T>,
+        choose: impl Fn(&Version) -> Option<T>,
     ) -> Option<(Active, T)> {
+        // Most questions are about the owner's native members, and count nothing.
+        self.peek(&choose)?;
         let version = self.version()?;
         let choice = choose(&version)?;
-        // SAFETY: the id says that the owner is a `RefCounted`.
-        let owner = object::is_counted(self.owner_id)
-            .then(|| unsafe { Counted::acquire(self.owner) })
-            .flatten();
-        Some((Active { version, state: self.state.clone(), _owner: owner }, choice))
+        Some((Active { version, state: self.state.clone(), _owner: self.hold_owner() }, choice))
     }
 
     fn activate_on(object: Live) -> Option<Active> {
@@ -165,6 +262,7 @@ impl Drop for Instance {
     fn drop(&mut self) {
         let listed = self.script.instances.lock().remove(&self.owner_id);
         drop(listed);
+        running::keep_if_running(&self.state);
         // Closures in the fields refer back to the state, so they must not wait for its last reference.
         self.state.kill();
     }
@@ -182,202 +280,31 @@ impl std::ops::Deref for Current {
     }
 }
 
-/// An instance that can run, whatever becomes of its owner and its script meanwhile.
-pub struct Active {
-    pub version: Current,
-    state: State,
-    /// A method may drop the last other reference to its object.
-    _owner: Option<Counted>,
-}
-
-impl Active {
-    pub fn is_alive(&self) -> bool {
-        Instance::owner_of(&self.state).is_some()
-    }
-
-    /// Gives each field its first value, a base's first.
-    pub fn initialise_fields(&self) {
-        for initialiser in
-            self.version.class.properties.iter().filter_map(|property| property.initialiser)
-        {
-            self.run(initialiser);
-        }
-    }
-
-    pub fn init(&self, arguments: &[&Variant]) -> Result<(), CallError> {
-        self.version.hooks.init.map_or(Ok(()), |init| self.method(init, arguments).map(drop))
-    }
-
-    #[inline(always)]
-    pub fn call(&self, call: Call, arguments: &[&Variant]) -> Result<Held, CallError> {
-        let method = match call {
-            Call::Method(method) => method,
-            Call::Ready(method) => {
-                self.version.class.onready.map(|onready| self.run(onready));
-                let Some(method) = method else { return Ok(Held::new(variant::nil())) };
-                method
-            }
-        };
-        self.method(method, arguments)
-    }
-
-    #[inline(always)]
-    fn method(&self, index: usize, arguments: &[&Variant]) -> Result<Held, CallError> {
-        let signature = &self.version.signatures[index];
-        let entry =
-            self.version.class.methods[index].entries[signature.check_count(arguments.len())?];
-        signature.call(
-            Callee::Method(self.version.code.function(entry)),
-            Some(&self.state),
-            arguments,
-        )
-    }
-
-    fn run(&self, function: usize) -> bool {
-        self.is_alive() && self.version.code.run(function, Some(&self.state))
-    }
-
-    /// Calls a hook. One whose parameters do not suit the engine is reported, and gives null.
-    fn hook(&self, index: usize, arguments: &[&Variant]) -> Variant {
-        if !self.is_alive() {
-            return Variant::nil();
-        }
-        self.method(index, arguments).map(Held::into_variant).unwrap_or_else(|_| {
-            let method = &self.version.class.methods[index];
-            let message = format!(
-                "the parameters of `{}` are not those that the engine passes",
-                method.written
-            );
-            running::report_at(
-                &message,
-                &method.written,
-                self.version.path_of_level(method.level),
-                method.line,
-            );
-            Variant::nil()
-        })
-    }
-
-    /// A base hears first, unless the order is reversed.
-    pub fn notify(&self, what: i32, reversed: bool) {
-        let hooks = &self.version.hooks.notification;
-        for step in 0..hooks.len() {
-            self.hook(
-                hooks[if reversed { step } else { hooks.len() - 1 - step }],
-                &[&what.to_variant()],
-            );
-        }
-    }
-
-    pub fn to_text(&self) -> Option<GString> {
-        self.hook(self.version.hooks.to_string?, &[]).try_to_relaxed().ok()
-    }
-
-    pub fn get(&self, member: Option<Member>, name: &StringName) -> Option<Variant> {
-        let class = &self.version.class;
-        let owner = || Instance::owner_of(&self.state).map(Live::to_variant);
-        let of_owner = |ty, name: &str| {
-            variant::construct(ty, &[&owner()?, &StringName::from(name).to_variant()]).ok()
-        };
-        match member {
-            Some(Member::Property(index)) => Some(self.read(index)),
-            Some(Member::Constant(index)) => Some(values::constant(&class.constants[index].value)),
-            Some(Member::Signal(index)) => {
-                of_owner(VariantType::Signal, &class.signals[index].name)
-            }
-            Some(Member::Method(index)) => {
-                of_owner(VariantType::Callable, &class.methods[index].name)
-            }
-            None => self.first_answer(&self.version.hooks.get, name),
-        }
-    }
-
-    fn first_answer(&self, hooks: &[usize], name: &StringName) -> Option<Variant> {
-        hooks
-            .iter()
-            .map(|&hook| self.hook(hook, &[&name.to_variant()]))
-            .find(|answer| !answer.is_nil())
-    }
-
-    fn read(&self, index: usize) -> Variant {
-        let (property, shape) = (&self.version.class.properties[index], self.version.shapes[index]);
-        if let Some(getter) = property.getter {
-            return running::get(self.version.code.function(getter), &self.state, shape);
-        }
-        let mut registers = [0; MAX_WIDTH];
-        let registers = &mut registers[..shape.width];
-        self.state.read(property.slot as usize, values::as_slots_mut(registers));
-        // SAFETY: the field has the property's type, and nothing runs before the copy is made.
-        unsafe { Value::new(shape, registers) }.held().into_variant()
-    }
-
-    /// False if there is no such property, or the value does not fit it.
-    pub fn set(&self, property: Option<usize>, name: &StringName, value: &Variant) -> bool {
-        let Some(index) = property else {
-            return self
-                .version
-                .hooks
-                .set
-                .iter()
-                .any(|&hook| self.hook(hook, &[&name.to_variant(), value]).booleanize());
-        };
-        let property = &self.version.class.properties[index];
-        let Ok(value) = Owned::convert(self.version.shapes[index], value) else { return false };
-        match property.setter {
-            Some(setter) => {
-                running::set(self.version.code.function(setter), &self.state, value.value())
-            }
-            None => {
-                // SAFETY: the field has the property's type.
-                return unsafe {
-                    self.state
-                        .write(property.slot as usize, values::as_slots(value.value().registers()))
-                };
-            }
-        }
-        true
-    }
-
-    pub fn properties(&self) -> Vec<PropertyInfo> {
-        let mut list = describe::properties(&self.version.class, &self.version.path, |_| true);
-        for &hook in &self.version.hooks.property_list {
-            let entries = self.hook(hook, &[]).try_to::<AnyArray>();
-            let entries = entries
-                .iter()
-                .flat_map(AnyArray::iter_shared)
-                .filter_map(|entry| entry.try_to::<AnyDictionary>().ok());
-            list.extend(entries.filter_map(|entry| PropertyInfo::from_dictionary(&entry)));
-        }
-        list
-    }
-
-    /// Lets the script change how a property is shown.
-    pub fn validate_property(&self, property: &PropertyInfo) -> Option<PropertyInfo> {
-        let entry = property.to_dictionary();
-        for &hook in self.version.hooks.validate_property.iter().rev() {
-            self.hook(hook, &[&entry.to_variant()]);
-        }
-        PropertyInfo::from_dictionary(&entry)
-    }
-
-    pub fn can_revert(&self, name: &StringName) -> bool {
-        self.version
-            .hooks
-            .can_revert
-            .iter()
-            .any(|&hook| self.hook(hook, &[&name.to_variant()]).booleanize())
-    }
-
-    pub fn revert_value(&self, name: &StringName) -> Option<Variant> {
-        self.first_answer(&self.version.hooks.get_revert, name)
-    }
-}
-
 /// Keeps an instance's owner alive, if it is counted.
 pub fn hold_owner(state: &State) -> Option<Counted> {
     let owner = Instance::owner_of(state).filter(|owner| object::is_counted(owner.id()))?;
     // SAFETY: the id says that the owner is a `RefCounted`.
     unsafe { Counted::acquire(owner) }
+}
+
+/// The result must be used before any script runs.
+#[inline(always)]
+pub(super) fn read_field(version: &Version, index: usize, state: &State) -> Held {
+    let (slot, shape) = (version.class.properties[index].slot as usize, version.shapes[index]);
+    let mut registers = [0; MAX_WIDTH];
+    let registers = &mut registers[..shape.width];
+    state.read(slot, values::as_slots_mut(registers));
+    // SAFETY: the field has the property's type.
+    unsafe { Value::new(shape, registers) }.held()
+}
+
+#[inline(always)]
+pub(super) fn write_field(version: &Version, index: usize, state: &State, value: &Variant) -> bool {
+    let slot = version.class.properties[index].slot as usize;
+    Owned::convert(version.shapes[index], value).is_ok_and(|value| {
+        // SAFETY: the field has the property's type.
+        unsafe { state.write(slot, values::as_slots(value.value().registers())) }
+    })
 }
 
 pub fn run_init(owner: Live, arguments: &[&Variant]) -> Result<(), CallError> {

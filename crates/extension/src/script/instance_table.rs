@@ -15,15 +15,16 @@ use godot::sys::{
     GDExtensionScriptInstanceDataPtr as Data,
 };
 
+use super::active::Active;
 use super::construct::{self, Init};
 use super::describe::{self, MethodInfo, PropertyInfo};
-use super::instance::{Active, Instance};
+use super::instance::Instance;
 use super::state::ScriptState;
 use super::version::{Call, Member, Version};
 use super::{TurmericScript, placeholder};
-use crate::engine::call::{self, CallError};
+use crate::engine::call;
 use crate::engine::object::{Counted, Live};
-use crate::engine::{guarded, interface};
+use crate::engine::{guarded, interface, variant};
 use crate::{language, running};
 
 static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstanceInfo3 {
@@ -147,7 +148,7 @@ unsafe fn instance<'a>(data: Data) -> &'a Instance {
 #[inline(always)]
 unsafe fn run<C, T>(
     data: Data,
-    choose: impl FnOnce(&Version) -> Option<C>,
+    choose: impl Fn(&Version) -> Option<C>,
     work: impl FnOnce(&Active, C) -> Option<T>,
 ) -> Option<T> {
     guarded(|| {
@@ -166,7 +167,7 @@ unsafe fn look_up<T>(
 ) -> Option<T> {
     // SAFETY: see above.
     let (instance, name) = unsafe { (instance(data), &*name.cast()) };
-    read(&*instance.version()?, name)
+    instance.peek(|version| read(version, name))
 }
 
 /// Stores an answer if there is one, and says whether there was.
@@ -185,12 +186,14 @@ unsafe extern "C" fn call(
 ) {
     // SAFETY: see above.
     unsafe {
-        call::answer(arguments, count, result, error, |arguments| {
-            let found =
-                instance(data).activate(|version| version.calls.get(&*name.cast()).copied());
-            let (active, call) = found.ok_or(CallError::NoSuchMethod)?;
-            active.call(call, arguments)
-        });
+        call::answer(
+            arguments,
+            count,
+            result,
+            error,
+            #[inline(always)]
+            |arguments, result| Instance::call(data.cast(), &*name.cast(), arguments, result),
+        );
     }
 }
 
@@ -218,6 +221,10 @@ unsafe extern "C" fn get(
     // SAFETY: see above.
     unsafe {
         let name = &*name.cast();
+        if let Some(Some(value)) = guarded(|| instance(data).read_field(name)) {
+            variant::assign(&mut *result.cast(), value);
+            return true.into();
+        }
         let choose = |version: &Version| {
             let member = version.members.get(name).copied();
             (member.is_some() || !version.hooks.get.is_empty()).then_some(member)
@@ -234,6 +241,9 @@ unsafe extern "C" fn set(
     // SAFETY: see above.
     unsafe {
         let name = &*name.cast();
+        if guarded(|| instance(data).write_field(name, &*value.cast())) == Some(true) {
+            return true.into();
+        }
         let choose = |version: &Version| match version.members.get(name) {
             Some(&Member::Property(index)) => Some(Some(index)),
             _ => (!version.hooks.set.is_empty()).then_some(None),

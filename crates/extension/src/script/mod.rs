@@ -3,12 +3,14 @@
 //! A [`TurmericScript`] has a source text and, once that has compiled, a [`version::Version`].
 //! Reloading publishes a new version, which every instance follows at once.
 
+mod active;
 mod construct;
 mod describe;
 mod format;
 mod instance;
 mod instance_table;
 mod placeholder;
+mod published;
 mod reloading;
 mod resource;
 mod state;

@@ -223,12 +223,11 @@ fn start(script: &Gd<TurmericScript>, state: &ScriptState, version: Arc<Version>
             Values::read(owner, &version).attach_again(script, construct::Init::Run);
         }
     }
-    if !has_started
-        && previous.is_none()
-        && state.instances.lock().is_empty()
-        && !super::in_editor()
-    {
-        state.version.store(None);
+    if !has_started && previous.is_none() && !super::in_editor() {
+        let instances = state.instances.lock();
+        let withdrawn = instances.is_empty().then(|| state.version.replace(None));
+        drop(instances);
+        running::retire(withdrawn);
     }
     has_started
 }
@@ -236,14 +235,13 @@ fn start(script: &Gd<TurmericScript>, state: &ScriptState, version: Arc<Version>
 /// Under the lock, so that no instance is made for the old version and then missed.
 fn publish(state: &ScriptState, version: &Arc<Version>) {
     let instances = state.instances.lock();
-    let previous = state.version.load_full();
-    if previous.as_ref().is_some_and(|previous| previous.class.id == version.class.id) {
+    if state.version.load().as_ref().is_some_and(|previous| previous.class.id == version.class.id) {
         instances.values().for_each(|instance| version.adopt(instance));
     }
-    state.version.store(Some(version.clone()));
+    let previous = state.version.replace(Some(version.clone()));
     state.wants_notifications.store(!version.hooks.notification.is_empty(), Ordering::Relaxed);
     drop(instances);
-    drop(previous);
+    running::retire(previous);
 }
 
 fn owners(state: &ScriptState) -> Vec<InstanceId> {

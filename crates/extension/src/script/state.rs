@@ -14,6 +14,7 @@ use turmeric_engine_api::{ScriptClass, ScriptId};
 
 use super::TurmericScript;
 use super::placeholder::Placeholders;
+use super::published::Published;
 use super::version::Version;
 use crate::engine::object::Live;
 use crate::engine::{Shared, variant};
@@ -27,7 +28,7 @@ pub struct ScriptState {
     source: Mutex<GString>,
     pub identity: Mutex<Identity>,
     /// The last source that compiled. It goes on running if a later one does not.
-    pub version: ArcSwapOption<Version>,
+    pub version: Published,
     /// What the engine is told of the script. While the user types, it is ahead of the version.
     pub outline: ArcSwapOption<ScriptClass>,
     /// Whether the last attempt to compile and start the script succeeded.
@@ -61,7 +62,7 @@ impl ScriptState {
             resource,
             source: Mutex::default(),
             identity: Mutex::default(),
-            version: ArcSwapOption::empty(),
+            version: Published::default(),
             outline: ArcSwapOption::empty(),
             is_valid: AtomicBool::new(false),
             wants_notifications: AtomicBool::new(false),

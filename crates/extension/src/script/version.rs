@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use godot::classes::Script;
 use godot::prelude::*;
-use turmeric_engine_api::{ObjectType, ScriptClass, ScriptId};
+use turmeric_bytecode::{Instruction, Kind};
+use turmeric_engine_api::{Method, ObjectType, ScriptClass, ScriptId};
+use turmeric_runtime::Function;
 
 use crate::engine::Shared;
 use crate::engine::call::CallError;
 use crate::engine::names::NameMap;
-use crate::running::{Code, Signature};
+use crate::running::{Callee, Code, Signature};
 use crate::values::{Shape, State};
 
 /// The class of the hidden scripts that hold static methods, which no compiled class has.
@@ -27,12 +29,63 @@ pub struct Version {
     pub new_class: StringName,
     pub code: Arc<Code>,
     /// One for each of the class's methods.
-    pub signatures: Vec<Signature>,
+    pub entrances: Vec<Entrance>,
     /// One for each of the class's properties.
     pub shapes: Vec<&'static Shape>,
     pub calls: NameMap<Call>,
     pub members: NameMap<Member>,
     pub hooks: Hooks,
+}
+
+/// The way into a method.
+pub struct Entrance {
+    pub signature: Signature,
+    /// One for each count of arguments, from the fewest.
+    functions: Box<[Function]>,
+    /// Whether it calls nothing and releases nothing, and so cannot free its owner.
+    pub is_leaf: bool,
+}
+
+impl Entrance {
+    fn new(method: &Method, code: &Code) -> Self {
+        let functions: Box<[_]> =
+            method.entries.iter().map(|&entry| code.function(entry).clone()).collect();
+        Self {
+            signature: Signature::of_method(method),
+            is_leaf: functions.iter().all(is_leaf),
+            functions,
+        }
+    }
+
+    #[inline(always)]
+    pub fn callee(&self, arguments: usize) -> Result<Callee<'_>, CallError> {
+        Ok(Callee::Method(&self.functions[self.signature.check_count(arguments)?]))
+    }
+}
+
+fn is_leaf(function: &Function) -> bool {
+    use Instruction::*;
+    let function = function.code().bytecode();
+    let stores_no_reference = !function.registers.iter().skip(1).any(|&kind| kind == Kind::Ref);
+    function.code.iter().all(|instruction| match instruction {
+        Move { .. }
+        | Take { .. }
+        | Constant { .. }
+        | Retain { .. }
+        | Unary { .. }
+        | Binary { .. }
+        | Compare { .. }
+        | Jump { .. }
+        | Branch { .. }
+        | Switch { .. }
+        | Return { .. }
+        | Load { .. }
+        | LoadState { .. }
+        | LoadGlobal { .. }
+        | VecGet { .. } => true,
+        StoreState { .. } => stores_no_reference,
+        _ => false,
+    })
 }
 
 /// What the engine's call of a name does.
@@ -145,7 +198,7 @@ impl Version {
             offer(&method.name, &method.written, Member::Method(index))
         });
 
-        let signatures = class.methods.iter().map(Signature::of_method).collect();
+        let entrances = class.methods.iter().map(|method| Entrance::new(method, &code)).collect();
         Self {
             path: String::new(),
             is_shared: false,
@@ -156,7 +209,7 @@ impl Version {
             ))),
             new_class: class.native_base.as_str().into(),
             code,
-            signatures,
+            entrances,
             shapes: class.properties.iter().map(|property| Shape::of(property.ty)).collect(),
             calls,
             members,
@@ -184,7 +237,7 @@ impl Version {
 
     pub fn check_init_arguments(&self, count: usize) -> Result<(), CallError> {
         match self.hooks.init {
-            Some(init) => self.signatures[init].check_count(count).map(drop),
+            Some(init) => self.entrances[init].signature.check_count(count).map(drop),
             None if count > 0 => Err(CallError::TooMany { expected: 0 }),
             None => Ok(()),
         }

@@ -129,7 +129,7 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn held(self) -> Held {
         match self.shape.form {
-            Form::Word(ty) => Held::new(variant::from_word(ty, self.registers[0])),
+            Form::Word(ty) => Held::word(ty, self.registers[0]),
             Form::Void => Held::new(variant::nil()),
             _ => self.held_slowly(),
         }

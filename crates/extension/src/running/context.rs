@@ -1,0 +1,106 @@
+//! The entries from the engine that are under way on a thread.
+//!
+//! Counting a reference is atomic, and four such operations would double the cost of a short call.
+//! So the main thread borrows an instance and its version, and whatever would free one during a
+//! call hands it over to be kept: see [`keep_if_running`] and [`retire`].
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ptr;
+
+use parking_lot::Mutex;
+
+use crate::values::State;
+
+/// One entry, which lives on the stack of the call that it stands for.
+struct Entry {
+    instance: *const State,
+    outer: *const Entry,
+    kept: Cell<Option<State>>,
+}
+
+pub struct Context {
+    is_main: Cell<bool>,
+    innermost: Cell<*const Entry>,
+}
+
+thread_local! {
+    static CONTEXT: Context = const { Context { is_main: Cell::new(false), innermost: Cell::new(ptr::null()) } };
+}
+
+static RETIRED: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
+
+impl Context {
+    #[inline(always)]
+    pub fn get() -> &'static Self {
+        // SAFETY: it has no destructor, so it lasts as long as its thread, which a reference to it
+        // cannot leave.
+        unsafe { &*CONTEXT.with(ptr::from_ref) }
+    }
+
+    pub fn mark_as_main(&self) {
+        self.is_main.set(true);
+    }
+
+    #[inline(always)]
+    pub fn is_main(&self) -> bool {
+        self.is_main.get()
+    }
+
+    /// Runs `work` with an instance, or none, as the one that a script of bare functions calls `self`.
+    #[inline(always)]
+    pub fn enter<T>(&self, instance: Option<&State>, work: impl FnOnce() -> T) -> T {
+        struct Leave<'a>(&'a Context, *const Entry);
+        impl Drop for Leave<'_> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                self.0.innermost.set(self.1);
+            }
+        }
+        let instance = instance.map_or(ptr::null(), ptr::from_ref);
+        let entry = Entry { instance, outer: self.innermost.get(), kept: Cell::new(None) };
+        let _leave = Leave(self, self.innermost.replace(&entry));
+        work()
+    }
+
+    /// Each entry with its instance, innermost first. Use them before any entry is left.
+    fn entries(&self) -> impl Iterator<Item = (&Entry, Option<&State>)> {
+        // SAFETY: an entry, and the instance that it borrows, last until it is unlinked.
+        unsafe {
+            std::iter::successors(self.innermost.get().as_ref(), |entry| entry.outer.as_ref())
+                .map(|entry| (entry, entry.instance.as_ref()))
+        }
+    }
+}
+
+/// See [`Context::enter`].
+#[inline(always)]
+pub fn as_instance<T>(instance: Option<&State>, work: impl FnOnce() -> T) -> T {
+    Context::get().enter(instance, work)
+}
+
+pub fn current_instance() -> Option<State> {
+    Context::get().entries().next()?.1.cloned()
+}
+
+/// Has each of this thread's calls on an instance keep it alive until that call ends.
+pub fn keep_if_running(state: &State) {
+    for (entry, _) in Context::get().entries().filter(|&(_, instance)| instance == Some(state)) {
+        entry.kept.set(Some(state.clone()));
+    }
+}
+
+/// Drops a value once the main thread is outside every entry.
+pub fn retire(value: impl Send + 'static) {
+    RETIRED.lock().push(Box::new(value));
+    drop_retired();
+}
+
+pub fn drop_retired() {
+    let context = Context::get();
+    if context.is_main() && context.innermost.get().is_null() {
+        let retired = std::mem::take(&mut *RETIRED.lock());
+        drop(retired);
+    }
+}
