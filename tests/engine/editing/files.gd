@@ -25,6 +25,14 @@ func saving_reloads_the_game(code: CodeEdit) -> void:
 		equal(FileAccess.get_file_as_string("res://hero.tur"), code.text, "the saved text")
 	check(not code.text.contains("\t"), "saving keeps the spaces")
 	await says("third")
+
+	# The editor tells that a file has changed by its time, in whole seconds.
+	await get_tree().create_timer(1.1).timeout
+	FileAccess.open("res://hero.tur", FileAccess.WRITE).store_string(code.text.replace("third", "outside"))
+	await says("outside")
+	get_tree().root.propagate_notification(NOTIFICATION_APPLICATION_FOCUS_IN)
+	await settle()
+	check(code.text.contains("outside"), "the tab shows an edit made outside")
 	EditorInterface.stop_playing_scene()
 
 

@@ -9,6 +9,8 @@ mod documentation;
 mod highlighter;
 mod look_up;
 #[cfg(feature = "editor")]
+mod outside_edits;
+#[cfg(feature = "editor")]
 mod plugin;
 mod templates;
 #[cfg(feature = "editor")]

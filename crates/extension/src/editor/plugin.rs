@@ -15,7 +15,7 @@ use crate::script::TurmericScript;
 const HANDLER_WANTED: &str = "script_add_function_request";
 
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorPlugin)]
+#[class(tool, init, internal, base = EditorPlugin)]
 struct TurmericEditing {
     base: Base<EditorPlugin>,
     highlighter: Option<Gd<EditorSyntaxHighlighter>>,
