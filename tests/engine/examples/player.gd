@@ -6,6 +6,7 @@ var failed := false
 
 func _initialize() -> void:
 	seed(7)
+	RenderingServer.render_loop_enabled = false
 	await process_frame
 	await _play()
 	unload_current_scene()

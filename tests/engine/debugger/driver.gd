@@ -1,0 +1,159 @@
+@tool
+extends "res://addons/driver/editor_driver.gd"
+
+var debugger: Node
+var code: CodeEdit
+var reason := ""
+var stack := []
+var variables := {}
+var variables_due := -1
+var profiled := []
+
+
+func _drive() -> void:
+	debugger = get_tree().root.find_children("*", "ScriptEditorDebugger", true, false)[0]
+	debugger.connect("breaked", func(stopped, _can_go_on, why, _has_stack): reason = why if stopped else "")
+	debugger.connect("stack_dump", func(frames): stack = frames)
+	debugger.connect("stack_frame_vars", func(count): variables_due = count)
+	debugger.connect("stack_frame_var", _note_variable)
+	debugger.connect("debug_data", _note_profiled)
+	EditorInterface.edit_script(load("res://hero.tur"))
+	await settle()
+	code = EditorInterface.get_script_editor().get_current_editor().get_base_editor()
+
+	await _breakpoint_and_steps()
+	await _breakpoint_set_while_running()
+	await _stepping_in_from_gdscript()
+	await _stopping_on_an_error()
+	await _repl()
+	await _profiler()
+	EditorInterface.stop_playing_scene()
+	await settle()
+
+
+func _breakpoint_and_steps() -> void:
+	code.set_line_as_breakpoint(14, true)
+	EditorInterface.play_main_scene()
+	await stopped_at("_ready:15")
+	check(reason == "Breakpoint", "the reason is given")
+	shows({
+		total = 10, place = Vector2(1.5, 2.0), orders = "[(Calm) (Charging :power 0.5)]",
+		lives = 3, stance = "(Charging :power 2)",
+	})
+	check(variables.has("self"), "self is shown")
+	for folder in OS.get_cmdline_user_args():
+		await settle()
+		screenshot(folder.path_join("debugger.png"))
+	await step("Step Into", "armour:7 _ready:15")
+	await step("Step Over", "armour:8 _ready:15")
+	shows({damage = 4, blocked = 8})
+	await step("Step Out", "_ready:16")
+	shows({total = 17})
+	await step("Step Over", "_ready:17")
+	code.set_line_as_breakpoint(14, false)
+	await go_on()
+
+
+func _breakpoint_set_while_running() -> void:
+	await get_tree().create_timer(1.0).timeout
+	code.set_line_as_breakpoint(19, true)
+	await stopped_at("_process:20")
+	check(variables.get("ticks", 0) > 0, "the game had been running")
+	code.set_line_as_breakpoint(19, false)
+	await go_on()
+
+
+func _stepping_in_from_gdscript() -> void:
+	await get_tree().create_timer(0.5).timeout
+	await answers('(.call-deferred $Hero/Caller "poke")', "Variant")
+	await stopped_at("poke:5")
+	await step("Step Over", "poke:6")
+	await step("Step Into", "armour:7")
+	await step("Step Out", "poke:7")
+	await go_on()
+
+
+func _stopping_on_an_error() -> void:
+	await answers('(.call-deferred $Hero "share" 0)', "Variant")
+	await stopped_at("share:28")
+	check(reason.contains("division by zero"), "the error is the reason: " + reason)
+	shows({among = 0, loot = 12})
+	await go_on()
+
+
+func _repl() -> void:
+	await answers("$Hero.lives", "3")
+	await answers("(.armour $Hero 10)", "19")
+	await answers("(def bonus 100)", "bonus : int")
+	await answers("(+ bonus 1)", "101 : int")
+	await answers("(defn armour [damage : int] : int (* damage 7))", "res://hero.tur")
+	await answers("(.armour $Hero 10)", "70")
+	await answers('(defn armour [damage : int] : int "soft")', "expected `int`")
+	await answers("(.armour $Hero 11)", "77")
+	await answers('(str "[b]" "as written")', "[b]as written")
+	await answers("(vec-get [1] 5)", "out of bounds")
+	check(FileAccess.get_file_as_string("res://hero.tur").contains("blocked"), "the file is untouched")
+	for folder in OS.get_cmdline_user_args():
+		panel().show()
+		await settle()
+		screenshot(folder.path_join("repl.png"))
+
+
+func _profiler() -> void:
+	var profiler: Node = debugger.find_children("*", "EditorProfiler", true, false)[0]
+	var start: Button = profiler.find_children("*", "Button", true, false)[0]
+	start.button_pressed = true
+	start.pressed.emit()
+	await until(func(): return "res://hero.tur::24::spin" in profiled, "the profiler lists our functions")
+
+
+func _note_variable(data: Array) -> void:
+	variables[data[0]] = data[3]
+	variables_due -= 1
+
+
+func _note_profiled(message: String, data: Array) -> void:
+	if message == "servers:function_signature":
+		profiled.append(String(data[0]))
+
+
+func stopped_at(expected: String) -> void:
+	await until(func(): return variables_due == 0, "the game stops at " + expected)
+	var found := " ".join(stack.map(func(frame): return "%s:%d" % [frame.function, frame.line]))
+	check(found == expected, "the stack is %s, not %s" % [expected, found])
+
+
+func shows(expected: Dictionary) -> void:
+	for name in expected:
+		var found = variables.get(String(name))
+		check(is_same(found, expected[name]), "%s is %s, not %s" % [name, expected[name], found])
+
+
+func press(title: String) -> void:
+	variables = {}
+	variables_due = -1
+	var buttons := debugger.find_children("*", "Button", true, false)
+	buttons.filter(func(button): return button.tooltip_text == title)[0].pressed.emit()
+
+
+func step(title: String, expected: String) -> void:
+	press(title)
+	await stopped_at(expected)
+
+
+func go_on() -> void:
+	press("Continue")
+	await until(func(): return reason == "", "the game goes on")
+
+
+func panel() -> Control:
+	return debugger.find_children("*", "TurmericReplPanel", true, false)[0]
+
+
+func answers(entry: String, expected: String) -> void:
+	var transcript: RichTextLabel = panel().get_child(0)
+	panel().get_child(1).text_submitted.emit(entry)
+	var asked := transcript.get_parsed_text().length()
+	await until(func(): return transcript.get_parsed_text().length() > asked, "the game answers " + entry)
+	var answer := transcript.get_parsed_text().substr(asked)
+	check(answer.contains(expected), "%s gives %s, not %s" % [entry, expected, answer])
