@@ -6,6 +6,7 @@ const LEVEL := "res://level.tscn"
 const SAVED := [
 	'path="res://chest.tur"', 'label = "gold"', 'key = NodePath("../Ruler")', "loot = SubResource(",
 	"worth = 40", "odds = Array[int]([1, 2])", "weight = 7.5", "length = 4",
+	'guards = [NodePath("../Ruler")]', '"door": NodePath("..")',
 ]
 
 
@@ -19,7 +20,7 @@ func save_level(when: String) -> String:
 	var text := FileAccess.get_file_as_string(LEVEL)
 	for line: String in SAVED:
 		check(line in text, "%s, the scene keeps %s:\n%s" % [when, line, text])
-	check("locks" not in text, "%s, the scene stores no default:\n%s" % [when, text])
+	check("locks" not in text and "rivals" not in text, "%s, the scene stores no default:\n%s" % [when, text])
 	return text
 
 

@@ -9,6 +9,7 @@ mod describe;
 mod format;
 mod instance;
 mod instance_table;
+mod node_containers;
 mod placeholder;
 mod published;
 mod reloading;

@@ -15,11 +15,14 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{Constant, ScriptClass};
 
+use super::describe::PropertyInfo;
+use super::node_containers::{self, NodeContainer};
 use super::state::ScriptState;
 use super::{TurmericScript, describe};
 use crate::engine::object::Live;
 use crate::engine::{interface, variant};
-use crate::{compiling, language, values};
+use crate::values::{self, Shape};
+use crate::{compiling, language};
 
 /// The owner of every placeholder of every script, and the number of them, to read without the lock.
 static OWNERS: LazyLock<Mutex<FxHashMap<u64, usize>>> = LazyLock::new(Mutex::default);
@@ -36,17 +39,37 @@ pub struct Placeholders {
     /// Each one's owner, by its address.
     owners: Mutex<FxHashMap<usize, InstanceId>>,
     is_falling_back: AtomicBool,
+    /// What the source seemed to declare when it last did not compile.
+    node_containers: Mutex<Vec<NodeContainer>>,
+    hides_defaults: AtomicBool,
 }
 
 impl Default for Placeholders {
     fn default() -> Self {
-        Self { owners: Mutex::default(), is_falling_back: AtomicBool::new(true) }
+        Self {
+            owners: Mutex::default(),
+            is_falling_back: AtomicBool::new(true),
+            node_containers: Mutex::default(),
+            hides_defaults: AtomicBool::new(false),
+        }
     }
 }
 
 impl Placeholders {
     pub fn is_falling_back(&self) -> bool {
         self.is_falling_back.load(Ordering::Acquire)
+    }
+
+    /// The default of an export, given the one that the script's outline has.
+    pub fn default_of(&self, name: &str, outlined: Option<Constant>) -> Option<Constant> {
+        let guessed = || {
+            let containers = self.node_containers.lock();
+            let container = containers
+                .iter()
+                .find(|container| container.name == name && self.is_falling_back())?;
+            Some(Constant::zero(container.ty))
+        };
+        outlined.or_else(guessed).filter(|_| !self.hides_defaults.load(Ordering::Relaxed))
     }
 
     pub fn owners(&self) -> Vec<InstanceId> {
@@ -83,7 +106,9 @@ pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {
         owners.insert(Live::of(owner).id(), address);
         COUNT.store(owners.len(), Ordering::Relaxed);
     }
-    if !state.placeholders.is_falling_back() {
+    if state.placeholders.is_falling_back() {
+        prepare_for_nodes(script, &state, address);
+    } else {
         refresh(script, &state, &[address]);
     }
     placeholder
@@ -153,10 +178,34 @@ fn refresh(script: &Gd<TurmericScript>, state: &ScriptState, addresses: &[usize]
     let Some(class) = state.outline.load_full().filter(|_| !addresses.is_empty()) else { return };
     let exports =
         describe::properties(&class, &script.get_path().to_string(), |property| property.exported);
+    update(state, addresses, &exports, defaults(&class));
+}
+
+/// Gives a placeholder that falls back the empty containers that the engine needs to find there.
+fn prepare_for_nodes(script: &Gd<TurmericScript>, state: &ScriptState, address: usize) {
+    let containers =
+        node_containers::find(&super::name_for_path(&script.get_path().to_string()), state.text());
+    let infos: Vec<_> = containers.iter().map(NodeContainer::info).collect();
+    let empty = containers
+        .iter()
+        .map(|container| (container.name.as_str().into(), Shape::of(container.ty).zero()));
+    // An update drops the values that equal their defaults.
+    state.placeholders.hides_defaults.store(true, Ordering::Relaxed);
+    update(state, &[address], &infos, empty);
+    state.placeholders.hides_defaults.store(false, Ordering::Relaxed);
+    *state.placeholders.node_containers.lock() = containers;
+}
+
+fn update(
+    state: &ScriptState,
+    addresses: &[usize],
+    exports: &[PropertyInfo],
+    defaults: impl Iterator<Item = (StringName, Variant)>,
+) {
     let exports: VarArray =
         exports.iter().map(|export| export.to_dictionary().to_variant()).collect();
     let mut values = VarDictionary::new();
-    defaults(&class).for_each(|(name, default)| values.set(&name, &default));
+    defaults.for_each(|(name, default)| values.set(&name, &default));
     let (exports, values) = (exports.to_variant(), values.to_variant());
     for &address in addresses {
         // Updating one placeholder tells the editor, which may free another.

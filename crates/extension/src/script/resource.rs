@@ -52,13 +52,14 @@ impl ScriptState {
             let stand_in = || self.runnable().is_none().then(|| Constant::zero(property.ty));
             property.default.clone().or_else(stand_in)
         };
-        self.describe(|class| {
+        let outlined = self.describe(|class| {
             class
                 .properties
                 .iter()
                 .find(|property| property.exported && is_named(property.name, property.written))
                 .and_then(default)
-        })
+        });
+        self.placeholders.default_of(&name.to_string(), outlined)
     }
 
     fn base_script(&self) -> Option<Gd<Script>> {
