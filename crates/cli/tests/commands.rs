@@ -120,7 +120,8 @@ fn check_knows_the_engine_and_the_project() {
 
         1 error and 0 warnings in 4 files checked
         [exit 1]
-    "#]].assert_eq(&folder.gdtur(&["check"], ""));
+    "#]]
+    .assert_eq(&folder.gdtur(&["check"], ""));
 }
 
 #[test]

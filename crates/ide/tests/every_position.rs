@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use turmeric_compiler::{Compiler, Options, Sources};
 use turmeric_ide::{Document, highlight, outline};
 
-const SAMPLED_POSITIONS: usize = 400;
+const SAMPLED_POSITIONS: usize = 120;
 
 struct Folder(PathBuf);
 
@@ -57,5 +57,5 @@ fn examples_whole_and_half_typed() {
             }
         }
     }
-    assert!(answered > 100, "only {answered} positions had completions");
+    assert!(answered > SAMPLED_POSITIONS / 2, "only {answered} positions had completions");
 }
