@@ -75,8 +75,8 @@ pub(crate) fn read_only(setup: Vec<Expr>, read: Expr, name: &str, span: Span) ->
 }
 
 impl Checker<'_> {
-    /// The type of a value whose member is wanted. An unannotated parameter that no struct or
-    /// typeclass accounts for is a Variant, as it would be in GDScript.
+    /// The type of a value whose member is wanted. In a class or a hook, an unannotated parameter
+    /// that no struct or typeclass accounts for is a Variant, as it would be in GDScript.
     pub(crate) fn engine_receiver_type(&mut self, ty: Ty, member: Name, span: Span) -> Ty {
         let ty = self.known(ty);
         if !self.is_unknown(ty)
@@ -86,6 +86,10 @@ impl Checker<'_> {
             return ty;
         }
         self.guess_struct(ty, member, span);
+        let is_hook = self.body.def.is_some_and(|def| self.world[def].name.starts_with('_'));
+        if !is_hook && self.own_class().is_none() {
+            return self.shallow(ty);
+        }
         if let Some(Info::Function(signature)) =
             self.body.def.map(|def| self.world[def].info.clone())
             && self.is_unknown(ty)

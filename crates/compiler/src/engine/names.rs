@@ -444,6 +444,16 @@ impl Checker<'_> {
             }
             Some(Head::OwnMethod) => self.use_own_native(access(args)),
             Some(Head::Utility(function)) => {
+                // A call that the library refused for want of a constraint is not one for Variants.
+                if args
+                    .iter()
+                    .any(|arg| matches!(arg, Arg::Done(value) if self.is_type_variable(value.ty)))
+                {
+                    return Err(Diagnostic::error(
+                        span,
+                        format!("`{name}` cannot take a value of any type"),
+                    ));
+                }
                 self.note_symbol(head.span, |_| {
                     native_symbol(function.name, Native::Method(function), api::globals())
                 });

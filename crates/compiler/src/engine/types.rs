@@ -214,6 +214,11 @@ impl Checker<'_> {
         self.types.as_named(ty).is_some().then(|| self.sort(ty)).flatten()
     }
 
+    pub(crate) fn is_type_variable(&mut self, ty: Ty) -> bool {
+        let ty = self.shallow(ty);
+        matches!(self.types.kind(ty), TyKind::Param(..))
+    }
+
     pub(crate) fn is_dynamic(&mut self, ty: Ty) -> bool {
         matches!(self.sort(ty), Some(Sort::Variant | Sort::Handle))
     }
