@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use turmeric_bytecode::Kind;
 use turmeric_syntax::{Name, NumKind};
 
@@ -261,16 +262,20 @@ impl Types {
         if !self.is_open(ty) {
             return ty;
         }
-        let kind = self.kind(ty).clone();
-        let mut parts: Vec<Ty> =
-            kind.children().map(|child| self.map_variables(child, replace)).collect();
-        match (kind, parts.pop()) {
-            (TyKind::Fn(..), Some(result)) => self.function(&parts, result),
-            (TyKind::Apply(..), Some(head)) => self.apply(head, &parts),
-            (TyKind::Forall(_), Some(body)) => self.intern(TyKind::Forall(body)),
-            (TyKind::Union(_), Some(last)) => self.union(&[&parts[..], &[last]].concat()),
-            (TyKind::Named(id, _), Some(last)) => self.named(id, &[&parts[..], &[last]].concat()),
-            _ => replace(self, ty),
+        let original: SmallVec<[Ty; 8]> = self.kind(ty).children().collect();
+        if original.is_empty() {
+            return replace(self, ty);
+        }
+        let parts: SmallVec<[Ty; 8]> =
+            original.iter().map(|&child| self.map_variables(child, replace)).collect();
+        let (before, last) = (&parts[..parts.len() - 1], parts[parts.len() - 1]);
+        match *self.kind(ty) {
+            TyKind::Apply(..) => self.apply(last, before),
+            _ if parts == original => ty,
+            TyKind::Fn(..) => self.function(before, last),
+            TyKind::Named(id, _) => self.named(id, &parts),
+            TyKind::Union(_) => self.union(&parts),
+            _ => self.intern(TyKind::Forall(last)),
         }
     }
 

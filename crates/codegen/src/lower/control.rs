@@ -36,7 +36,12 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Runs an expression and drops its value.
     pub(super) fn effect(&mut self, expr: &'a Expr) -> Option<()> {
-        self.join(Ty::NIL, |this, exit| this.statement(expr, exit)).map(drop)
+        self.mark_line(expr);
+        match expr.kind {
+            // These never branch, so they need no label.
+            ExprKind::Let(..) | ExprKind::Assign(..) => self.value(expr).map(drop),
+            _ => self.join(Ty::NIL, |this, exit| this.finish(expr, exit)).map(drop),
+        }
     }
 
     /// As [`Self::finish`], for an expression at which the debugger can stop.
