@@ -52,7 +52,7 @@ static IS_REFUSED: AtomicBool = AtomicBool::new(false);
 
 /// Why an entry point stays with the interpreter.
 pub enum Refusal {
-    /// The function is too large, yields, or is compiled for the debugger.
+    /// The function is too large, or yields.
     Unsuitable,
     /// This processor or this system cannot run generated code.
     Platform,
@@ -149,12 +149,10 @@ impl NativeCode {
 }
 
 fn is_suitable(function: &Function) -> bool {
-    let needs_frame = |instruction: &Instruction| {
-        matches!(instruction, Instruction::Yield { .. } | Instruction::Line {})
-    };
+    let yields = |instruction: &Instruction| matches!(instruction, Instruction::Yield { .. });
     function.code.len() <= MAX_INSTRUCTIONS
         && function.registers.len() <= MAX_REGISTERS
-        && !function.code.iter().any(needs_frame)
+        && !function.code.iter().any(yields)
 }
 
 /// Builds and compiles a declared function, which may call `callee`.

@@ -132,9 +132,12 @@ impl Translator<'_> {
         self.call_helper(helper, &[thread, code, pc, frame], results)
     }
 
-    /// The registers that own something before an instruction. Pending defers are among them.
+    /// The registers that matter before an instruction even if they are never read again: those
+    /// that own something, pending defers among them, and those that the debugger shows.
     fn held(&self, pc: Pc) -> Vec<Reg> {
-        self.code.frame_maps().at(pc).owned.clone()
+        let visible = self.function.locals.iter().filter(|local| local.scope.contains(&pc));
+        let named = visible.flat_map(|local| &local.registers);
+        self.code.frame_maps().at(pc).owned.iter().chain(named).copied().collect()
     }
 
     pub(super) fn needed_before(&self, pc: Pc) -> Vec<Reg> {

@@ -255,7 +255,9 @@ impl<'a> Translator<'a> {
             | GenCurrent { .. }
             | Spawn { .. }
             | Await { .. } => self.interpret(),
-            Yield { .. } | Line {} => unreachable!("such functions stay with the interpreter"),
+            // While the debugger watches lines, the runtime enters no native code.
+            Line {} => {}
+            Yield { .. } => unreachable!("generators stay with the interpreter"),
         }
     }
 

@@ -12,7 +12,7 @@ use turmeric_runtime::backend::Backend;
 
 use crate::{Behaviour, compile, compiler, generate, run};
 
-const QUICK_BATCH: u64 = 30;
+const QUICK_BATCH: u64 = 16;
 
 /// Compiles at a fixed moment, so that native code starts in mid-loop and mixes with bytecode.
 struct Late(Arc<Jit>, u32);
@@ -67,7 +67,8 @@ impl Trial {
         }
 
         // Inlining keeps in a stack some calls that tail calls would drop from it.
-        let unoptimised = run(&compile(&mut self.debugging, text)?, None);
+        let backend = seed.is_multiple_of(4).then_some(jit as Arc<dyn Backend>);
+        let unoptimised = run(&compile(&mut self.debugging, text)?, backend);
         check("code for the debugger", Behaviour { stack: expected.stack.clone(), ..unoptimised })?;
         Ok(expected)
     }

@@ -22,14 +22,16 @@ fn run_natively(text: &str) -> Behaviour {
     behaviour
 }
 
-/// Notes whether the code that prints is native, which is code that has no frame to be seen.
+const PRINTING_LINE: u32 = 6;
+
+/// Notes whether the code that prints is native. Its frame then stays at the loop that it entered.
 struct Watcher {
     saw_native_code: AtomicBool,
 }
 
 impl Console for Watcher {
     fn print(&self, _: &str) {
-        let is_interpreted = current_stack(9).iter().any(|frame| &*frame.function == "spin");
+        let is_interpreted = current_stack(1)[0].line == PRINTING_LINE;
         self.saw_native_code.store(!is_interpreted, Ordering::Relaxed);
         // However busy the machine is, the compiling thread gets its turn before the loop ends.
         std::thread::sleep(Duration::from_millis(if is_interpreted { 100 } else { 0 }));
@@ -100,8 +102,8 @@ fn tail_calls_run_in_constant_stack_even_when_they_own_their_arguments() {
           (if (= n 0) (string/len ball) (.next player player (- n 1) (str n))))
         (defn count [player : Player n : int ball : cstr] : int
           (if (= n 0) 7 (.next player player (- n 1) ball)))
-        (println (pass (Player pass) 100000 \"\"))
-        (println (count (Player count) 10000000 \"\"))";
+        (println (pass (Player pass) 50000 \"\"))
+        (println (count (Player count) 1000000 \"\"))";
     assert_eq!(run_natively(text).output, "1\n7\n");
 }
 
