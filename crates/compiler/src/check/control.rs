@@ -78,7 +78,11 @@ impl Checker<'_> {
     /// What is wanted of the arms of a form that may take none of them. They keep their values only
     /// where `nil` can stand for no value.
     fn without_default(&mut self, want: Want) -> Want {
-        if matches!(want, Want::Type(ty) if self.engine_takes_nil(ty)) { want } else { Want::Discard }
+        if matches!(want, Want::Type(ty) if self.engine_takes_nil(ty)) {
+            want
+        } else {
+            Want::Discard
+        }
     }
 
     pub(super) fn if_form(&mut self, form: Special) -> Res<Expr> {
@@ -193,7 +197,13 @@ impl Checker<'_> {
         let mut rest = operands.pop().map_or(Expr::bool(is_and, span), |(last, _)| last);
         while let Some((test, narrowed)) = operands.pop() {
             rest = match is_and {
-                true => Expr::branch(test, after(narrowed, rest), Expr::bool(false, span), Ty::BOOL, span),
+                true => Expr::branch(
+                    test,
+                    after(narrowed, rest),
+                    Expr::bool(false, span),
+                    Ty::BOOL,
+                    span,
+                ),
                 false => Expr::branch(test, Expr::bool(true, span), rest, Ty::BOOL, span),
             };
         }
