@@ -158,8 +158,7 @@ impl<'a> Lowering<'_, 'a> {
         let Some((header, passing)) = frame.and_then(|frame| frame.header.clone()) else {
             return false;
         };
-        let changes_fixed =
-            |(binding, arg)| matches!(binding, &Binding::Values(ref fixed) if fixed != arg);
+        let changes_fixed = |(binding, arg): (&Binding, &Values)| matches!(binding, Binding::Values(fixed) if fixed != arg);
         if passing.iter().zip(args).any(changes_fixed) {
             return false;
         }

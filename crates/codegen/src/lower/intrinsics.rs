@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use turmeric_bytecode::{BinaryOp, Comparison, Kind, UnaryOp};
-use turmeric_ir::{Expr, Intrinsic, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::Diagnostic;
 
 use super::Lowering;
@@ -158,9 +158,15 @@ impl<'a> Lowering<'_, 'a> {
         expr: &Expr,
         compute: impl FnOnce(&mut Self, &[Value]) -> Value,
     ) -> Option<Values> {
+        use Intrinsic::*;
         let values = self.operands(args)?;
         self.at(expr.span);
-        Some(smallvec![compute(self, &values)])
+        let can_fail = matches!(
+            expr.kind,
+            ExprKind::Intrinsic(Div | Mod | VecLen | Resumable | GenDone | FutureDone, _)
+        );
+        let stops_debugger = can_fail && self.program.options.debug;
+        Some(smallvec![self.observing(stops_debugger, |this| compute(this, &values))])
     }
 
     fn any(&mut self, arg: &'a Expr, expr: &Expr) -> Option<Values> {

@@ -107,9 +107,14 @@ impl Lowering<'_, '_> {
     pub(super) fn emit(&mut self, op: Op, args: &[Value], results: &[Kind]) -> Values {
         let calls = matches!(op, Op::Call(_) | Op::Await | Op::Yield | Op::GenAdvance | Op::Spawn)
             || matches!(op, Op::Catch | Op::Handle(_) | Op::Perform { .. });
-        let watched =
-            if calls || self.program.options.debug { self.observe() } else { Values::new() };
-        let results = self.builder.emit(op, args, results);
+        let is_observed = calls || self.program.options.debug;
+        self.observing(is_observed, |this| this.builder.emit(op, args, results))
+    }
+
+    /// Keeps the variables in scope alive and visible during some instructions of one block.
+    pub(super) fn observing<T>(&mut self, wanted: bool, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let watched = if wanted { self.observe() } else { Values::new() };
+        let results = emit(self);
         self.keep(&watched);
         results
     }
