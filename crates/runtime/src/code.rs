@@ -55,6 +55,9 @@ impl Linked {
     }
 }
 
+/// A loop's header, and its native [`Entry`] or null.
+type InnerEntry = (Pc, AtomicPtr<u8>);
+
 /// One function of a linked program.
 #[repr(C)]
 pub struct Code {
@@ -72,7 +75,7 @@ pub struct Code {
     pub(crate) linked: *const Linked,
     function: *const bytecode::Function,
     /// The native entries past the start, sorted.
-    inner_entries: OnceLock<Box<[(Pc, AtomicPtr<u8>)]>>,
+    inner_entries: OnceLock<Box<[InnerEntry]>>,
     pub(crate) body: OnceLock<Body>,
     maps: OnceLock<FrameMaps>,
 }
@@ -127,7 +130,7 @@ impl Code {
         self.maps.get_or_init(|| FrameMaps::new(self.bytecode()))
     }
 
-    pub(crate) fn inner_entries(&self) -> &[(Pc, AtomicPtr<u8>)] {
+    pub(crate) fn inner_entries(&self) -> &[InnerEntry] {
         self.inner_entries.get_or_init(|| {
             let mut points = Vec::new();
             for (pc, instruction) in (0..).zip(&self.bytecode().code) {

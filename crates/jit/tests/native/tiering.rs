@@ -22,16 +22,14 @@ fn run_natively(text: &str) -> Behaviour {
     behaviour
 }
 
-const PRINTING_LINE: u32 = 6;
-
-/// Notes whether the code that prints is native. Its frame then stays at the loop that it entered.
+/// Notes whether `say` was called from native code, the only kind of call that leaves no frame.
 struct Watcher {
     saw_native_code: AtomicBool,
 }
 
 impl Console for Watcher {
     fn print(&self, _: &str) {
-        let is_interpreted = current_stack(1)[0].line == PRINTING_LINE;
+        let is_interpreted = current_stack(9).iter().any(|frame| &*frame.function == "say");
         self.saw_native_code.store(!is_interpreted, Ordering::Relaxed);
         // However busy the machine is, the compiling thread gets its turn before the loop ends.
         std::thread::sleep(Duration::from_millis(if is_interpreted { 100 } else { 0 }));
@@ -45,14 +43,16 @@ impl Console for Watcher {
 #[test]
 fn a_long_loop_turns_native_during_its_first_call() {
     let text = "
+        (defn say [n : int] : nil (for-range [i 0 2000] (when (= i n) (println n))))
         (defn spin [] : int
           (let [^mut total 0]
             (for-range [outer 0 100]
               (for-range [middle 0 50] (for-range [inner 0 50] (inc! total (* middle inner))))
-              (println outer))
+              (say outer))
             total))
         (defn main [] : int (spin))";
-    let program = compile(&mut compiler(false), text).unwrap();
+    // Code for the debugger inlines nothing.
+    let program = compile(&mut compiler(true), text).unwrap();
     let (runtime, jit) = (Runtime::new(), Jit::in_background());
     runtime.set_backend(Some(jit.clone()));
     let main = runtime.link(program.unit).unwrap().function(program.entry);
