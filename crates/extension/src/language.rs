@@ -72,6 +72,12 @@ impl TurmericLanguage {
     fn complete_code_for_test(&self, code: GString, path: GString) -> VarDictionary {
         editor::complete_whole_names(&code, &path)
     }
+
+    #[cfg(debug_assertions)]
+    #[func]
+    fn start_panic_drill(&self, count: u32) -> u32 {
+        crate::engine::panics::start_drill(count)
+    }
 }
 
 /// Takes the place of gdext's trait of this name, which would require each virtual to borrow the

@@ -36,7 +36,13 @@ pub(crate) unsafe fn call(code: &Code, args: &[Slot], results: *mut Slot) -> Res
 #[cold]
 unsafe fn stop(thread: &Thread, code: &Code, args: &[Slot]) -> Stop {
     match interpreter::exit(thread) {
-        Exit::Failed(error) => Stop::Failed(error),
+        Exit::Failed(mut error) => {
+            // A call that the stack had no room for has no frame of its own.
+            if error.stack.is_empty() {
+                error.record(code.stack_frames(0).chain(interpreter::stack_frames(thread).take(1)));
+            }
+            Stop::Failed(error)
+        }
         Exit::Awaiting(frames, awaited) => {
             let signature = &code.bytecode().signature;
             // SAFETY: the arguments are still alive. The frames borrow them, so the task keeps them.

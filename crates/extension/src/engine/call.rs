@@ -2,18 +2,14 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::LazyLock;
 
-use godot::classes::{ClassDb, Os};
+use godot::classes::ClassDb;
 use godot::obj::Singleton;
 use godot::prelude::{StringName, Variant};
 use godot::sys;
-use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
 use turmeric_engine_api::{VariantType, api};
 
-use super::object::Live;
-use super::{Shared, interface, names, variant};
+use super::{Shared, interface, names, signatures, variant};
 
 /// The arguments of a pointer call.
 pub type Pointers = *const *const c_void;
@@ -115,11 +111,7 @@ pub fn by_name(
     name: &StringName,
     arguments: &[&Variant],
 ) -> Result<Variant, CallError> {
-    static ENGINE_COUNTS_ARGUMENTS: LazyLock<bool> =
-        LazyLock::new(|| Os::singleton().is_debug_build());
-    if !*ENGINE_COUNTS_ARGUMENTS {
-        check_count(target, name, arguments.len())?;
-    }
+    signatures::check(target, name, arguments)?;
     // SAFETY: there are enough arguments, and the engine converts those of another type.
     unsafe {
         checked(|result, error| {
@@ -134,63 +126,6 @@ pub fn by_name(
             );
         })
     }
-}
-
-/// A release build reads past the end when a native method is given too few arguments.
-fn check_count(target: &Variant, name: &StringName, count: usize) -> Result<(), CallError> {
-    let ty = variant::type_of(target);
-    let class = match ty {
-        VariantType::Object => match Live::in_variant(target).ok_or(CallError::NullInstance)? {
-            object if object.has_script_method(name) => return Ok(()),
-            object => object.class_name(),
-        },
-        _ => StringName::default(),
-    };
-    let key = (ty, class, name.clone());
-    let known = ARITIES.read().get(&key).copied();
-    let (fewest, most) = known.unwrap_or_else(|| {
-        let arity = arity(ty, &key.1, name).unwrap_or((0, usize::MAX));
-        ARITIES.write().insert(key, arity);
-        arity
-    });
-    match count {
-        _ if count < fewest => Err(CallError::TooFew { expected: fewest }),
-        _ if count > most => Err(CallError::TooMany { expected: most }),
-        _ => Ok(()),
-    }
-}
-
-/// The fewest and most arguments of each native method that was called by name.
-type Arities = FxHashMap<(VariantType, StringName, StringName), (usize, usize)>;
-static ARITIES: LazyLock<RwLock<Arities>> = LazyLock::new(RwLock::default);
-
-fn arity(ty: VariantType, class: &StringName, name: &StringName) -> Option<(usize, usize)> {
-    const VARARG_FLAG: i64 = 16;
-    let (all, optional, is_vararg) = if ty == VariantType::Object {
-        let methods = ClassDb::singleton().class_get_method_list(class);
-        let method = methods
-            .iter_shared()
-            .find(|method| method.get_or_nil("name").to_string() == name.to_string())?;
-        let length = |key: &str| {
-            method.get_or_nil(key).try_to::<godot::builtin::AnyArray>().map_or(0, |list| list.len())
-        };
-        (
-            length("args"),
-            length("default_args"),
-            method.get_or_nil("flags").try_to::<i64>().ok()? & VARARG_FLAG != 0,
-        )
-    } else {
-        let method = api::builtin(ty).method(&name.to_string())?;
-        let optional = method.params.iter().filter(|param| param.default.is_some()).count();
-        // A newer engine may have added parameters with defaults.
-        (method.params.len(), optional, true)
-    };
-    Some((all.saturating_sub(optional), if is_vararg { usize::MAX } else { all }))
-}
-
-/// Lets go of the names that calls have gathered, while the engine can still take them back.
-pub fn forget_names() {
-    ARITIES.write().clear();
 }
 
 /// A method of an engine class.

@@ -7,23 +7,21 @@ pub mod call;
 pub mod containers;
 pub mod names;
 pub mod object;
+pub mod operators;
+pub mod panics;
+pub mod signatures;
 pub mod variant;
 
 use std::ops::Deref;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::sys;
+
+pub use panics::guarded;
 
 #[inline(always)]
 pub fn interface() -> &'static sys::GDExtensionInterface {
     // SAFETY: gdext sets the table up before any of our code runs, and removes it afterwards.
     unsafe { sys::get_interface() }
-}
-
-/// Runs work that the engine asked for, giving `None` if it panics. gdext's hook reports the panic.
-#[inline(always)]
-pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 /// An engine value that threads may share.

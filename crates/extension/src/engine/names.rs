@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// The engine interns names, so two are equal exactly when they hold the same pointer.
 #[inline(always)]
-fn identity(name: &StringName) -> usize {
+pub fn identity(name: &StringName) -> usize {
     // SAFETY: a `StringName` is one pointer.
     unsafe { ptr::from_ref(name).cast::<usize>().read() }
 }

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use godot::builtin::{GString, Variant};
 use godot::sys;
-use turmeric_engine_api::{Operator, VariantType};
+use turmeric_engine_api::VariantType;
 
 use super::call::{self, CallError};
 use super::{interface, names};
@@ -161,6 +161,15 @@ pub fn signal_owner(signal: &Variant) -> u64 {
     unsafe { layout(signal).data[1].assume_init() }
 }
 
+/// The object's id and the method's name, if the value is a Callable that is just those two.
+pub fn as_method(callable: &Variant) -> Option<(u64, &godot::builtin::StringName)> {
+    // SAFETY: a Callable is a name and then an id, unless the name is null.
+    let [name, object] = has_type(callable, VariantType::Callable)
+        .then(|| layout(callable).data.map(|word| unsafe { word.assume_init() }))?;
+    // SAFETY: see above.
+    (name != 0).then(|| (object, unsafe { &*inline_pointer(callable).cast() }))
+}
+
 pub fn as_string(variant: &Variant) -> Option<&GString> {
     // SAFETY: a Variant of this type holds a `String`.
     has_type(variant, VariantType::String).then(|| unsafe { &*value_pointer(variant).cast() })
@@ -280,42 +289,13 @@ pub fn convert(value: &Variant, ty: VariantType) -> Option<Variant> {
     if matches!((from, ty), (StringName, NodePath) | (NodePath, StringName)) {
         return convert(&convert(value, String)?, ty);
     }
-    // SAFETY: both numbers are types.
-    let allowed = unsafe { (interface().variant_can_convert_strict)(from as _, ty as _) } != 0;
-    allowed.then(|| construct(ty, &[value]).ok()).flatten()
+    can_convert(from, ty).then(|| construct(ty, &[value]).ok()).flatten()
 }
 
-/// A unary operator takes null on the right. An error has the engine's reason, if it gave one.
-pub fn evaluate(
-    operator: Operator,
-    left: &Variant,
-    right: &Variant,
-) -> Result<Variant, Option<String>> {
-    let both_integers = has_type(left, VariantType::Int) && has_type(right, VariantType::Int);
-    // The processor traps on the least integer divided by -1.
-    match operator {
-        Operator::Divide if both_integers && word(right) as i64 == -1 => {
-            return Ok(from_word(VariantType::Int, word(left).wrapping_neg()));
-        }
-        Operator::Modulo if both_integers && word(right) as i64 == -1 => {
-            return Ok(from_word(VariantType::Int, 0));
-        }
-        _ => {}
-    }
-    let mut ok = 0;
-    // SAFETY: the engine checks the operands' types, and fills the result.
-    let result = unsafe {
-        filled(|result| {
-            (interface().variant_evaluate)(
-                operator as _,
-                pointer(left),
-                pointer(right),
-                result,
-                &mut ok,
-            )
-        })
-    };
-    if ok != 0 { Ok(result) } else { Err(as_string(&result).map(rust_text)) }
+/// Whether the engine takes a value of one type as an argument of another.
+pub fn can_convert(from: VariantType, to: VariantType) -> bool {
+    // SAFETY: both numbers are types.
+    from == to || unsafe { (interface().variant_can_convert_strict)(from as _, to as _) } != 0
 }
 
 pub fn get_named(target: &Variant, name: &godot::builtin::StringName) -> Option<Variant> {

@@ -4,10 +4,12 @@ use godot::prelude::*;
 use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType};
 
+use super::hazards::Hazard;
 use super::objects;
 use super::operation::{Operation, with_variants};
 use crate::engine::call::{self, CallError};
 use crate::engine::object::Live;
+use crate::engine::operators;
 use crate::engine::variant::{self, Held};
 use crate::running::Fault;
 use crate::values::{Absence, Form, Kept, Shape, describe};
@@ -59,20 +61,31 @@ pub fn refusal(
 pub struct Member {
     spellings: SmallVec<[StringName; 2]>,
     written: Name,
+    hazard: Option<Hazard>,
 }
 
 impl Member {
     pub fn new(name: Name, written: Name) -> Self {
         let spellings = std::iter::once(name).chain((written != name).then_some(written));
-        Self { spellings: spellings.map(|name| name.as_str().into()).collect(), written }
+        let spellings = spellings.map(|name| name.as_str().into()).collect();
+        Self { spellings, written, hazard: Hazard::named(&name) }
     }
 
     #[inline]
-    fn call(&self, target: &Variant, arguments: &[&Variant]) -> Result<Variant, CallError> {
-        let mut outcomes = self.spellings.iter().map(|name| call::by_name(target, name, arguments));
-        outcomes
-            .find(|outcome| !matches!(outcome, Err(CallError::NoSuchMethod)))
-            .unwrap_or(Err(CallError::NoSuchMethod))
+    fn call(
+        &self,
+        target: &Variant,
+        arguments: &[&Variant],
+    ) -> Result<Result<Variant, CallError>, Fault> {
+        let (name, others) = (&self.spellings[0], &self.spellings[1..]);
+        let outcome = match self.hazard {
+            Some(hazard) => hazard.call(target, name, arguments)?,
+            None => call::by_name(target, name, arguments),
+        };
+        Ok(match (outcome, others) {
+            (Err(CallError::NoSuchMethod), [written]) => call::by_name(target, written, arguments),
+            (outcome, _) => outcome,
+        })
     }
 
     #[inline]
@@ -104,7 +117,7 @@ pub fn call(op: &'static HostOp, member: Member) -> Operation {
         member.check(&target, "call")?;
         let result = with_variants(rest, |variants| {
             member
-                .call(&target, variants)
+                .call(&target, variants)?
                 .map_err(|error| refusal(&member.written, Some(&target), variants, error))
         });
         output.put(Held::new(result?))
@@ -123,7 +136,7 @@ pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
         let target = arguments.get(0).held();
         member.check(&target, "use")?;
-        output.put(Held::new(match member.call(&target, &[]) {
+        output.put(Held::new(match member.call(&target, &[])? {
             Err(CallError::NoSuchMethod) => {
                 member.get(&target).ok_or_else(|| member.missing(&target))?
             }
@@ -158,7 +171,7 @@ pub fn operator(op: &'static HostOp, operator: Operator) -> Operation {
         let left = arguments.get(0).held();
         let right =
             if arguments.len() > 1 { arguments.get(1).held() } else { Held::new(variant::nil()) };
-        let result = variant::evaluate(operator, &left, &right).map_err(|reason| {
+        let result = operators::evaluate(operator, &left, &right).map_err(|reason| {
             let operands: Vec<String> = [&left, &right][..arguments.len()]
                 .iter()
                 .map(|operand| describe(operand))

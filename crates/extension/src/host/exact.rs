@@ -20,7 +20,7 @@ use super::operation::{Arguments, Operation, with_variants};
 use crate::engine::call::{BuiltinMethod, MethodBind, Pointers};
 use crate::engine::object::Live;
 use crate::engine::variant::{self, Held};
-use crate::engine::{Shared, interface, names};
+use crate::engine::{Shared, interface, names, signatures};
 use crate::running::Fault;
 use crate::script;
 use crate::values::{Absence, Boxed, Components, Form, Output, Shape, Value};
@@ -272,14 +272,22 @@ pub fn method(op: &'static HostOp, target: Target, counted: bool) -> Operation {
 
 pub fn vararg_method(op: &'static HostOp, target: Target) -> Operation {
     let emits = target.class == "Object" && target.name == "emit_signal";
+    let forwards = target.class == "Object" && ["call", "call_deferred"].contains(&&*target.name);
+    let forwarder = forwards.then(|| StringName::from(target.name.as_str()));
     Operation::new(op, move |arguments, output| {
         let call = |signal: Option<&Variant>| {
             let (method, object, rest) = target.resolve(arguments)?;
             with_variants(rest, |variants| {
                 let renamed = signal.map(|signal| [&[signal], &variants[1..]].concat());
                 let variants = renamed.as_deref().unwrap_or(variants);
-                // SAFETY: the object is alive, and the compiler gave every fixed argument.
-                unsafe { method.call(object, variants) }
+                // SAFETY: the object is alive.
+                let receiver = forwarder.as_ref().zip(unsafe { Live::from_pointer(object) });
+                receiver
+                    .map_or(Ok(()), |(name, it)| {
+                        signatures::check(&it.to_variant(), name, variants)
+                    })
+                    // SAFETY: the object is alive, and the compiler gave every fixed argument.
+                    .and_then(|()| unsafe { method.call(object, variants) })
                     .map_err(|error| refusal(&target.name, None, variants, error))
             })
         };
@@ -304,19 +312,6 @@ pub fn builtin_method(
     let Some(method) = BuiltinMethod::find(owner, &name, hash) else {
         return Operation::failing(op, missing(&name));
     };
-    if vararg && !is_static {
-        // Through a pointer call the engine drops the errors of these, as of a wrong `Callable.call`.
-        let engine_name = StringName::from(name.as_str());
-        return Operation::new(op, move |arguments, output| {
-            let (value, rest) = arguments.split_first();
-            let value = value.held();
-            let result = with_variants(rest, |variants| {
-                crate::engine::call::by_name(&value, &engine_name, variants)
-                    .map_err(|error| refusal(&name, Some(&value), variants, error))
-            });
-            output.put(Held::new(result?))
-        });
-    }
     let first = usize::from(!is_static);
     Operation::new(op, move |arguments, output| {
         let count = arguments.len() - first;

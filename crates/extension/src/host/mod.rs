@@ -4,6 +4,7 @@ mod callables;
 mod containers;
 mod dynamic;
 mod exact;
+mod hazards;
 mod objects;
 mod operation;
 mod signals;
@@ -16,8 +17,9 @@ use turmeric_bytecode::HostCall;
 use turmeric_engine_api::{Action, HostOp};
 use turmeric_runtime::{Host, Native};
 
-use crate::engine::call;
+use crate::engine::signatures;
 
+use hazards::Hazard;
 pub use objects::set_autoload;
 use operation::Operation;
 pub use signals::cancel_abandoned_waits;
@@ -41,11 +43,22 @@ impl Host for Engine {
 /// Frees the operations, and with them their names. No script may run afterwards.
 pub fn stop() {
     OPERATIONS.lock().clear();
-    call::forget_names();
+    signatures::forget();
 }
 
 fn prepare(op: &'static HostOp) -> Operation {
     match &op.action {
+        // The method that this one calls is checked along with it.
+        &Action::Method { class, name, .. } if class == "Object" && name == "callv" => {
+            dynamic::call(op, dynamic::Member::new(name, name))
+        }
+        // A pointer call drops the errors of a vararg method, as of a wrong `Callable.call`.
+        &Action::BuiltinMethod { name, is_static: false, vararg, .. }
+            if vararg || name == "callv" || Hazard::named(&name).is_some() =>
+        {
+            dynamic::call(op, dynamic::Member::new(name, name))
+        }
+
         &Action::Method { class, name, hash, receiver, counted } => {
             exact::method(op, exact::Target::new(class, name, hash, receiver), counted)
         }

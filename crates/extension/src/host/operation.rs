@@ -10,6 +10,7 @@ use godot::prelude::Variant;
 use turmeric_engine_api::HostOp;
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
+use crate::engine::panics;
 use crate::engine::variant::Held;
 use crate::running::Fault;
 use crate::values::{Form, Output, Register, Shape, Value};
@@ -120,6 +121,7 @@ impl Operation {
             };
             let arguments = Arguments { places: &data.places, registers: arguments.cast() };
             thread.guard(|| {
+                panics::drill_point();
                 (data.body)(arguments, Output::new(data.result, results))
                     .map_err(Fault::into_message)
             })

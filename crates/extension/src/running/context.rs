@@ -11,6 +11,8 @@ use std::ptr;
 
 use parking_lot::Mutex;
 
+use crate::engine::object::Live;
+use crate::script::Instance;
 use crate::values::State;
 
 /// One entry, which lives on the stack of the call that it stands for.
@@ -82,6 +84,12 @@ pub fn as_instance<T>(instance: Option<&State>, work: impl FnOnce() -> T) -> T {
 
 pub fn current_instance() -> Option<State> {
     Context::get().entries().next()?.1.cloned()
+}
+
+/// The ids of the objects whose scripts the engine is inside on this thread.
+pub fn entered_owners() -> Vec<u64> {
+    let owners = Context::get().entries().filter_map(|(_, state)| Instance::owner_of(state?));
+    owners.map(Live::id).collect()
 }
 
 /// Has each of this thread's calls on an instance keep it alive until that call ends.

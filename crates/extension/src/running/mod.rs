@@ -19,7 +19,9 @@ use crate::host;
 use crate::values::{self, State};
 
 pub use console::{report_at, stack};
-pub use context::{Context, as_instance, current_instance, keep_if_running, retire};
+pub use context::{
+    Context, as_instance, current_instance, entered_owners, keep_if_running, retire,
+};
 pub use entry::{Callee, Signature, get, set};
 pub use turmeric_runtime::StackFrame as Frame;
 

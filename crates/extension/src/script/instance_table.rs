@@ -167,7 +167,7 @@ unsafe fn look_up<T>(
 ) -> Option<T> {
     // SAFETY: see above.
     let (instance, name) = unsafe { (instance(data), &*name.cast()) };
-    instance.peek(|version| read(version, name))
+    guarded(|| instance.peek(|version| read(version, name)))?
 }
 
 /// Stores an answer if there is one, and says whether there was.
@@ -221,8 +221,8 @@ unsafe extern "C" fn get(
     // SAFETY: see above.
     unsafe {
         let name = &*name.cast();
-        if let Some(Some(value)) = guarded(|| instance(data).read_field(name)) {
-            variant::assign(&mut *result.cast(), value);
+        let read = || Some(variant::assign(&mut *result.cast(), instance(data).read_field(name)?));
+        if guarded(read).flatten().is_some() {
             return true.into();
         }
         let choose = |version: &Version| {
@@ -316,10 +316,12 @@ unsafe extern "C" fn validate_property(
     let choose = |version: &Version| version.hooks.validate_property.first().copied();
     // SAFETY: see above.
     unsafe {
-        let changed = run(data, choose, |active, _| {
-            active.validate_property(&PropertyInfo::read(&*property))
-        });
-        changed.map(|changed| changed.write(&mut *property)).is_some().into()
+        let validate = |active: &Active, _| {
+            let changed = active.validate_property(&PropertyInfo::read(&*property))?;
+            changed.write(&mut *property);
+            Some(())
+        };
+        run(data, choose, validate).is_some().into()
     }
 }
 
@@ -357,9 +359,8 @@ unsafe extern "C" fn property_list(
 
 unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDExtensionMethodInfo {
     // SAFETY: see above.
-    let version = unsafe { instance(data) }.version();
-    let methods =
-        guarded(|| Some(describe::methods(&version?.class))).flatten().unwrap_or_default();
+    let describe = || Some(describe::methods(&unsafe { instance(data) }.version()?.class));
+    let methods = guarded(describe).flatten().unwrap_or_default();
     let lists = |method: &MethodInfo| -> (Vec<_>, Vec<sys::GDExtensionVariantPtr>) {
         let defaults =
             method.defaults.iter().map(|default| ptr::from_ref(default).cast_mut().cast());

@@ -74,6 +74,9 @@ func list_operators() -> void:
 	for type: String in GRIDS:
 		operators(type, type, "% < >=")
 		operators(type, "int", "%")
+		for right: String in [type, "int"]:
+			uses.append([[type, right], "(/ (:: a Variant) b)", "a / b"])
+			uses.append([[type, right], "(mod (:: a Variant) b)", "a % b"])
 	for type: String in ["Basis", "Transform2D", "Transform3D"]:
 		var point := "Vector2" if type == "Transform2D" else "Vector3"
 		operators(type, type, "* == !=")
@@ -126,9 +129,9 @@ func list_functions() -> void:
 	calls(["float"], "absf floorf floori ceilf ceili signf deg_to_rad rad_to_deg is_zero_approx sign")
 	calls(["int"], "absi signi sign")
 	calls(["float", "float"], "minf maxf snapped")
-	calls(["int", "int"], "mini maxi")
+	calls(["int", "int"], "mini maxi posmod")
 	calls(["float", "float", "float"], "clampf lerpf lerp inverse_lerp move_toward wrap")
-	calls(["int", "int", "int"], "clampi wrap")
+	calls(["int", "int", "int"], "clampi wrap wrapi")
 	calls(["float", "float", "float", "float", "float"], "remap")
 	calls(["Vector2"], "abs floor round Vector2i")
 	calls(["Vector3", "Vector3", "float"], "lerp")

@@ -1,0 +1,36 @@
+extends Case
+## A native method that is called by name has its arguments checked, in a release build too.
+
+
+func run() -> void:
+	var object: Object = compile("""(defn give [target : Variant value : Variant] (target.add-child value))
+(defn move [target : Variant value : Variant] (target.set-position value))
+(defn too-many [target : Variant] (target.hide 1))
+(defn cut [text : Variant from : Variant] : Variant (text.substr from))
+(defn by-call [target : Object] (target.call "get_child"))
+(defn by-callv [target : Object values : Array] : Variant (target.callv "get_child" values))
+(defn by-callable [method : Callable] (method.call))
+(defn by-callable-array [method : Callable] (method.callv []))
+""").new()
+	var node: Node2D = adopt(Node2D.new())
+	object.give(node, RefCounted.new())
+	expect_error("argument 1 of `add-child`", ".tur:1")
+	object.move(node, "far")
+	expect_error("should be Vector2, but is String", ".tur:2")
+	object.move(node, Vector2i(1, 2))
+	equal(node.position, Vector2(1, 2))
+	object.too_many(node)
+	expect_error("at most 0", ".tur:3")
+	object.cut("text", [])
+	expect_error("should be int", ".tur:4")
+	equal(object.cut("text", 2.0), "xt")
+
+	object.by_call(node)
+	expect_error("argument", ".tur:5")
+	equal(object.by_callv(self, [0]), node)
+	object.by_callv(self, [])
+	expect_error("argument")
+	object.by_callable(node.get_child)
+	expect_error("argument", ".tur:7")
+	object.by_callable_array(node.get_child)
+	engine_log.take_error("argument", ".tur:8")
