@@ -37,8 +37,8 @@ fn main() {
             |case: &String| !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())));
         let selected: Arc<[String]> = cases().filter(is_selected).collect();
         let failures = Arc::new(OnceLock::new());
-        for case in selected.iter().cloned() {
-            let (selected, failures) = (selected.clone(), failures.clone());
+        for case in selected.iter() {
+            let (case, selected, failures) = (case.clone(), selected.clone(), failures.clone());
             trials.push(Trial::test(name(&case), move || {
                 match failures.get_or_init(|| run(&selected, start)) {
                     Ok(failures) => failures.get(&case).map_or(Ok(()), |text| Err(text.into())),
