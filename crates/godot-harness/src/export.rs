@@ -59,6 +59,9 @@ impl Exported {
         Run::new(&self.program(), self.scratch.path())
             .private_home(&self.scratch.path().join("home"))
             .env("PATH", "")
+            // Debian's release template says this of its own connections whenever it frees a
+            // container, also in a project with no script and no addon.
+            .allow("_changed', callable: ''.")
     }
 }
 
