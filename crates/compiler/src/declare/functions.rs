@@ -113,7 +113,9 @@ impl Checker<'_> {
         let (declared, body) = self.function_like(header, &types, signature.result, span);
         params.extend(declared);
         if body.ty == Ty::NEVER && !self.world[def].recursive && self.is_unknown(signature.result) {
-            self.unify(signature.result, Ty::NEVER);
+            // A script's method may return after all: as a task, in an heir or after a reload.
+            let result = if self.is_method(def) { Ty::NIL } else { Ty::NEVER };
+            self.unify(signature.result, result);
         }
 
         // A parameter that nothing has pinned down takes any type, unless the function recurs:

@@ -183,6 +183,7 @@ impl Checker<'_> {
         self.forwarding(module, method, |ck, values, result, span| {
             let start =
                 ck.start_task(Callee { id: body.into(), type_args: vec![] }, values, result, span)?;
+            let result = if result == Ty::NEVER { Ty::NIL } else { result };
             Ok(after(vec![start], crate::engine::host::zero_bits(result, span)))
         })
     }

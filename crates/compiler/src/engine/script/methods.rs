@@ -250,7 +250,8 @@ impl Checker<'_> {
             return Ok(call);
         }
         self.refuse_task_result(def, want, span)?;
-        Ok(discard(call))
+        // Even a task that never ends comes back at its first suspension.
+        Ok(discard(Expr { ty: if result == Ty::NEVER { Ty::NIL } else { result }, ..call }))
     }
 
     /// Calls this very method, whatever overrides it.

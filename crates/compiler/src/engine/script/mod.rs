@@ -100,7 +100,7 @@ impl Checker<'_> {
     }
 
     /// Whether a function takes an instance before its own parameters.
-    fn is_method(&self, def: DefId) -> bool {
+    pub(crate) fn is_method(&self, def: DefId) -> bool {
         self.world[def].owner.is_some()
     }
 }
