@@ -18,7 +18,7 @@ const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run the installation tests instead, which make release builds outside the checkout
+    /// Run the slow tests instead: the soak, fifty starts and exits, and each way of installing
     #[arg(long)]
     slow: bool,
 }
@@ -27,9 +27,9 @@ pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::find()?;
     println!("Godot {} is at {}", godot.version, godot.program.display());
     if options.slow {
-        let arguments =
-            ["test", "--package", "godot-harness", "--test", "install", "--", "--ignored"];
-        return crate::run(cargo().args(arguments).arg("--test-threads=1"));
+        let arguments = ["test", "--no-fail-fast", "--package", "godot-harness", "--tests", "--"];
+        let options = ["--ignored", "--nocapture", "--test-threads=1"];
+        return crate::run(cargo().args(arguments).args(options));
     }
 
     let mut steps = Steps::default();

@@ -12,6 +12,7 @@ pub mod panics;
 pub mod signatures;
 pub mod variant;
 
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
 use godot::sys;
@@ -22,6 +23,16 @@ pub use panics::guarded;
 pub fn interface() -> &'static sys::GDExtensionInterface {
     // SAFETY: gdext sets the table up before any of our code runs, and removes it afterwards.
     unsafe { sys::get_interface() }
+}
+
+/// Drops what the engine has handed back. `Engine`'s own metadata outlives gdext's table, and what
+/// comes back that late is leaked.
+pub fn dispose<T>(value: T) {
+    let mut value = ManuallyDrop::new(value);
+    if sys::is_godot_initialized() {
+        // SAFETY: the value is not used again.
+        guarded(|| unsafe { ManuallyDrop::drop(&mut value) });
+    }
 }
 
 /// An engine value that threads may share.

@@ -16,7 +16,7 @@ use turmeric_runtime::Closure;
 use super::operation::Operation;
 use crate::engine::call::{self, CallError};
 use crate::engine::variant::{self, Held};
-use crate::engine::{guarded, interface};
+use crate::engine::{dispose, interface};
 use crate::running::{self, Callee, Fault, Signature};
 use crate::script::{self, Instance};
 use crate::values::State;
@@ -73,7 +73,7 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     }
     unsafe extern "C" fn free<B: Body>(pointer: *mut c_void) {
         // SAFETY: see above.
-        guarded(|| drop(unsafe { Arc::from_raw(pointer.cast::<Data<B>>()) }));
+        dispose(unsafe { Arc::from_raw(pointer.cast::<Data<B>>()) });
     }
     unsafe extern "C" fn hash<B: Body>(pointer: *mut c_void) -> u32 {
         // SAFETY: see above.

@@ -24,7 +24,7 @@ use super::version::{Call, Member, Version};
 use super::{TurmericScript, placeholder};
 use crate::engine::call;
 use crate::engine::object::{Counted, Live};
-use crate::engine::{guarded, interface, variant};
+use crate::engine::{dispose, guarded, interface, variant};
 use crate::{language, running};
 
 static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstanceInfo3 {
@@ -453,5 +453,5 @@ unsafe extern "C" fn language(_data: Data) -> sys::GDExtensionScriptLanguagePtr 
 
 unsafe extern "C" fn free(data: Data) {
     // SAFETY: see above. The engine calls this once, and nothing after it.
-    guarded(|| drop(unsafe { Box::from_raw(data.cast::<Instance>()) }));
+    dispose(unsafe { Box::from_raw(data.cast::<Instance>()) });
 }
