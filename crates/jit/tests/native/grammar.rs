@@ -79,6 +79,19 @@ pub const RULES: &[(&str, &str)] = &[
         "nil",
         "(for-each [‹name c› ‹(Vec Cell)›] ‹in loop›‹bind c Cell›(unless (spend) (break)) ‹nil›)",
     ),
+    // Variables that trade values, in loops that free nothing else.
+    (
+        "T",
+        "(let [^mut x ‹T› ^mut y ‹T› ^mut z ‹T›] (for-range [i 0 ‹one 0 1 2 5›] (let [old ‹one x y z›] (when (< i ‹one 1 3 9›) (set! ‹one x y z› ‹one x y z›)) (set! ‹one x y z› ‹one x y z old›) (set! ‹one x y z› old))) ‹one x y z›)",
+    ),
+    (
+        "T",
+        "(let [^mut x ‹T› ^mut y ‹T›] (for-range [i 0 ‹one 1 2 3›] (inc! counter (string/len (tell ‹one x y›))) (for-range [j 0 i] (let [old x] (set! x y) (set! y old)))) ‹one x y›)",
+    ),
+    (
+        "Chain",
+        "(let [^mut x ‹Chain› ^mut y ‹Chain›] (for-range [i 0 ‹one 1 2 5›] (match ‹one x y› (End) (set! ‹one x y› ‹one x y›) (Skip _ rest) (set! ‹one x y› rest) (Link _ rest) (let [old x] (set! x rest) (set! y old)))) ‹one x y›)",
+    ),
     ("nil", "‹need loop›(when ‹bool› (‹one break continue›))"),
     ("nil", "(when ‹bool› (return ‹result›))"),
     ("nil", "(let [^mut ‹name a› ‹U›] ‹bind! a U›‹nil› ‹nil› (println (tell ‹name a›)))"),

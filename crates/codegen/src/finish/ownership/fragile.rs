@@ -195,7 +195,11 @@ fn own_across_releases(ownership: &mut Ownership, checks: &[(Point, usize)]) -> 
         let (value, needed) = &lifetimes[borrower];
         let dies_meanwhile = |&Reverse((_, root)): &Reverse<(Point, usize)>| {
             let (owner, lifetime) = &lifetimes[root];
-            owned[owner.index()] && lifetime.contains(point) && !lifetime.covers(needed)
+            // A loop's parameter gives up one count as it takes the next, though it seems to live on.
+            let is_replaced = needed.contains(lifetime.start());
+            owned[owner.index()]
+                && lifetime.contains(point)
+                && (is_replaced || !lifetime.covers(needed))
         };
         if !owned[value.index()]
             && (alive.len() > MAX_NEIGHBOURS || alive.iter().any(dies_meanwhile))
