@@ -298,7 +298,7 @@ macro_rules! export_plugin {
 macro_rules! editor_plugin {
     ($plugin:ident adds $name:ident by $add:ident, $remove:ident) => {
         #[derive(::godot::register::GodotClass)]
-        #[class(tool, init, base = EditorPlugin)]
+        #[class(tool, init, internal, base = EditorPlugin)]
         struct $plugin {
             added: Option<::godot::obj::Gd<$name>>,
             base: ::godot::obj::Base<::godot::classes::EditorPlugin>,

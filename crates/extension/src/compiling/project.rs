@@ -18,6 +18,20 @@ pub struct OpenProject {
 }
 
 impl OpenProject {
+    pub fn is_autoload(&self, path: &str) -> bool {
+        let mut settings = self.autoload_names().iter().filter_map(|name| autoload_setting(name));
+        settings.any(|(own, _)| own == path)
+    }
+
+    fn autoload_names(&self) -> &[String] {
+        self.autoloads.get_or_init(|| {
+            let settings = ProjectSettings::singleton().get_property_list();
+            let names =
+                settings.iter_shared().map(|setting| setting.get_or_nil("name").to_string());
+            names.filter_map(|name| Some(name.strip_prefix("autoload/")?.to_owned())).collect()
+        })
+    }
+
     fn global_classes(&self) -> &BTreeMap<String, ProjectClass> {
         self.global_classes.get_or_init(|| {
             let classes = ProjectSettings::singleton().get_global_class_list();
@@ -42,12 +56,7 @@ impl Project for OpenProject {
     }
 
     fn autoload(&self, name: &str) -> Option<ProjectClass> {
-        let setting = ProjectSettings::singleton()
-            .get_setting(&format!("autoload/{name}"))
-            .try_to::<GString>()
-            .ok()?;
-        // The star is the "Global Variable" box of the project settings.
-        let path = without_uid(setting.to_string().strip_prefix('*')?)?;
+        let (path, _) = autoload_setting(name).filter(|&(_, is_global)| is_global)?;
         Some(ProjectClass { base: "Node".to_owned(), script: Some(path) })
     }
 
@@ -63,14 +72,15 @@ impl Project for OpenProject {
     }
 
     fn names(&self) -> Vec<String> {
-        let autoloads = self.autoloads.get_or_init(|| {
-            let settings = ProjectSettings::singleton().get_property_list();
-            let names =
-                settings.iter_shared().map(|setting| setting.get_or_nil("name").to_string());
-            names.filter_map(|name| Some(name.strip_prefix("autoload/")?.to_owned())).collect()
-        });
-        self.global_classes().keys().chain(autoloads).cloned().collect()
+        self.global_classes().keys().chain(self.autoload_names()).cloned().collect()
     }
+}
+
+/// The path of an autoload, and whether its "Global Variable" box is ticked.
+fn autoload_setting(name: &str) -> Option<(String, bool)> {
+    let setting = ProjectSettings::singleton().get_setting(&format!("autoload/{name}"));
+    let setting = setting.try_to::<GString>().ok()?.to_string();
+    Some((without_uid(setting.trim_start_matches('*'))?, setting.starts_with('*')))
 }
 
 fn without_uid(path: &str) -> Option<String> {

@@ -32,7 +32,7 @@ formats::import_plugin!(ScriptedFormatImporter { format: Option<Scripted>, } |im
 });
 
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorPlugin)]
+#[class(tool, init, internal, base = EditorPlugin)]
 struct ResourceFormatSupport {
     base: Base<EditorPlugin>,
 }

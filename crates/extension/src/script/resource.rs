@@ -6,7 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use godot::builtin::AnyDictionary;
 use godot::classes::{Script, ScriptExtension, ScriptLanguage};
@@ -18,6 +18,7 @@ use turmeric_engine_api::{Constant, Method, Name, Property, ScriptClass};
 
 use super::state::ScriptState;
 use super::{describe, instance, instance_table, placeholder, reloading};
+use crate::compiling::OpenProject;
 use crate::engine::object::Live;
 use crate::{language, values};
 
@@ -64,6 +65,15 @@ impl ScriptState {
 
     fn base_script(&self) -> Option<Gd<Script>> {
         self.version.load().as_ref()?.base.as_deref().cloned()
+    }
+}
+
+fn is_autoload(path: &str) -> bool {
+    static IN_GAME: LazyLock<OpenProject> = LazyLock::new(OpenProject::default);
+    if super::in_editor() {
+        OpenProject::default().is_autoload(path)
+    } else {
+        IN_GAME.is_autoload(path)
     }
 }
 
@@ -254,7 +264,12 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_instance_base_type(this: Gd<Self>) -> StringName {
-        Self::state(&this).describe(|class| class.native_base.as_str().into())
+        Self::state(&this).describe(|class| {
+            // A script that fits any object may be an autoload, which the engine wants to be a node.
+            let is_node =
+                class.native_base == "Object" && is_autoload(&this.get_path().to_string());
+            if is_node { "Node" } else { class.native_base.as_str() }.into()
+        })
     }
 
     #[func(gd_self)]
