@@ -26,6 +26,12 @@ func saving_reloads_the_game(code: CodeEdit) -> void:
 	check(not code.text.contains("\t"), "saving keeps the spaces")
 	await says("third")
 
+	var neighbour := await open("res://neighbour.gd")
+	neighbour.text = neighbour.text.replace("before", "after")
+	await save_script()
+	await until(func(): return FileAccess.get_file_as_string("res://neighbour.txt") == "after", "a GDScript is reloaded")
+	await open("res://hero.tur")
+
 	# The editor tells that a file has changed by its time, in whole seconds.
 	await get_tree().create_timer(1.1).timeout
 	FileAccess.open("res://hero.tur", FileAccess.WRITE).store_string(code.text.replace("third", "outside"))

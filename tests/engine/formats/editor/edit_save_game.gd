@@ -18,6 +18,12 @@ func _drive():
 	var has_icon := func(): return select(SAVE).get_icon(0).resource_path == "res://save_game.svg"
 	await until(has_icon, "the dock shows the icon of its class", 10.0)
 	var uid = text_of(SAVE + ".uid")
+	var slot := EditorResourcePicker.new()
+	add_child(slot)
+	slot.base_type = "SaveGame"
+	slot.edited_resource = load(SAVE)
+	check(slot.edited_resource != null, "a slot of its class takes the file")
+	slot.free()
 
 	await send("res://items/lantern.tres", "res://saves/")
 	check(text_of(SAVE).contains('"res://saves/lantern.tres"'), "the reference follows a move")

@@ -59,6 +59,17 @@ func compile(source: String) -> TurmericScript:
 	return script
 
 
+## Checks that a source does not compile, for a reason that mentions `text`, at a line.
+func refuse(source: String, text: String, line: int) -> void:
+	var errors: Array = turmeric().validate_source(source, beside("refused.tur")).errors
+	check(errors.size() == 1 and text in errors[0].message and errors[0].line == line, str(errors))
+
+
+func turmeric() -> TurmericLanguage:
+	var languages := range(Engine.get_script_language_count()).map(Engine.get_script_language)
+	return languages.filter(func(language): return language is TurmericLanguage)[0]
+
+
 func adopt(object: Variant) -> Variant:
 	if object is Node:
 		add_child(object)

@@ -13,8 +13,7 @@ const SOURCE := """(defgodot-script Drilled :extends Node :exports ((n : int 1) 
 
 
 func run() -> void:
-	var languages := range(Engine.get_script_language_count()).map(Engine.get_script_language)
-	var language: Object = languages.filter(func(each): return each is TurmericLanguage)[0]
+	var language: Object = turmeric()
 	var script := compile(SOURCE)
 	var node: Node = adopt(script.new())
 	var entries: Array[Callable] = [

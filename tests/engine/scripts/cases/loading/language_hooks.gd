@@ -3,8 +3,7 @@ extends Case
 
 
 func run() -> void:
-	var languages := range(Engine.get_script_language_count()).map(Engine.get_script_language)
-	var language: TurmericLanguage = languages.filter(func(language): return language is TurmericLanguage)[0]
+	var language := turmeric()
 	equal(language.validate_source('(println "never run")', "res://good.tur").valid, true)
 	var result: Dictionary = language.validate_source("(defn f [] : int\n  (+ 1 absent))", "res://bad.tur")
 	equal(result.valid, false)
