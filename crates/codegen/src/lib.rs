@@ -18,7 +18,7 @@ mod summary;
 mod tables;
 
 pub use layout::{MAX_FLAT_REGISTERS, layout};
-pub use program::{MAX_SPECIALISATION_DEPTH, MAX_TYPE_SIZE};
+pub use program::{MAX_SPECIALISATION_DEPTH, MAX_SPECIALISED_EXPRESSIONS, MAX_TYPE_SIZE};
 use turmeric_bytecode::{FunctionId, Unit};
 use turmeric_ir::{Callee, Definitions};
 use turmeric_syntax::{Diagnostic, Span};

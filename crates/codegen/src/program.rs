@@ -17,6 +17,10 @@ use crate::tables::Tables;
 pub const MAX_SPECIALISATION_DEPTH: u32 = 64;
 /// The most parts that a function's type arguments may have between them, written out.
 pub const MAX_TYPE_SIZE: u32 = 10_000;
+/// The most expressions in all of a unit's specialisations of generic functions.
+pub const MAX_SPECIALISED_EXPRESSIONS: usize = 500_000;
+/// What a specialisation counts for besides its expressions.
+const SPECIALISATION_OVERHEAD: usize = 10;
 
 /// A function at concrete type arguments.
 pub struct Instance<'a> {
@@ -69,6 +73,7 @@ pub struct Program<'a> {
     routine_ids: FxHashMap<(usize, usize, bool), RoutineId>,
     substitutions: FxHashMap<(usize, Ty), Ty>,
     escapes: u32,
+    specialised_expressions: usize,
 }
 
 impl<'a> Program<'a> {
@@ -92,6 +97,7 @@ impl<'a> Program<'a> {
             routine_ids: FxHashMap::default(),
             substitutions: FxHashMap::default(),
             escapes: 0,
+            specialised_expressions: 0,
         }
     }
 
@@ -157,6 +163,15 @@ impl<'a> Program<'a> {
             self.report(growth_error(&function, call, depth > MAX_SPECIALISATION_DEPTH));
             return None;
         }
+        if type_size > 0 {
+            self.specialised_expressions += SPECIALISATION_OVERHEAD + function.body.size();
+            if self.specialised_expressions > MAX_SPECIALISED_EXPRESSIONS {
+                if self.diagnostics.is_empty() {
+                    self.report(spread_error(&function, call));
+                }
+                return None;
+            }
+        }
         let (id, source) = (self.instances.len(), self.source(function));
         let instance = Rc::new(Instance { id, source, type_args: key.1.clone(), type_size, depth });
         self.instances.insert(key, instance.clone());
@@ -201,5 +216,17 @@ fn growth_error(function: &Function, call: Span, too_deep: bool) -> Diagnostic {
     Diagnostic::error(call, message).with_help(
         "a generic function is compiled once for each type it is used at, so it cannot keep \
          calling itself at a larger one; pass the value as `any` instead",
+    )
+}
+
+fn spread_error(function: &Function, call: Span) -> Diagnostic {
+    let message = format!(
+        "with `{}`, generic functions have been specialised to more than \
+         {MAX_SPECIALISED_EXPRESSIONS} expressions",
+        function.name
+    );
+    Diagnostic::error(call, message).with_help(
+        "a generic function is compiled once for each type it is used at; look for ones that call \
+         each other at ever new types",
     )
 }

@@ -6,6 +6,7 @@ use turmeric_ir::{Callee, Definitions, Expr, Function, Ty, Types};
 use turmeric_syntax::{Diagnostic, SourceMap, Span};
 
 use crate::analysis::Analysis;
+use crate::budget::{Budget, STEPS_PER_DIAGNOSTIC};
 use crate::check::body::Body;
 use crate::check::infer::Inference;
 use crate::world::{DefId, DefKind, ModuleId, World};
@@ -27,13 +28,7 @@ pub(crate) struct Checker<'a> {
     nesting: usize,
     /// How many files are being read, one inside another.
     pub import_depth: usize,
-    pub macro_output: usize,
-    stack_start: usize,
-}
-
-fn stack_position() -> usize {
-    let marker = 0u8;
-    std::ptr::from_ref(&marker).addr()
+    pub budget: Budget,
 }
 
 impl<'a> Checker<'a> {
@@ -47,14 +42,14 @@ impl<'a> Checker<'a> {
             analysis: None,
             nesting: 0,
             import_depth: 0,
-            macro_output: 0,
-            stack_start: stack_position(),
+            budget: Budget::new(),
         }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         // An empty message stands for a fault that was reported where it arose.
-        if !diagnostic.message.is_empty() {
+        if !diagnostic.message.is_empty() && !self.budget.current.is_halted {
+            self.spend(STEPS_PER_DIAGNOSTIC);
             self.body.diagnostics.push(diagnostic);
         }
     }
@@ -76,7 +71,9 @@ impl<'a> Checker<'a> {
         let fresh = Body::new(module, self.inference.count());
         let waiting = std::mem::replace(&mut self.body, fresh);
         self.nesting += 1;
+        let payer = self.budget.switch_to(module);
         let result = work(self);
+        self.budget.switch_to(payer);
         self.nesting -= 1;
         let finished = std::mem::replace(&mut self.body, waiting);
         if self.nesting == 0 {
@@ -99,15 +96,6 @@ impl<'a> Checker<'a> {
             ck.body.macro_homes.extend(ck.world[def].macro_home);
             work(ck)
         })
-    }
-
-    /// Refuses to go deeper when definitions that wait on each other have filled the stack.
-    pub fn check_stack(&self, span: Span) -> Res<()> {
-        if self.stack_start.abs_diff(stack_position()) < limits::CHECK_STACK_BYTES {
-            return Ok(());
-        }
-        Err(Diagnostic::error(span, "too many definitions wait on each other for their types")
-            .with_help("write the parameter and result types of the functions in this chain"))
     }
 
     /// The diagnostics of a module, of those it depends on and of the library, in source order.

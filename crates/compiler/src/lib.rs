@@ -8,18 +8,18 @@
 //! - `engine` answers, when Godot's types are switched on, for the names that those two do not know.
 
 mod analysis;
+mod budget;
 mod check;
 mod checker;
 mod declare;
 mod engine;
 mod library;
-mod limits;
+pub mod limits;
 mod session;
 mod viewer;
 mod world;
 
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};
 pub use check::forms::special_names;
-#[allow(unused_imports)]
-pub use engine::*;
+pub use engine::{Script, script_header};
 pub use session::{Compiler, Entry, Options, Outcome, Program, Sources};

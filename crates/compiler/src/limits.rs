@@ -1,31 +1,37 @@
-//! How far the compiler goes before it refuses. Each limit is far above real use.
+//! How far the compiler goes before it refuses. `docs/limits.md` lists these for users.
 
 /// The stack of the thread that compiles. Only the part that is used takes memory.
 pub(crate) const STACK_BYTES: usize = 512 << 20;
 
 /// How much of that stack checking may use, leaving the rest for walks over the finished tree.
-pub(crate) const CHECK_STACK_BYTES: usize = 128 << 20;
+pub const CHECK_STACK_BYTES: usize = 128 << 20;
+
+/// The steps that any module may take to expand and check, and the more for each byte of its text.
+pub const STEPS: usize = 10_000_000;
+pub const STEPS_PER_BYTE: usize = 100;
 
 /// Macro expansions inside one another.
-pub(crate) const MACRO_DEPTH: usize = 256;
-
-/// Forms that the macros of one compilation may produce in all.
-pub(crate) const MACRO_OUTPUT: usize = 4_000_000;
+pub const MACRO_DEPTH: usize = 256;
 
 /// Expressions inside one another, after expansion. Each clause of a `cond` is one deeper.
-pub(crate) const EXPRESSION_DEPTH: usize = 5_000;
+pub const EXPRESSION_DEPTH: usize = 5_000;
+
+/// Parameters of one function, fields of one type and variables of either.
+pub const PARAMETERS: usize = turmeric_bytecode::MAX_ARGUMENTS;
 
 /// Modules that import, and files that load, one another in a chain.
-pub(crate) const IMPORT_DEPTH: usize = 256;
+pub const IMPORT_DEPTH: usize = 256;
 
 /// Instances that need further instances.
-pub(crate) const INSTANCE_DEPTH: u32 = 64;
+pub const INSTANCE_DEPTH: u32 = 64;
 
 /// Nodes in one type, written out.
-pub(crate) const TYPE_SIZE: u32 = 10_000;
+pub const TYPE_SIZE: u32 = turmeric_codegen::MAX_TYPE_SIZE;
 
-/// Rows examined while proving that one `match` covers every case.
-pub(crate) const MATCH_STEPS: usize = 5_000_000;
+pub use turmeric_codegen::{MAX_SPECIALISATION_DEPTH, MAX_SPECIALISED_EXPRESSIONS};
+
+/// Patterns examined while proving that one `match` covers every case.
+pub const MATCH_STEPS: usize = 5_000_000;
 
 /// Diagnostics kept for one module.
-pub(crate) const DIAGNOSTICS: usize = 100;
+pub const DIAGNOSTICS: usize = 100;

@@ -166,7 +166,10 @@ impl Compiler {
     /// its own and those of all that depend on it.
     pub fn invalidate(&mut self, path: &str) -> Vec<Name> {
         let readers = self.world.readers(path.into());
-        Checker::new(&mut self.types, &mut self.world, &NoSources).forget(&readers)
+        if readers.is_empty() {
+            return vec![];
+        }
+        self.run(&NoSources, |ck| ck.forget(&readers))
     }
 
     /// Checks a module that nothing else can import, runs `work`, and drops the module.
@@ -198,13 +201,25 @@ impl Compiler {
             checker.load_library();
             work(&mut checker)
         };
-        std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-            let thread = builder.name("turmeric compiler".into()).spawn_scoped(scope, compile);
-            let result = thread.expect("the system refused a thread for the compiler").join();
-            result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        on_own_stack(compile).expect("the system refused a thread for the compiler")
     }
+}
+
+impl Drop for Compiler {
+    /// Trees are dropped by recursion, as deep as they were built.
+    fn drop(&mut self) {
+        let world = std::mem::take(&mut self.world);
+        // Without a thread, it has been dropped on this one.
+        let _ = on_own_stack(|| drop(world));
+    }
+}
+
+fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+        let thread = builder.name("turmeric compiler".into()).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 struct NoSources;
@@ -241,7 +256,10 @@ impl Checker<'_> {
     /// Drops these modules and all that depend on them. Returns their paths.
     pub(crate) fn forget(&mut self, modules: &[ModuleId]) -> Vec<Name> {
         let dropped = self.world.forget(modules);
-        dropped.iter().for_each(|(id, _)| self.engine_forget(*id));
+        for &(id, _) in &dropped {
+            self.engine_forget(id);
+            self.budget.forget(id);
+        }
         dropped.into_iter().map(|(_, module)| module.path).collect()
     }
 }

@@ -15,6 +15,7 @@ use crate::declare::classes::Class;
 use crate::declare::data::Data;
 use crate::declare::effects::Effect;
 use crate::declare::globals::Global;
+use crate::declare::instance_index::InstanceIndex;
 use crate::declare::instances::Instance;
 use crate::declare::signature::Signature;
 
@@ -57,6 +58,39 @@ impl Namespace {
         [Self::Value, Self::Method, Self::Macro, Self::Type, Self::Class, Self::Effect];
 }
 
+/// What each name means, in each namespace.
+#[derive(Clone, Default)]
+pub(crate) struct Names([FxHashMap<Name, DefId>; Namespace::ALL.len()]);
+
+impl Names {
+    pub fn get(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+        self[namespace].get(&name).copied()
+    }
+
+    /// What a name means in the first namespace that has it.
+    pub fn get_any(&self, name: Name) -> Option<DefId> {
+        self.0.iter().find_map(|names| names.get(&name)).copied()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Name> {
+        self.0.iter().flat_map(|names| names.keys().copied())
+    }
+}
+
+impl Index<Namespace> for Names {
+    type Output = FxHashMap<Name, DefId>;
+
+    fn index(&self, namespace: Namespace) -> &Self::Output {
+        &self.0[namespace as usize]
+    }
+}
+
+impl IndexMut<Namespace> for Names {
+    fn index_mut(&mut self, namespace: Namespace) -> &mut Self::Output {
+        &mut self.0[namespace as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// Its top-level forms are being read; to import it now would be a cycle.
@@ -78,7 +112,7 @@ pub(crate) struct Module {
     pub files: Vec<FileId>,
     /// Paths that it tried to read and could not. It is stale when one appears.
     pub missing: Vec<Name>,
-    pub scope: FxHashMap<(Namespace, Name), DefId>,
+    pub scope: Names,
     /// `None` if it has no `defmodule`: then everything is public.
     pub exports: Option<FxHashMap<Name, Span>>,
     /// What may stand before a `/` in a name.
@@ -116,7 +150,7 @@ impl Module {
             stage: Stage::Declaring,
             files: vec![],
             missing: vec![],
-            scope: FxHashMap::default(),
+            scope: Names::default(),
             exports: None,
             aliases: FxHashMap::default(),
             imports: vec![],
@@ -145,6 +179,7 @@ pub(crate) struct Def {
     pub kind: DefKind,
     /// The type of a constructor, the class of a method, the enum of a constant.
     pub parent: Option<DefId>,
+    pub children: Vec<DefId>,
     pub private: bool,
     /// The module of the macro that wrote it, whose private names it may use.
     pub macro_home: Option<ModuleId>,
@@ -156,6 +191,8 @@ pub(crate) struct Def {
     /// Was asked for while it was busy.
     pub recursive: bool,
     pub body: Option<Arc<Function>>,
+    /// Identifies the shape of a type.
+    pub fingerprint: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,8 +246,7 @@ pub(crate) struct World {
     /// The modules that others may import, by path.
     pub published: FxHashMap<Name, ModuleId>,
     defs: Slab<Def>,
-    /// Every instance, under the last segment of its class's name as written.
-    pub instances: FxHashMap<Name, Vec<DefId>>,
+    pub instances: InstanceIndex,
     /// The definitions behind each declared type: one for each copy of its module.
     data: FxHashMap<TypeId, Vec<DefId>>,
     /// A type that a reload leaves unchanged keeps its number.
@@ -220,7 +256,7 @@ pub(crate) struct World {
     /// Which arguments of a type are free when it stands for a higher-kinded variable.
     pub holes: FxHashMap<TypeId, Vec<bool>>,
     pub existentials: FxHashMap<TypeId, Arc<Existential>>,
-    /// Numbers effects, module versions and generated symbols. None is ever used twice.
+    /// Numbers effects, instances, module versions and generated symbols. None is ever used twice.
     counter: u32,
     pub engine: crate::engine::EngineState,
 }
@@ -240,9 +276,10 @@ impl World {
     }
 
     pub fn add_def(&mut self, def: Def) -> DefId {
-        let module = def.module;
+        let (module, parent) = (def.module, def.parent);
         let id = DefId(self.defs.insert(def) as u32);
         self[module].defs.push(id);
+        parent.into_iter().for_each(|parent| self[parent].children.push(id));
         id
     }
 
@@ -258,12 +295,6 @@ impl World {
     /// The oldest definition of a type. Its module is the one that scripts share, if any is.
     pub fn data_def(&self, id: TypeId) -> Option<DefId> {
         self.data.get(&id)?.first().copied()
-    }
-
-    /// The constructors, methods or constants of a definition.
-    pub fn children(&self, parent: DefId) -> Vec<DefId> {
-        let defs = &self[self[parent].module].defs;
-        defs.iter().copied().filter(|&def| self[def].parent == Some(parent)).collect()
     }
 
     /// The module and all that it depends on, dependencies first.
@@ -308,7 +339,9 @@ impl World {
         self.published.retain(|_, module| !stale.contains(module));
         let defs = &self.defs;
         let kept = |def: &DefId| !stale.contains(&defs[def.0 as usize].module);
-        self.instances.values_mut().for_each(|list| list.retain(kept));
+        for shelves in self.instances.values_mut() {
+            shelves.retain(|module, _| !stale.contains(module));
+        }
         self.data.values_mut().for_each(|list| list.retain(kept));
         self.existentials.retain(|_, existential| existential.classes.iter().all(kept));
         let mut dropped = vec![];

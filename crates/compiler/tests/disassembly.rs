@@ -338,7 +338,7 @@ fn a_huge_literal_needs_few_registers() {
 
 #[test]
 fn a_function_too_large_for_the_encoding_is_refused() {
-    let params: String = (0..2100).map(|n| format!("p{n} : int ")).collect();
-    let refused = compile(&format!("(defn subject [{params}] : int p0)"), false).unwrap_err();
+    let params: String = (0..700).map(|n| format!("p{n} : any ")).collect();
+    let refused = compile(&format!("(defn subject [{params}] : any p0)"), false).unwrap_err();
     assert_eq!(refused, ["this function takes more than 2047 numbers and references"]);
 }

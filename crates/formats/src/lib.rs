@@ -18,6 +18,7 @@ mod origin;
 mod registration;
 pub mod saving;
 pub mod text;
+mod utf8;
 
 pub use dependency::{Dependency, Renames, resolve_uid};
 pub use failure::{Failure, Result, guarded};

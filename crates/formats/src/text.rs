@@ -5,25 +5,12 @@
 
 use godot::prelude::*;
 
-use crate::{Failure, Result};
+pub use crate::utf8::without_bom;
+use crate::{Failure, Result, utf8};
 
 /// Decodes strict UTF-8, keeping every character. NUL is refused: engine strings cannot hold it.
 pub fn decode(bytes: &[u8]) -> Result<&str> {
-    let refuse = |offset: usize, fault: &str| {
-        let line = 1 + bytes[..offset].iter().filter(|&&byte| byte == b'\n').count();
-        Failure::corrupt(format!("line {line} {fault}; save the file as UTF-8 text"))
-    };
-    let text =
-        str::from_utf8(bytes).map_err(|error| refuse(error.valid_up_to(), "is not valid UTF-8"))?;
-    match text.find('\0') {
-        Some(offset) => Err(refuse(offset, "holds a NUL character")),
-        None => Ok(text),
-    }
-}
-
-/// The text after its byte order mark, if it has one.
-pub fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    utf8::decode(bytes).map_err(Failure::corrupt)
 }
 
 /// An engine string with exactly these characters.

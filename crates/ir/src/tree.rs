@@ -132,7 +132,7 @@ pub enum ExprKind {
     /// Calls the function in a slot of the method table of the first argument, an instance.
     CallSlot(u32, Vec<Expr>),
 
-    /// Runs `body` under handlers. `Return`, `Break` and `Continue` may leave the body.
+    /// Runs `body` under handlers. `Return`, `Break` and `Continue` may leave it or a clause.
     Handle {
         body: Box<Expr>,
         clauses: Vec<Clause>,
@@ -276,4 +276,11 @@ macro_rules! child_visitor {
 impl Expr {
     child_visitor!(for_each_child);
     child_visitor!(for_each_child_mut, mut);
+
+    /// The count of expressions in the tree, this one included.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.for_each_child(|child| size += child.size());
+        size
+    }
 }

@@ -3,6 +3,7 @@
 //! Variables, functions and collections live in tables that go when the expansion ends, so cycles
 //! among them cost nothing, and the step limit bounds their memory.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -73,9 +74,10 @@ struct Measure {
     height: usize,
 }
 
-/// Copying a child or some text is much cheaper than evaluating a form.
+/// Copying a child or some text, or passing a variable, is much cheaper than evaluating a form.
 const CHILDREN_PER_STEP: usize = 4;
 const BYTES_PER_STEP: usize = 64;
+const VARIABLES_PER_STEP: usize = 32;
 
 pub(crate) struct Expansion<'a> {
     name: Name,
@@ -92,7 +94,7 @@ pub(crate) struct Expansion<'a> {
     pub globals: FxHashMap<Name, Value>,
     /// By the address of a form's children. Holding the form keeps that address its own.
     measures: FxHashMap<*const Form, (Measure, Form)>,
-    steps: usize,
+    pub steps: Cell<usize>,
     depth: usize,
 }
 
@@ -109,7 +111,7 @@ impl<'a> Expansion<'a> {
             collections: vec![],
             globals: FxHashMap::default(),
             measures: FxHashMap::default(),
-            steps: 0,
+            steps: Cell::new(0),
             depth: 0,
         }
     }
@@ -206,15 +208,19 @@ impl<'a> Expansion<'a> {
         outcome
     }
 
-    pub fn spend(&mut self, steps: usize) -> Outcome<()> {
-        self.steps += steps;
-        if self.steps > MAX_STEPS {
+    pub fn spend(&self, steps: usize) -> Outcome<()> {
+        self.steps.set(self.steps.get().saturating_add(steps));
+        if self.steps.get() > MAX_STEPS {
             return fault(format!("it has not finished after {MAX_STEPS} steps"));
         }
         Ok(())
     }
 
-    pub fn spend_on_text(&mut self, bytes: usize) -> Outcome<()> {
+    pub fn spend_on_children(&self, count: usize) -> Outcome<()> {
+        self.spend(count / CHILDREN_PER_STEP)
+    }
+
+    pub fn spend_on_text(&self, bytes: usize) -> Outcome<()> {
         self.spend(bytes / BYTES_PER_STEP)
     }
 
@@ -245,8 +251,13 @@ impl<'a> Expansion<'a> {
 
     /// The variable's place in [`Self::variables`].
     pub fn look_up(&self, name: Name, env: Env) -> Option<usize> {
-        std::iter::successors(env, |&index| self.variables[index].outer)
-            .find(|&index| self.variables[index].name == name)
+        let mut passed = 0;
+        let found = std::iter::successors(env, |&index| self.variables[index].outer)
+            .inspect(|_| passed += 1)
+            .find(|&index| self.variables[index].name == name);
+        // If this is too much, the next step fails.
+        let _ = self.spend(passed / VARIABLES_PER_STEP);
+        found
     }
 
     /// `parts` are a parameter list and what follows it.
@@ -254,8 +265,8 @@ impl<'a> Expansion<'a> {
         let Some(parameters) = parts.first().and_then(forms::sequence) else {
             return fault("a function needs a vector of parameters");
         };
+        self.spend_on_children(parts.len() + parameters.len())?;
         let (parameters, body) = (Parameters::parse(parameters)?, after_signature(&parts[1..]));
-        self.spend(parts.len() / CHILDREN_PER_STEP)?;
         Ok(Value::Function(Function { parameters, body: body.to_vec(), env }.into()))
     }
 
@@ -277,8 +288,9 @@ impl<'a> Expansion<'a> {
     /// Every form is made here, so none can be too large or too deep for the code that walks it.
     pub fn make(&mut self, kind: FormKind) -> Outcome<Form> {
         let form = Form::new(kind, self.call);
-        self.spend(form.children().len() / CHILDREN_PER_STEP)?;
-        match self.measure(&form) {
+        let measure = self.measure(&form);
+        self.spend(0)?;
+        match measure {
             Measure { forms, .. } if forms > MAX_FORMS => {
                 fault(format!("its result has more than {MAX_FORMS} forms"))
             }
@@ -292,9 +304,10 @@ impl<'a> Expansion<'a> {
     /// Pays for a walk over the whole of a form.
     pub fn spend_on_walk(&mut self, form: &Form) -> Outcome<()> {
         let forms = self.measure(form).forms;
-        self.spend(forms / CHILDREN_PER_STEP)
+        self.spend_on_children(forms)
     }
 
+    /// Pays for each list that it has not seen, and leaves the check of that to the next step.
     fn measure(&mut self, form: &Form) -> Measure {
         let children = form.children();
         if children.is_empty() {
@@ -305,6 +318,7 @@ impl<'a> Expansion<'a> {
         if let Some((measure, _)) = self.measures.get(&children.as_ptr()) {
             return *measure;
         }
+        let _ = self.spend_on_children(children.len());
         let mut whole = Measure { forms: 1, height: 1 };
         for child in children {
             let part = self.measure(child);

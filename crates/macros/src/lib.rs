@@ -37,6 +37,9 @@ pub trait Scope {
 
     /// A name that the program does not use.
     fn gensym(&mut self, prefix: &str) -> Name;
+
+    /// Learns how many steps an expansion took.
+    fn spend(&mut self, _steps: usize) {}
 }
 
 #[derive(Debug)]
@@ -88,5 +91,7 @@ impl Macro {
 pub fn expand(mac: &Macro, call: &Form, scope: &mut dyn Scope) -> Result<Form, Diagnostic> {
     let arguments = call.children().get(1..).unwrap_or_default();
     let mut expansion = Expansion::new(mac.name, call.span, scope);
-    expansion.run(mac, arguments).map_err(|stop| expansion.diagnostic(stop))
+    let result = expansion.run(mac, arguments).map_err(|stop| expansion.diagnostic(stop));
+    expansion.scope.spend(expansion.steps.get());
+    result
 }

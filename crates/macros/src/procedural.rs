@@ -2,9 +2,9 @@
 
 use turmeric_syntax::{Form, FormKind, Name};
 
+use crate::builtins;
 use crate::expansion::{Env, Expansion, Function, Next, Outcome, Stop, Value, fault};
 use crate::parameters::{Parameter, Parameters, after_signature, bindings, is_mark};
-use crate::{builtins, reflect};
 
 impl Expansion<'_> {
     pub fn step_code(&mut self, form: &Form, env: Env) -> Outcome<Next> {
@@ -62,8 +62,8 @@ impl Expansion<'_> {
                 return Ok(Next::Form(self.thread(name == "->", first, steps)?, env));
             }
             ("as", [kind, inner]) => {
-                let name =
-                    if kind.to_string().starts_with('f') { "int->float" } else { "float->int" };
+                let is_float = kind.as_symbol().is_some_and(|name| name.starts_with('f'));
+                let name = if is_float { "int->float" } else { "float->int" };
                 return self.call_named(name.into(), std::slice::from_ref(inner), env);
             }
             ("return", []) => return Err(Stop::Return(nil)),
@@ -161,7 +161,8 @@ impl Expansion<'_> {
 
     fn field(&mut self, record: Value, field: &str) -> Outcome<Value> {
         if let Value::Data(name, fields) = record
-            && let Some(shape) = self.scope.find_definition(name).as_ref().and_then(reflect::shape)
+            && let definition = self.scope.find_definition(name)
+            && let Some(shape) = self.shape_of(definition)?
             && let Some(variant) =
                 shape.variants.iter().find(|variant| variant.name.is_symbol(&name))
             && let Some(index) = variant.fields.iter().position(|name| name.is_symbol(field))
@@ -176,6 +177,7 @@ impl Expansion<'_> {
         let (Some(name), Some(pairs)) = (name.as_symbol(), bindings(list.children())) else {
             return fault("expected pairs of a name and a value");
         };
+        self.spend_on_children(list.children().len() + body.len())?;
         let arguments =
             pairs.iter().map(|(_, value)| self.evaluate(value, env)).collect::<Outcome<_>>()?;
         let fixed = pairs.iter().map(|&(name, _)| Parameter { name, is_syntax: false }).collect();
@@ -253,7 +255,8 @@ impl Expansion<'_> {
                 if head.trim_start_matches("std/") != name.as_str() {
                     return Ok(false);
                 }
-                for (pattern, field) in patterns.iter().zip(self.collections[*fields].clone()) {
+                for (pattern, index) in patterns.iter().zip(0..self.collections[*fields].len()) {
+                    let field = self.collections[*fields][index].clone();
                     if !self.nested(|this| this.matches(pattern, &field, env))? {
                         return Ok(false);
                     }

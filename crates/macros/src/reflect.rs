@@ -2,6 +2,7 @@
 
 use turmeric_syntax::{Form, FormKind};
 
+use crate::expansion::{Expansion, Outcome};
 use crate::parameters::{is_annotation, is_mark};
 
 pub(crate) struct Shape {
@@ -17,8 +18,16 @@ pub(crate) struct Variant {
     pub fields: Vec<Form>,
 }
 
-/// Takes a `defstruct`, `defdata` or `defgadt` form.
-pub(crate) fn shape(definition: &Form) -> Option<Shape> {
+impl Expansion<'_> {
+    /// The shape of a definition, if it is a `defstruct`, `defdata` or `defgadt`.
+    pub fn shape_of(&mut self, definition: Option<Form>) -> Outcome<Option<Shape>> {
+        let Some(definition) = definition else { return Ok(None) };
+        self.spend_on_walk(&definition)?;
+        Ok(shape(&definition))
+    }
+}
+
+fn shape(definition: &Form) -> Option<Shape> {
     let (head, parts) = definition.as_call()?;
     let is_attribute =
         |part: &Form| is_mark(part) || part.as_keyword().is_some() || part.as_str().is_some();

@@ -97,7 +97,7 @@ impl Expansion<'_> {
                 sequence(&form).map_or_else(|| vec![form.clone()], <[Form]>::to_vec)
             }
         };
-        self.spend(forms.len() / 4)?;
+        self.spend_on_children(forms.len())?;
         Ok(forms)
     }
 
@@ -230,6 +230,7 @@ impl Expansion<'_> {
 
     /// When recursive, the functions among the values see all the names.
     fn bind_all(&mut self, list: &[Form], is_recursive: bool, mut env: Env) -> Outcome<Env> {
+        self.spend_on_children(list.len())?;
         let Some(pairs) = bindings(list) else {
             return fault("expected pairs of a name and a value");
         };

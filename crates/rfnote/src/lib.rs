@@ -1,11 +1,10 @@
 //! The note addon: `.rfnote` files, which are the line `RFNOTE1` and then UTF-8 text.
 
+mod layout;
+
 use formats::{Failure, Format, Origin, Result, text};
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-
-const HEADER: &str = "RFNOTE1";
-const MAX_FILE_SIZE: u64 = 65_536;
 
 /// Set by the editor plugin while it is enabled, and carried into exports with the other settings.
 const REGISTER_SETTING: &str = "rfnote/register_at_startup";
@@ -41,27 +40,17 @@ impl Format for NoteFormat {
     }
 
     fn size_limit(&self) -> u64 {
-        MAX_FILE_SIZE
+        layout::MAX_FILE_SIZE
     }
 
     fn decode(&self, bytes: &[u8], _origin: &Origin) -> Result<Gd<NoteResource>> {
-        let after_header =
-            text::without_bom(text::decode(bytes)?).strip_prefix(HEADER).unwrap_or_default();
-        let text = if let Some(body) = after_header.strip_prefix('\n') {
-            text::to_engine(body)
-        } else if let Some(body) = after_header.strip_prefix("\r\n") {
-            // The saver never writes this header, so something converted the file's line ends.
-            text::to_engine(&body.replace("\r\n", "\n"))
-        } else {
-            return Err(Failure::corrupt(format!(
-                "it does not start with the header {HEADER} and a line end"
-            )));
-        };
+        let file = text::without_bom(text::decode(bytes)?);
+        let text = text::to_engine(&layout::note_in(file).map_err(Failure::corrupt)?);
         Ok(Gd::from_init_fn(|base| NoteResource { text, base }))
     }
 
     fn encode(&self, note: &Gd<NoteResource>) -> Result<Vec<u8>> {
-        Ok(format!("{HEADER}\n{}", text::from_engine(&note.bind().text)?).into_bytes())
+        Ok(layout::file_of(&text::from_engine(&note.bind().text)?).into_bytes())
     }
 }
 

@@ -2,6 +2,9 @@
 
 use crate::Span;
 
+/// Messages quote the program, and a string or a form can be as large as a file.
+const MAX_MESSAGE_BYTES: usize = 600;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -22,7 +25,13 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), help: None, notes: vec![] }
+        Self {
+            severity: Severity::Error,
+            span,
+            message: shorten(message),
+            help: None,
+            notes: vec![],
+        }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -30,11 +39,11 @@ impl Diagnostic {
     }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(shorten(help)), ..self }
     }
 
     pub fn with_note(mut self, span: Span, note: impl Into<String>) -> Self {
-        self.notes.push((span, note.into()));
+        self.notes.push((span, shorten(note)));
         self
     }
 
@@ -53,6 +62,17 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+}
+
+/// Leaves out the middle of a long message, as the cause may be at either end.
+fn shorten(message: impl Into<String>) -> String {
+    let message = message.into();
+    if message.len() <= MAX_MESSAGE_BYTES {
+        return message;
+    }
+    let front = message.floor_char_boundary(MAX_MESSAGE_BYTES / 2);
+    let back = message.ceil_char_boundary(message.len() - MAX_MESSAGE_BYTES / 4);
+    format!("{}...{}", &message[..front], &message[back..])
 }
 
 /// The candidate closest to `written`, if it is within one slip for every three characters.

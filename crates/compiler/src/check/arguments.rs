@@ -7,6 +7,7 @@ use super::call::Arg;
 use super::lambda::is_lambda;
 use crate::checker::{Checker, Res};
 use crate::declare::signature::Signature;
+use crate::limits;
 use crate::world::{DefId, DefKind, Namespace};
 
 impl Checker<'_> {
@@ -62,10 +63,37 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks arguments against their parameters. An integer literal that would fix a type variable
+    /// is a `float` if only that fits a function beside it, as in `(fold [1.5] 0 +)`.
+    pub(crate) fn arguments(&mut self, params: &[Ty], args: Vec<Arg>) -> Vec<Expr> {
+        let is_function =
+            |arg: &Arg| matches!(arg, Arg::Form(form) if self.is_function_literal(form));
+        let is_literal =
+            |arg: &Arg| matches!(arg, Arg::Form(Form { kind: FormKind::Int(_, None), .. }));
+        let mut literals = vec![];
+        if args.iter().any(is_literal) && args.iter().any(is_function) {
+            literals.extend(args.iter().zip(params).filter(|(arg, _)| is_literal(arg)));
+            literals.retain(|(_, param)| self.is_unknown(**param));
+        }
+        let undecided: Vec<Ty> = literals.into_iter().map(|(_, param)| *param).collect();
+        if !undecided.is_empty() {
+            for guesses in [&[], &undecided[..]] {
+                let trial = self.attempt(|ck| {
+                    ck.unify_all(guesses.iter().map(|&param| (param, Ty::FLOAT)));
+                    Ok(ck.arguments_by_rank(params, args.clone()))
+                });
+                if let Ok(values) = trial {
+                    return values;
+                }
+            }
+        }
+        self.arguments_by_rank(params, args)
+    }
+
     /// Checks arguments in the order that teaches most: those whose parameter has a shape, then
     /// those of a bare variable, which takes the type they share, and functions last. They are
     /// still evaluated as written.
-    pub(crate) fn arguments(&mut self, params: &[Ty], args: Vec<Arg>) -> Vec<Expr> {
+    fn arguments_by_rank(&mut self, params: &[Ty], args: Vec<Arg>) -> Vec<Expr> {
         let (mut values, mut bare, mut functions) = (vec![], vec![], vec![]);
         for (index, (arg, &param)) in args.into_iter().zip(params).enumerate() {
             values.push(Expr::nil(arg.span()));
@@ -80,6 +108,7 @@ impl Checker<'_> {
         }
         let mut shared: Vec<(Ty, Ty)> = vec![];
         let inferred: Vec<usize> = bare.iter().map(|(index, _)| *index).collect();
+        self.spend(inferred.len().min(limits::PARAMETERS).pow(2) / 64);
         let is_alone = |index: usize| {
             inferred.iter().all(|&other| other == index || params[other] != params[index])
         };
@@ -137,7 +166,7 @@ impl Checker<'_> {
         rest: Vec<Arg>,
         span: Span,
     ) -> Res<Vec<Expr>> {
-        self.check_depth(rest.len(), span)?;
+        self.deepen(rest.len(), span)?;
         let given = args.len();
         let fixed = signature.params[..given].iter().map(|param| param.ty);
         let params: Vec<Ty> = fixed.chain(rest.iter().map(|_| element)).collect();

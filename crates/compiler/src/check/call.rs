@@ -9,6 +9,7 @@ use super::expr::Want;
 use super::forms::{self, Special};
 use super::operators::Operator;
 use crate::checker::{Checker, Res, already_reported, counted};
+use crate::declare::header::check_count;
 use crate::declare::signature::Signature;
 use crate::world::{DefId, DefKind, Namespace};
 
@@ -185,12 +186,13 @@ impl Checker<'_> {
     /// A function's signature with new unknowns for its type parameters, and those unknowns.
     pub(crate) fn instantiate(&mut self, def: DefId, span: Span) -> Res<(Signature, Vec<Ty>)> {
         let general = self.signature(def).ok_or_else(|| already_reported(span))?;
+        self.spend(general.generics.len() + general.params.len() + general.constraints.len());
         let type_args: Vec<Ty> = general.generics.iter().map(|_| self.fresh()).collect();
         let mut signature = general.map_types(|ty| self.types.substitute(ty, &type_args));
         for constraint in std::mem::take(&mut signature.constraints) {
             // Instance heads say which slot of a type a higher-kinded variable leaves free.
             if self.class(constraint.class).is_some_and(|class| class.params[0].arity > 0) {
-                self.instances_of(constraint.class);
+                self.instances_for(constraint.class, Ty::HOLE);
             }
             self.oblige(constraint, span);
         }
@@ -377,6 +379,7 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         let mut ty = self.known(callee.ty);
         if self.is_unknown(ty) {
+            check_count(args.len(), "arguments", span)?;
             let params: Vec<Ty> = args.iter().map(|_| self.fresh()).collect();
             let result = self.fresh();
             let function = self.types.function(&params, result);

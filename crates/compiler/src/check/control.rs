@@ -162,7 +162,7 @@ impl Checker<'_> {
                 form.name
             )));
         }
-        self.check_depth(pairs.len(), form.span)?;
+        self.deepen(pairs.len(), form.span)?;
         let is_last = |test: &Form| {
             is_else(test) || (form.name == "cond" && matches!(test.kind, FormKind::Bool(true)))
         };
@@ -184,7 +184,7 @@ impl Checker<'_> {
 
     pub(super) fn logic(&mut self, form: Special) -> Res<Expr> {
         let (is_and, span) = (form.name == "and", form.span);
-        self.check_depth(form.args.len(), span)?;
+        self.deepen(form.args.len(), span)?;
         // Each operand of `and` sees what those before it have shown of a variable's type.
         let mut operands: Vec<(Expr, Vec<Expr>)> = self.scoped(span, |ck| {
             let operand = |arg| {

@@ -1,7 +1,7 @@
 //! Changing a value's type on purpose: `as`, `::`, and the forms that look into an `any`.
 
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Repr, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form, Span};
+use turmeric_syntax::{Diagnostic, Form, MAX_NAME_BYTES, Span};
 
 use super::body::Unknowns;
 use super::coerce::apply;
@@ -220,7 +220,8 @@ impl Checker<'_> {
             (head, [subject, target]) if head == "is?" => (subject, target.clone()),
             (head, [call, name]) if head == "=" => match call.as_call()? {
                 (head, [subject]) if head == "type-of" => {
-                    (subject, Form::symbol(name.as_str()?, name.span))
+                    let text = name.as_str().filter(|text| text.len() <= MAX_NAME_BYTES)?;
+                    (subject, Form::symbol(text, name.span))
                 }
                 _ => return None,
             },

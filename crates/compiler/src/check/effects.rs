@@ -1,5 +1,6 @@
 //! Handlers, continuations, dynamic variables, generators and tasks.
 
+use rustc_hash::FxHashSet;
 use turmeric_ir::{Clause, Expr, ExprKind, Intrinsic, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
@@ -72,11 +73,11 @@ impl Checker<'_> {
         let (pairs @ [_, ..], []) = clauses.as_chunks::<2>() else {
             return Err(malformed(span, CLAUSE));
         };
-        let mut clauses: Vec<Clause> = vec![];
+        let (mut clauses, mut answered) = (vec![], FxHashSet::default());
         for [head, result] in pairs {
             let clause =
                 self.scoped(head.span.to(result.span), |ck| ck.clause(head, result, answer))?;
-            if clauses.iter().any(|earlier| earlier.effect == clause.effect) {
+            if !answered.insert(clause.effect) {
                 return Err(Diagnostic::error(head.span, "this effect already has a clause"));
             }
             clauses.push(clause);
@@ -110,9 +111,7 @@ impl Checker<'_> {
         let ty = self.library_type("Cont", &[effect.signature.result, answer], head.span)?;
         let continuation =
             self.bind(continuation.as_symbol().ok_or_else(shape)?, ty, false, continuation.span);
-        let body = self.in_frame(FrameKind::Apart("a handler's clause"), Ty::NIL, |ck| {
-            ck.check(result, answer)
-        });
+        let body = self.check(result, answer);
         if let Some(fault) = self
             .body
             .diagnostics
@@ -195,7 +194,9 @@ impl Checker<'_> {
         }
         self.closure(&[thunk], span, |ck, mut args| {
             let body = Expr::new(ExprKind::CallValue(args.remove(0).into(), vec![]), answer, span);
-            ck.handling(body, form.args, answer, false, span)
+            ck.in_frame(FrameKind::Apart("a `handler`"), Ty::NIL, |ck| {
+                ck.handling(body, form.args, answer, false, span)
+            })
         })
     }
 

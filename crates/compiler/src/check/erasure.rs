@@ -16,6 +16,7 @@ use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
 use super::members::FieldAt;
+use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::classes::Constraint;
 use crate::world::DefId;
@@ -194,6 +195,8 @@ impl Checker<'_> {
         erasing: bool,
         depth: u32,
     ) -> Res<Expr> {
+        self.spend(STEPS_PER_EXPRESSION);
+        self.step(value.span)?;
         let readings =
             [self.fill(scheme, |index| how.actual[index]), self.fill(scheme, |_| how.erased)];
         let [from, to] = if erasing { readings } else { [readings[1], readings[0]] };

@@ -3,10 +3,12 @@
 //! The arms form a matrix with a column for each part of the value still to be examined. Either
 //! the first column names every case of its type, and each is tried in turn, or one is missing.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_ir::{Arm, Literal, Pattern, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Span};
 
 use crate::checker::{Checker, Res};
+use crate::declare::signature::Param;
 use crate::limits;
 use crate::world::{DefId, DefKind};
 
@@ -22,7 +24,7 @@ struct Case {
     fields: Vec<Ty>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Variant(u32),
     Bool(bool),
@@ -43,19 +45,26 @@ fn takes_all(pattern: &Pattern) -> bool {
     matches!(pattern, Pattern::Wildcard | Pattern::Bind(_))
 }
 
-/// The rows that fit a case, with its fields in place of their first column.
-fn specialise<'p>(rows: &[Row<'p>], key: Option<Key>, arity: usize) -> Vec<Row<'p>> {
-    let fitting = rows.iter().filter_map(|row| {
-        let (first, rest) = row.split_last()?;
-        let mut row = rest.to_vec();
-        match shape(first) {
-            Some((asked, fields)) if Some(asked) == key => row.extend(fields.iter().rev()),
-            _ if takes_all(first) => row.extend(std::iter::repeat_n(WILDCARD, arity)),
-            _ => return None,
+/// The rows that ask for each case in their first column, and under `None` those that take all.
+fn by_case<'r, 'p>(rows: &'r [Row<'p>]) -> FxHashMap<Option<Key>, Vec<&'r Row<'p>>> {
+    let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (row, first) in rows.iter().filter_map(|row| Some((row, row.last()?))) {
+        let key = shape(first).map(|(key, _)| key);
+        if key.is_some() || takes_all(first) {
+            groups.entry(key).or_default().push(row);
         }
-        Some(row)
-    });
-    fitting.collect()
+    }
+    groups
+}
+
+/// A row that fits a case, with the case's fields in place of its first column.
+fn specialise<'p>(row: &Row<'p>, arity: usize) -> Row<'p> {
+    let mut row = row.clone();
+    match row.pop().and_then(shape) {
+        Some((_, fields)) => row.extend(fields.iter().rev()),
+        None => row.extend(std::iter::repeat_n(WILDCARD, arity)),
+    }
+    row
 }
 
 impl Checker<'_> {
@@ -69,18 +78,20 @@ impl Checker<'_> {
         let unguarded = arms.iter().filter(|arm| arm.guard.is_none());
         let rows: Vec<Row> = unguarded.map(|arm| vec![&arm.pattern]).collect();
         let mut steps = 0;
-        let Some(mut missing) =
-            self.uncovered(&rows, &[ty], &mut steps, span)?.and_then(|mut parts| parts.pop())
-        else {
-            return Ok(());
-        };
+        let uncovered = self.uncovered(&rows, &[ty], &mut steps, span);
+        self.spend(steps / 2);
+        let Some(mut missing) = uncovered?.and_then(|mut parts| parts.pop()) else { return Ok(()) };
         if let Some(def) = named_enum.filter(|_| self.shallow(ty) == Ty::INT) {
-            let is_taken = |value| {
-                rows.iter()
-                    .any(|row| matches!(row[0], Pattern::Literal(Literal::Int(n)) if *n == value))
+            let value_of = |row: &Row| match row[0] {
+                Pattern::Literal(Literal::Int(value)) => Some(*value),
+                _ => None,
             };
-            let is_missing = |member: &DefId| matches!(self.world[*member].kind, DefKind::Constant(value) if !is_taken(value));
-            let Some(member) = self.world.children(def).into_iter().find(is_missing) else {
+            let taken: FxHashSet<i64> = rows.iter().filter_map(value_of).collect();
+            let is_missing = |member: &DefId| match self.world[*member].kind {
+                DefKind::Constant(value) => !taken.contains(&value),
+                _ => false,
+            };
+            let Some(member) = self.world[def].children.iter().copied().find(is_missing) else {
                 return Ok(());
             };
             missing = self.world[member].name.to_string();
@@ -111,7 +122,9 @@ impl Checker<'_> {
         steps: &mut usize,
         span: Span,
     ) -> Res<Option<Vec<String>>> {
-        *steps += 1 + rows.len() * columns.len();
+        self.step(span)?;
+        let is_whole = *steps == 0;
+        *steps += 1 + rows.len().max(1) * columns.len();
         if *steps > limits::MATCH_STEPS {
             return Err(Diagnostic::error(span, "this `match` is too intricate to check")
                 .with_help("split it, or end it with `_ result`"));
@@ -127,15 +140,20 @@ impl Checker<'_> {
                 vec![Case { key: Key::Member(member), name: "_".into(), fields: vec![member] }]
             }
             Some(_) => self.cases(ty, span),
-            None if rows.is_empty() && rest.is_empty() && *steps == 1 => self.cases(ty, span),
+            None if rows.is_empty() && is_whole => self.cases(ty, span),
             None => vec![],
         };
+        let groups = by_case(rows);
+        let group = |key| groups.get(&key).into_iter().flatten();
         if cases.is_empty() {
-            let found = self.uncovered(&specialise(rows, None, 0), rest, steps, span)?;
-            return Ok(found.map(|parts| [parts, vec!["_".into()]].concat()));
+            let rows: Vec<Row> = group(None).map(|row| specialise(row, 0)).collect();
+            let mut found = self.uncovered(&rows, rest, steps, span)?;
+            found.iter_mut().for_each(|parts| parts.push("_".into()));
+            return Ok(found);
         }
         for case in cases {
-            let rows = specialise(rows, Some(case.key), case.fields.len());
+            let fitting = group(Some(case.key)).chain(group(None));
+            let rows: Vec<Row> = fitting.map(|row| specialise(row, case.fields.len())).collect();
             let columns: Vec<Ty> = rest.iter().chain(case.fields.iter().rev()).copied().collect();
             if let Some(mut parts) = self.uncovered(&rows, &columns, steps, span)? {
                 let fields: String =
@@ -189,9 +207,7 @@ impl Checker<'_> {
                 (ck.unify(signature.result, ty)
                     || ck.assume_variant(signature.result, ty, &variables))
                 .then(|| {
-                    let field = |(param, stored): (&crate::declare::signature::Param, Ty)| match ck
-                        .resolve(param.ty)
-                    {
+                    let field = |(param, stored): (&Param, Ty)| match ck.resolve(param.ty) {
                         actual if stored == Ty::ANY && actual != Ty::ANY => Ty::HOLE,
                         actual => actual,
                     };

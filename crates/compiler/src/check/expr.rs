@@ -5,6 +5,7 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span};
 
 use super::body::{FrameKind, after, discard};
 use super::forms;
+use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::header::systems_only;
 use crate::limits;
@@ -73,9 +74,7 @@ impl Checker<'_> {
 
     /// Checks a form, with `want` as a guide: the result may have another type.
     pub(crate) fn expr(&mut self, form: &Form, want: Want) -> Expr {
-        self.body.depth += 1;
-        let checked = self.check_depth(0, form.span).and_then(|()| self.try_expr(form, want));
-        self.body.depth -= 1;
+        let checked = self.nested(form.span, |ck| ck.try_expr(form, want));
         match checked.and_then(|expr| self.check_size(expr.ty, form.span).map(|_| expr)) {
             Ok(expr) => {
                 self.note_expr(form.span, expr.ty);
@@ -85,14 +84,35 @@ impl Checker<'_> {
         }
     }
 
+    /// Runs `work` on a form that is one level deeper in the tree.
+    pub(super) fn nested<T>(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Res<T>,
+    ) -> Res<T> {
+        let depth = self.body.depth;
+        self.spend(STEPS_PER_EXPRESSION);
+        let result = self.deepen(1, span).and_then(|()| work(self));
+        (self.body.depth, self.budget.current.place) = (depth, span);
+        result
+    }
+
+    /// Takes the rest of the form at hand to lie `levels` deeper, as it does in a chain.
+    pub(crate) fn deepen(&mut self, levels: usize, span: Span) -> Res<()> {
+        self.check_depth(levels, span)?;
+        self.body.depth += levels;
+        self.step(span)
+    }
+
     /// Refuses a tree that would be too deep with `extra` more levels.
     pub(crate) fn check_depth(&self, extra: usize, span: Span) -> Res<()> {
-        if self.body.depth + extra > limits::EXPRESSION_DEPTH {
-            let message =
-                format!("expressions nest more than {} deep here", limits::EXPRESSION_DEPTH);
-            return Err(Diagnostic::error(span, message).with_help("move a part into a function"));
+        if self.body.depth + extra <= limits::EXPRESSION_DEPTH {
+            return Ok(());
         }
-        self.check_stack(span)
+        let message = format!("expressions nest more than {} deep here", limits::EXPRESSION_DEPTH);
+        Err(Diagnostic::error(span, message).with_help(
+            "each clause of a `cond` and each operand of a chain is a level; move a part into a function",
+        ))
     }
 
     fn try_expr(&mut self, form: &Form, want: Want) -> Res<Expr> {
@@ -310,12 +330,8 @@ impl Checker<'_> {
             return fault
                 .with_help(format!("`{name}` is an effect: write `(perform ({name} ...))`"));
         }
-        // Finding a near miss reads every name, which is too slow for a file full of unknown ones,
-        // and for an editor's question, where the name being typed is always unknown.
-        if self.analysis.is_some()
-            || self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
-                > limits::DIAGNOSTICS
-        {
+        // In an editor's question, the name being typed is always unknown.
+        if self.analysis.is_some() || !self.may_suggest() {
             return fault;
         }
         let mut names = self.engine_names();

@@ -169,7 +169,6 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
         "lambda" => "write `(fn [parameters] body)`",
         "loop" | "recur" => "write `while`, `for-range`, `for-each` or a named `let`",
         "gensym" => "`gensym` works only inside a macro",
-
         _ => return None,
     })
 }

@@ -1,9 +1,10 @@
 //! Inference variables and unification.
 
 use turmeric_ir::{Expr, ExprKind, Pattern, Ty, TyKind, Types};
-use turmeric_syntax::{Diagnostic, Name};
+use turmeric_syntax::{Diagnostic, Name, Span};
 
 use crate::checker::{Checker, Res};
+use crate::limits;
 
 /// What is known of each variable. Definitions that wait on each other share it.
 #[derive(Default)]
@@ -28,11 +29,18 @@ impl Inference {
     }
 
     /// Replaces solved variables. With a `default`, the others are solved as that.
-    fn resolve(&mut self, types: &mut Types, ty: Ty, default: Option<Ty>) -> Ty {
+    ///
+    /// Solutions may name each other so that the whole is exponentially large. So the size of each
+    /// is added to `grown`, and once that is past the limit the rest is left out.
+    fn resolve(&mut self, types: &mut Types, ty: Ty, default: Option<Ty>, grown: &mut u32) -> Ty {
         types.map_variables(ty, &mut |types, variable| {
             let TyKind::Infer(index) = *types.kind(variable) else { return variable };
             match (self.solutions[index as usize], default) {
-                (Some(solution), _) => self.resolve(types, solution, default),
+                (Some(_), _) if *grown > limits::TYPE_SIZE => Ty::ERROR,
+                (Some(solution), _) => {
+                    *grown = grown.saturating_add(types.size(solution) - 1);
+                    self.resolve(types, solution, default, grown)
+                }
                 (None, Some(default)) => {
                     self.solve(index, default);
                     default
@@ -41,6 +49,10 @@ impl Inference {
             }
         })
     }
+}
+
+fn overgrown(span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("this type has grown to more than {} parts", limits::TYPE_SIZE))
 }
 
 impl Checker<'_> {
@@ -54,7 +66,10 @@ impl Checker<'_> {
         loop {
             match self.types.kind(ty) {
                 TyKind::Infer(index) => match self.inference.solutions[*index as usize] {
-                    Some(solution) => ty = solution,
+                    Some(solution) => {
+                        self.spend(1);
+                        ty = solution;
+                    }
                     None => return ty,
                 },
                 TyKind::Apply(..) => return self.resolve(ty),
@@ -77,12 +92,33 @@ impl Checker<'_> {
     }
 
     pub(crate) fn resolve(&mut self, ty: Ty) -> Ty {
-        self.inference.resolve(self.types, ty, None)
+        self.resolve_with(ty, None)
     }
 
     /// The type for good: whatever is still unknown in it is `int`.
     pub(crate) fn settle(&mut self, ty: Ty) -> Ty {
-        self.inference.resolve(self.types, ty, Some(Ty::INT))
+        self.resolve_with(ty, Some(Ty::INT))
+    }
+
+    fn resolve_with(&mut self, ty: Ty, default: Option<Ty>) -> Ty {
+        if !self.types.is_open(ty) {
+            return ty;
+        }
+        let mut grown = self.types.size(ty);
+        if !self.is_halted() && grown <= limits::TYPE_SIZE {
+            let resolved = self.inference.resolve(self.types, ty, default, &mut grown);
+            self.spend(grown as usize / 2);
+            if grown <= limits::TYPE_SIZE {
+                return resolved;
+            }
+        }
+        self.halt(overgrown(self.budget.current.place));
+        Ty::ERROR
+    }
+
+    /// Refuses a type that has grown beyond any use.
+    pub(crate) fn check_size(&self, ty: Ty, span: Span) -> Res<Ty> {
+        if self.types.size(ty) <= limits::TYPE_SIZE { Ok(ty) } else { Err(overgrown(span)) }
     }
 
     /// A type as a message shows it.
@@ -151,7 +187,8 @@ impl Checker<'_> {
     fn equate(&mut self, first: Ty, second: Ty) -> bool {
         use TyKind::{Apply, Error, Fn, Forall, Infer, Named, Union};
         let (first, second) = (self.shallow(first), self.shallow(second));
-        if first == second {
+        self.spend(1);
+        if first == second || self.is_halted() {
             return true;
         }
         let (a, b) = (self.types.kind(first).clone(), self.types.kind(second).clone());
@@ -175,9 +212,7 @@ impl Checker<'_> {
 
     fn solve_variable(&mut self, variable: u32, ty: Ty) -> bool {
         let ty = self.resolve(ty);
-        let fits = !self.types.is_open(ty)
-            || (self.types.size(ty) <= crate::limits::TYPE_SIZE
-                && !self.unknowns_in(ty).contains(&variable));
+        let fits = !self.types.is_open(ty) || !self.unknowns_in(ty).contains(&variable);
         if fits {
             self.inference.solve(variable, ty);
         }

@@ -10,7 +10,7 @@ use super::forms::Special;
 use crate::analysis::{Symbol, SymbolKind};
 use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::declare::signature::Param;
-use crate::world::{DefId, DefKind, Namespace};
+use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 /// Where a named field lies.
 #[derive(Clone, Copy)]
@@ -122,21 +122,26 @@ impl Checker<'_> {
         let mut owners = vec![];
         for (_, def) in self.visible(Namespace::Type) {
             if self.world[def].kind == DefKind::Data
-                && self.world[def].module != crate::world::ModuleId::LIBRARY
-                && let Some([constructor]) =
-                    self.data(def).as_ref().map(|data| &data.constructors[..])
-                && let Ok((signature, _)) = self.instantiate(*constructor, span)
-                && signature.params.iter().any(|param| param.name == name)
+                && self.world[def].module != ModuleId::LIBRARY
+                && let Some(data) = self.data(def)
+                && let [variant] = self.types.def(data.id).variants()
+                && variant.fields.iter().any(|field| field.name == Some(name))
+                && !owners.contains(&data.constructors[0])
             {
-                owners.push(signature.result);
+                owners.push(data.constructors[0]);
             }
         }
-        if let [only] = owners[..] {
-            self.unify(ty, only);
+        if let [only] = owners[..]
+            && let Ok((signature, _)) = self.instantiate(only, span)
+        {
+            self.unify(ty, signature.result);
         }
     }
 
-    fn field_names(&self, ty: Ty, variant: u32) -> Vec<Name> {
+    fn field_names(&mut self, ty: Ty, variant: u32) -> Vec<Name> {
+        if self.hides_fields(ty) {
+            return vec![];
+        }
         let def = self.types.as_named(ty).map(|(id, _)| self.types.def(id));
         let variant = def.and_then(|def| def.variants().get(variant as usize));
         variant
@@ -233,7 +238,8 @@ impl Checker<'_> {
         let def = self
             .lookup(Namespace::Type, name)
             .filter(|&def| self.world[def].kind == DefKind::Data)?;
-        if let [only] = self.world.children(def)[..] { Some(only) } else { None }
+        let [only] = self.world[def].children[..] else { return None };
+        (!self.world[only].private || self.world[only].module == self.body.module).then_some(only)
     }
 
     /// The constructor that a name means, even that of a struct which declares none.
@@ -241,8 +247,10 @@ impl Checker<'_> {
         let is_constructor = |def: &DefId| matches!(self.world[*def].kind, DefKind::Constructor(_));
         let named = self.lookup(Namespace::Value, name).filter(is_constructor);
         let Some(def) = named.or_else(|| self.struct_constructor(name)) else {
-            let known =
-                self.visible(Namespace::Value).into_iter().filter(|(_, def)| is_constructor(def));
+            let known = self
+                .suggestions(Namespace::Value)
+                .into_iter()
+                .filter(|(_, def)| is_constructor(def));
             return Err(Diagnostic::error(span, format!("`{name}` is not a constructor"))
                 .suggesting(&name, known.map(|(name, _)| name.as_str())));
         };

@@ -92,7 +92,7 @@ impl Checker<'_> {
             (intrinsic, [first, rest @ ..])
                 if intrinsic != Not && (rest.len() == 1 || (chains && rest.len() > 1)) =>
             {
-                self.check_depth(rest.len(), span)?;
+                self.deepen(rest.len(), span)?;
                 let first = self.infer(first);
                 rest.iter().try_fold(first, |left, form| {
                     let right = self.infer(form);
@@ -216,8 +216,11 @@ impl Checker<'_> {
             (TyKind::Str, _) | (_, TyKind::Str) if operator.name == "+" => {
                 fault.with_help("join values into text with `(str ...)`")
             }
-            (TyKind::Param(_, name), _) | (_, TyKind::Param(_, name)) => fault.with_help(format!("`{name}` may be any type; with `[^Num {name}]` it can be combined with another `{name}`")),
-(TyKind::Any, _) | (_, TyKind::Any) => {
+            (TyKind::Param(_, name), _) | (_, TyKind::Param(_, name)) => fault.with_help(format!(
+                "`{name}` may be any type; with `[^Num {name}]` it can be combined with another \
+                 `{name}`"
+            )),
+            (TyKind::Any, _) | (_, TyKind::Any) => {
                 fault.with_help("take the value out of `any` first, with `cast`")
             }
             (TyKind::Fn(..), _) | (_, TyKind::Fn(..)) => {

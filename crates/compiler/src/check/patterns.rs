@@ -4,7 +4,6 @@ use turmeric_ir::{Arm, Expr, ExprKind, Literal, Pattern, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::body::after;
-
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::globals::constant;
@@ -57,6 +56,10 @@ impl Checker<'_> {
                     ck.body.matched.push((*local, *variant));
                 }
                 extras.tests.extend(guard.map(|guard| ck.check(guard, Ty::BOOL)));
+                let depth = ck.check_depth(extras.tests.len(), body.span);
+                if ck.reported(depth).is_none() {
+                    extras.tests.clear();
+                }
                 let both = |first, second| {
                     Expr::branch(first, second, Expr::bool(false, span), Ty::BOOL, span)
                 };

@@ -8,6 +8,7 @@ use super::call::Arg;
 use super::forms::{self, Special};
 use super::members::FieldAt;
 use super::operators::Operator;
+use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::world::{DefId, DefKind, Namespace};
 
@@ -90,9 +91,7 @@ impl Checker<'_> {
 
     /// The place that a form names. Any other expression is a place that refuses to be assigned.
     pub(crate) fn place(&mut self, form: &Form) -> Res<Place> {
-        self.body.depth += 1;
-        let place = self.check_depth(0, form.span).and_then(|()| self.try_place(form));
-        self.body.depth -= 1;
+        let place = self.nested(form.span, |ck| ck.try_place(form));
         place.inspect(|place| self.note_expr(form.span, place.read.ty))
     }
 
@@ -292,6 +291,7 @@ impl Checker<'_> {
         }
         let store = match store {
             Store::Through(whole, effect) => {
+                self.spend(read.size() * STEPS_PER_EXPRESSION);
                 let (new, copy) =
                     (self.temporary(field.ty, false, span), self.temporary(owner, true, span));
                 let steps = vec![

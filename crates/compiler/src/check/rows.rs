@@ -1,13 +1,13 @@
 //! Holding a function to the effects that its `#fx{...}` row allows.
 
-use crate::declare::header::is_row;
-use crate::declare::type_syntax::bare;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_ir::{EffectId, Expr, ExprKind, LocalId};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use crate::checker::{Checker, Res};
 use crate::declare::functions::header_of;
+use crate::declare::header::is_row;
+use crate::declare::type_syntax::bare;
 use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 /// Effects that nothing declares or handles.
@@ -205,7 +205,7 @@ impl Checker<'_> {
             ExprKind::Perform { effect, name, otherwise: None, .. } => {
                 add(found, Label::Effect(*effect, *name), expr.span)
             }
-            ExprKind::Call(callee, _) if search.deep && self.check_stack(expr.span).is_ok() => {
+            ExprKind::Call(callee, _) if search.deep && self.step(expr.span).is_ok() => {
                 for label in self.effects_of(callee.id.into(), search) {
                     add(found, label, expr.span);
                 }

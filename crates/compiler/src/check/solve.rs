@@ -63,6 +63,9 @@ impl Checker<'_> {
 
     fn solve(&mut self, obligation: &Obligation, last_chance: bool) -> bool {
         let Obligation { constraint: wanted, span, depth } = obligation;
+        if self.step(*span).is_err() {
+            return true;
+        }
         let Some(class) = self.class(wanted.class).filter(|_| !self.is_inspect(wanted.class))
         else {
             return true;
@@ -116,8 +119,8 @@ impl Checker<'_> {
                     "the instances for `{}` need each other without end",
                     self.world[wanted.class].name
                 );
-                self.body.obligations.clear();
-                self.report(Diagnostic::error(*span, message));
+                let fault = self.halt(Diagnostic::error(*span, message));
+                self.report(fault);
             }
             Some(needs) => {
                 let need = |constraint| Obligation { constraint, span: *span, depth: depth + 1 };
@@ -164,7 +167,8 @@ impl Checker<'_> {
     /// Whether the signature promises this instance, itself or as a superclass.
     fn is_given(&mut self, wanted: &Constraint) -> bool {
         let mut givens = self.body.givens.clone();
-        while let Some(given) = givens.pop() {
+        while let Some(given) = givens.pop().filter(|_| !self.is_halted()) {
+            self.spend(2);
             let pairs = given.args.iter().copied().zip(wanted.args.iter().copied());
             if given.class == wanted.class && self.unify_all(pairs) {
                 return true;
@@ -177,8 +181,8 @@ impl Checker<'_> {
     }
 
     fn matching_instances(&mut self, wanted: &Constraint, class: &Class) -> Vec<Arc<Instance>> {
-        let mut instances = self.instances_of(wanted.class);
         let subject = self.shallow(wanted.args[0]);
+        let mut instances = self.instances_for(wanted.class, subject);
         instances.retain(|(_, instance)| {
             let head = instance.head.args[0];
             let may_match = match (self.types.kind(head), self.types.kind(subject)) {

@@ -114,7 +114,7 @@ impl Checker<'_> {
                 let (name, span) = (ck.world[def].name, ck.world[def].span);
                 let class = match circular {
                     true => Err(Diagnostic::error(span, format!("`{name}` is its own superclass"))),
-                    false => ck.check_stack(span).and_then(|()| ck.define_class(def)),
+                    false => ck.step(span).and_then(|()| ck.define_class(def)),
                 };
                 ck.reported(class)
             });
@@ -138,7 +138,7 @@ impl Checker<'_> {
         };
         let mut params: Vec<ClassParam> = variables.into_iter().map(param).collect();
         let (written, mut methods) = (params.len(), vec![]);
-        for child in self.world.children(def) {
+        for child in self.world[def].children.clone() {
             match self.world[child].kind {
                 DefKind::Method => methods.push(child),
                 _ => params.push(ClassParam {

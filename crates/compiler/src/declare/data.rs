@@ -1,26 +1,25 @@
 //! Structs, sums, GADTs and opaque types.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
-use super::header::{mark_name, parameters, type_variables};
+use super::header::{check_count, mark_name, parameters, type_variables};
 use super::signature::{Param, Signature};
 use super::top_level::named_parts;
 use super::type_syntax::type_name;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, malformed};
-use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+use crate::world::{DefId, DefKind, Info, ModuleId};
 
 pub(crate) struct Data {
     pub id: TypeId,
     /// One for each variant.
     pub constructors: Vec<DefId>,
-    /// Only its own module may relabel it.
+    /// Only its own module may relabel it or, if that is the library, look inside it.
     pub sealed: bool,
 }
 
@@ -116,6 +115,8 @@ impl Checker<'_> {
         } else if shape.head == "defstruct" {
             let name = self.world[data].name;
             let def = self.new_def(name, shape.name.span, form, constructor(0), Some(data));
+            self.world[def].private |=
+                self.body.module == ModuleId::LIBRARY && shape.attributes.contains(&"sealed");
             if !shape.attributes.contains(&"no-auto-ctor") {
                 self.publish(def, name)?;
             }
@@ -140,6 +141,14 @@ impl Checker<'_> {
         Some((def, self.data(def)?))
     }
 
+    /// Whether a type is one of the library's whose fields are none of a script's business.
+    pub(crate) fn hides_fields(&mut self, ty: Ty) -> bool {
+        self.body.module != ModuleId::LIBRARY
+            && self.data_of(ty).is_some_and(|(def, data)| {
+                data.sealed && self.world[def].module == ModuleId::LIBRARY
+            })
+    }
+
     fn define_data(&mut self, def: DefId) -> Res<()> {
         let (form, name) = (self.world[def].form.clone(), self.world[def].name);
         let shape = shape(&form)?;
@@ -158,7 +167,7 @@ impl Checker<'_> {
             .type_ids
             .entry(key)
             .or_insert_with(|| self.types.define(definition.clone()));
-        let constructors = self.world.children(def);
+        let constructors = self.world[def].children.clone();
         let sealed = shape.attributes.contains(&"sealed");
         // The fields may name the type, so it is known before they are read.
         self.world[def].info =
@@ -283,6 +292,7 @@ impl Checker<'_> {
         own: Ty,
         result: Option<&Form>,
     ) -> Res<Variant> {
+        check_count(written.len(), "parameters or fields", self.world[constructor].span)?;
         let declared = self.body.generics.len();
         self.body.unknowns = if result.is_some() { Unknowns::Generic } else { Unknowns::Refused };
         let result = result.map_or(own, |form| self.type_of(form));
@@ -330,28 +340,5 @@ impl Checker<'_> {
             true if is_own(field) == is_own(own) => own,
             true => Ty::ANY,
         }
-    }
-
-    /// Identifies the shape of a type: its text and that of every type it names.
-    fn fingerprint(&mut self, root: DefId) -> u64 {
-        let mut hasher = FxHasher::default();
-        let (mut work, mut seen) = (vec![root], FxHashSet::from_iter([root]));
-        while let Some(def) = work.pop() {
-            let module = self.world[def].module;
-            if module == ModuleId::LIBRARY {
-                continue;
-            }
-            let form = self.world[def].form.clone();
-            (self.world[module].identity.as_str(), form.to_string()).hash(&mut hasher);
-            let asking = std::mem::replace(&mut self.body.module, module);
-            let mut forms = vec![&form];
-            while let Some(form) = forms.pop() {
-                let named = type_name(form).and_then(|name| self.lookup_own(Namespace::Type, name));
-                work.extend(named.filter(|&next| seen.insert(next)));
-                forms.extend(form.children());
-            }
-            self.body.module = asking;
-        }
-        hasher.finish()
     }
 }

@@ -12,7 +12,11 @@ use crate::world::{DefId, Info, ModuleId, Namespace};
 impl Checker<'_> {
     pub(crate) fn macro_of(&mut self, def: DefId) -> Option<Arc<Macro>> {
         if matches!(self.world[def].info, Info::Pending) {
-            let parsed = Macro::parse(&self.world[def].form);
+            let form = &self.world[def].form;
+            let parsed = match self.world[def].module {
+                ModuleId::LIBRARY => Macro::parse(&self.unlock_private_names(form)),
+                _ => Macro::parse(form),
+            };
             let parsed = self.within_def(def, |ck| ck.reported(parsed));
             self.world[def].info = parsed.map_or(Info::Failed, |found| Info::Macro(found.into()));
         }
@@ -30,37 +34,26 @@ impl Checker<'_> {
         if let Some(head) = call.children().first() {
             self.note_def(head.span, def);
         }
-        if self.macro_output > limits::MACRO_OUTPUT {
-            return Err(already_reported(call.span));
-        }
+        self.step(call.span)?;
         if self.body.macro_homes.len() >= limits::MACRO_DEPTH {
-            // A macro that calls itself twice would otherwise reach this limit 2^256 times.
-            self.macro_output = usize::MAX;
             let message =
                 format!("`{name}` is still expanding {} macros deep", limits::MACRO_DEPTH);
-            return Err(Diagnostic::error(call.span, message)
-                .with_help("a macro that calls itself needs a case that stops"));
+            let fault = Diagnostic::error(call.span, message)
+                .with_help("a macro that calls itself needs a case that stops");
+            // A macro that calls itself twice would otherwise reach this limit 2^256 times.
+            return Err(self.halt(fault));
         }
         let found = self.macro_of(def).ok_or_else(|| already_reported(call.span))?;
         self.body.macro_homes.push(self.world[def].module);
-        let result = turmeric_macros::expand(&found, call, self).and_then(|expansion| {
-            self.count_output(&expansion);
-            if self.macro_output > limits::MACRO_OUTPUT {
-                let message = format!("macros have made over {} forms", limits::MACRO_OUTPUT);
-                return Err(Diagnostic::error(call.span, message)
-                    .with_help(format!("look at how `{name}` multiplies its arguments")));
-            }
-            Ok(then(self, &expansion))
+        let outer = self.budget.current.expanding;
+        self.budget.current.expanding = outer.or(Some((name, call.span)));
+        let result = turmeric_macros::expand(&found, call, self).map(|expansion| {
+            self.spend(count_forms(&expansion));
+            then(self, &expansion)
         });
+        self.budget.current.expanding = outer;
         self.body.macro_homes.pop();
         result
-    }
-
-    fn count_output(&mut self, form: &Form) {
-        self.macro_output += 1;
-        if self.macro_output <= limits::MACRO_OUTPUT {
-            form.children().iter().for_each(|child| self.count_output(child));
-        }
     }
 
     /// The macro that a call's head means. The script's functions hide the library's macros.
@@ -80,6 +73,10 @@ impl Checker<'_> {
     }
 }
 
+fn count_forms(form: &Form) -> usize {
+    1 + form.children().iter().map(count_forms).sum::<usize>()
+}
+
 impl turmeric_macros::Scope for Checker<'_> {
     fn find_macro(&mut self, name: Name) -> Option<Arc<Macro>> {
         self.macro_of(self.macro_named(name)?)
@@ -94,6 +91,10 @@ impl turmeric_macros::Scope for Checker<'_> {
             })
         };
         own.or_else(library).map(|def| self.world[def].form.clone())
+    }
+
+    fn spend(&mut self, steps: usize) {
+        Checker::spend(self, steps);
     }
 
     fn gensym(&mut self, prefix: &str) -> Name {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use turmeric_ir::{Callee, Expr, ExprKind, Function, LocalId, Ty};
-use turmeric_syntax::{Diagnostic, Form, Name, Span};
+use turmeric_syntax::{Form, Name, Span};
 
 use super::header::{Header, header};
 use super::signature::{Param, Signature};
@@ -66,7 +66,7 @@ impl Checker<'_> {
 
     fn try_elaborate(&mut self, def: DefId, with_body: bool) -> Res<()> {
         let (form, kind) = (self.world[def].form.clone(), self.world[def].kind);
-        self.check_stack(form.span)?;
+        self.step(form.span)?;
         let header = header_of(&form, kind)?;
         let signature = match std::mem::replace(&mut self.world[def].info, Info::Failed) {
             Info::Function(known) => known,
@@ -202,14 +202,5 @@ impl Checker<'_> {
             plain && def.body.is_some()
         };
         self.world[module].defs.iter().copied().filter(is_concrete).collect()
-    }
-
-    /// Refuses a type that has grown beyond any use.
-    pub(crate) fn check_size(&self, ty: Ty, span: Span) -> Res<Ty> {
-        if self.types.size(ty) <= crate::limits::TYPE_SIZE {
-            return Ok(ty);
-        }
-        let limit = crate::limits::TYPE_SIZE;
-        Err(Diagnostic::error(span, format!("this type has grown to more than {limit} parts")))
     }
 }

@@ -57,7 +57,7 @@ impl Checker<'_> {
         let known = &self.world[def];
         let (form, name, module) = (known.form.clone(), known.name, known.module);
         let (is_dynamic, home) = (known.kind == DefKind::Dynamic, known.macro_home);
-        self.check_stack(form.span)?;
+        self.step(form.span)?;
         let (mutable, _, annotation, value) = def_parts(&form)?;
         let initialiser = self.make_function(module, name, form.span, |ck| {
             ck.body.macro_homes.extend(home);

@@ -3,6 +3,7 @@
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use crate::checker::Res;
+use crate::limits;
 
 /// A run of `^marks`.
 #[derive(Clone, Copy, Default)]
@@ -96,6 +97,15 @@ fn is_defaulted(form: &Form) -> bool {
     }
 }
 
+/// Refuses a list that is longer than any call could pass.
+pub(crate) fn check_count(count: usize, what: &str, span: Span) -> Res<()> {
+    if count <= limits::PARAMETERS {
+        return Ok(());
+    }
+    Err(Diagnostic::error(span, format!("there are more than {} {what} here", limits::PARAMETERS))
+        .with_help("gather some of them in a struct or a vector"))
+}
+
 pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
     let mut parsed = Parameters::default();
     let (mut mutable, mut rest) = (false, false);
@@ -136,6 +146,7 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
                 ty: ty.or(implied).cloned(),
                 default: default.cloned(),
             });
+            check_count(parsed.list.len(), "parameters or fields", name.span)?;
             if rest && let Some(extra) = forms.first() {
                 return Err(Diagnostic::error(extra.span, "nothing may follow a `&` parameter"));
             }
@@ -163,6 +174,7 @@ pub(crate) fn type_variables(forms: &[Form]) -> Res<(Vec<TypeVariable>, Vec<Form
         if names.iter().all(|(known, _)| *known != name) {
             names.push((Name::from(name), written.len() - name.len()));
         }
+        check_count(names.len(), "type variables", form.span)?;
     }
     Ok((names, constraints))
 }

@@ -11,7 +11,7 @@ use super::signature::Signature;
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
-use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+use crate::world::{DefId, DefKind, Info, Namespace};
 
 pub(crate) struct Instance {
     pub generics: Vec<Name>,
@@ -25,38 +25,16 @@ pub(crate) struct Instance {
 
 const SHAPE: &str = "(definstance Class [Type] (method [x] body) ...)";
 
-fn last_segment(name: Name) -> Name {
-    name.rsplit('/').next().map_or(name, Name::from)
-}
-
 impl Checker<'_> {
     pub(super) fn declare_instance(&mut self, form: &Form) -> Res<()> {
         let class = named_parts(form)?.1;
         let name = class.as_symbol().unwrap_or_default();
         let def = self.new_def(name, class.span, form, DefKind::Instance, None);
-        self.world.instances.entry(last_segment(name)).or_default().push(def);
+        self.list_instance(def);
         Ok(())
     }
 
-    /// The instances of a class that the current module can see: the latest of the script's first,
-    /// the library's last.
-    pub(crate) fn instances_of(&mut self, class: DefId) -> Vec<(DefId, Arc<Instance>)> {
-        let listed = self.world.instances.get(&last_segment(self.world[class].name));
-        let (own, mut closure) = (self.body.module, None);
-        let mut found = vec![];
-        for def in listed.cloned().unwrap_or_default().into_iter().rev() {
-            let module = self.world[def].module;
-            let visible = [ModuleId::LIBRARY, own].contains(&module)
-                || closure.get_or_insert_with(|| self.world.closure(own)).contains(&module);
-            if visible && let Some(instance) = self.instance(def).filter(|i| i.head.class == class)
-            {
-                found.push((def, instance));
-            }
-        }
-        found
-    }
-
-    fn instance(&mut self, def: DefId) -> Option<Arc<Instance>> {
+    pub(super) fn instance(&mut self, def: DefId) -> Option<Arc<Instance>> {
         if matches!(self.world[def].info, Info::Pending) {
             self.world[def].info = Info::Failed;
             let instance = self.within_def(def, |ck| {
@@ -157,6 +135,7 @@ impl Checker<'_> {
         let mut methods = vec![];
         for member in members.iter().filter(|member| associated_name(member).is_none()) {
             let written = method_name(member)?;
+            self.spend(class.methods.len() / 16);
             let name = written.as_symbol().unwrap_or_default();
             let name = name.strip_prefix("std/").map_or(name, Name::from);
             let known = class.methods.iter().find(|&&method| self.world[method].name == name);
@@ -191,7 +170,7 @@ impl Checker<'_> {
                     );
                 }
             }
-            let mut earlier = ck.instances_of(instance.head.class);
+            let mut earlier = ck.instances_for(instance.head.class, instance.head.args[0]);
             earlier.drain(..=earlier.iter().position(|(known, _)| *known == def).unwrap_or(0));
             let erase = |ck: &mut Self, found: &Instance| -> Vec<Ty> {
                 let holes = vec![Ty::HOLE; found.generics.len()];

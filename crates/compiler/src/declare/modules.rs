@@ -141,11 +141,11 @@ impl Checker<'_> {
         let module = self.body.module;
         for (name, span) in self.world[module].exports.clone().into_iter().flatten() {
             let scope = &self.world[module].scope;
-            match Namespace::ALL.iter().find_map(|&namespace| scope.get(&(namespace, name))) {
-                Some(&def) => self.note_def(span, def),
+            match scope.get_any(name) {
+                Some(def) => self.note_def(span, def),
                 None => self.report(
                     Diagnostic::error(span, format!("`{name}` is exported but not defined"))
-                        .suggesting(&name, scope.keys().map(|key| key.1.as_str())),
+                        .suggesting(&name, scope.all().take_while(|_| self.may_suggest())),
                 ),
             }
         }
@@ -241,10 +241,11 @@ impl Checker<'_> {
             if module == ModuleId::LIBRARY {
                 continue;
             }
-            self.world[self.body.module].scope.insert((namespace, name), def);
-            for child in self.world.children(def) {
-                let key = (self.world[child].kind.namespace(), self.world[child].name);
-                self.world[self.body.module].scope.entry(key).or_insert(child);
+            self.world[self.body.module].scope[namespace].insert(name, def);
+            for child in self.world[def].children.clone() {
+                let (namespace, name) =
+                    (self.world[child].kind.namespace(), self.world[child].name);
+                self.world[self.body.module].scope[namespace].entry(name).or_insert(child);
             }
         }
         Ok(())
@@ -253,12 +254,12 @@ impl Checker<'_> {
     pub(crate) fn not_exported(&self, module: ModuleId, name: Name, span: Span) -> Diagnostic {
         let module = &self.world[module];
         let title = module.name.unwrap_or(module.path);
-        if Namespace::ALL.iter().any(|&namespace| module.scope.contains_key(&(namespace, name))) {
+        if module.scope.get_any(name).is_some() {
             return Diagnostic::error(span, format!("`{name}` is private to `{title}`"))
                 .with_help("add it to that module's `(export ...)`");
         }
         Diagnostic::error(span, format!("`{title}` has no `{name}`"))
-            .suggesting(&name, module.scope.keys().map(|key| key.1.as_str()))
+            .suggesting(&name, module.scope.all().take_while(|_| self.may_suggest()))
     }
 
     /// Splices a file into the current module, once.

@@ -1,9 +1,12 @@
 //! Finding the definition that a name means.
 
-use turmeric_syntax::{Diagnostic, Name, Span};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use crate::checker::{Checker, Res};
 use crate::world::{DefId, DefKind, ModuleId, Namespace};
+
+/// No name that the reader gives holds this.
+const PRIVATE_MARK: char = ':';
 
 impl DefKind {
     pub(crate) fn namespace(self) -> Namespace {
@@ -28,10 +31,10 @@ impl Checker<'_> {
     pub(crate) fn lookup_own(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         let in_scope = |module: ModuleId| match module {
             ModuleId::LIBRARY => None,
-            _ => self.world[module].scope.get(&(namespace, name)).copied().or_else(|| {
+            _ => self.world[module].scope.get(namespace, name).or_else(|| {
                 let (target, rest) = self.split_qualified(module, name)?;
                 match target == module {
-                    true => self.world[module].scope.get(&(namespace, rest)).copied(),
+                    true => self.world[module].scope.get(namespace, rest),
                     false => self.exported(target, namespace, rest),
                 }
             }),
@@ -42,17 +45,41 @@ impl Checker<'_> {
 
     pub(crate) fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         let scope = &self.world[ModuleId::LIBRARY].scope;
-        if let Some(name) = name.strip_prefix("std/") {
-            return scope.get(&(namespace, name.into())).copied();
-        }
+        let name = match name.strip_prefix("std/") {
+            Some(rest) if let Some(private) = rest.strip_prefix(PRIVATE_MARK) => {
+                return scope.get(namespace, private.into());
+            }
+            Some(rest) => rest.into(),
+            None => name,
+        };
         let inside = self.body.module == ModuleId::LIBRARY;
-        scope.get(&(namespace, name)).copied().filter(|&def| inside || !self.world[def].private)
+        scope.get(namespace, name).filter(|&def| inside || !self.world[def].private)
+    }
+
+    /// A library macro's text, with the private names that it writes as `std/name` spelled so that
+    /// they can be reached from the script where it expands.
+    pub(super) fn unlock_private_names(&self, form: &Form) -> Form {
+        let scope = &self.world[ModuleId::LIBRARY].scope;
+        let is_private =
+            |name: &str| scope.get_any(name.into()).is_some_and(|def| self.world[def].private);
+        let children = || form.children().iter().map(|child| self.unlock_private_names(child));
+        match &form.kind {
+            FormKind::Symbol(name) => {
+                match name.strip_prefix("std/").filter(|rest| is_private(rest)) {
+                    Some(rest) => Form::symbol(format!("std/{PRIVATE_MARK}{rest}"), form.span),
+                    None => form.clone(),
+                }
+            }
+            FormKind::List(_) => Form::list(children(), form.span),
+            FormKind::Vector(_) => Form::vector(children(), form.span),
+            _ => form.clone(),
+        }
     }
 
     /// A definition of the library's that the language itself relies on.
     pub(crate) fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
-        let found = self.world[ModuleId::LIBRARY].scope.get(&(namespace, name.into()));
-        found.copied().ok_or_else(|| {
+        let found = self.world[ModuleId::LIBRARY].scope.get(namespace, name.into());
+        found.ok_or_else(|| {
             Diagnostic::error(span, format!("this needs `{name}`, which the library lacks"))
         })
     }
@@ -72,7 +99,7 @@ impl Checker<'_> {
     /// A name of another module, if that lets others see it. A type brings its constructors.
     pub(crate) fn exported(&self, id: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
         let module = &self.world[id];
-        let def = *module.scope.get(&(namespace, name))?;
+        let def = module.scope.get(namespace, name)?;
         let Some(exports) = &module.exports else {
             return (!self.world[def].private).then_some(def);
         };
@@ -83,13 +110,14 @@ impl Checker<'_> {
     /// Every name that the current module could write.
     pub(crate) fn visible(&self, namespace: Namespace) -> Vec<(Name, DefId)> {
         let names_of = |module: ModuleId| {
-            let scope = self.world[module].scope.iter();
-            scope.filter(|(key, _)| key.0 == namespace).map(|(key, def)| (key.1, *def))
+            let scope = &self.world[module].scope[namespace];
+            self.spend(scope.len());
+            scope.iter().map(|(name, def)| (*name, *def))
         };
         let own = self.body.module;
         let mut names: Vec<_> = names_of(own).collect();
         names.extend(names_of(ModuleId::LIBRARY).filter(|(name, def)| {
-            !self.world[*def].private && !self.world[own].scope.contains_key(&(namespace, *name))
+            !self.world[*def].private && self.world[own].scope.get(namespace, *name).is_none()
         }));
         for (alias, &module) in &self.world[own].aliases {
             if module != own && module != ModuleId::LIBRARY {
@@ -103,11 +131,23 @@ impl Checker<'_> {
         names
     }
 
+    /// Whether a fault is worth a search for a near miss. That reads every name, which is too slow
+    /// for a file full of unknown ones.
+    pub(crate) fn may_suggest(&self) -> bool {
+        self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
+            < crate::limits::DIAGNOSTICS
+    }
+
+    /// The names that an unknown one might be a slip for.
+    pub(crate) fn suggestions(&self, namespace: Namespace) -> Vec<(Name, DefId)> {
+        if self.may_suggest() { self.visible(namespace) } else { vec![] }
+    }
+
     /// The definition of a class or an effect, or the fault of naming none.
     pub(crate) fn require(&mut self, namespace: Namespace, name: Name, span: Span) -> Res<DefId> {
         let Some(def) = self.lookup(namespace, name) else {
             let noun = if namespace == Namespace::Class { "class" } else { "effect" };
-            let names = self.visible(namespace).into_iter().map(|(name, _)| name.as_str());
+            let names = self.suggestions(namespace).into_iter().map(|(name, _)| name.as_str());
             return Err(Diagnostic::error(span, format!("unknown {noun} `{name}`"))
                 .with_help(format!("declare it with `def{noun}`"))
                 .suggesting(&name, names));

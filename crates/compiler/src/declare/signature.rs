@@ -102,7 +102,9 @@ impl Checker<'_> {
             if written.rest {
                 signature.rest = Some(ty);
                 ty = self.library_type("Cons", &[ty], written.span)?;
-            } else if written.default.is_none() && signature.required() < index {
+            } else if written.default.is_none()
+                && signature.params.last().is_some_and(|last| last.default.is_some())
+            {
                 let message = format!("`{}` follows a parameter that has a default", written.name);
                 return Err(Diagnostic::error(written.span, message).with_help("give it one too"));
             }

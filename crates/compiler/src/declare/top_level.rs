@@ -5,7 +5,7 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::header::{Marks, take_marks};
 use crate::checker::{Checker, Res, malformed};
-use crate::world::{Def, DefId, DefKind, Info, ModuleId, Statement};
+use crate::world::{Def, DefId, DefKind, Info, ModuleId, Namespace, Statement};
 
 /// Whether a form with this head belongs to the module even when it stands in a body.
 pub(crate) fn is_lifted(head: &str) -> bool {
@@ -37,7 +37,7 @@ pub(crate) fn named_parts(form: &Form) -> Res<(Marks<'_>, &Form, &[Form])> {
 
 impl Checker<'_> {
     pub(crate) fn declare(&mut self, form: &Form) {
-        let declared = self.check_stack(form.span).and_then(|()| self.try_declare(form));
+        let declared = self.step(form.span).and_then(|()| self.try_declare(form));
         self.reported(declared);
     }
 
@@ -135,8 +135,7 @@ impl Checker<'_> {
             let qualified = Name::from(&format!("{}/{bare}", self.world[parent].name));
             self.publish(def, qualified)?;
             // Two enums may share a member's name; the later is then reached as `Enum/NAME`.
-            let key = (DefKind::Constant(0).namespace(), bare);
-            self.world[self.body.module].scope.entry(key).or_insert(def);
+            self.world[self.body.module].scope[Namespace::Value].entry(bare).or_insert(def);
             next = next.wrapping_add(1);
         }
         Ok(())
@@ -180,6 +179,7 @@ impl Checker<'_> {
             form: form.clone(),
             kind,
             parent,
+            children: vec![],
             private: parent.is_some_and(|parent| self.world[parent].private),
             macro_home: self.macro_home(),
             owner: None,
@@ -187,6 +187,7 @@ impl Checker<'_> {
             busy: false,
             recursive: false,
             body: None,
+            fingerprint: None,
         });
         if !matches!(kind, DefKind::Made | DefKind::Instance | DefKind::InstanceMethod(_)) {
             self.note_def(span, def);
@@ -196,18 +197,19 @@ impl Checker<'_> {
 
     /// Lets a name in the current module mean a definition. It may hide an import, not its like.
     pub(crate) fn publish(&mut self, def: DefId, name: Name) -> Res<()> {
-        let (module, key) = (self.body.module, (self.world[def].kind.namespace(), name));
-        if let Some(first) = self.world[module].scope.get(&key).map(|&first| &self.world[first])
-            && first.module == module
-        {
+        let (module, namespace) = (self.body.module, self.world[def].kind.namespace());
+        let first = self.world[module].scope.get(namespace, name);
+        if let Some(first) = first.filter(|&first| self.world[first].module == module) {
+            // Its constructors or methods will not be declared, so nothing more can be made of it.
+            self.world[def].info = Info::Failed;
             return Err(Diagnostic::error(
                 self.world[def].span,
                 format!("`{name}` is defined twice"),
             )
-            .with_note(first.span, "first defined here")
+            .with_note(self.world[first].span, "first defined here")
             .with_help("rename one of them"));
         }
-        self.world[module].scope.insert(key, def);
+        self.world[module].scope[namespace].insert(name, def);
         Ok(())
     }
 }

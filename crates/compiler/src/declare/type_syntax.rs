@@ -84,7 +84,7 @@ fn refinement_parts(form: &Form) -> Option<(Name, &Form, &Form)> {
 impl Checker<'_> {
     /// The type that a form writes, or the error type after reporting why it writes none.
     pub(crate) fn type_of(&mut self, form: &Form) -> Ty {
-        let ty = self.check_stack(form.span).and_then(|()| self.try_type(bare(form)));
+        let ty = self.step(form.span).and_then(|()| self.try_type(bare(form)));
         let ty = ty.and_then(|ty| self.check_size(ty, form.span));
         self.reported(ty).unwrap_or(Ty::ERROR)
     }
@@ -271,6 +271,7 @@ impl Checker<'_> {
     }
 
     fn type_variable(&mut self, name: Name) -> Option<Ty> {
+        self.spend((self.body.type_names.len() + self.body.generics.len()) / 32);
         let named = self.body.type_names.iter().rev().find(|(known, _)| *known == name);
         named.map(|(_, ty)| *ty).or_else(|| {
             let index = self.body.generics.iter().position(|known| *known == name)?;
@@ -288,7 +289,8 @@ impl Checker<'_> {
     fn implicit_variable(&mut self, name: Name, args: &[Form], span: Span) -> Res<Ty> {
         let is_short = name.trim_end_matches(|c: char| c.is_ascii_digit()).chars().count() <= 2;
         let allowed = self.body.unknowns != Unknowns::Refused;
-        let slip = if is_short && allowed { None } else { self.nearest_type(name) };
+        let slip =
+            if is_short && allowed || !self.may_suggest() { None } else { self.nearest_type(name) };
         // A long capitalised name that occurs once cannot be there to tie two types together.
         let ties = || name.starts_with(char::is_lowercase) || self.mentions(name) > 1;
         if !allowed || slip.is_some() || !(is_short || ties()) || name.contains('/') {
@@ -315,7 +317,9 @@ impl Checker<'_> {
             let here = usize::from(form.as_symbol().or(form.as_keyword()) == Some(name));
             here + form.children().iter().map(|child| count(child, name)).sum::<usize>()
         }
-        self.body.def.map_or(0, |def| count(&self.world[def].form, name))
+        let Some(form) = self.body.def.map(|def| &self.world[def].form) else { return 0 };
+        self.spend(form.span.range().len() / 64);
+        count(form, name)
     }
 
     fn nearest_type(&mut self, name: Name) -> Option<String> {

@@ -212,7 +212,7 @@ impl Checker<'_> {
         })?;
         // `min` and `max` take any number of values, two at a time.
         let step = if matches!(name, "min" | "max") { 1 } else { values.len() };
-        self.check_depth(values.len(), span)?;
+        self.deepen(values.len(), span)?;
         let mut result = values.remove(0);
         loop {
             let mut args: Vec<Arg> =

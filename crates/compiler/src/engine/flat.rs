@@ -157,7 +157,7 @@ impl Checker<'_> {
     pub(crate) fn stand_in(&self, family: &str, name: &str) -> Option<DefId> {
         let name =
             turmeric_syntax::Name::from_existing(&format!("{family}/{}", script_name(name)))?;
-        self.world[crate::world::ModuleId::LIBRARY].scope.get(&(Namespace::Value, name)).copied()
+        self.world[crate::world::ModuleId::LIBRARY].scope.get(Namespace::Value, name)
     }
 
     /// Calls a stand-in, which may work in 32 bits where the engine's signature has 64.

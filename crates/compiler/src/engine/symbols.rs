@@ -202,12 +202,7 @@ impl Checker<'_> {
     pub(crate) fn no_member(&mut self, ty: Ty, access: &Access) -> Diagnostic {
         let object = self.as_object(ty);
         let members = match object {
-            // Listing every member is too slow to do for each fault of a file that is full of them.
-            _ if self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
-                > crate::limits::DIAGNOSTICS =>
-            {
-                vec![]
-            }
+            _ if !self.may_suggest() => vec![],
             Some(object) => self.object_symbols(object),
             None => native_symbols(api::builtin(self.crossing_type(ty).variant_type()), |_| true),
         };

@@ -1,5 +1,6 @@
 //! Native code against its oracle, the interpreter.
 
+mod cancelling;
 mod differential;
 mod generate;
 mod grammar;

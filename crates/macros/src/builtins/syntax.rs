@@ -1,11 +1,11 @@
 //! Builtins that take forms apart and make them.
 
-use turmeric_syntax::{Diagnostic, Form, FormKind};
+use turmeric_syntax::{Diagnostic, Form, FormKind, MAX_NAME_BYTES, Name};
 
 use super::{Arguments, Builtin};
 use crate::expansion::{Expansion, Outcome, Value, fault};
 use crate::forms::{describe, sequence, tag};
-use crate::reflect::{self, Shape, Variant};
+use crate::reflect::{Shape, Variant};
 
 /// A function of `defmacro` bodies.
 pub(crate) fn of_templates(name: &str) -> Option<Builtin> {
@@ -71,7 +71,7 @@ pub(super) fn of_code(name: &str) -> Option<Builtin> {
         "syntax-len" => |x, args| x.integer(args.form()?.children().len() as i64),
         "syntax-append" => |x, args| {
             let lists = args.0.iter().map(Value::items).collect::<Outcome<Vec<_>>>()?;
-            x.spend(lists.iter().map(|list| list.len() / 4).sum())?;
+            x.spend_on_children(lists.iter().map(|list| list.len()).sum())?;
             x.list_value(lists.concat())
         },
         "syntax-tag" => |x, args| x.string(tag(args.form()?)),
@@ -95,7 +95,7 @@ pub(super) fn of_code(name: &str) -> Option<Builtin> {
         },
         "sym->syntax" => |x, args| symbol(x, &spelling(args.one()?)?),
         "keyword->syntax" => {
-            |x, args| Ok(x.atom(FormKind::Keyword(spelling(args.one()?)?.as_str().into())))
+            |x, args| intern(x, &spelling(args.one()?)?).map(|name| x.atom(FormKind::Keyword(name)))
         }
         "syntax->string" => |x, args| {
             x.spend_on_walk(args.form()?)?;
@@ -146,9 +146,15 @@ fn cons(x: &mut Expansion, args: &Arguments) -> Outcome<Value> {
 }
 
 /// Names are never freed, so a macro pays for each byte of one.
-fn symbol(x: &mut Expansion, name: &str) -> Outcome<Value> {
-    x.spend(name.len() / 4)?;
-    Ok(x.atom(FormKind::Symbol(name.into())))
+fn intern(x: &Expansion, text: &str) -> Outcome<Name> {
+    if text.len() > MAX_NAME_BYTES {
+        return fault(format!("a name may be at most {MAX_NAME_BYTES} bytes long"));
+    }
+    x.spend(text.len() / 4).map(|()| text.into())
+}
+
+fn symbol(x: &mut Expansion, text: &str) -> Outcome<Value> {
+    intern(x, text).map(|name| x.atom(FormKind::Symbol(name)))
 }
 
 /// A string's text or a symbol's name.
@@ -158,6 +164,7 @@ fn spelling(value: &Value) -> Outcome<String> {
 
 fn gensym(x: &mut Expansion, args: &Arguments) -> Outcome<Value> {
     let prefix = if args.0.is_empty() { "g".into() } else { spelling(args.one()?)? };
+    let prefix = intern(x, &prefix)?;
     let name = x.scope.gensym(&prefix);
     symbol(x, &name)
 }
@@ -180,7 +187,7 @@ fn refuse<T>(args: &Arguments, complaint: &str) -> Outcome<T> {
 
 fn shape(x: &mut Expansion, args: &Arguments) -> Outcome<Shape> {
     let definition = args.one()?.name().ok().and_then(|name| x.scope.find_definition(name));
-    match definition.as_ref().and_then(reflect::shape) {
+    match x.shape_of(definition)? {
         Some(shape) => Ok(shape),
         None => refuse(args, "does not name a struct or a sum type"),
     }

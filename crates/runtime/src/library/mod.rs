@@ -7,7 +7,7 @@ mod strings;
 
 use parking_lot::RwLock;
 
-use crate::{Natives, Str, Vector};
+use crate::{Natives, Slot, Str, Vector, check_allocation};
 
 static PROGRAM_ARGUMENTS: RwLock<Vec<String>> = RwLock::new(Vec::new());
 
@@ -20,6 +20,9 @@ pub(crate) fn register(natives: &mut Natives) {
     numbers::register(natives);
     output::register(natives);
     strings::register(natives);
+    natives.add("check-vector-length", |length: i64| {
+        check_allocation(length, size_of::<Slot>()).map(drop)
+    });
     natives.add("argument-vector", || {
         Vector::new(PROGRAM_ARGUMENTS.read().iter().map(|argument| Str::new(argument)))
     });

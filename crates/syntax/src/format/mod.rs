@@ -12,7 +12,8 @@ use std::ops::RangeInclusive;
 
 use self::nesting::Nesting;
 use crate::token::BYTE_ORDER_MARK;
-use crate::{Diagnostic, Dialect, FileId, Token, TokenKind, read, tokenize};
+use crate::{Diagnostic, Dialect, FileId, MAX_SOURCE_BYTES, Parsed, Span, Token, TokenKind};
+use crate::{read, tokenize};
 
 /// How many lines apart two tokens can be and still form a column.
 const COLUMN_REACH: usize = 3;
@@ -23,19 +24,27 @@ const MAX_PASSES: usize = 5;
 
 /// A text in its formatted shape, or the reasons it cannot be read. Keeps its line endings.
 pub fn format(file: FileId, text: &str, path: &str) -> Result<String, Vec<Diagnostic>> {
-    let parsed = read(file, text, path);
-    if !parsed.diagnostics.is_empty() {
-        return Err(parsed.diagnostics);
+    let Parsed { diagnostics, dialect, forms } = read(file, text, path);
+    drop(forms);
+    if !diagnostics.is_empty() {
+        return Err(diagnostics);
     }
+    let print = |text: &str, keeps_columns| {
+        Printer::new(text, dialect, keeps_columns).print().ok_or_else(|| {
+            let message =
+                format!("formatted, this file would be larger than {} MiB", MAX_SOURCE_BYTES >> 20);
+            vec![Diagnostic::error(Span { file, start: 0, end: 0 }, message)]
+        })
+    };
     let mut current = text.to_owned();
     for _ in 0..MAX_PASSES {
-        let next = Printer::new(&current, parsed.dialect, true).print();
+        let next = print(&current, true)?;
         if next == current {
             return Ok(next);
         }
         current = next;
     }
-    Ok(Printer::new(&current, parsed.dialect, false).print())
+    print(&current, false)
 }
 
 /// The column, from 0, at which the line that starts at byte `line_start` should begin.
@@ -178,7 +187,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn print(mut self) -> String {
+    /// Gives nothing for a text that would be too large to be read again.
+    fn print(mut self) -> Option<String> {
         let words = words(self.source);
         let tail = &self.source[words.last().map_or(0, |word| word.token.end as usize)..];
         let mut gaps = words.iter().map(|word| word.gap).chain([tail]);
@@ -203,11 +213,14 @@ impl<'a> Printer<'a> {
             }
             self.nesting.pass(word, self.column);
             self.write(if word.ends_line() { word.text.trim_end() } else { word.text });
+            if self.output.len() + self.newline.len() > MAX_SOURCE_BYTES {
+                return None;
+            }
         }
         if !words.is_empty() {
             self.write(self.newline);
         }
-        self.output
+        Some(self.output)
     }
 
     fn write(&mut self, text: &str) {

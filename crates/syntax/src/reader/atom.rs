@@ -1,7 +1,7 @@
 //! The forms that one token makes.
 
 use crate::token::RAW_OPENER;
-use crate::{Diagnostic, Form, FormKind, Span, TokenKind, literal};
+use crate::{Diagnostic, Form, FormKind, MAX_NAME_BYTES, Span, TokenKind, literal};
 
 /// `following` is the text of the next token, if it touches this one.
 pub(super) fn read(
@@ -11,6 +11,10 @@ pub(super) fn read(
     following: Option<&str>,
 ) -> Result<FormKind, Diagnostic> {
     Ok(match kind {
+        TokenKind::Symbol | TokenKind::Keyword if text.len() > MAX_NAME_BYTES => {
+            let message = format!("this name is more than {MAX_NAME_BYTES} bytes long");
+            return Err(Diagnostic::error(span, message));
+        }
         TokenKind::Symbol => match text {
             "true" => FormKind::Bool(true),
             "false" => FormKind::Bool(false),

@@ -15,6 +15,9 @@ pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 /// How deeply forms may nest. Code that walks a form may rely on it.
 pub const MAX_NESTING: usize = 1000;
 
+/// The longest name. Names are never freed, and a dotted one is taken apart prefix by prefix.
+pub const MAX_NAME_BYTES: usize = 1000;
+
 /// Past this many faults, a text is probably not Turmeric at all.
 const MAX_FAULTS: usize = 20;
 
@@ -265,7 +268,7 @@ impl Reader<'_> {
             next.start == colon.end && next.kind == TokenKind::Open(Bracket::Round)
         });
         match colon.kind {
-            TokenKind::Keyword => {
+            TokenKind::Keyword if colon.range().len() <= MAX_NAME_BYTES => {
                 self.next += 1;
                 let element = Form::symbol(&colon.text(self.text)[1..], span);
                 self.finish(compound::ascribe(form, element), height + 1)

@@ -104,13 +104,11 @@ impl Checker<'_> {
         let global_name = declaration.name.filter(|_| declaration.global).map(|(name, _)| name);
         let script = ScriptRef { path, global_name, id: Some(id) };
 
-        let public = self.world[module].scope.iter().filter(|((namespace, name), def)| {
-            *namespace == Namespace::Value
-                && self.world[**def].module == module
-                && self.exported(module, *namespace, *name).is_some()
+        let public = self.world[module].scope[Namespace::Value].iter().filter(|&(&name, &def)| {
+            self.world[def].module == module
+                && self.exported(module, Namespace::Value, name).is_some()
         });
-        let mut definitions: Vec<(Name, DefId)> =
-            public.map(|((_, name), def)| (*name, *def)).collect();
+        let mut definitions: Vec<(Name, DefId)> = public.map(|(name, def)| (*name, *def)).collect();
         let methods = self.script(module).methods.clone();
         definitions.extend(methods.into_iter().map(|def| (self.world[def].name, def)));
         definitions.sort_by_key(|&(name, def)| {
@@ -147,7 +145,7 @@ impl Checker<'_> {
     /// The native class and the script that `:extends` names.
     fn base_class(&mut self, form: &Form) -> Res<(Name, Option<Arc<Class>>)> {
         let span = form.span;
-        self.check_stack(span)?;
+        self.step(span)?;
         let path = match form.as_symbol() {
             None => self.full_path(form.as_str().unwrap_or_default(), span),
             Some(name) if api::class(&name).is_some() => return Ok((name, None)),

@@ -65,7 +65,7 @@ impl Checker<'_> {
             (Some(ty), _) => self.within(class.module, |ck| ck.type_of(ty)),
             (None, default) => {
                 let value = self.make_function(class.module, declared.name, declared.span, |ck| {
-                    ck.check_stack(span)?;
+                    ck.step(span)?;
                     let instance = ck.bind_instance(declared.span);
                     Ok((
                         vec![instance],

@@ -141,10 +141,8 @@ impl Checker<'_> {
         if matches!(head.as_str(), "fn" | "λ" | "async" | "gen") && seen.is_empty() {
             return false;
         }
-        if let Some(&def) = self.world[module]
-            .scope
-            .get(&(Namespace::Macro, head))
-            .filter(|def| !seen.contains(def))
+        if let Some(def) =
+            self.world[module].scope.get(Namespace::Macro, head).filter(|def| !seen.contains(def))
         {
             let mut deeper = [&seen[..], &[def]].concat();
             if self.awaits(&self.world[def].form, self.world[def].module, &mut deeper) {

@@ -81,8 +81,8 @@ impl Checker<'_> {
         let declared = self.world[module].defs[first..].to_vec();
         for def in declared {
             if self.world[def].kind == DefKind::Function && !self.is_static(def) {
-                let key = (Namespace::Value, self.world[def].name);
-                self.world[module].scope.remove(&key);
+                let name = self.world[def].name;
+                self.world[module].scope[Namespace::Value].remove(&name);
                 self.world[def].owner = Some(0);
                 self.script(module).methods.push(def);
             }

@@ -292,7 +292,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn enum_members(&self, def: DefId) -> Vec<(Name, i64)> {
-        let members = self.world.children(def).into_iter().map(|member| &self.world[member]);
+        let members = self.world[def].children.iter().copied().map(|member| &self.world[member]);
         members
             .filter_map(|member| {
                 if let DefKind::Constant(value) = member.kind {

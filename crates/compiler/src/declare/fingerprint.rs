@@ -1,0 +1,68 @@
+//! Identifies the shape of a type, so that one which a reload leaves unchanged keeps its number.
+//!
+//! The shape is its text and that of every type it names. Types that name each other share one
+//! fingerprint; Tarjan's method finds those groups, so that each text is read once.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+
+use super::type_syntax::type_name;
+use crate::checker::Checker;
+use crate::world::{DefId, ModuleId, Namespace};
+
+/// The definitions whose group is not complete yet, each with the hash of its own part.
+#[derive(Default)]
+struct Search {
+    open: Vec<(DefId, u64)>,
+    depths: FxHashMap<DefId, usize>,
+}
+
+impl Checker<'_> {
+    pub(super) fn fingerprint(&mut self, def: DefId) -> u64 {
+        self.visit_type(def, &mut Search::default());
+        self.world[def].fingerprint.unwrap_or_default()
+    }
+
+    /// The least depth of an open definition that this one reaches.
+    fn visit_type(&mut self, def: DefId, search: &mut Search) -> usize {
+        let module = self.world[def].module;
+        if module == ModuleId::LIBRARY || self.world[def].fingerprint.is_some() {
+            return usize::MAX;
+        }
+        if let Some(&depth) = search.depths.get(&def) {
+            return depth;
+        }
+        let (depth, mut least) = (search.open.len(), usize::MAX);
+        search.open.push((def, 0));
+        search.depths.insert(def, depth);
+        let mut hasher = FxHasher::default();
+        (self.world[module].identity.as_str(), self.world[def].form.to_string()).hash(&mut hasher);
+        for named in self.types_named_by(def) {
+            least = least.min(self.visit_type(named, search));
+            self.world[named].fingerprint.hash(&mut hasher);
+        }
+        search.open[depth].1 = hasher.finish();
+        if least < depth {
+            return least;
+        }
+        let mut group = search.open.split_off(depth);
+        // The search may have entered the group at any member.
+        group.sort_by_key(|(_, part)| *part);
+        let whole = FxBuildHasher.hash_one(Vec::from_iter(group.iter().map(|(_, part)| part)));
+        group.iter().for_each(|&(member, _)| self.world[member].fingerprint = Some(whole));
+        usize::MAX
+    }
+
+    fn types_named_by(&mut self, def: DefId) -> Vec<DefId> {
+        let form = self.world[def].form.clone();
+        self.as_seen_from(self.world[def].module, |ck| {
+            let (mut forms, mut named) = (vec![&form], vec![]);
+            while let Some(form) = forms.pop() {
+                named.extend(type_name(form).and_then(|name| ck.lookup_own(Namespace::Type, name)));
+                forms.extend(form.children());
+            }
+            named
+        })
+    }
+}

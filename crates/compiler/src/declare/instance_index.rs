@@ -1,0 +1,90 @@
+//! Finds the instances that might serve a type, without going through all those of its class.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use turmeric_ir::{Ty, TyKind, TypeId};
+use turmeric_syntax::Name;
+
+use super::instances::Instance;
+use crate::checker::Checker;
+use crate::world::{DefId, ModuleId};
+
+/// One module's instances of the classes that have one name.
+#[derive(Default)]
+pub(crate) struct Shelf {
+    /// Those whose head has not been read.
+    unread: Vec<Listed>,
+    /// The others, under the declared type that their head starts with, if it does with one.
+    by_type: FxHashMap<Option<TypeId>, Vec<Listed>>,
+}
+
+/// An instance, after a number that grows with each one declared.
+type Listed = (u32, DefId);
+
+/// Under the last segment of the class's name as written.
+pub(crate) type InstanceIndex = FxHashMap<Name, FxHashMap<ModuleId, Shelf>>;
+
+fn last_segment(name: Name) -> Name {
+    name.rsplit_once('/').map_or(name, |(_, last)| last.into())
+}
+
+impl Checker<'_> {
+    pub(super) fn list_instance(&mut self, def: DefId) {
+        let (key, module) = (last_segment(self.world[def].name), self.world[def].module);
+        let number = self.world.next_number();
+        self.shelf(key, module).unread.push((number, def));
+    }
+
+    fn shelf(&mut self, key: Name, module: ModuleId) -> &mut Shelf {
+        self.world.instances.entry(key).or_default().entry(module).or_default()
+    }
+
+    /// The instances of a class that the current module can see and whose first type might be
+    /// `subject`: the latest of the script's first, the library's last.
+    pub(crate) fn instances_for(
+        &mut self,
+        class: DefId,
+        subject: Ty,
+    ) -> Vec<(DefId, Arc<Instance>)> {
+        let key = last_segment(self.world[class].name);
+        let (named, fits_all) = match self.types.kind(subject) {
+            TyKind::Named(id, _) => (Some(*id), false),
+            kind => (None, matches!(kind, TyKind::Infer(_) | TyKind::Apply(..) | TyKind::Error)),
+        };
+        let mut listed: Vec<Listed> = vec![];
+        for module in self.read_instances(key) {
+            let lists = &self.shelf(key, module).by_type;
+            if fits_all {
+                listed.extend(lists.values().flatten());
+            } else {
+                let own = named.and_then(|_| lists.get(&named));
+                listed.extend(own.into_iter().chain(lists.get(&None)).flatten());
+            }
+        }
+        self.spend(listed.len());
+        listed.sort_by_key(|(number, _)| std::cmp::Reverse(*number));
+        let read = listed.into_iter().filter_map(|(_, def)| Some((def, self.instance(def)?)));
+        read.filter(|(_, instance)| instance.head.class == class).collect()
+    }
+
+    /// Reads the heads of the instances under a key that the current module can see, and gives
+    /// the modules that have them.
+    fn read_instances(&mut self, key: Name) -> Vec<ModuleId> {
+        let own = self.body.module;
+        let shelves = self.world.instances.get(&key).into_iter().flat_map(|shelves| shelves.keys());
+        let mut modules: Vec<ModuleId> = shelves.copied().collect();
+        if modules.iter().any(|module| ![ModuleId::LIBRARY, own].contains(module)) {
+            let closure = self.world.closure(own);
+            modules.retain(|module| *module == ModuleId::LIBRARY || closure.contains(module));
+        }
+        for &module in &modules {
+            while let Some(listed) = self.shelf(key, module).unread.pop() {
+                let Some(instance) = self.instance(listed.1) else { continue };
+                let named = self.types.as_named(instance.head.args[0]).map(|(id, _)| id);
+                self.shelf(key, module).by_type.entry(named).or_default().push(listed);
+            }
+        }
+        modules
+    }
+}
