@@ -21,7 +21,8 @@ fuzz_target!(|text: &str| {
 /// Writes `text` with one form replaced, if that fits.
 fn graft(text: &[u8], donor: &[u8], seed: u32, output: &mut [u8]) -> Option<usize> {
     let mut random = fastrand::Rng::with_seed(seed.into());
-    let grafted = mutant::graft(str::from_utf8(text).ok()?, str::from_utf8(donor).ok()?, &mut random)?;
+    let grafted =
+        mutant::graft(str::from_utf8(text).ok()?, str::from_utf8(donor).ok()?, &mut random)?;
     output.get_mut(..grafted.len())?.copy_from_slice(grafted.as_bytes());
     Some(grafted.len())
 }
@@ -29,7 +30,8 @@ fn graft(text: &[u8], donor: &[u8], seed: u32, output: &mut [u8]) -> Option<usiz
 // Most changes of bytes only upset the reader, so most changes are of whole forms.
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let text = data[..size].to_vec();
-    let grafted = (!seed.is_multiple_of(4)).then(|| graft(&text, &text, seed, &mut data[..max_size]));
+    let grafted =
+        (!seed.is_multiple_of(4)).then(|| graft(&text, &text, seed, &mut data[..max_size]));
     grafted.flatten().unwrap_or_else(|| fuzzer_mutate(data, size, max_size))
 });
 

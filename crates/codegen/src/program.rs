@@ -21,6 +21,8 @@ pub const MAX_TYPE_SIZE: u32 = 10_000;
 pub const MAX_SPECIALISED_EXPRESSIONS: usize = 500_000;
 /// What a specialisation counts for besides its expressions.
 const SPECIALISATION_OVERHEAD: usize = 10;
+/// The instructions and operands that a unit may have besides those that its source earns.
+const CODE_ROOM: usize = 2_000_000;
 
 /// A function at concrete type arguments.
 pub struct Instance<'a> {
@@ -66,6 +68,8 @@ pub struct Program<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// The checker could not give a function, and has said why.
     pub incomplete: bool,
+    /// How many more instructions and operands may be made.
+    pub code_room: usize,
     functions: &'a Arena<Arc<Function>>,
     sources: FxHashMap<*const Function, Rc<Source<'a>>>,
     callees: FxHashMap<Callee, Option<Rc<Instance<'a>>>>,
@@ -90,6 +94,7 @@ impl<'a> Program<'a> {
             routines: vec![],
             diagnostics: vec![],
             incomplete: false,
+            code_room: CODE_ROOM,
             functions,
             sources: FxHashMap::default(),
             callees: FxHashMap::default(),

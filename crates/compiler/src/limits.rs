@@ -7,8 +7,8 @@ pub(crate) const STACK_BYTES: usize = 512 << 20;
 pub const CHECK_STACK_BYTES: usize = 128 << 20;
 
 /// The steps that any module may take to expand and check, and the more for each byte of its text.
-pub const STEPS: usize = 10_000_000;
-pub const STEPS_PER_BYTE: usize = 100;
+pub const STEPS: usize = 4_000_000;
+pub const STEPS_PER_BYTE: usize = 50;
 
 /// Macro expansions inside one another.
 pub const MACRO_DEPTH: usize = 256;
@@ -27,8 +27,6 @@ pub const INSTANCE_DEPTH: u32 = 64;
 
 /// Nodes in one type, written out.
 pub const TYPE_SIZE: u32 = turmeric_codegen::MAX_TYPE_SIZE;
-
-pub use turmeric_codegen::{MAX_SPECIALISATION_DEPTH, MAX_SPECIALISED_EXPRESSIONS};
 
 /// Patterns examined while proving that one `match` covers every case.
 pub const MATCH_STEPS: usize = 5_000_000;

@@ -25,6 +25,10 @@ pub fn check_limits(graph: &Graph) -> Result<(), Diagnostic> {
             }
             Op::Record { .. } => ("this value holds", count, MAX_SLOTS),
             Op::Closure(_) => ("this closure captures", count, MAX_SLOTS),
+            Op::Handle(_) if count > MAX_SLOTS => {
+                let message = format!("a handler must have fewer than {MAX_SLOTS} clauses");
+                return Err(Diagnostic::error(inst.site.span, message));
+            }
             Op::Load { space, slot, .. } | Op::Store { space, slot } if space != Space::State => {
                 ("the value used here holds", slot as usize + 1, MAX_SLOTS)
             }

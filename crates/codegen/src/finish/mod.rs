@@ -31,11 +31,14 @@ pub fn finish(
 ) -> Result<Function, Diagnostic> {
     legalise::check_limits(&graph)?;
     legalise::legalise(&mut graph, context.summaries);
-    let owned = ownership::count_references(&mut graph, &context.summaries.effects);
-    let registers = registers::allocate(&graph).ok_or_else(|| {
-        let (span, name) = (program.routines[routine.index()].span(), graph.origins[0].name);
-        let message = format!("`{name}` needs more than {MAX_REGISTERS} values at once");
-        Diagnostic::error(span, message).with_help("split it into smaller functions")
-    })?;
+    let (span, name) = (program.routines[routine.index()].span(), graph.origins[0].name);
+    let refuse = |fault: &str| {
+        Diagnostic::error(span, format!("`{name}` {fault}"))
+            .with_help("split it into smaller functions")
+    };
+    let owned = ownership::count_references(&mut graph, &context.summaries.effects)
+        .ok_or_else(|| refuse("holds too many references across too much code"))?;
+    let registers = registers::allocate(&graph)
+        .ok_or_else(|| refuse(&format!("needs more than {MAX_REGISTERS} values at once")))?;
     Ok(emit::emit(program, context, &graph, &owned, registers))
 }

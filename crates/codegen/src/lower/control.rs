@@ -202,6 +202,9 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Runs the defers above a depth. They are still pending on other paths.
     fn unwind(&mut self, depth: usize) -> Option<()> {
+        if self.room_left().is_none() {
+            return self.unreachable();
+        }
         let pending = self.defers.split_off(depth);
         let mut outcome = Some(());
         for (index, &closure) in pending.iter().enumerate().rev() {

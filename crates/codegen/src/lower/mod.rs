@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use turmeric_bytecode::{Constant, Kind};
 use turmeric_ir::{Expr, ExprKind, Literal, LocalId, Ty};
-use turmeric_syntax::Span;
+use turmeric_syntax::{Diagnostic, Span};
 
 use self::closures::Known;
 use self::control::{Exit, Loop};
@@ -35,11 +35,17 @@ use crate::program::{Instance, Program, Routine, RoutineId};
 use crate::source::Source;
 use crate::ssa::{self, BlockId, Builder, Graph, Op, Origin, Value, Values, Variable, fold};
 
+/// The instructions and operands that each expression earns its unit room for.
+const CODE_PER_EXPRESSION: usize = 100;
+
 pub fn lower(program: &mut Program, routine: RoutineId) -> Graph {
     let routine = program.routines[routine.index()].clone();
+    program.code_room +=
+        CODE_PER_EXPRESSION * routine.instance.source.bodies[routine.body].size as usize;
     loop {
         let mut lowering = Lowering::new(program, &routine);
         lowering.routine(&routine);
+        lowering.program.code_room = lowering.room_left().unwrap_or(0);
         let Lowering { builder, guesses, .. } = lowering;
         let mut graph = builder.finish();
         let live = prune(&mut graph);
@@ -149,6 +155,22 @@ impl<'p, 'a> Lowering<'p, 'a> {
             self.open_closure(closure);
         }
         self.run_body(args);
+    }
+
+    /// What this routine leaves of the unit's room for code, or nothing after reporting that it
+    /// has overrun. Each way out repeats the pending defers, and each function of a `letrec` makes
+    /// the closures of all, so code can grow with the square of its source.
+    fn room_left(&mut self) -> Option<usize> {
+        let graph = &self.builder.graph;
+        let left = self.program.code_room.checked_sub(graph.insts.len() + graph.operands.len());
+        if left.is_none() && self.program.diagnostics.is_empty() {
+            let fault = Diagnostic::error(self.builder.site.span, "this makes too much code")
+                .with_help(
+                    "look for very many `defer`s in one function, or functions in one `letrec`",
+                );
+            self.program.report(fault);
+        }
+        left
     }
 
     fn source(&self) -> &Source<'a> {

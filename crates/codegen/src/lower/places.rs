@@ -318,7 +318,7 @@ impl<'a> Lowering<'_, 'a> {
                 let contents = self.zeros(&records.variants[0].kinds);
                 self.build(&layout, 0, contents)
             }
-            Shape::Flat(ref variants) if variants.len() == 1 => {
+            Shape::Flat(ref variants) if variants.len() == 1 && !layout.kinds.is_empty() => {
                 variants[0].iter().flat_map(|&Field { ty, .. }| self.default_value(ty)).collect()
             }
             _ => self.zeros(&layout.kinds),

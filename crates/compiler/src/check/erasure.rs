@@ -195,7 +195,7 @@ impl Checker<'_> {
         erasing: bool,
         depth: u32,
     ) -> Res<Expr> {
-        self.spend(STEPS_PER_EXPRESSION);
+        self.spend(4 * STEPS_PER_EXPRESSION);
         self.step(value.span)?;
         let readings =
             [self.fill(scheme, |index| how.actual[index]), self.fill(scheme, |_| how.erased)];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Span};
 
+use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::Checker;
 use crate::declare::classes::{Class, Constraint};
 use crate::declare::instances::Instance;
@@ -63,6 +64,7 @@ impl Checker<'_> {
 
     fn solve(&mut self, obligation: &Obligation, last_chance: bool) -> bool {
         let Obligation { constraint: wanted, span, depth } = obligation;
+        self.spend(STEPS_PER_EXPRESSION);
         if self.step(*span).is_err() {
             return true;
         }
@@ -116,8 +118,9 @@ impl Checker<'_> {
                     || inputs.iter().any(|&input| self.check_size(input, *span).is_err()) =>
             {
                 let message = format!(
-                    "the instances for `{}` need each other without end",
-                    self.world[wanted.class].name
+                    "the instances for `{}` need each other more than {} deep",
+                    self.world[wanted.class].name,
+                    limits::INSTANCE_DEPTH
                 );
                 let fault = self.halt(Diagnostic::error(*span, message));
                 self.report(fault);

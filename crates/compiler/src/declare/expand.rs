@@ -85,10 +85,10 @@ impl turmeric_macros::Scope for Checker<'_> {
     fn find_definition(&mut self, name: Name) -> Option<Form> {
         let namespaces = [Namespace::Type, Namespace::Value];
         let own = namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name));
+        // The library's functions are interpreted too, and call its private ones by their bare names.
         let library = || {
-            namespaces.iter().find_map(|&ns| {
-                self.library_def(ns, name.trim_start_matches("std/"), Default::default()).ok()
-            })
+            let as_written = namespaces.iter().find_map(|&ns| self.lookup_library(ns, name));
+            as_written.or_else(|| self.world[ModuleId::LIBRARY].scope.get(Namespace::Value, name))
         };
         own.or_else(library).map(|def| self.world[def].form.clone())
     }

@@ -176,6 +176,9 @@ fn checked_index(index: &Value, length: usize) -> Outcome<usize> {
 fn vectors(name: &str) -> Option<Builtin> {
     Some(match name {
         "vec-new" | "vec-of" => |x, args| x.collect(args.0.clone()).map(Value::Vec),
+        "range" => range,
+        // The limit on steps comes long before that on a vector's length.
+        "check-vector-length" => |x, _| Ok(x.atom(FormKind::Nil)),
         "vec-len" => |x, args| {
             vector(x, args.one()?).map(|items| items.len()).and_then(|n| x.integer(n as i64))
         },
@@ -201,6 +204,20 @@ fn vectors(name: &str) -> Option<Builtin> {
         },
         _ => return None,
     })
+}
+
+fn range(x: &mut Expansion, args: &Arguments) -> Outcome<Value> {
+    let (start, end, step) = match args.0.iter().map(Value::int).collect::<Outcome<Vec<_>>>()?[..] {
+        [end] => (0, end, 1),
+        [start, end] => (start, end, 1),
+        [start, end, step] if step != 0 => (start, end, step),
+        _ => return fault("expected an end, or a start, an end and a step that is not zero"),
+    };
+    let numbers = std::iter::successors(Some(start), |n| n.checked_add(step))
+        .take_while(|&n| if step > 0 { n < end } else { n > end })
+        .map(|n| x.spend(1).and_then(|()| x.integer(n)));
+    let numbers = numbers.collect::<Outcome<_>>()?;
+    x.collect(numbers).map(Value::Vec)
 }
 
 fn vector<'x>(x: &'x mut Expansion, value: &Value) -> Outcome<&'x mut Vec<Value>> {

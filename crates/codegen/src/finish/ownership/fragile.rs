@@ -20,6 +20,12 @@ const MAX_USES: usize = 256;
 const MAX_NEIGHBOURS: usize = 128;
 const MAX_ROUNDS: usize = 8;
 
+/// Each reference that is held is in the frame map of each instruction, and may be released on
+/// each way out. These bound the sum of that over a function, which would be quadratic.
+const HOLDING_ROOM: usize = 16_000_000;
+const HOLDING_ROOM_PER_INSTRUCTION: usize = 64;
+const HOLDING_PER_BLOCK: usize = 24;
+
 struct Analysis<'g> {
     graph: &'g Graph,
     anchors: &'g Anchors<'g>,
@@ -35,7 +41,8 @@ struct Analysis<'g> {
     private: FxHashMap<Value, SmallVec<[Point; 2]>>,
 }
 
-pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Ownership {
+/// Gives nothing if too many references are needed across too much of the graph.
+pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
     let mut frees = vec![];
     for (index, inst) in graph.insts.iter().enumerate() {
         if graph.effects(inst, routines).meets(Effects::FREES) {
@@ -46,7 +53,7 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Ownership {
     let anchors = Anchors::new(graph, !frees.is_empty());
     let mut ownership = Ownership { owned: vec![false; graph.value_count()], lifetimes: vec![] };
     if anchors.roots.is_empty() {
-        return ownership;
+        return Some(ownership);
     }
     let mut uses = Uses::new(graph);
     for (index, inst) in graph.insts.iter().enumerate() {
@@ -68,8 +75,14 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Ownership {
 
     // Later roots come first, for one that borrows adds its uses to those of earlier ones.
     let mut checks = vec![];
+    let mut room = HOLDING_ROOM + HOLDING_ROOM_PER_INSTRUCTION * graph.insts.len();
     for &(value, root) in anchors.roots.iter().rev() {
         let lifetime = analysis.liveness.lifetime(value, &analysis.uses);
+        for range in &lifetime.0 {
+            let [first, last] =
+                [range.start, range.end - 1].map(|at| analysis.liveness.block_at(at));
+            room = room.checked_sub(range.len() / 2 + HOLDING_PER_BLOCK * (last - first))?;
+        }
         match analysis.try_borrowing(value, root, &lifetime) {
             Some(points) => {
                 checks.extend(points.into_iter().map(|point| (point, ownership.lifetimes.len())))
@@ -86,7 +99,7 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Ownership {
             .for_each(|&(_, root)| ownership.owned[ownership.lifetimes[root].0.index()] = true);
     }
     ownership.lifetimes.retain(|(value, _)| ownership.owned[value.index()]);
-    ownership
+    Some(ownership)
 }
 
 fn private_objects(graph: &Graph, frees: &[Point]) -> FxHashMap<Value, SmallVec<[Point; 2]>> {

@@ -24,11 +24,12 @@ struct Ownership {
 }
 
 /// Inserts retains and releases, and tells which of the values that were there before own.
-pub fn count_references(graph: &mut Graph, routines: &[Effects]) -> Vec<bool> {
+/// Gives nothing for a graph that holds too many references for too long.
+pub fn count_references(graph: &mut Graph, routines: &[Effects]) -> Option<Vec<bool>> {
     if !graph.values().any(|value| graph.is_ref(value)) {
-        return vec![false; graph.value_count()];
+        return Some(vec![false; graph.value_count()]);
     }
-    let ownership = fragile::decide(graph, routines);
+    let ownership = fragile::decide(graph, routines)?;
     placement::place_counts(graph, &ownership);
-    ownership.owned
+    Some(ownership.owned)
 }
