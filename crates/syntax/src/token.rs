@@ -293,6 +293,11 @@ impl<'a> Lexer<'a> {
                 self.skip_while(is_symbol_char);
                 Char
             }
+            // A comment as GDScript writes it is one fault, and not one for each word.
+            [b' ', ..] => {
+                self.skip_line();
+                Unknown
+            }
             [b'!', ..] => {
                 self.skip_line();
                 Directive

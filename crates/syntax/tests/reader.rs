@@ -299,7 +299,7 @@ fn literal_faults() {
              --> test.tur:1:1
               |
             1 | # a
-              | ^
+              | ^^^
               |
               = help: a comment starts with `;`
         "#]],

@@ -135,6 +135,10 @@ impl Checker<'_> {
                         .with_help("names and values come in pairs: `[name value ...]`"));
                 }
             };
+            if target.as_list().is_some() {
+                return Err(Diagnostic::error(target.span, "expected a name")
+                    .with_help("names and values come in flat pairs: `[name value ...]`"));
+            }
             bindings.push(Binding { target, mutable: marks.has("mut"), ty, value });
             rest = following;
         }

@@ -41,6 +41,9 @@ pub(crate) struct Body {
     /// Variables whose variant the enclosing arms have matched.
     pub matched: Vec<(LocalId, u32)>,
 
+    /// The last global used whose type was left to the default, which may explain a mismatch.
+    pub guessed_global: Option<DefId>,
+
     /// Variables bound again at the type that a test has found, with the original.
     pub narrowed: FxHashMap<LocalId, LocalId>,
 

@@ -398,11 +398,16 @@ impl Checker<'_> {
                 return self.engine_call_value(callee, args, want, span);
             }
             _ => {
-                return Err(Diagnostic::error(
-                    callee.span,
-                    format!("a value of type `{}` cannot be called", self.show(ty)),
-                )
-                .with_help("the first thing in round brackets is called; `[a b]` makes a vector"));
+                let is_operator = |arg: &Arg| matches!(arg, Arg::Form(form) if form.as_symbol().is_some_and(|name| Operator::named(&name).is_some()));
+                let help = if args.first().is_some_and(is_operator) {
+                    "the operator comes first, as in `(+ a b)`, or in braces between: `{a + b}`"
+                } else if args.len() == 1 && self.library_args(ty, "Vec").is_some() {
+                    "read an element with `(at collection index)`"
+                } else {
+                    "the first thing in round brackets is called; `[a b]` makes a vector"
+                };
+                let message = format!("a value of type `{}` cannot be called", self.show(ty));
+                return Err(Diagnostic::error(callee.span, message).with_help(help));
             }
         };
         let given = args.len();

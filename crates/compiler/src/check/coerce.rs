@@ -168,6 +168,16 @@ impl Checker<'_> {
         {
             return fault.with_help(format!("relabel it: `(:: ... {want})`"));
         }
+        let fault = match self.body.guessed_global.filter(|_| expected == Ty::INT) {
+            Some(def) => fault.with_note(
+                self.world[def].span,
+                "nothing says what this holds, so that is taken to be `int`; write its type",
+            ),
+            None => fault,
+        };
+        let [has_vector, wants_vector] =
+            [found, expected].map(|ty| self.library_args(ty, "Vec").is_some());
+        let wants_list = self.library_args(expected, "Cons").is_some();
         let mut wraps = |outer: Ty, inner: Ty| {
             self.library_args(outer, "Option").is_some_and(|args| args[0] == inner)
         };
@@ -176,6 +186,12 @@ impl Checker<'_> {
             _ if have == want => "these are two different types with one name".into(),
             _ if unwrap => "take the value out with `match`, `unwrap-or` or `unwrap`".into(),
             _ if wrap => "wrap it: `(some ...)`".into(),
+            _ if has_vector && wants_list => {
+                "this is for lists; a vector has `len` and `at`".into()
+            }
+            (TyKind::Fn(..), _) if wants_vector => {
+                "the vector comes first, and the function after it".into()
+            }
             (TyKind::Num(_), TyKind::Num(_)) => format!("convert it: `(as {want} ...)`"),
             (TyKind::Any | TyKind::Union(_), _) => format!("take it out: `(cast ... {want})`"),
             (TyKind::Nil, _) => "this expression has no value".into(),

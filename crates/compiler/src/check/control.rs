@@ -156,8 +156,14 @@ impl Checker<'_> {
         mut branch: impl FnMut(&mut Self, &Form, &Form, Want) -> Res<Branch>,
     ) -> Res<Expr> {
         let (pairs, odd) = clauses.as_chunks::<2>();
-        if let [odd] = odd {
-            return Err(Diagnostic::error(odd.span, "this test has no result").with_help(format!(
+        let bracketed = clauses.last().filter(|last| last.children().first().is_some_and(is_else));
+        if let Some(odd) = odd.first().or(bracketed) {
+            let message = if bracketed.is_some() {
+                "this clause is in brackets"
+            } else {
+                "this test has no result"
+            };
+            return Err(Diagnostic::error(odd.span, message).with_help(format!(
                 "`{}` takes flat pairs, without brackets round each: `test result ... else result`",
                 form.name
             )));

@@ -164,6 +164,22 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
         "==" => "write `=`",
         "!=" => "write `not=`",
         "%" => "write `mod`",
+        "&&" => "write `and`",
+        "||" => "write `or`",
+        "!" => "write `not`",
+        "+=" | "++" => "write `inc!`",
+        "-=" | "--" => "write `dec!`",
+        "*=" => "write `mul!`",
+        "/=" => "write `div!`",
+        "//" => "a comment starts with `;`",
+        "elif" => "write `(cond test result ... else result)`",
+        "int" => "convert a number with `(as int ...)`",
+        "float" => "convert a number with `(as float ...)`",
+        "reduce" => "write `(fold collection initial function)`",
+        "first" | "nth" => {
+            "write `(at collection index)`, or `vec-first`"
+        }
+        "push" | "append" | "conj" => "write `vec-push!`",
         "var" => "write `(let [^mut name value] ...)`, or `(def ^mut name value)`",
         "func" | "defun" => "write `(defn name [parameters] body)`",
         "lambda" => "write `(fn [parameters] body)`",

@@ -1,6 +1,6 @@
 //! Fields: reading them, and building and copying structs.
 
-use turmeric_ir::{Arm, Expr, ExprKind, Pattern, Ty};
+use turmeric_ir::{Arm, Expr, ExprKind, Pattern, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::after;
@@ -218,10 +218,17 @@ impl Checker<'_> {
             let fields: Vec<Symbol> = fields.collect();
             if ck.variant_count(ty) == 1 { fields } else { vec![] }
         });
+        let is_vector = self.library_args(ty, "Vec").is_some();
         match self.variant_count(ty) {
             2.. => fault.with_help("it has several variants: take it apart with `match`"),
             _ if self.lookup(Namespace::Value, name).is_some() => {
                 fault.with_help(format!("to call the function, write `({name} ...)`"))
+            }
+            0 if matches!(self.types.kind(ty), TyKind::Fn(..)) => {
+                fault.with_help("this is a function; is an argument missing?")
+            }
+            0 if is_vector => {
+                fault.with_help("a `Vec` has functions, such as `len`, `at` and `vec-push!`")
             }
             1 if !names.is_empty() => {
                 let all: Vec<&str> = names.iter().map(Name::as_str).collect();

@@ -209,7 +209,11 @@ impl Checker<'_> {
         let (a, b) = (self.show(left), self.show(right));
         let fault =
             Diagnostic::error(span, format!("`{}` cannot take `{a}` and `{b}`", operator.name));
+        let is_optional = [left, right].iter().any(|&ty| self.library_args(ty, "Option").is_some());
         match (self.types.kind(left), self.types.kind(right)) {
+            _ if is_optional => {
+                fault.with_help("take the value out with `match`, `unwrap-or` or `unwrap`")
+            }
             (TyKind::Num(_), TyKind::Num(_)) => {
                 fault.with_help(format!("convert one: `(as {a} ...)`"))
             }

@@ -40,10 +40,17 @@ impl Checker<'_> {
                 [pattern, word, guard, body, rest @ ..] if word.is_symbol("when") => {
                     (pattern, Some(guard), body, rest)
                 }
-                [pattern, body, rest @ ..] => (pattern, None, body, rest),
+                [pattern, body, rest @ ..] if !is_bracketed_arm(pattern) => {
+                    (pattern, None, body, rest)
+                }
                 _ => {
-                    return Err(Diagnostic::error(rest[0].span, "this pattern has no result")
-                        .with_help("`match` takes flat pairs, without brackets round each: `pattern result ...`"));
+                    let message = match is_bracketed_arm(&rest[0]) {
+                        true => "this arm is in brackets",
+                        false => "this pattern has no result",
+                    };
+                    return Err(Diagnostic::error(rest[0].span, message).with_help(
+                        "`match` takes flat pairs, without brackets round each: `pattern result ...`",
+                    ));
                 }
             };
             let reported = self.body.diagnostics.len();
@@ -320,6 +327,11 @@ impl Checker<'_> {
         }
         fits
     }
+}
+
+/// No pattern is a list that starts with anything but a name.
+fn is_bracketed_arm(form: &Form) -> bool {
+    matches!(form.as_list(), Some([pattern, _, ..]) if pattern.as_symbol().is_none())
 }
 
 /// The pattern for each field, given by position or as `:field pattern`. One left out is `_`.

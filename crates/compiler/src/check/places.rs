@@ -59,6 +59,7 @@ impl Checker<'_> {
         };
         let Place { setup, read, store } = self.place(target)?;
         let value = if read.ty == Ty::NIL { self.infer(value) } else { self.check(value, read.ty) };
+        self.suggest_float(target, &value);
         // Anything converts to `nil` by being dropped, which an assignment must not do unnoticed.
         if read.ty == Ty::NIL && value.ty != Ty::NEVER && !self.unify(value.ty, Ty::NIL) {
             let ty = self.show(value.ty);
@@ -86,7 +87,20 @@ impl Checker<'_> {
         let Place { setup, read, store } = place;
         let value = self.binary(operator, read.clone(), amount, span)?;
         let value = self.coerce(value, read.ty);
+        self.suggest_float(&args[0], &value);
         Ok(after(setup, store.write(read, value, span)?))
+    }
+
+    /// A variable that is given a `float` was more likely meant to start as `0.0` than to truncate.
+    fn suggest_float(&mut self, target: &Form, value: &Expr) {
+        if let (Some(name), Some(fault)) = (target.as_symbol(), self.body.diagnostics.last_mut())
+            && fault.span == value.span
+            && fault.message == "expected `int`, found `float`"
+        {
+            fault.help = Some(format!(
+                "make `{name}` a `float` where it is bound, as with `0.0`, or convert this: `(as int ...)`"
+            ));
+        }
     }
 
     /// The place that a form names. Any other expression is a place that refuses to be assigned.
@@ -182,6 +196,7 @@ impl Checker<'_> {
 
     pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
         let global = self.global(def).ok_or_else(|| already_reported(span))?;
+        self.body.guessed_global = global.guessed.then_some(def).or(self.body.guessed_global);
         let Some(effect) = global.dynamic else {
             let kind = match &global.constant {
                 Some(literal) => ExprKind::Literal(literal.clone()),

@@ -18,6 +18,8 @@ pub(crate) struct Global {
     pub constant: Option<Literal>,
     /// Nothing is stored: the initialiser runs at each use.
     pub recomputed: bool,
+    /// Nothing decided a part of its type, which is therefore `int`.
+    pub guessed: bool,
     /// Computes what is first stored in it.
     pub initialiser: DefId,
     /// A dynamic variable is stored as a vector of one element. Performing this effect gives the
@@ -59,10 +61,13 @@ impl Checker<'_> {
         let (is_dynamic, home) = (known.kind == DefKind::Dynamic, known.macro_home);
         self.step(form.span)?;
         let (mutable, _, annotation, value) = def_parts(&form)?;
+        let mut guessed = false;
         let initialiser = self.make_function(module, name, form.span, |ck| {
             ck.body.macro_homes.extend(home);
             ck.body.in_source_order = true;
             let value = ck.annotated(annotation, value);
+            ck.solve_pending();
+            guessed = ck.has_unknowns(value.ty);
             Ok((vec![], if is_dynamic { ck.vector_of(vec![value], form.span)? } else { value }))
         });
         let function = self.function_body(initialiser);
@@ -76,6 +81,7 @@ impl Checker<'_> {
                 && !is_dynamic
                 && function.as_ref().is_some_and(|function| self.engine_recomputes(&function.body)),
             constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
+            guessed,
             initialiser,
             dynamic: is_dynamic.then(|| EffectId(self.world.next_number())),
         })

@@ -97,6 +97,9 @@ fn is_defaulted(form: &Form) -> bool {
     }
 }
 
+/// Types whose names, among parameters, are far more likely to lack a colon than to be meant.
+const BASIC_TYPES: [&str; 4] = ["int", "float", "bool", "cstr"];
+
 /// Refuses a list that is longer than any call could pass.
 pub(crate) fn check_count(count: usize, what: &str, span: Span) -> Res<()> {
     if count <= limits::PARAMETERS {
@@ -135,6 +138,12 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
                 forms = &forms[usize::from(ty.is_some())..];
                 (first, ty, None)
             };
+            let follows_bare_name = parsed.list.last().is_some_and(|last| last.ty.is_none());
+            if follows_bare_name && ty.is_none() && BASIC_TYPES.iter().any(|ty| name.is_symbol(ty))
+            {
+                return Err(Diagnostic::error(name.span, "a type follows a colon")
+                    .with_help(format!("write `name : {name}`")));
+            }
             implied = implied.filter(|_| ty.is_none());
             parsed.list.push(Parameter {
                 name: name.as_symbol().ok_or_else(|| {
@@ -236,6 +245,10 @@ pub(crate) fn header(forms: &[Form], span: Span, needs_body: bool) -> Res<Header
             [row, rest @ ..] if is_row(row) => {
                 header.row = Some(row);
                 rest
+            }
+            [arrow, _, ..] if arrow.is_symbol("->") => {
+                return Err(Diagnostic::error(arrow.span, "a result type follows a colon")
+                    .with_help("write `[parameters] : Type`"));
             }
             [key, test, rest @ ..] if key.is_keyword("pre") => {
                 header.preconditions.push(test);

@@ -70,7 +70,8 @@ fn unknown(text: &str, span: Span) -> Diagnostic {
         "#use-reader-macros" => error("reader macros are not supported".into()),
         "#dedent" => error("expected `\"\"\"` after `#dedent`".into()),
         _ if text.starts_with('#') => {
-            error(format!("`{text}` has no meaning")).with_help("a comment starts with `;`")
+            let word = text.split(' ').next().unwrap_or(text);
+            error(format!("`{word}` has no meaning")).with_help("a comment starts with `;`")
         }
         _ => {
             let c = text.chars().next().unwrap_or_default();
