@@ -6,7 +6,8 @@ extends EditorPlugin
 func _enter_tree() -> void:
 	# The plugin stays enabled through imports and exports of the same project.
 	if OS.has_environment("DRIVE_EDITOR"):
-		_run()
+		# Finding a new extension reloads every script, which would cancel an `await` here.
+		EditorInterface.get_resource_filesystem().sources_changed.connect(_run.unbind(1), CONNECT_ONE_SHOT)
 
 
 func _drive() -> void:
@@ -43,7 +44,6 @@ func screenshot(path: String) -> void:
 
 
 func _run() -> void:
-	await EditorInterface.get_resource_filesystem().sources_changed
 	await settle()
 	await _drive()
 	print("DRIVER FINISHED")

@@ -7,6 +7,8 @@ mod completion;
 mod documentation;
 #[cfg(feature = "editor")]
 mod highlighter;
+#[cfg(feature = "editor")]
+mod language_menus;
 mod look_up;
 #[cfg(feature = "editor")]
 mod outside_edits;

@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::typing::connect;
-use super::{find_function, highlighter, is_script, make_function, typing};
+use super::{find_function, highlighter, is_script, language_menus, make_function, typing};
 use crate::script::TurmericScript;
 
 /// The editor's root sends this when a new connection wants a method.
@@ -33,6 +33,7 @@ impl IEditorPlugin for TurmericEditing {
         }
         let menu = self.menu.insert(TurmericCodeMenu::new_gd().upcast()).clone();
         self.base_mut().add_context_menu_plugin(ContextMenuSlot::SCRIPT_EDITOR_CODE, &menu);
+        language_menus::complete();
         // The script editor connects to the signal only once the whole editor is ready.
         self.run_deferred_gd(listen_for_connections);
     }
