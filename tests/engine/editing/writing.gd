@@ -108,6 +108,13 @@ func completion_fits_lisp_names(code: CodeEdit) -> void:
 		code.confirm_code_completion()
 		equal(code.text, METHOD % case[2], "the completed text")
 
+	for case: Array in [["velocity.len", "velocity.length"], ["velocity.length", "velocity.length\n    "]]:
+		fill(code, METHOD % (case[0] + "‸"))
+		code.request_code_completion()
+		code.set_code_completion_selected_index(code.get_code_completion_options().map(func(option): return option.display_text).find("length"))
+		type("\n")
+		equal(code.text, METHOD % case[1], "Enter completes a name, or else breaks the line")
+
 	fill(code, METHOD % "(rotate ‸)")
 	code.request_code_completion()
 	equal(code.get_code_completion_options(), [], "options after a space")

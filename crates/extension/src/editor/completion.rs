@@ -15,7 +15,7 @@ use super::{CARET, ask, take_caret};
 pub fn complete(code: &GString, path: &GString, owner: Option<Gd<Object>>) -> VarDictionary {
     let (text, caret) = take_caret(code);
     let before = &text[..caret];
-    let word = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '/').len();
+    let word = word_start(before);
     let is_forced = is_asked_for_by_key();
     // A space or a bracket asks only for the call hint.
     let is_wanted = is_forced
@@ -50,6 +50,11 @@ pub fn complete_whole_names(code: &GString, path: &GString) -> VarDictionary {
     let fitting =
         found.items.iter().filter(|item| item.name.starts_with(&text[found.replace.clone()]));
     answer(fitting.map(|item| option(item, &item.name, &item.name)).collect(), signature, false)
+}
+
+/// Where the word that a text ends in starts, as the editor sees it.
+pub fn word_start(text: &str) -> usize {
+    text.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '/').len()
 }
 
 fn is_asked_for_by_key() -> bool {

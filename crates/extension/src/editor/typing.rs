@@ -7,6 +7,8 @@ use godot::global::{Key, KeyModifierMask};
 use godot::prelude::*;
 use turmeric_syntax::FileId;
 
+use super::completion;
+
 const NODE_NAME: &str = "TurmericTyping";
 
 /// `EditorSettings.NOTIFICATION_EDITOR_SETTINGS_CHANGED`, which the binding keeps private.
@@ -76,6 +78,9 @@ fn on_key(mut editor: Gd<CodeEdit>, key: &Gd<InputEventKey>) {
     if !key.is_pressed() || !editor.is_editable() {
         return;
     }
+    if is("ui_text_newline") && has_nothing_to_complete(&editor) {
+        editor.cancel_code_completion();
+    }
     let is_plain = editor.get_caret_count() == 1
         && !editor.has_selection()
         && editor.get_code_completion_selected_index() < 0;
@@ -91,6 +96,16 @@ fn on_key(mut editor: Gd<CodeEdit>, key: &Gd<InputEventKey>) {
     };
     if is_handled {
         editor.accept_event();
+    }
+}
+
+/// Whether the selected option is just what has been typed. Lines of Lisp often end in a name.
+fn has_nothing_to_complete(editor: &Gd<CodeEdit>) -> bool {
+    let index = editor.get_code_completion_selected_index();
+    index >= 0 && {
+        let [_, left, _] = around_caret(editor);
+        let option = editor.get_code_completion_option(index).get_or_nil("insert_text");
+        left[completion::word_start(&left)..] == option.to_string()
     }
 }
 
