@@ -37,8 +37,9 @@ macro_rules! specialise {
 mod calls;
 mod memory;
 mod numbers;
+mod pairs;
 
-use turmeric_bytecode::{Instruction, Pc, Reg};
+use turmeric_bytecode::{Instruction, Operand, Pc, Reg};
 
 pub(super) use self::calls::entry;
 use super::lower::Lowering;
@@ -55,10 +56,19 @@ pub(super) fn choose(lowering: &mut Lowering, pc: Pc) -> Op {
     if let Instruction::Line {} = instruction {
         return super::observe::LINE;
     }
-    let op = numbers::choose(lowering, pc, instruction)
+    let op = pairs::choose(lowering, pc, instruction)
+        .or_else(|| numbers::choose(lowering, pc, instruction))
         .or_else(|| memory::choose(lowering, instruction))
         .or_else(|| calls::choose(lowering, instruction));
     op.unwrap_or_else(|| waiting(Op::new(control::general, &[]), control::results(instruction)))
+}
+
+/// Whether an operand is immediate, its register, and its bits.
+fn split(operand: Operand) -> (bool, u16, Slot) {
+    match operand {
+        Operand::Reg(register) => (false, register.0, Slot::ZERO),
+        Operand::Bits(bits) => (true, 0, Slot(bits)),
+    }
 }
 
 /// Makes an operation one that a callee can return to.

@@ -3,18 +3,11 @@
 use turmeric_bytecode::Kind::{F32, F64, Int};
 use turmeric_bytecode::{BinaryOp, Comparison, Instruction, Kind, Operand, Pc, Reg, UnaryOp};
 
+use super::split;
 use crate::interpreter::lower::Lowering;
 use crate::interpreter::op::{Run, proceed};
 use crate::interpreter::{Cursor, Op, arithmetic};
 use crate::{Slot, Thread};
-
-/// Whether an operand is immediate, its register, and its bits.
-fn split(operand: Operand) -> (bool, u16, Slot) {
-    match operand {
-        Operand::Reg(register) => (false, register.0, Slot::ZERO),
-        Operand::Bits(bits) => (true, 0, Slot(bits)),
-    }
-}
 
 /// Evaluates the body with `TEST` and `KIND` constant. References are compared as integers.
 macro_rules! for_test {
