@@ -200,11 +200,11 @@ fn generics_that_branch_are_refused() {
 #[test]
 fn code_that_would_be_quadratic_is_refused() {
     let (held, ways_out) =
-        (numbered(2000, "s{n} (str x)"), "(when (< x 0) (return nil)) ".repeat(2000));
+        (numbered(2000, "s{n} (str x)"), numbered(2000, "(when (= x {n}) (return nil))"));
     let body = format!("(let [{held}] {ways_out} (println [{}]))", numbered(2000, "s{n}"));
     assert_refused(&format!("(defn f [x : int] {body}) (f (rand-die 6))"), "too many references");
-    let group = numbered(1500, "f{n} (fn [] : int (+ 1 (f{next})))");
-    assert_refused(&format!("(letrec [{group} f1500 (fn [] : int (f0))] (f0))"), "too much code");
+    let group = numbered(3000, "f{n} (fn [] : int (+ 1 (f{next})))");
+    assert_refused(&format!("(letrec [{group} f3000 (fn [] : int (f0))] (f0))"), "too much code");
 }
 
 /// The steps allowed grow in line with the text, so these fail if their checking is quadratic.

@@ -81,7 +81,7 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
         for range in &lifetime.0 {
             let [first, last] =
                 [range.start, range.end - 1].map(|at| analysis.liveness.block_at(at));
-            room = room.checked_sub(range.len() / 2 + HOLDING_PER_BLOCK * (last - first))?;
+            room = room.checked_sub(range.len() / 2 + HOLDING_PER_BLOCK * (last - first + 1))?;
         }
         match analysis.try_borrowing(value, root, &lifetime) {
             Some(points) => {
