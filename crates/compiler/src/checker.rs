@@ -9,8 +9,9 @@ use crate::analysis::Analysis;
 use crate::budget::{Budget, STEPS_PER_DIAGNOSTIC};
 use crate::check::body::Body;
 use crate::check::infer::Inference;
+use crate::limits;
+use crate::stack::Caller;
 use crate::world::{DefId, DefKind, ModuleId, World};
-use crate::{Sources, limits};
 
 /// A form that fails gives one diagnostic; its caller reports that and goes on.
 pub(crate) type Res<T> = Result<T, Diagnostic>;
@@ -18,7 +19,7 @@ pub(crate) type Res<T> = Result<T, Diagnostic>;
 pub(crate) struct Checker<'a> {
     pub types: &'a mut Types,
     pub world: &'a mut World,
-    pub sources: &'a dyn Sources,
+    pub caller: Caller<'a>,
     /// The definition being checked. Those that wait for it are further up the stack.
     pub body: Body,
     pub inference: Inference,
@@ -32,11 +33,11 @@ pub(crate) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(types: &'a mut Types, world: &'a mut World, sources: &'a dyn Sources) -> Self {
+    pub fn new(types: &'a mut Types, world: &'a mut World, caller: Caller<'a>) -> Self {
         Self {
             types,
             world,
-            sources,
+            caller,
             body: Body::default(),
             inference: Inference::default(),
             analysis: None,

@@ -16,6 +16,7 @@ mod engine;
 mod library;
 pub mod limits;
 mod session;
+mod stack;
 mod viewer;
 mod world;
 

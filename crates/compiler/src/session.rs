@@ -5,9 +5,10 @@ use turmeric_engine_api::{EmptyProject, Project};
 use turmeric_ir::{Callee, Types};
 use turmeric_syntax::{Diagnostic, Name, SourceMap};
 
+use crate::Analysis;
 use crate::checker::Checker;
+use crate::stack::{Caller, on_own_stack};
 use crate::world::{DefId, Module, ModuleId, World};
-use crate::{Analysis, limits};
 
 /// Where imported and loaded files come from.
 pub trait Sources: Sync {
@@ -173,12 +174,12 @@ impl Compiler {
     }
 
     /// Checks a module that nothing else can import, runs `work`, and drops the module.
-    fn with_scratch_module<T: Send>(
+    fn with_scratch_module<T>(
         &mut self,
         sources: &dyn Sources,
         path: &str,
         text: &str,
-        work: impl FnOnce(&mut Checker, ModuleId) -> T + Send,
+        work: impl FnOnce(&mut Checker, ModuleId) -> T,
     ) -> T {
         self.run(sources, |ck| {
             let module = ck.world.add_module(Module::new(path.into(), path.into()));
@@ -190,18 +191,18 @@ impl Compiler {
         })
     }
 
-    /// Runs one compilation on a stack of known size, since the caller's may be as small as 1 MiB.
-    pub(crate) fn run<T: Send>(
+    /// Runs one compilation.
+    pub(crate) fn run<T>(
         &mut self,
         sources: &dyn Sources,
-        work: impl FnOnce(&mut Checker) -> T + Send,
+        work: impl FnOnce(&mut Checker) -> T,
     ) -> T {
-        let compile = || {
-            let mut checker = Checker::new(&mut self.types, &mut self.world, sources);
+        let compile = |caller: Caller| {
+            let mut checker = Checker::new(&mut self.types, &mut self.world, caller);
             checker.load_library();
             work(&mut checker)
         };
-        on_own_stack(compile).expect("the system refused a thread for the compiler")
+        on_own_stack(sources, compile).expect("the system refused memory for the compiler's stack")
     }
 }
 
@@ -209,17 +210,9 @@ impl Drop for Compiler {
     /// Trees are dropped by recursion, as deep as they were built.
     fn drop(&mut self) {
         let world = std::mem::take(&mut self.world);
-        // Without a thread, it has been dropped on this one.
-        let _ = on_own_stack(|| drop(world));
+        // Without such a stack, it has been dropped on this one.
+        let _ = on_own_stack(&NoSources, |_| drop(world));
     }
-}
-
-fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-        let thread = builder.name("turmeric compiler".into()).spawn_scoped(scope, work)?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }
 
 struct NoSources;

@@ -176,9 +176,7 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
         "int" => "convert a number with `(as int ...)`",
         "float" => "convert a number with `(as float ...)`",
         "reduce" => "write `(fold collection initial function)`",
-        "first" | "nth" => {
-            "write `(at collection index)`, or `vec-first`"
-        }
+        "first" | "nth" => "write `(at collection index)`, or `vec-first`",
         "push" | "append" | "conj" => "write `vec-push!`",
         "var" => "write `(let [^mut name value] ...)`, or `(def ^mut name value)`",
         "func" | "defun" => "write `(defn name [parameters] body)`",

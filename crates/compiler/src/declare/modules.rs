@@ -55,7 +55,7 @@ impl Checker<'_> {
         if self.import_depth >= limits::IMPORT_DEPTH {
             return Err(format!("files may name each other only {} deep", limits::IMPORT_DEPTH));
         }
-        let text = self.sources.read(path);
+        let text = self.caller.read(path);
         if text.is_err() {
             self.world[self.body.module].missing.push(path.into());
         }

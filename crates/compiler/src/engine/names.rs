@@ -356,7 +356,7 @@ impl Checker<'_> {
     /// An autoload, a singleton, or the script of a class.
     pub(crate) fn global_object(&mut self, name: Name, span: Span) -> Res<Option<Expr>> {
         if let Some(autoload) =
-            self.in_script().then(|| self.sources.project().autoload(&name)).flatten()
+            self.in_script().then(|| self.caller.ask(|project| project.autoload(&name))).flatten()
         {
             let mut class = self.project_class(autoload, None, span)?;
             let is_foreign = class.script.is_none_or(|script| script.id.is_none());
@@ -495,7 +495,7 @@ impl Checker<'_> {
 
     /// A resource that is loaded once, typed by its file.
     fn preload(&mut self, path: &str, written: Span, span: Span) -> Res<Expr> {
-        let resource = self.sources.project().resource(path).ok_or_else(|| {
+        let resource = self.caller.ask(|project| project.resource(path)).ok_or_else(|| {
             Diagnostic::error(written, format!("there is no resource at `{path}`"))
         })?;
         let class = match self.project_class(resource, None, written)? {

@@ -41,7 +41,9 @@ impl Checker<'_> {
         Ok(Some(match builtin_named(&name) {
             Some(builtin) => Owner::Builtin(builtin),
             None if name == "std" => return Ok(None),
-            None if self.in_script() && self.sources.project().autoload(&name).is_some() => {
+            None if self.in_script()
+                && self.caller.ask(|project| project.autoload(&name)).is_some() =>
+            {
                 Owner::Autoload
             }
             None if let Some(class) = self.class_named(name, span)? => Owner::Class(class),

@@ -177,7 +177,7 @@ impl Checker<'_> {
     pub(crate) fn names_in_scope(&mut self) -> Vec<Symbol> {
         let own = self.own_class().map(|own| own.object);
         let mut symbols = self.object_symbols(own.unwrap_or(ObjectType::native("Node")));
-        let project = self.sources.project().names().into_iter();
+        let project = self.caller.ask(|project| project.names()).into_iter();
         symbols.extend(
             project.map(|name| Symbol::new(name.as_str().into(), SymbolKind::Type, String::new())),
         );
@@ -227,7 +227,7 @@ impl Checker<'_> {
             .map(|builtin| builtin.name())
             .filter(|name| builtin_named(name).is_some());
         let engine = api::classes().map(|class| class.name).chain(builtins).chain(["Variant"]);
-        engine.map(String::from).chain(self.sources.project().names()).collect()
+        engine.map(String::from).chain(self.caller.ask(|project| project.names())).collect()
     }
 
     pub(crate) fn engine_names(&mut self) -> Vec<String> {

@@ -5,10 +5,10 @@
 
 mod table;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{Constant, EngineType, Operator, VariantType};
 
@@ -93,7 +93,9 @@ pub struct Operation {
 }
 
 fn find(name: &str) -> Option<&'static Class> {
-    CLASSES.binary_search_by(|class| class.name.cmp(name)).ok().map(|index| &CLASSES[index])
+    static BY_NAME: LazyLock<FxHashMap<&str, &Class>> =
+        LazyLock::new(|| CLASSES.iter().map(|class| (class.name, class)).collect());
+    BY_NAME.get(name).copied()
 }
 
 /// The engine class, `Object` or an heir of it, with this name.

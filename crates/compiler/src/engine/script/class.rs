@@ -151,7 +151,7 @@ impl Checker<'_> {
             Some(name) if api::class(&name).is_some() => return Ok((name, None)),
             Some(name) => match self.project_script(name) {
                 Some(path) => path,
-                None => match self.sources.project().class(&name) {
+                None => match self.caller.ask(|project| project.class(&name)) {
                     Some(_) => return Ok((self.foreign_class(&name), None)),
                     None => {
                         let fault = Diagnostic::error(span, format!("unknown class `{name}`"));
@@ -227,7 +227,9 @@ impl Checker<'_> {
                 _ => None,
             });
         let is_script = |path: &String| matches!(&*extension(path), "tur" | "gd");
-        preloaded.filter(is_script).or_else(|| self.sources.project().class(&name)?.script)
+        preloaded
+            .filter(is_script)
+            .or_else(|| self.caller.ask(|project| project.class(&name))?.script)
     }
 
     /// Notes the lineage of a native class that the API description may lack. A global class
@@ -235,7 +237,10 @@ impl Checker<'_> {
     fn foreign_class(&mut self, name: &str) -> Name {
         let (mut name, mut native) = (Name::from(name), None);
         for _ in 0..LONGEST_LINEAGE {
-            let found = self.sources.project().class(&name).filter(|_| api::class(&name).is_none());
+            let found = self
+                .caller
+                .ask(|project| project.class(&name))
+                .filter(|_| api::class(&name).is_none());
             let Some(ProjectClass { base, script }) = found else { break };
             if script.is_none() {
                 native.get_or_insert(name);
@@ -279,7 +284,7 @@ impl Checker<'_> {
         if !self.in_script() {
             return Ok(None);
         }
-        match (self.sources.project().class(&name), self.project_script(name)) {
+        match (self.caller.ask(|project| project.class(&name)), self.project_script(name)) {
             (Some(class), path) if path.is_some() && path == class.script => {
                 self.project_class(class, Some(name), span).map(Some)
             }

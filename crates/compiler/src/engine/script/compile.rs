@@ -115,9 +115,9 @@ impl Checker<'_> {
         let Module { files, missing, .. } = &self.world[module];
         let differs = |&file: &FileId| {
             let file = self.world.files.get(file);
-            !self.sources.read(&file.path).is_ok_and(|text| *text == *file.text)
+            !self.caller.read(&file.path).is_ok_and(|text| *text == *file.text)
         };
-        files.iter().any(differs) || missing.iter().any(|path| self.sources.read(path).is_ok())
+        files.iter().any(differs) || missing.iter().any(|path| self.caller.read(path).is_ok())
     }
 
     fn described(&mut self, module: ModuleId, roots: &mut Roots) -> Outcome<ScriptClass> {

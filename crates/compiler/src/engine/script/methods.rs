@@ -137,13 +137,13 @@ impl Checker<'_> {
     }
 
     fn awaits(&self, form: &Form, module: ModuleId, seen: &mut Vec<DefId>) -> bool {
-        let head = form.as_call().map(|(head, _)| head).unwrap_or_default();
-        if matches!(head.as_str(), "fn" | "λ" | "async" | "gen") && seen.is_empty() {
+        let head = form.as_call().map(|(head, _)| head);
+        let is_apart = |head: Name| matches!(head.as_str(), "fn" | "λ" | "async" | "gen");
+        if head.is_some_and(is_apart) && seen.is_empty() {
             return false;
         }
-        if let Some(def) =
-            self.world[module].scope.get(Namespace::Macro, head).filter(|def| !seen.contains(def))
-        {
+        let called = head.and_then(|head| self.world[module].scope.get(Namespace::Macro, head));
+        if let Some(def) = called.filter(|def| !seen.contains(def)) {
             let mut deeper = [&seen[..], &[def]].concat();
             if self.awaits(&self.world[def].form, self.world[def].module, &mut deeper) {
                 return true;
