@@ -52,6 +52,7 @@ unsafe fn stop(thread: &Thread, code: &Code, args: &[Slot]) -> Stop {
     }
 }
 
+#[inline]
 fn check_counts(code: &Code, args: usize, results: usize) -> Result<(), Stop> {
     let function = code.bytecode();
     if args == function.signature.params.len() && results >= function.signature.results.len() {

@@ -4,7 +4,6 @@
 //! they came, on the completing thread.
 #![allow(unsafe_code)]
 
-use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,11 +28,11 @@ pub enum Outcome {
 }
 
 /// A list that sheds its finished entries as it grows.
-pub(crate) struct Roster<T>(Vec<T>);
+pub(crate) struct Roster<T>(SmallVec<[T; 1]>);
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(SmallVec::new())
     }
 }
 
@@ -42,7 +41,9 @@ impl<T> Roster<T> {
     pub(crate) fn add(&mut self, entry: T, is_finished: impl Fn(&T) -> bool) -> Vec<T> {
         let mut finished = Vec::new();
         if self.0.len() == self.0.capacity() {
-            finished.extend(self.0.extract_if(.., |entry| is_finished(entry)));
+            for entry in std::mem::take(&mut self.0) {
+                if is_finished(&entry) { finished.push(entry) } else { self.0.push(entry) }
+            }
             self.0.reserve_exact(self.0.len() + 1);
         }
         self.0.push(entry);
@@ -60,7 +61,7 @@ impl<T> Roster<T> {
 
 impl<T> IntoIterator for Roster<T> {
     type Item = T;
-    type IntoIter = std::vec::IntoIter<T>;
+    type IntoIter = smallvec::IntoIter<[T; 1]>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.0.into_iter()
@@ -107,7 +108,7 @@ impl Drop for State {
 }
 
 /// Waiters that are due, each with the future that it waited for.
-type Due = VecDeque<(Waiter, Future)>;
+type Due = SmallVec<[(Waiter, Future); 2]>;
 
 /// Values that may not be there yet. A failure that nothing awaits or observes is reported to the
 /// console when the future is freed.
@@ -205,7 +206,7 @@ impl Future {
     fn add_waiter(&self, waiter: Waiter, due: &mut Due) {
         let mut pending = self.0.pending.lock();
         if self.is_done() {
-            return due.push_back((waiter, self.clone()));
+            return due.push((waiter, self.clone()));
         }
         let is_stale = |waiter: &Waiter| matches!(waiter, Waiter::Task(task) if task.is_done());
         let stale = pending.waiters.add(waiter, is_stale);
@@ -251,15 +252,17 @@ impl Future {
 
 /// A chain of tasks that wait for each other can be of any length, so this does not recurse.
 fn run_due(mut due: Due) {
-    while let Some((waiter, awaited)) = due.pop_front() {
-        match (waiter, awaited.outcome()) {
-            (Waiter::Task(task), Some(Outcome::Cancelled)) => {
-                task.settle(Outcome::Cancelled, &mut due)
-            }
-            (Waiter::Task(task), _) => task.resume(&mut due),
-            (Waiter::Observer(observer), outcome) => {
-                // The panic hook shows the message, and the other waiters are still owed their turn.
-                let _ = catch_unwind(AssertUnwindSafe(|| outcome.map(observer)));
+    while !due.is_empty() {
+        for (waiter, awaited) in std::mem::take(&mut due) {
+            match (waiter, awaited.outcome()) {
+                (Waiter::Task(task), Some(Outcome::Cancelled)) => {
+                    task.settle(Outcome::Cancelled, &mut due)
+                }
+                (Waiter::Task(task), _) => task.resume(&mut due),
+                (Waiter::Observer(observer), outcome) => {
+                    // The panic hook shows the message, and the other waiters are still owed their turn.
+                    let _ = catch_unwind(AssertUnwindSafe(|| outcome.map(observer)));
+                }
             }
         }
     }

@@ -198,7 +198,7 @@ pub struct Target {
     class: Name,
     name: Name,
     hash: u32,
-    receiver: Receiver,
+    pub receiver: Receiver,
     found: OnceLock<(MethodBind, Shared<sys::GDExtensionObjectPtr>)>,
 }
 
@@ -209,7 +209,7 @@ impl Target {
 
     /// The method, its object and the remaining arguments.
     #[inline(always)]
-    fn resolve<'a>(
+    pub fn resolve<'a>(
         &self,
         arguments: Arguments<'a>,
     ) -> Result<(&MethodBind, sys::GDExtensionObjectPtr, Arguments<'a>), Fault> {

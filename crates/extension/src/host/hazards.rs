@@ -77,9 +77,9 @@ impl Hazard {
                 check_size(name, count().map(i64::saturating_abs), bytes)?;
             }
             (Self::Cuts, _) if is_text && arguments.len() == 2 => {
-                if integer(1).is_some_and(|length| !(-1..=LONGEST_TEXT).contains(&length)) {
-                    let length = integer(1).map_or(0, |length| length.clamp(0, LONGEST_TEXT));
-                    return Ok(call::by_name(target, name, &[arguments[0], &length.to_variant()]));
+                if let Some(length) = integer(1).filter(|n| !(-1..=LONGEST_TEXT).contains(n)) {
+                    let length = length.clamp(0, LONGEST_TEXT).to_variant();
+                    return Ok(call::by_name(target, name, &[arguments[0], &length]));
                 }
             }
             (Self::Decodes, _) if ty == VariantType::PackedByteArray => {

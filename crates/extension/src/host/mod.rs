@@ -1,5 +1,6 @@
 //! What scripts ask of the engine: a function for each [`HostOp`], made when a unit first links it.
 
+mod accessors;
 mod callables;
 mod containers;
 mod dynamic;
@@ -60,7 +61,8 @@ fn prepare(op: &'static HostOp) -> Operation {
         }
 
         &Action::Method { class, name, hash, receiver, counted } => {
-            exact::method(op, exact::Target::new(class, name, hash, receiver), counted)
+            accessors::accessor(op, exact::Target::new(class, name, hash, receiver))
+                .unwrap_or_else(|target| exact::method(op, target, counted))
         }
         &Action::VarargMethod { class, name, hash, receiver } => {
             exact::vararg_method(op, exact::Target::new(class, name, hash, receiver))

@@ -221,7 +221,8 @@ unsafe extern "C" fn get(
     // SAFETY: see above.
     unsafe {
         let name = &*name.cast();
-        let read = || Some(variant::assign(&mut *result.cast(), instance(data).read_field(name)?));
+        let assign = |value| variant::assign(&mut *result.cast(), value);
+        let read = || instance(data).read_field(name).map(assign);
         if guarded(read).flatten().is_some() {
             return true.into();
         }

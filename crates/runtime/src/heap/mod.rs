@@ -216,6 +216,7 @@ impl Ref {
     ///
     /// # Safety
     /// The slot holds null or an object of which the caller owns a count.
+    #[inline]
     pub unsafe fn from_owned(slot: Slot) -> Self {
         Self(NonNull::new(slot.pointer()))
     }
@@ -224,40 +225,48 @@ impl Ref {
     ///
     /// # Safety
     /// The slot holds null or an object that stays alive while the view is used.
+    #[inline]
     pub unsafe fn borrow(slot: &Slot) -> &Self {
         // SAFETY: a `Ref` is a nullable pointer, which a slot holds in its first bytes.
         unsafe { &*std::ptr::from_ref(slot).cast() }
     }
 
     /// The pointer, still owned by `self`.
+    #[inline]
     pub fn slot(&self) -> Slot {
         self.0.map_or(Slot::ZERO, |header| Slot::from_pointer(header.as_ptr()))
     }
 
     /// The pointer, with its count.
+    #[inline]
     pub fn into_slot(self) -> Slot {
         std::mem::ManuallyDrop::new(self).slot()
     }
 
+    #[inline]
     pub fn is_null(&self) -> bool {
         self.0.is_none()
     }
 
     /// The object as a handle of one sort, if it is of that sort.
+    #[inline]
     pub fn downcast<T: Handle>(&self) -> Option<&T> {
         // SAFETY: a handle is a transparent wrapper of a `Ref` that it accepts.
         T::accepts(self).then(|| unsafe { &*std::ptr::from_ref(self).cast() })
     }
 
+    #[inline]
     fn header(&self) -> Option<&Header> {
         // SAFETY: `self` keeps the object alive.
         self.0.map(|header| unsafe { header.as_ref() })
     }
 
+    #[inline]
     pub(crate) fn tag(&self) -> Option<u16> {
         self.header().map(|header| header.shape.tag())
     }
 
+    #[inline]
     pub(crate) fn is_unique(&self) -> bool {
         self.header().is_some_and(|header| header.count.load(Ordering::Acquire) == 1)
     }

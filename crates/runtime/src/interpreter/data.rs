@@ -119,7 +119,7 @@ pub(super) unsafe fn tag(record: Slot) -> Slot {
 }
 
 #[inline(never)]
-pub(super) unsafe fn call_native(
+unsafe fn call_native(
     thread: &Thread,
     binding: &Binding,
     frame: Frame,

@@ -13,6 +13,9 @@ use crate::{Program, Ref, Slot, Thread};
 /// The slots of a record before its frame: the operation, and the code as in a frame's header.
 const PREFIX: usize = 2;
 
+/// The largest room for records that is used again. Whichever frames get it may keep it for long.
+const MAX_REUSED_SLOTS: usize = 128;
+
 /// Frames, innermost first, with all that they own. Dropping them runs their defers.
 #[derive(Default)]
 pub(crate) struct Segment {
@@ -99,6 +102,11 @@ impl Segment {
         }
         self.programs.clear();
         self.stack_slots = 0;
+        // Frames that come back often leave again, as those of a loop that awaits do.
+        if self.records.capacity() <= MAX_REUSED_SLOTS && thread.spilled.borrow().records.is_empty()
+        {
+            std::mem::swap(self, &mut thread.spilled.borrow_mut());
+        }
         thread.current.set(caller);
         drop(superseded);
         Some(caller)
