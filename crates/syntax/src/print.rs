@@ -31,6 +31,7 @@ fn write_opening<'a>(
         && let Some((prefix, _)) = PREFIXES.iter().find(|(_, name)| head == *name)
         // `~@x` is not `~` before `@x`, and three backticks open a block of C.
         && !inner.as_call().is_some_and(|(head, _)| head == "deref" || head == "quasiquote")
+        && !matches!(inner.kind, FormKind::InlineC)
     {
         return out.write_str(prefix).map(|()| (operand, ""));
     }

@@ -344,3 +344,8 @@ fn a_huge_line_is_cut_and_keeps_its_column() {
     let report = report(&format!("{0}){0}", "é ".repeat(50_000)));
     assert!(report.contains("test.tur:1:100001") && report.len() < 700, "{report}");
 }
+
+#[test]
+fn a_quoted_block_of_c_prints_apart_from_its_backtick() {
+    reads("` ```c return 1; ```", "(quasiquote ```c ...```)");
+}
