@@ -92,8 +92,13 @@ impl Backend for Jit {
         for pc in
             function.code().entry_points().filter(|&pc| NativeCode::claim(function.code(), pc))
         {
-            let (function, counts) = (function.clone(), self.counts.clone());
-            let job = move || compile(function.code(), pc, &counts);
+            // Scripts can be reloaded faster than they are compiled, and old versions must not pile up.
+            let (function, counts) = (function.weakly(), self.counts.clone());
+            let job = move || {
+                if let Some(function) = function() {
+                    compile(function.code(), pc, &counts);
+                }
+            };
             match &self.worker {
                 Some(worker) => worker.submit(Box::new(job)),
                 None => job(),

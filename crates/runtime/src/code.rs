@@ -219,6 +219,12 @@ impl Function {
         &self.program
     }
 
+    /// A way back to this function that does not keep its program alive.
+    pub fn weakly(&self) -> impl FnOnce() -> Option<Self> + Send + use<> {
+        let (program, id) = (Arc::downgrade(&self.program.0), self.code().id());
+        move || Some(Program(program.upgrade()?).function(id))
+    }
+
     pub fn name(&self) -> &str {
         &self.code().bytecode().name
     }

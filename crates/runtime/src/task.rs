@@ -200,7 +200,7 @@ impl Future {
             owner.disown(self);
         }
         drop(task);
-        due.extend(waiters.into_iter().map(|waiter| (waiter, self.clone())));
+        waiters.into_iter().for_each(|waiter| due.push((waiter, self.clone())));
     }
 
     fn add_waiter(&self, waiter: Waiter, due: &mut Due) {
