@@ -7,7 +7,7 @@ use turmeric_syntax::{Diagnostic, Name, SourceMap};
 
 use crate::Analysis;
 use crate::checker::Checker;
-use crate::stack::{Caller, on_own_stack};
+use crate::stack::{Caller, Stack};
 use crate::world::{DefId, Module, ModuleId, World};
 
 /// Where imported and loaded files come from.
@@ -61,11 +61,13 @@ pub struct Compiler {
     pub(crate) world: World,
     /// The module of the last entry that compiled. The next one starts from its names.
     last_entry: Option<ModuleId>,
+    stack: Stack,
 }
 
 impl Compiler {
     pub fn new(options: Options) -> Self {
-        Self { types: Types::default(), world: World::new(options), last_entry: None }
+        let (types, stack) = Default::default();
+        Self { types, world: World::new(options), last_entry: None, stack }
     }
 
     /// The files that diagnostics point into, until the next compilation.
@@ -202,7 +204,9 @@ impl Compiler {
             checker.load_library();
             work(&mut checker)
         };
-        on_own_stack(sources, compile).expect("the system refused memory for the compiler's stack")
+        self.stack
+            .run(sources, compile)
+            .expect("the system refused memory for the compiler's stack")
     }
 }
 
@@ -211,7 +215,7 @@ impl Drop for Compiler {
     fn drop(&mut self) {
         let world = std::mem::take(&mut self.world);
         // Without such a stack, it has been dropped on this one.
-        let _ = on_own_stack(&NoSources, |_| drop(world));
+        let _ = self.stack.run(&NoSources, |_| drop(world));
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! The thread stays the same: starting one would take a sixth of the time of a short script.
 
+use std::time::{Duration, Instant};
+
 use corosensei::stack::DefaultStack;
 use corosensei::{ScopedCoroutine, Yielder};
 use turmeric_engine_api::Project;
@@ -26,12 +28,26 @@ impl Caller<'_> {
     }
 }
 
-pub(crate) fn on_own_stack<T>(
-    sources: &dyn Sources,
-    work: impl FnOnce(Caller) -> T,
-) -> std::io::Result<T> {
-    let stack = DefaultStack::new(limits::STACK_BYTES)?;
-    let coroutine =
-        ScopedCoroutine::with_stack(stack, |yielder, ()| work(Caller { sources, yielder }));
-    Ok(coroutine.scope(|mut running| running.resume(()).as_return().expect("it never suspends")))
+/// Work that ends sooner than this cannot have touched much of the stack, and would notice the cost
+/// of a new one. After longer work, the stack's memory goes back to the system.
+const BRIEF: Duration = Duration::from_millis(5);
+
+#[derive(Default)]
+pub(crate) struct Stack(Option<DefaultStack>);
+
+impl Stack {
+    pub fn run<T>(
+        &mut self,
+        sources: &dyn Sources,
+        work: impl FnOnce(Caller) -> T,
+    ) -> std::io::Result<T> {
+        let mut stack = self.0.take().map_or_else(|| DefaultStack::new(limits::STACK_BYTES), Ok)?;
+        let start = Instant::now();
+        let result = ScopedCoroutine::with_stack(&mut stack, |yielder, ()| {
+            work(Caller { sources, yielder })
+        })
+        .scope(|mut running| running.resume(()).as_return().expect("it never suspends"));
+        self.0 = (start.elapsed() < BRIEF).then_some(stack);
+        Ok(result)
+    }
 }

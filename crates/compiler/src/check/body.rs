@@ -1,5 +1,7 @@
 //! What is in scope while one definition is checked.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
@@ -168,7 +170,8 @@ impl Checker<'_> {
 
     /// A local that no name reaches.
     pub(crate) fn temporary(&mut self, ty: Ty, mutable: bool, span: Span) -> LocalId {
-        self.body.locals.push(Local { name: Name::default(), ty, mutable, span });
+        static NAMELESS: LazyLock<Name> = LazyLock::new(Name::default);
+        self.body.locals.push(Local { name: *NAMELESS, ty, mutable, span });
         LocalId(self.body.locals.len() as u32 - 1)
     }
 

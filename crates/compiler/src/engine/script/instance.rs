@@ -3,11 +3,11 @@
 //! A method is given its instance. Any other function asks when it needs one: the nearest method
 //! answers if it has said so through an effect, and otherwise the host says whom the engine called.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use turmeric_engine_api::{Action, ObjectType};
 use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, LocalId, Ty};
-use turmeric_syntax::{Diagnostic, Span};
+use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::Class;
 use crate::check::body::FrameKind;
@@ -16,13 +16,13 @@ use crate::engine::host::owning_instance;
 use crate::world::DefId;
 
 /// The name of a method's instance, which no script can write.
-const INSTANCE: &str = "#instance";
+static INSTANCE: LazyLock<Name> = LazyLock::new(|| "#instance".into());
 
 impl Checker<'_> {
     pub(super) fn bind_instance(&mut self, span: Span) -> LocalId {
         let ty = self.instance_type();
         let local = self.temporary(ty, false, span);
-        self.body.scope.bind(INSTANCE.into(), local);
+        self.body.scope.bind(*INSTANCE, local);
         local
     }
 
@@ -32,7 +32,7 @@ impl Checker<'_> {
     }
 
     fn given_instance(&self, span: Span) -> Option<Expr> {
-        self.body.scope.get(INSTANCE.into()).map(|local| self.read(local, span))
+        self.body.scope.get(*INSTANCE).map(|local| self.read(local, span))
     }
 
     pub(super) fn at_top_level(&self) -> bool {
