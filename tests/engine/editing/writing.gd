@@ -15,6 +15,7 @@ func _drive() -> void:
 	await keys_indent_and_format(code)
 	completion_fits_lisp_names(code)
 	await errors_show_while_typing(code)
+	await warnings_and_the_outline_show(code)
 	await click_leads_to_definitions(code)
 	await handlers_are_typed_and_placed(await open("res://hero.tur"))
 
@@ -131,6 +132,19 @@ func errors_show_while_typing(code: CodeEdit) -> void:
 	var editor := EditorInterface.get_script_editor()
 	await until(func(): return shown_text(editor).contains("did you mean `move-and-slide`"), "the error is shown")
 	check(code.get_line_background_color(2) != code.get_line_background_color(1), "the error's line is marked")
+
+
+func warnings_and_the_outline_show(code: CodeEdit) -> void:
+	fill(code, "(defgodot-script Hero :extends Node2D :fields ((rotation : int))\n  (defn run-far [] nil)\n  (defn stop [] nil))\n‸")
+	type(" ")
+	var editor := EditorInterface.get_script_editor()
+	var is_warning := func(label: RichTextLabel) -> bool: return label.get_parsed_text().contains("hides the property `rotation`")
+	await until(func(): return controls(editor, "RichTextLabel").any(is_warning), "the warning is listed")
+	var outlines := controls(editor, "ItemList").filter(func(list): return list.item_count == 2 and list.get_item_text(0) == "run_far")
+	equal(outlines.size(), 1, "lists of the methods")
+	for outline: ItemList in outlines:
+		outline.item_selected.emit(1)
+		await until(func(): return code.get_caret_line() == 2, "the outline leads to the method")
 
 
 func click_leads_to_definitions(code: CodeEdit) -> void:

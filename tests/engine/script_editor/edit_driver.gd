@@ -2,6 +2,11 @@
 extends "res://steps.gd"
 ## Scripts change, break and are mended while their scene is open.
 
+const GAUGE := """(defmacro gauge [field changed]
+  `(do (defgodot-export (~field : float 2.5)) (defgodot-signal ~changed)))
+(gauge fuel fuel-changed)
+"""
+
 
 func _drive() -> void:
 	var classes := ProjectSettings.get_global_class_list()
@@ -26,9 +31,24 @@ func _drive() -> void:
 	check(node("Chest").get("locks") == 5, "a value that was never set follows its default")
 	save_level("once it is mended")
 
+	edit("res://forge.tur", "n 1", "n mistake")
+	check(load("res://chest.tur").reload(true) != OK, "the user of a broken module does not compile")
+	save_level("while its module is broken")
+	EditorInterface.reload_scene_from_path(LEVEL)
+	await settle()
+	save_level("reopened while its module is broken")
+	edit("res://forge.tur", "mistake", "1")
+	check(load("res://chest.tur").is_valid(), "mending the module mends its user")
+	save_level("once its module is mended")
+
+	edit("res://thing.tur", "(defgodot-script", GAUGE + "(defgodot-script")
+	check(node("Chest").get("fuel") == 2.5 and node("Chest").has_signal("fuel_changed"), "a macro's export and signal show")
+
+	check(not Engine.has_meta("ruler_loaded"), "top-level forms do not run in the editor")
 	check(not node("Ruler").has_meta("twice"), "a setter does not run in the editor")
 	edit("res://ruler.tur", ":tool false", ":tool true")
 	check(node("Ruler").get_meta("twice", 0) == 8, "a script that becomes a tool runs, with its values")
+	check(Engine.has_meta("ruler_loaded"), "so do its top-level forms")
 	edit("res://ruler.tur", ":tool true", ":tool false")
 	node("Ruler").remove_meta("twice")
 	node("Ruler").set("length", 4)
