@@ -12,6 +12,21 @@ func _is_imported(): return %s
 func _decode(_bytes): return Curve.new()
 """
 
+const POSTER_FORMAT := """class_name PosterFormat
+extends ResourceFormat
+func _get_extensions(): return ["poster"]
+func _get_resource_type(): return "AtlasTexture"
+func _get_dependencies(bytes): return [decode_text(bytes)]
+func _rename_dependencies(bytes, renames): return renames.get(decode_text(bytes), decode_text(bytes))
+func _decode(bytes):
+	var poster := AtlasTexture.new()
+	poster.atlas = load_dependency(decode_text(bytes), "Texture2D")
+	poster.region = Rect2(0, 0, 12, 12)
+	return poster
+"""
+
+var previews := []
+
 
 func _drive():
 	check(listing(SAVE) == "Resource", "the dock lists the file")
@@ -45,3 +60,32 @@ func _drive():
 	await settle()
 	check(load("res://a.late") is Curve and load("res://b.later") is Curve, "the new formats load")
 	check(text_of(SAVE + ".uid") == uid, "the UID is kept through it all")
+	await references_to_a_texture_follow_it()
+	await many_files_are_previewed()
+
+
+func references_to_a_texture_follow_it():
+	put("res://face.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="12" height="12"/>')
+	put("res://poster_format.gd", POSTER_FORMAT)
+	put("res://wanted.poster", "res://face.svg")
+	files.scan()
+	await until(func(): return listing("res://wanted.poster") == "AtlasTexture", "the poster is listed")
+	await settle()
+	await send("res://face.svg", "res://items/")
+	check(text_of("res://wanted.poster") == "res://items/face.svg", "a reference to a texture follows a move")
+	check(load("res://wanted.poster").atlas.get_width() == 12, "the moved texture loads")
+
+
+func many_files_are_previewed():
+	for index in 200:
+		put("res://items/%d.poster" % index, "res://items/face.svg")
+	files.scan()
+	await settle()
+	for index in 200:
+		EditorInterface.get_resource_previewer().queue_resource_preview("res://items/%d.poster" % index, self, "note_preview", null)
+	await until(func(): return previews.size() == 200, "each file is previewed", 90.0)
+	check(previews.all(func(preview): return preview != null), "each preview has a picture")
+
+
+func note_preview(_path, preview, _thumbnail, _data):
+	previews.append(preview)

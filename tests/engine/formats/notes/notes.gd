@@ -103,6 +103,17 @@ func test_refused_saves_change_nothing():
 	same(names_in("user://refused"), ["kept.rfnote"])
 
 
+func test_links_and_permissions_are_kept():
+	if OS.get_name() == "Windows":
+		return
+	var real = ProjectSettings.globalize_path(put("user://linked/real.rfnote", "RFNOTE1\nold"))
+	var private := FileAccess.UNIX_READ_OWNER | FileAccess.UNIX_WRITE_OWNER
+	var folder := DirAccess.open("user://linked")
+	same([FileAccess.set_unix_permissions(real, private), folder.create_link(real, "user://linked/link.rfnote")], [OK, OK])
+	same(ResourceSaver.save(note("new"), "user://linked/link.rfnote"), OK)
+	same([text_of(real), folder.is_link("link.rfnote"), FileAccess.get_unix_permissions(real)], ["RFNOTE1\nnew", true, private])
+
+
 func test_the_engines_flags_are_accepted():
 	for flags in [4, 32, 96, 127]:
 		same(ResourceSaver.save(note(str(flags)), "user://flags.rfnote", flags), OK)
