@@ -10,9 +10,15 @@ use turmeric_jit::Jit;
 use turmeric_runtime::Function;
 use turmeric_runtime::backend::Backend;
 
+use crate::generate::Size;
 use crate::{Behaviour, compile, compiler, generate, run};
 
-const QUICK_BATCH: u64 = 16;
+const QUICK_BATCH: u64 = 64;
+
+/// Large programs come first, and then seldom, so that a long run tries many.
+fn size_of(seed: u64) -> Size {
+    if seed < 12 || seed.is_multiple_of(100) { Size::LARGE } else { Size::SMALL }
+}
 
 /// Compiles at a fixed moment, so that native code starts in mid-loop and mixes with bytecode.
 struct Late(Arc<Jit>, u32);
@@ -58,12 +64,16 @@ impl Trial {
 
         let jit = Jit::eager();
         check("native code", run(&program, Some(jit.clone())))?;
-        check(
-            "late native code",
-            run(&program, Some(Arc::new(Late(jit.clone(), 2 + seed as u32 % 5)))),
-        )?;
+        let is_thorough = size_of(seed) == Size::LARGE || seed % 8 == 7;
+        if is_thorough {
+            let late = Late(jit.clone(), 2 + seed as u32 % 5);
+            check("late native code", run(&program, Some(Arc::new(late))))?;
+        }
         if jit.faults() > 0 || jit.compiled() == 0 {
             return Err("the JIT failed to compile".into());
+        }
+        if !is_thorough {
+            return Ok(expected);
         }
 
         // Inlining keeps in a stack some calls that tail calls would drop from it.
@@ -89,7 +99,7 @@ fn generated_programs_behave_alike() {
             trial = Trial::new();
             eprintln!("seed {seed}: {lines} lines printed, {failures} of them failures");
         }
-        let program = generate::program(seed);
+        let program = generate::program(seed, size_of(seed));
         match trial.judge(&program.to_string(), seed) {
             Ok(behaviour) => {
                 lines += behaviour.output.lines().count();

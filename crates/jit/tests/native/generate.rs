@@ -7,8 +7,20 @@ use fastrand::Rng;
 use crate::grammar::{RULES, TYPES};
 
 const PRELUDE: &str = include_str!("prelude.tur");
-const FUNCTIONS: usize = 4;
-const DEPTH: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Size {
+    functions: usize,
+    /// Those in each function, before its result.
+    statements: usize,
+    depth: u32,
+}
+
+impl Size {
+    pub const SMALL: Self = Self { functions: 1, statements: 1, depth: 3 };
+    /// Ten times the work for Cranelift.
+    pub const LARGE: Self = Self { functions: 4, statements: 2, depth: 4 };
+}
 
 type Type = &'static str;
 
@@ -84,6 +96,7 @@ struct Context {
 
 struct Generator {
     random: Rng,
+    size: Size,
     /// Each function's parameters and result.
     functions: Vec<(Vec<Type>, Type)>,
     variables: Vec<Variable>,
@@ -91,18 +104,24 @@ struct Generator {
     names: u32,
 }
 
-pub fn program(seed: u64) -> Tree {
+pub fn program(seed: u64, size: Size) -> Tree {
     let random = Rng::with_seed(seed);
-    let mut generator =
-        Generator { random, functions: vec![], variables: vec![], contexts: vec![], names: 0 };
-    for _ in 0..FUNCTIONS {
+    let mut generator = Generator {
+        random,
+        size,
+        functions: vec![],
+        variables: vec![],
+        contexts: vec![],
+        names: 0,
+    };
+    for _ in 0..size.functions {
         // Now and then there are more parameters than the processor has registers for.
         let count = if generator.random.u8(..8) == 0 { 9 } else { generator.random.usize(..4) };
         let signature = ((0..count).map(|_| generator.any_type()).collect(), generator.any_type());
         generator.functions.push(signature);
     }
     let mut parts = vec![Tree::Text(PRELUDE.into())];
-    for index in 0..FUNCTIONS {
+    for index in 0..size.functions {
         generator.function(index, &mut parts);
     }
     generator.main(&mut parts);
@@ -131,8 +150,8 @@ impl Generator {
         parts.push(Tree::Text(format!(
             "\n(defn f{index} [{list}] : {result}\n  (unless (spend) (return {ending}))"
         )));
-        for ty in ["nil", "nil", result] {
-            parts.extend([Tree::Text("\n  ".into()), self.expression(ty, DEPTH)]);
+        for ty in std::iter::repeat_n("nil", self.size.statements).chain([result]) {
+            parts.extend([Tree::Text("\n  ".into()), self.expression(ty, self.size.depth)]);
         }
         parts.push(Tree::Text(")\n".into()));
     }
@@ -142,7 +161,7 @@ impl Generator {
         self.variables.clear();
         self.contexts = vec![Context::default()];
         parts.push(Tree::Text("\n(defn main [] : int".into()));
-        for index in 0..FUNCTIONS {
+        for index in 0..self.size.functions {
             parts.push(Tree::Text("\n  (attempt (fn [] : cstr (handle (tell ".into()));
             parts.push(self.call(index, 1));
             parts.push(Tree::Text(
@@ -231,8 +250,8 @@ impl Generator {
                 ("need", _) => context.in_generator.then_some(())?,
                 ("result", _) => parts.push(self.expression(context.result?, depth)),
                 ("call", ty) => {
-                    let giving =
-                        (0..FUNCTIONS).filter(|&index| self.functions[index].1 == resolve(ty));
+                    let giving = (0..self.size.functions)
+                        .filter(|&index| self.functions[index].1 == resolve(ty));
                     let index = self.random.choice(giving.collect::<Vec<_>>())?;
                     parts.push(self.call(index, depth));
                 }
