@@ -44,12 +44,17 @@ pub struct Function {
 
 #[derive(Clone, Debug)]
 pub struct Local {
-    /// Empty for a temporary that the checker made.
+    /// Empty for a temporary that the checker made, or [`Local::HELD`].
     pub name: Name,
     pub ty: Ty,
     /// May be assigned. Lambdas that capture a mutable local share it; they copy any other.
     pub mutable: bool,
     pub span: Span,
+}
+
+impl Local {
+    /// The name of a temporary that keeps a host's object alive in its scope, as a variable does.
+    pub const HELD: &str = "#held";
 }
 
 #[derive(Clone, Debug)]

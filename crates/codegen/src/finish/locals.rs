@@ -50,6 +50,9 @@ impl<'g> Locals<'g> {
                 continue;
             }
             let watch = &graph.watches[id as usize];
+            if watch.name == turmeric_ir::Local::HELD {
+                continue;
+            }
             self.latest.insert(id, (self.entries.len(), held));
             self.entries.push((
                 id,

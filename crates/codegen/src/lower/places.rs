@@ -231,7 +231,9 @@ impl<'a> Lowering<'_, 'a> {
         let must_check = matches!(space, Space::Shared | Space::State | Space::Element { .. });
         if must_check {
             if let (&[slot], &[_]) = (slots, kinds) {
-                return self.emit(Op::Load { space, slot, checked: true }, address, kinds);
+                let value = self.emit(Op::Load { space, slot, checked: true }, address, kinds);
+                self.keep_owner_of(space);
+                return value;
             }
             let slot = slots.iter().copied().min().unwrap_or(0);
             self.emit(Op::Load { space, slot, checked: true }, address, &[]);
@@ -240,6 +242,7 @@ impl<'a> Lowering<'_, 'a> {
         for at in runs(slots).into_iter().flatten() {
             values[at] = self.builder.load(space, address, slots[at], kinds[at]);
         }
+        self.keep_owner_of(space);
         values
     }
 
@@ -258,6 +261,7 @@ impl<'a> Lowering<'_, 'a> {
                 address.iter().copied().chain(run.iter().map(|&at| values[at])).collect();
             self.emit(Op::Store { space, slot: slots[run[0]] }, &args, &[]);
         }
+        self.keep_owner_of(space);
     }
 
     /// Puts references first, as every heap object has them.

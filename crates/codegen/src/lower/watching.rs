@@ -1,13 +1,14 @@
 //! Variables whose values must outlive their last use, and line marks for the debugger.
 //!
 //! The debugger shows every named variable. In any build, a variable that may hold a host's object
-//! keeps it through every call in its scope, since a script can tell when such an object is freed.
+//! keeps it through every call, and every use of an instance's field, in its scope, since a script
+//! can tell when such an object is freed.
 
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Expr, ExprKind, LocalId};
 
 use super::{Binding, Lowering};
-use crate::ssa::{Op, Target, Value, Values, Watch};
+use crate::ssa::{Op, Space, Target, Value, Values, Watch};
 
 /// The most variables watched at one place: the innermost. Each costs time at every call.
 const MAX_WATCHED: usize = 64;
@@ -82,10 +83,8 @@ impl Lowering<'_, '_> {
         watches.push(Watch { name, ty, width, in_cell, outer });
     }
 
-    /// The values that must be alive during the next instruction, which the debugger is shown.
-    pub(super) fn observe(&mut self) -> Values {
+    fn watched_values(&mut self) -> Values {
         let mut values = Values::new();
-        let Some(&(innermost, _)) = self.watched.variables.last() else { return values };
         for (_, binding) in self.watched.variables.iter().rev().take(MAX_WATCHED) {
             match binding {
                 Binding::Values(held) => values.extend_from_slice(held),
@@ -95,12 +94,29 @@ impl Lowering<'_, '_> {
                 Binding::Cell(cell) => values.push(*cell),
             }
         }
-        if self.program.options.debug {
-            self.builder.emit(Op::Observe(innermost), &values, &[]);
-        } else {
+        if !self.program.options.debug {
             values.retain(|value| self.builder.graph.is_ref(*value));
         }
         values
+    }
+
+    /// The values that must be alive during the next instruction, which the debugger is shown.
+    pub(super) fn observe(&mut self) -> Values {
+        let values = self.watched_values();
+        if let Some(&(innermost, _)) = self.watched.variables.last()
+            && self.program.options.debug
+        {
+            self.builder.emit(Op::Observe(innermost), &values, &[]);
+        }
+        values
+    }
+
+    /// Follows an access to memory. An instance's fields last only as long as its owner.
+    pub(super) fn keep_owner_of(&mut self, space: Space) {
+        if space == Space::State {
+            let watched = self.watched_values();
+            self.keep(&watched);
+        }
     }
 
     /// Emits an instruction that can fail or run other code.

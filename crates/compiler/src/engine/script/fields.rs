@@ -182,22 +182,24 @@ impl Checker<'_> {
     ) -> Res<Place> {
         self.note_script_member(head, &Member::Field(field.clone()));
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
-        let instance = self.instance_of(object, &field.class);
+        let instance = self.instance_of(object, &field.class, &mut setup);
         let instance = self.hoist(instance, &mut setup);
         self.instance_place(setup, instance, field, raw, span)
     }
 
     fn read_script_field(&mut self, object: Expr, field: &Field, span: Span) -> Res<Expr> {
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
-        let instance = self.instance_of(object, &field.class);
-        match field.declared().getter.filter(|_| !raw) {
-            None => Ok(field.storage(instance, span)),
+        let mut setup = vec![];
+        let instance = self.instance_of(object, &field.class, &mut setup);
+        let value = match field.declared().getter.filter(|_| !raw) {
+            None => field.storage(instance, span),
             Some(getter) => {
                 let (class, def) = self.accessor_method(field, getter)?;
                 let value = self.call_method(instance, (&class, def), vec![], Want::Infer, span)?;
-                Ok(self.coerce(value, field.ty))
+                self.coerce(value, field.ty)
             }
-        }
+        };
+        Ok(after(setup, value))
     }
 
     /// Reads or calls a member of `object`, or with none of `self`.

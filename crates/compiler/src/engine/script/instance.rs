@@ -6,7 +6,7 @@
 use std::sync::{Arc, LazyLock};
 
 use turmeric_engine_api::{Action, ObjectType};
-use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, LocalId, Ty};
+use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::Class;
@@ -128,12 +128,25 @@ impl Checker<'_> {
         Ok(self.host(Action::Owner, vec![instance], ty, span))
     }
 
-    /// The state of an object whose type says that it runs this class or an heir.
-    pub(super) fn instance_of(&mut self, object: Expr, class: &Arc<Class>) -> Expr {
-        let (ty, span) = (self.instance_type(), object.span);
-        match owning_instance(&object) {
-            Some(instance) => instance.clone(),
-            None => self.host(Action::InstanceOf(class.script), vec![object], ty, span),
+    /// The state of an object whose type says that it runs this class or an heir. Nothing else may
+    /// hold a counted object, so `setup` keeps it alive in the block that it begins.
+    pub(super) fn instance_of(
+        &mut self,
+        mut object: Expr,
+        class: &Arc<Class>,
+        setup: &mut Vec<Expr>,
+    ) -> Expr {
+        if let Some(instance) = owning_instance(&object) {
+            return instance.clone();
         }
+        let (ty, span, native) =
+            (self.instance_type(), object.span, self.native_class(class.object.class));
+        if native.is_counted() || native.name == "Object" {
+            let held = self.temporary(object.ty, false, span);
+            self.body.locals[held.0 as usize].name = Local::HELD.into();
+            setup.push(Expr::bind(held, object));
+            object = self.read(held, span);
+        }
+        self.host(Action::InstanceOf(class.script), vec![object], ty, span)
     }
 }

@@ -308,15 +308,21 @@ impl Checker<'_> {
         let Some(args) = args else {
             return self.method_value(object, (class, def), name, want, span);
         };
+        let mut setup = vec![];
         if self.is_method(def) {
-            let instance = self.instance_of(object, class);
-            return self.call_method(instance, (class, def), args, want, span);
+            let instance = self.instance_of(object, class, &mut setup);
+            let mut call = self.call_method(instance, (class, def), args, want, span)?;
+            if !setup.is_empty() && matches!(call.kind, ExprKind::Call(..)) {
+                // A tail call would let go of the object first.
+                call = self.hoist(call, &mut setup);
+            }
+            return Ok(after(setup, call));
         }
         let (callee, values, result) = self.checked_call(def, args, want, span)?;
         if owning_instance(&object).is_some() {
             return Ok(Expr::new(ExprKind::Call(callee, values), result, span));
         }
-        let (instance, mut setup) = (self.instance_of(object, class), vec![]);
+        let instance = self.instance_of(object, class, &mut setup);
         let instance = self.hoist(instance, &mut setup);
         let values = values.into_iter().map(|value| self.hoist(value, &mut setup)).collect();
         let call =
@@ -384,7 +390,7 @@ impl Checker<'_> {
             (name.unwrap_or(self.world[def].name), self.self_object("super", head)?);
         if let Some((base, def)) = self.inherited_method(&class, written) {
             self.note_def(head, def);
-            let instance = self.instance_of(object, &base);
+            let instance = self.instance_of(object, &base, &mut vec![]);
             return if self.is_method(def) {
                 self.call_exactly(instance, def, args, want, span)
             } else {
