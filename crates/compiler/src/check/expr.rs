@@ -323,6 +323,11 @@ impl Checker<'_> {
         if self.struct_constructor(name).is_some() {
             return fault.with_help(format!("build it with `(make-struct {name} ...)`"));
         }
+        if self.world.options.engine && crate::engine::is_type_name(&name) {
+            return fault.with_help(format!(
+                "a type's constants and functions follow a slash: `{name}/...`"
+            ));
+        }
         if let Some(help) = forms::advice(&name) {
             return fault.with_help(help);
         }

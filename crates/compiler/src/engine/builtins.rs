@@ -4,6 +4,7 @@ use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
+use super::calls::member_name_argument;
 use super::host::zero_bits;
 use super::symbols::parameter_texts;
 use crate::check::call::Arg;
@@ -31,8 +32,9 @@ impl Checker<'_> {
         }
         let is_container = self.container(ty).is_some();
         let mut values = vec![];
+        let names_member = matches!(builtin, VariantType::Callable | VariantType::Signal);
         for arg in args {
-            let mut value = match arg {
+            let mut value = match if names_member { member_name_argument(arg) } else { arg } {
                 Arg::Form(form) if is_container && self.needs_context(&form) => {
                     return Ok(self.check(&form, ty));
                 }

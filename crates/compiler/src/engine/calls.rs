@@ -4,7 +4,7 @@ use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType,
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
-use super::host::{as_receiver, godot_name, script_name};
+use super::host::{as_host, as_receiver, godot_name, script_name};
 use super::symbols::parameter_texts;
 use crate::check::call::Arg;
 use crate::check::expr::Want;
@@ -14,8 +14,8 @@ use crate::checker::{Checker, Res, counted};
 const SCENE_TYPED: [&str; 5] =
     ["get_node", "get_node_or_null", "find_child", "instantiate", "load"];
 
-/// Methods that only keep a Variant for a script, so that any Turmeric value may be given.
-const KEEPERS: [&str; 3] = ["set", "set_deferred", "set_meta"];
+/// Methods that only keep a Variant, or hand it on, for a script, so that any Turmeric value may be given.
+const KEEPERS: [&str; 5] = ["set", "set_deferred", "set_meta", "callv", "propagate_call"];
 
 /// The fault of a call with too few or too many arguments. `most` is absent if there is no limit.
 pub(crate) fn wrong_count(
@@ -62,12 +62,24 @@ impl Checker<'_> {
         args.into_iter().map(|arg| self.loose_argument(arg)).collect()
     }
 
+    /// The type and place of an opaque value, be it this one or inside a literal container.
+    fn opaque_part(&mut self, value: &Expr) -> Option<(Ty, Span)> {
+        if self.is_opaque(value.ty) {
+            return Some((value.ty, value.span));
+        }
+        let (op, items) = as_host(value)?;
+        let items =
+            if matches!(op.action, Action::Collect | Action::Convert) { items } else { &[] };
+        items.iter().find_map(|item| {
+            let item = self.before_crossing(item);
+            self.opaque_part(item)
+        })
+    }
+
     /// Refuses to give the engine a Turmeric value that it would have to read.
     pub(crate) fn readable(&mut self, value: Expr) -> Expr {
-        if !self.is_opaque(value.ty) {
-            return value;
-        }
-        let help = match value.ty {
+        let Some((ty, span)) = self.opaque_part(&value) else { return value };
+        let help = match ty {
             ty if self.library_args(ty, "Vec").is_some() => {
                 "copy it into an engine array: `(Array ...)`"
             }
@@ -76,8 +88,8 @@ impl Checker<'_> {
             }
             _ => "give its parts, or pass it on unread with `(:: ... Variant)`",
         };
-        let message = format!("the engine cannot read a `{}`", self.show(value.ty));
-        self.fail(Diagnostic::error(value.span, message).with_help(help))
+        let message = format!("the engine cannot read a `{}`", self.show(ty));
+        self.fail(Diagnostic::error(span, message).with_help(help))
     }
 
     /// An argument as exactly the type of its parameter. `passed` is what the engine will give to
@@ -139,11 +151,13 @@ impl Checker<'_> {
                     let value = self.loose_argument(arg);
                     Arg::Done(if reads { self.readable(value) } else { value })
                 }
-                (Some(arg), _) => member_name_argument(param, arg),
+                (Some(arg), _) if names_member(param) => member_name_argument(arg),
+                (Some(arg), _) => arg,
                 (None, Some(default)) => Arg::Done(self.constant_expr(default, span)),
                 (None, None) => break,
             };
-            values.push(self.engine_argument(arg, ty, variant));
+            let value = self.engine_argument(arg, ty, variant);
+            values.push(if reads { self.readable(value) } else { value });
         }
         for arg in args {
             let value = self.loose_argument(arg);
@@ -283,12 +297,14 @@ impl Checker<'_> {
     }
 }
 
+fn names_member(param: &api::Param) -> bool {
+    matches!(param.name, "method" | "signal" | "property") && param.ty != EngineType::STRING
+}
+
 /// A literal that names a method, signal or property, in Godot's spelling. Paths such as an
 /// animation tree's `parameters/...` hold names that people chose, and stay as they are.
-fn member_name_argument(param: &api::Param, arg: Arg) -> Arg {
-    let names_member =
-        matches!(param.name, "method" | "signal" | "property") && param.ty != EngineType::STRING;
-    match literal_text(&arg).filter(|text| names_member && !text.contains('/')) {
+pub(crate) fn member_name_argument(arg: Arg) -> Arg {
+    match literal_text(&arg).filter(|text| !text.contains('/')) {
         Some(text) => Arg::Form(Form::new(
             turmeric_syntax::FormKind::Str(godot_name(text).as_str().into()),
             arg.span(),

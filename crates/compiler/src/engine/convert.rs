@@ -11,7 +11,7 @@ use crate::check::call::Arg;
 use crate::check::coerce::apply;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
-use crate::world::Namespace;
+use crate::world::{DefId, Namespace};
 
 fn is_text(builtin: VariantType) -> bool {
     matches!(builtin, VariantType::String | VariantType::StringName | VariantType::NodePath)
@@ -69,6 +69,18 @@ impl Checker<'_> {
                 self.helper("unwrap-or", [value, zero_bits(to, span)], span)
             }
             _ => self.deferred("to-variant*", value, from, to),
+        }
+    }
+
+    /// The value that [`Self::crossing`] made a Variant of, unless a script asked for that itself.
+    pub(crate) fn before_crossing<'e>(&mut self, value: &'e Expr) -> &'e Expr {
+        match &value.kind {
+            ExprKind::Call(callee, args)
+                if self.world[DefId::from(callee.id)].name == "to-variant*" =>
+            {
+                &args[0]
+            }
+            _ => value,
         }
     }
 
@@ -176,6 +188,11 @@ impl Checker<'_> {
                 self.unpack(object, to)
             }
             (Some(Variant | Handle), _) => self.unpack(value, to),
+            (Some(Object { .. }), None)
+                if self.option_payload(to).is_some_and(|held| self.as_object(held).is_some()) =>
+            {
+                self.unpack(value, to)
+            }
             (None, Some(Object { .. })) if from == Ty::NIL => null(value, to),
             (Some(Object { class: have, .. }), Some(Object { class: want, .. })) => {
                 match self.is_heir(have, want) {
@@ -304,6 +321,8 @@ impl Checker<'_> {
             None if from == Ty::INT && self.as_object(to).is_some() => {
                 self.host(Action::ObjectFromId, vec![value], to, span)
             }
+            // The block tells `before_crossing` that the script has asked for this.
+            None if self.is_dynamic(to) => Expr::block(vec![self.coerce(value, to)], span),
             _ => self.coerce(value, to),
         })
     }

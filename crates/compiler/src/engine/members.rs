@@ -346,8 +346,9 @@ impl Checker<'_> {
             (Some(Native::Constant(constant)), _) => {
                 Ok(after(vec![value], self.constant_expr(constant, span)))
             }
-            (Some(Native::Method(_)), _)
-                if access.args.is_none() && self.wants_callable(access.want) =>
+            (Some(Native::Method(method)), _)
+                if access.args.is_none()
+                    && (method.is_vararg || self.wants_callable(access.want)) =>
             {
                 let callable = self.builtin_type(VariantType::Callable);
                 Ok(self.dynamic(Action::Get { name, written: name }, vec![value], callable, span))
@@ -355,8 +356,16 @@ impl Checker<'_> {
             (Some(Native::Method(method)), _) => {
                 self.builtin_method(value, builtin, method, access)
             }
+            _ if access.args.is_none() && self.is_plain_dictionary(value.ty) => {
+                Ok(self.dynamic_member(value, access))
+            }
             _ => Err(self.no_member(value.ty, &access)),
         }
+    }
+
+    /// As in GDScript, a path reaches the keys of such a dictionary.
+    fn is_plain_dictionary(&mut self, ty: Ty) -> bool {
+        self.resolve(ty) == self.builtin_type(VariantType::Dictionary)
     }
 
     fn builtin_method(
@@ -424,6 +433,19 @@ impl Checker<'_> {
                 }
             }
             Some(Sort::Variant | Sort::Handle) => Ok(self.dynamic_place(base, written, None, span)),
+            Some(Sort::Builtin(builtin))
+                if self.is_plain_dictionary(ty)
+                    && api::builtin(builtin).method(&name).is_none() =>
+            {
+                let Place { mut setup, read, .. } = base;
+                let dictionary = self.hoist(read, &mut setup);
+                Ok(self.dynamic_place(
+                    read_only(setup, dictionary, &written, span),
+                    written,
+                    None,
+                    span,
+                ))
+            }
             Some(Sort::Builtin(flat)) if let Some(member) = api::builtin(flat).property(&name) => {
                 self.flat_place(base, flat, member, access)
             }
@@ -489,8 +511,8 @@ impl Checker<'_> {
     ) -> Place {
         let (name, ty) = (godot_name(&written), ty.unwrap_or_else(|| self.variant_type()));
         let Place { setup, read: target, store } = base;
-        let (is_object, new) =
-            (self.as_object(target.ty).is_some(), self.temporary(ty, false, span));
+        let is_shared = self.as_object(target.ty).is_some() || self.is_plain_dictionary(target.ty);
+        let new = self.temporary(ty, false, span);
         let read = self.dynamic(
             Action::GetOrCall { name, written },
             vec![as_receiver(target.clone())],
@@ -501,10 +523,10 @@ impl Checker<'_> {
         let changed = self.dynamic(
             Action::Set { name, written },
             operands,
-            if is_object { Ty::NIL } else { target.ty },
+            if is_shared { Ty::NIL } else { target.ty },
             span,
         );
-        let store = if is_object {
+        let store = if is_shared {
             Store::Through(new, changed)
         } else {
             self.write_back(store, target, new, changed)

@@ -64,3 +64,8 @@ impl Checker<'_> {
         self.world.options.engine && self.body.module != ModuleId::LIBRARY
     }
 }
+
+/// Whether a name is that of one of the engine's classes or builtin types.
+pub(crate) fn is_type_name(name: &str) -> bool {
+    names::builtin_named(name).is_some() || turmeric_engine_api::api::class(name).is_some()
+}

@@ -403,6 +403,13 @@ impl Checker<'_> {
                 )
                 .with_help(help));
             }
+            None if value.ty == Ty::NIL && matches!(value.kind, ExprKind::Local(_)) => {
+                return Err(Diagnostic::error(
+                    awaited.span,
+                    "this variable holds nothing to wait for",
+                )
+                .with_help("a task is awaited where it is called: `(await (method))`"));
+            }
             // A function that awaits has already suspended its caller, and gives nothing more.
             None if value.ty == Ty::NIL => return Ok(Some(value)),
             None => return self.await_future(value, span).map(Some),

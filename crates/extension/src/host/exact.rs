@@ -288,7 +288,13 @@ pub fn vararg_method(op: &'static HostOp, target: Target) -> Operation {
                     })
                     // SAFETY: the object is alive, and the compiler gave every fixed argument.
                     .and_then(|()| unsafe { method.call(object, variants) })
-                    .map_err(|error| refusal(&target.name, None, variants, error))
+                    .map_err(|error| match variants {
+                        // The engine counts the arguments of the method that is called in turn.
+                        [method, passed @ ..] if forwards => {
+                            refusal(&method.to_string(), None, passed, error)
+                        }
+                        _ => refusal(&target.name, None, variants, error),
+                    })
             })
         };
         let result = call(None)?;
