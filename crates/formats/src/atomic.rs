@@ -74,7 +74,7 @@ impl Draft {
     ) -> Result<Self, WriteError> {
         let mut draft = Self::create(path, permissions).map_err(WriteError::Create)?;
         let file = draft.file.as_file_mut();
-        io::copy(&mut content, file).and_then(|_| file.sync_all()).map_err(WriteError::Write)?;
+        io::copy(&mut content, file).and_then(|_| sync(file)).map_err(WriteError::Write)?;
         Ok(draft)
     }
 
@@ -112,6 +112,20 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    let outcome = file.sync_all();
+    // On macOS that asks the drive to empty its cache, which network and FUSE volumes cannot do.
+    #[cfg(unix)]
+    if let Err(error) = &outcome {
+        use rustix::io::Errno;
+        if matches!(Errno::from_io_error(error), Some(Errno::NOTSUP | Errno::INVAL | Errno::NOTTY))
+        {
+            return Ok(rustix::fs::fsync(file)?);
+        }
+    }
+    outcome
 }
 
 /// Windows refuses to replace a file while a reader, such as a virus scanner, has it open.
