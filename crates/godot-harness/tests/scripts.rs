@@ -1,5 +1,5 @@
-//! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted, as native code,
-//! and in a release export.
+//! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted and as native
+//! code, in the editor build and in a release export.
 //!
 //! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
@@ -17,10 +17,12 @@ const PROJECT: &str = "tests/engine/scripts";
 /// Describes a run of the project.
 type Start = fn() -> Result<Run>;
 
-const MODES: [(&str, Start); 3] = [
+const MODES: [(&str, Start); 5] = [
     ("interpreter", || Ok(project()?.game().env("TURMERIC_JIT", "0"))),
     ("jit", || Ok(project()?.game().env("TURMERIC_JIT", "eager"))),
     ("release export", || Ok(exported()?.game().env("TURMERIC_JIT", "1"))),
+    ("release export, interpreter", || Ok(exported()?.game().env("TURMERIC_JIT", "0"))),
+    ("release export, jit", || Ok(exported()?.game().env("TURMERIC_JIT", "eager"))),
 ];
 
 /// What went wrong in each case that failed.

@@ -153,6 +153,14 @@ impl Active {
 
     pub fn properties(&self) -> Vec<PropertyInfo> {
         let mut list = describe::properties(&self.version.class, &self.version.path, |_| true);
+        // The engine asks about native properties only.
+        if !self.version.hooks.validate_property.is_empty() {
+            for property in &mut list {
+                if let Some(changed) = self.validate_property(property) {
+                    *property = changed;
+                }
+            }
+        }
         for &hook in &self.version.hooks.property_list {
             let entries = self.hook(hook, &[]).try_to::<AnyArray>();
             let entries = entries

@@ -60,8 +60,13 @@ impl Format for ScriptFormat {
     }
 
     fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
-        let class = compiling::check(path, formats::text::decode(bytes)?).value;
-        let named = class.iter().flat_map(|class| class.dependencies.iter().chain(&class.preloads));
+        let text = formats::text::decode(bytes)?;
+        let Some(class) = compiling::check(path, text).value else {
+            // A script stops compiling when a file that it names is moved, and is then to be mended.
+            let strings = text.split('"').filter(|part| part.starts_with("res://"));
+            return Ok(strings.map(Dependency::new).collect());
+        };
+        let named = class.dependencies.iter().chain(&class.preloads);
         Ok(named.map(|path| Dependency::new(path.as_str())).collect())
     }
 

@@ -253,6 +253,13 @@ impl Instance {
         Some((Active { version, state: self.state.clone(), _owner: self.hold_owner() }, choice))
     }
 
+    /// Cancels an instance's tasks and empties its fields. Closures there refer back to the state,
+    /// so they must not wait for its last reference.
+    pub(super) fn end(state: &State) {
+        running::keep_if_running(state);
+        state.kill();
+    }
+
     fn activate_on(object: Live) -> Option<Active> {
         Some(Self::with(object, |instance| instance.activate(|_| Some(())))??.0)
     }
@@ -262,9 +269,7 @@ impl Drop for Instance {
     fn drop(&mut self) {
         let listed = self.script.instances.lock().remove(&self.owner_id);
         drop(listed);
-        running::keep_if_running(&self.state);
-        // Closures in the fields refer back to the state, so they must not wait for its last reference.
-        self.state.kill();
+        Self::end(&self.state);
     }
 }
 

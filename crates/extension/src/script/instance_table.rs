@@ -63,7 +63,8 @@ pub fn create(
     owner: &Gd<Object>,
 ) -> *mut c_void {
     let object = Live::of(owner);
-    let init = construct::take_init(object.id());
+    let owner_id = object.id();
+    let init = construct::take_init(owner_id);
     let Some(version) = state.runnable().filter(|_| !running::has_shut_down()) else {
         return ptr::null_mut();
     };
@@ -95,7 +96,7 @@ pub fn create(
         (*instance).handle = handle.cast();
         handle
     };
-    hand_over_early(object, handle);
+    let is_handed_over = hand_over_early(object, handle);
 
     let Some((active, ())) = active else { return handle.cast() };
     guarded(|| {
@@ -110,12 +111,28 @@ pub fn create(
             );
         }
     });
+    if !is_handed_over || !active.is_alive() {
+        guarded(|| remove_usurper(owner_id, script, &version));
+    }
     if active.is_alive() { handle.cast() } else { ptr::null_mut() }
+}
+
+/// Removes a script that an initialiser or `_init` has given the object. The engine is about to
+/// overwrite its instance, which would then outlive the object.
+fn remove_usurper(owner: u64, script: &Gd<TurmericScript>, version: &Version) {
+    let Some(owner) = Live::find(owner).map(Live::to_variant) else { return };
+    let present = call::by_name(&owner, &"get_script".into(), &[]).unwrap_or_default();
+    if Live::in_variant(&present).is_some_and(|present| present != Live::of(script)) {
+        construct::attach(&owner, &Variant::nil(), Init::Run);
+        let line = version.hooks.init.map_or(1, |init| version.class.methods[init].line);
+        let message = "a script cannot be replaced while it is being attached; use `call-deferred`";
+        running::report_at(message, "_init", &version.path, line);
+    }
 }
 
 /// Lets `_init` reach the script through its owner, as connecting to its own signal does. Godot 4.4
 /// has no function for this, but there the owner already knows its script's signals.
-fn hand_over_early(owner: Live, handle: sys::GDExtensionScriptInstancePtr) {
+fn hand_over_early(owner: Live, handle: sys::GDExtensionScriptInstancePtr) -> bool {
     type SetScriptInstance =
         Option<unsafe extern "C" fn(sys::GDExtensionObjectPtr, sys::GDExtensionScriptInstancePtr)>;
     static SET_SCRIPT_INSTANCE: LazyLock<SetScriptInstance> = LazyLock::new(|| {
@@ -131,6 +148,7 @@ fn hand_over_early(owner: Live, handle: sys::GDExtensionScriptInstancePtr) {
         // SAFETY: the owner is about to be given this same instance by the engine.
         unsafe { set_script_instance(owner.pointer(), handle) };
     }
+    SET_SCRIPT_INSTANCE.is_some()
 }
 
 // The engine calls each function below with the data that `create` gave it, and with pointers to
@@ -198,9 +216,15 @@ unsafe extern "C" fn call(
 }
 
 unsafe extern "C" fn notification(data: Data, what: i32, reversed: Bool) {
+    /// The last that an object hears before its destructors. Godot 4.4 and 4.5 free the instance only
+    /// after most of those, too late for the defers of its tasks.
+    const PREDELETE_CLEANUP: i32 = 3;
     // SAFETY: see above.
     unsafe {
-        if instance(data).may_want_notifications() {
+        if what == PREDELETE_CLEANUP && reversed != 0 {
+            let state = instance(data).state().clone();
+            guarded(|| Instance::end(&state));
+        } else if instance(data).may_want_notifications() {
             run(
                 data,
                 |_| Some(()),
@@ -362,13 +386,9 @@ unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDE
     // SAFETY: see above.
     let describe = || Some(describe::methods(&unsafe { instance(data) }.version()?.class));
     let methods = guarded(describe).flatten().unwrap_or_default();
-    let lists = |method: &MethodInfo| -> (Vec<_>, Vec<sys::GDExtensionVariantPtr>) {
-        let defaults =
-            method.defaults.iter().map(|default| ptr::from_ref(default).cast_mut().cast());
-        (method.params.iter().map(PropertyInfo::raw).collect(), defaults.collect())
-    };
-    let mut lists: Vec<_> = methods.iter().map(lists).collect();
-    let raw = methods.iter().zip(&mut lists).map(|(method, (params, defaults))| {
+    let params = |method: &MethodInfo| method.params.iter().map(PropertyInfo::raw).collect();
+    let mut lists: Vec<Vec<_>> = methods.iter().map(params).collect();
+    let raw = methods.iter().zip(&mut lists).map(|(method, params)| {
         sys::GDExtensionMethodInfo {
             name: ptr::from_ref(&method.name).cast_mut().cast(),
             return_value: method.result.raw(),
@@ -376,8 +396,9 @@ unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDE
             id: 0,
             argument_count: params.len() as u32,
             arguments: params.as_mut_ptr(),
-            default_argument_count: defaults.len() as u32,
-            default_arguments: defaults.as_mut_ptr(),
+            default_argument_count: method.defaults.len() as u32,
+            // The interface declares an array of pointers, but the engine reads an array of Variants.
+            default_arguments: method.defaults.as_ptr().cast_mut().cast(),
         }
     });
     // SAFETY: see above.

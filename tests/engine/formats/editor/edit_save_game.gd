@@ -61,6 +61,7 @@ func _drive():
 	check(load("res://a.late") is Curve and load("res://b.later") is Curve, "the new formats load")
 	check(text_of(SAVE + ".uid") == uid, "the UID is kept through it all")
 	await references_to_a_texture_follow_it()
+	await paths_in_scripts_follow_a_move()
 	await many_files_are_previewed()
 
 
@@ -74,6 +75,16 @@ func references_to_a_texture_follow_it():
 	await send("res://face.svg", "res://items/")
 	check(text_of("res://wanted.poster") == "res://items/face.svg", "a reference to a texture follows a move")
 	check(load("res://wanted.poster").atlas.get_width() == 12, "the moved texture loads")
+
+
+func paths_in_scripts_follow_a_move():
+	put("res://base.tur", "(defgodot-script Base :extends Node)")
+	put("res://heir.tur", '(defgodot-script Heir :extends "res://base.tur")')
+	files.scan()
+	await until(func(): return listing("res://heir.tur") != "", "the script is listed")
+	await settle()
+	await send("res://base.tur", "res://items/")
+	check('"res://items/base.tur"' in text_of("res://heir.tur"), "a path in a script follows a move")
 
 
 func many_files_are_previewed():
