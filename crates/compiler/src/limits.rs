@@ -33,3 +33,7 @@ pub const MATCH_STEPS: usize = 5_000_000;
 
 /// Diagnostics kept for one module.
 pub const DIAGNOSTICS: usize = 100;
+
+/// How many structs deep a zero value is given empty containers. A struct may hold itself at ever
+/// larger types.
+pub const ZERO_DEPTH: usize = 16;

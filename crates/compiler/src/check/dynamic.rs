@@ -8,6 +8,15 @@ use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::limits;
+
+/// The library's containers that cannot be made from the zeros of their fields, and what makes each.
+const EMPTY_CONTAINERS: [(&str, &str); 3] =
+    [("MutableMap", "mutmap-new"), ("StringBuilder", "builder/new"), ("Seq", "empty-seq")];
+
+fn zero_bits(ty: Ty, span: Span) -> Expr {
+    Expr::intrinsic(Intrinsic::Zero, vec![], ty, span)
+}
 
 impl Checker<'_> {
     /// `(as Type number)`.
@@ -115,17 +124,52 @@ impl Checker<'_> {
         Ok(self.zero(ty, form.span))
     }
 
-    /// The value of a type that has been given none. A vector is a new, empty one.
+    /// The value of a type that has been given none. A container is a new, empty one.
     pub(crate) fn zero(&mut self, ty: Ty, span: Span) -> Expr {
-        let is_vector = self.library_args(ty, "Vec").is_some();
-        self.engine_zero(ty, span).unwrap_or_else(|| {
-            Expr::intrinsic(
-                if is_vector { Intrinsic::VecOf } else { Intrinsic::Zero },
-                vec![],
-                ty,
-                span,
-            )
-        })
+        match self.built_zero(ty, &mut vec![], span) {
+            Ok(built) => built.unwrap_or_else(|| zero_bits(ty, span)),
+            Err(fault) => self.fail(fault),
+        }
+    }
+
+    /// A type's zero, unless zero bits will do. `outer` has the types that hold this one.
+    fn built_zero(&mut self, ty: Ty, outer: &mut Vec<Ty>, span: Span) -> Res<Option<Expr>> {
+        self.step(span)?;
+        let ty = self.resolve(ty);
+        if let Some(value) = self.engine_zero(ty, span) {
+            return Ok(Some(value));
+        }
+        if self.library_args(ty, "Vec").is_some() {
+            return Ok(Some(Expr::intrinsic(Intrinsic::VecOf, vec![], ty, span)));
+        }
+        for (container, maker) in EMPTY_CONTAINERS {
+            if self.library_args(ty, container).is_some() {
+                let empty = self.call_library(maker, vec![], span)?;
+                return Ok(Some(self.coerce(empty, ty)));
+            }
+        }
+        if outer.contains(&ty) || outer.len() >= limits::ZERO_DEPTH || self.engine_owns(ty) {
+            return Ok(None);
+        }
+        let Some((_, data)) = self.data_of(ty) else { return Ok(None) };
+        let base = self.opaque_base_of(ty);
+        let parts = match &self.types.def(data.id).repr {
+            Repr::Value(variants) if !variants.is_empty() => self.types.field_types(ty, 0),
+            _ => Vec::from_iter(base),
+        };
+        outer.push(ty);
+        let built: Vec<Option<Expr>> =
+            parts.iter().map(|&part| self.built_zero(part, outer, span)).collect::<Res<_>>()?;
+        outer.pop();
+        if built.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let or_bits = |(built, part): (Option<Expr>, Ty)| built.unwrap_or(zero_bits(part, span));
+        let values = built.into_iter().zip(parts).map(or_bits).collect();
+        Ok(Some(match base {
+            Some(_) => Expr::intrinsic(Intrinsic::Relabel, values, ty, span),
+            None => Expr::new(ExprKind::Construct(0, values), ty, span),
+        }))
     }
 
     /// A variable as it was before any test narrowed it.
