@@ -41,7 +41,7 @@ fn shape(pattern: &Pattern) -> Option<(Key, &[Pattern])> {
     }
 }
 
-fn takes_all(pattern: &Pattern) -> bool {
+pub(super) fn takes_all(pattern: &Pattern) -> bool {
     matches!(pattern, Pattern::Wildcard | Pattern::Bind(_))
 }
 

@@ -1,9 +1,10 @@
 //! `match` and its patterns.
 
 use turmeric_ir::{Arm, Expr, ExprKind, Literal, Pattern, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span, nearest};
 
 use super::body::after;
+use super::exhaustive::takes_all;
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::globals::constant;
@@ -34,6 +35,7 @@ impl Checker<'_> {
         let subject = self.infer(subject);
         let (mut arms, mut extras, mut sound) =
             (vec![], Extras::default(), subject.ty != Ty::ERROR);
+        let (mut catch_all, mut unreachable) = (None, None);
         while !rest.is_empty() {
             let (pattern, guard, body);
             (pattern, guard, body, rest) = match rest {
@@ -73,6 +75,19 @@ impl Checker<'_> {
                 let guard = extras.tests.drain(..).reduce(both);
                 Arm { pattern, guard, body: ck.conform(body, want) }
             }));
+            if catch_all.is_some() {
+                unreachable = unreachable.or(Some(pattern.span));
+            } else if arms.last().is_some_and(|arm| arm.guard.is_none() && takes_all(&arm.pattern))
+            {
+                catch_all = Some(pattern);
+            }
+        }
+        // An arm that a macro adds has the span of the whole call, and is none of the caller's fault.
+        if let (Some(catch_all), Some(arm)) = (catch_all, unreachable)
+            && sound
+            && arm != span
+        {
+            self.warn_unreachable(arm, catch_all, subject.ty);
         }
         if sound && !partial {
             let covered = self.check_exhaustive(&arms, subject.ty, extras.named_enum, subject.span);
@@ -81,6 +96,42 @@ impl Checker<'_> {
         let ty =
             self.join_arms(&mut Vec::from_iter(arms.iter_mut().map(|arm| &mut arm.body)), want)?;
         Ok(after(extras.declarations, Expr::new(ExprKind::Match(subject.into(), arms), ty, span)))
+    }
+
+    fn warn_unreachable(&mut self, arm: Span, catch_all: &Form, subject: Ty) {
+        let help = match catch_all.as_symbol().filter(|name| name.starts_with(char::is_uppercase)) {
+            Some(name) => {
+                format!("`{name}` binds a new variable{}", self.meant_by_pattern(name, subject))
+            }
+            None => "arms are tried in order, so put the one that fits every value last".into(),
+        };
+        self.report(
+            Diagnostic::warning(arm, "this arm is never reached")
+                .with_note(catch_all.span, "this pattern fits every value")
+                .with_help(help),
+        );
+    }
+
+    /// What a capitalised name that binds may have been meant as, to end a sentence.
+    fn meant_by_pattern(&mut self, name: Name, subject: Ty) -> String {
+        if self.body.scope.get(name).is_some() || self.lookup(Namespace::Value, name).is_some() {
+            return format!("; to compare with `{name}`, write `value when (= value {name})`");
+        }
+        let subject = self.resolve(subject);
+        let candidates: Vec<Name> = match self.data_of(subject) {
+            Some((_, data)) => data.constructors.iter().map(|&def| self.world[def].name).collect(),
+            None => {
+                let mut names = self.suggestions(Namespace::Value);
+                names.retain(|&(_, def)| {
+                    matches!(self.world[def].kind, DefKind::Constructor(_) | DefKind::Constant(_))
+                });
+                names.into_iter().map(|(name, _)| name).collect()
+            }
+        };
+        match nearest(&name, candidates.iter().map(Name::as_str)) {
+            Some(near) => format!("; did you mean `{near}`?"),
+            None => ", as no constructor in scope has that name".into(),
+        }
     }
 
     fn pattern(&mut self, form: &Form, ty: Ty, extras: &mut Extras) -> Pattern {
