@@ -24,6 +24,15 @@ fn compare(intrinsic: Intrinsic, left: &Expr, right: &Expr) -> Expr {
     Expr::intrinsic(intrinsic, vec![left.clone(), right.clone()], Ty::BOOL, left.span)
 }
 
+/// Whether a count that is short of its end could step past the limit of `int`.
+fn may_wrap(step: Option<&Literal>, end: Option<&Literal>) -> bool {
+    match (step, end) {
+        (Some(Literal::Int(-1..=1)), _) => false,
+        (Some(Literal::Int(step)), Some(Literal::Int(end))) => end.checked_add(*step).is_none(),
+        _ => true,
+    }
+}
+
 impl Checker<'_> {
     /// A loop whose passes are `pass`. It does not finish if it has no test and no `break`.
     fn repeat(
@@ -129,7 +138,23 @@ impl Checker<'_> {
                 Expr::branch(compare(Intrinsic::Gt, &step, &zero), below, above, Ty::BOOL, span)
             }
         };
-        let next = Expr::intrinsic(Intrinsic::Add, vec![index.clone(), step], Ty::INT, span);
+        let mut next =
+            Expr::intrinsic(Intrinsic::Add, vec![index.clone(), step.clone()], Ty::INT, span);
+        if may_wrap(direction.as_ref(), constant(&end).as_ref()) {
+            let mut sum = vec![];
+            next = self.hoist(next, &mut sum);
+            let (fell, rose) =
+                (compare(Intrinsic::Lt, &next, &index), compare(Intrinsic::Gt, &next, &index));
+            let wrapped = match direction {
+                Some(Literal::Int(1..)) => fell,
+                Some(_) => rose,
+                None => {
+                    let upward = compare(Intrinsic::Gt, &step, &Expr::int(0, span));
+                    Expr::branch(upward, fell, rose, Ty::BOOL, span)
+                }
+            };
+            next = after(sum, Expr::branch(wrapped, end, next, Ty::INT, span));
+        }
         Iteration { setup, test, step: Expr::assign(index.clone(), next, span), element: index }
     }
 
