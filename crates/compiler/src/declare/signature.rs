@@ -74,7 +74,38 @@ impl Signature {
     }
 }
 
+/// Forms inside which a parameter's name may mean something else.
+const BINDERS: &[&str] =
+    &["fn", "λ", "let", "let*", "letrec", "match", "for-range", "for-each", "for", "quote"];
+
 impl Checker<'_> {
+    /// A default is evaluated by the caller, where the function's parameters are not in scope.
+    fn refuse_parameters_in(&self, default: &Form, earlier: &[Param]) -> Res<()> {
+        let named = |name: Name| {
+            let base = name.split('.').next().unwrap_or_default();
+            self.spend(earlier.len() / 8);
+            earlier.iter().find(|param| param.name == base)
+        };
+        if let Some(param) = default.as_symbol().and_then(named) {
+            let message = format!("a default cannot use the parameter `{}`", param.name);
+            return Err(Diagnostic::error(default.span, message).with_help(
+                "take an `Option` that defaults to `(none)`, and work the value out in the body",
+            ));
+        }
+        // A parameter that cannot be called does not hide a function of its name.
+        let is_hidden = |head: Name| {
+            head.contains('.')
+                || named(head)
+                    .is_some_and(|param| matches!(self.types.kind(param.ty), TyKind::Fn(..)))
+        };
+        let parts = match default.as_call() {
+            Some((head, _)) if BINDERS.contains(&head.as_str()) => &[],
+            Some((head, args)) if !is_hidden(head) => args,
+            _ => default.children(),
+        };
+        parts.iter().try_for_each(|part| self.refuse_parameters_in(part, earlier))
+    }
+
     /// Reads a header into the current body, whose generics and givens it extends. `unwritten`
     /// gives the type of a parameter, or with no index of the result, that has no annotation.
     pub(crate) fn read_signature(
@@ -94,6 +125,9 @@ impl Checker<'_> {
         }
         let mut signature = Signature::new(Ty::NIL);
         for (index, written) in header.parameters.iter().enumerate() {
+            if let Some(default) = &written.default {
+                self.refuse_parameters_in(default, &signature.params)?;
+            }
             let mut ty = match (&written.ty, &written.default) {
                 (Some(form), _) => self.type_of(form),
                 (None, Some(default)) => self.infer(default).ty,
