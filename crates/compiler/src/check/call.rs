@@ -1,7 +1,7 @@
 //! Calls: what a head means, and applying it with too few, enough or too many arguments.
 
 use turmeric_ir::{Callee, Expr, ExprKind, Intrinsic, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form, Span};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::after;
 use super::coerce::apply;
@@ -50,7 +50,8 @@ impl Checker<'_> {
         let special = forms::special(plain);
         let special_form = Special { name: plain, args, want, span };
         if let Some(found) = special.filter(|found| found.reserved) {
-            return (found.check)(self, special_form);
+            return (found.check)(self, special_form)
+                .map_err(|fault| self.explain_reserved(name, fault));
         }
         if let Some(def) = self.lookup_own(Namespace::Macro, name) {
             return self.expanding(def, form, |ck, expansion| ck.conform(expansion, want));
@@ -110,6 +111,33 @@ impl Checker<'_> {
                 self.call_value(callee, Arg::all(args), want, span)
             }
         }
+    }
+
+    /// Adds to a special form's fault that the script's own function of its name was not called.
+    fn explain_reserved(&mut self, name: Name, fault: Diagnostic) -> Diagnostic {
+        let local =
+            self.body.scope.get(name).filter(|&local| self.is_callable(self.local(local).ty));
+        let defs = &self.world[self.body.module].defs;
+        self.spend(defs.len() / 8);
+        let def = [Namespace::Value, Namespace::Method, Namespace::Macro]
+            .iter()
+            .find_map(|&namespace| self.lookup_own(namespace, name))
+            .or_else(|| {
+                defs.iter()
+                    .copied()
+                    .find(|&def| self.world[def].name == name && self.is_method(def))
+            });
+        let (at, remedy) = match (local, def) {
+            (Some(local), _) => (self.local(local).span, "rename yours".into()),
+            (_, Some(def)) if self.is_method(def) => {
+                (self.world[def].span, format!("call the method as `(self.{name} ...)`"))
+            }
+            (_, Some(def)) => (self.world[def].span, "rename yours".into()),
+            (None, None) => return fault,
+        };
+        fault
+            .with_note(at, format!("this `{name}` is not the one that is called"))
+            .with_help(format!("`({name} ...)` is always the special form; {remedy}"))
     }
 
     fn is_callable(&mut self, ty: Ty) -> bool {
