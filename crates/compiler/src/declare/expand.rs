@@ -5,7 +5,7 @@ use std::sync::Arc;
 use turmeric_macros::Macro;
 use turmeric_syntax::{Diagnostic, Form, Name};
 
-use crate::checker::{Checker, Res, already_reported};
+use crate::checker::{Checker, Res, already_reported, counted};
 use crate::limits;
 use crate::world::{DefId, Info, ModuleId, Namespace};
 
@@ -43,6 +43,10 @@ impl Checker<'_> {
             // A macro that calls itself twice would otherwise reach this limit 2^256 times.
             return Err(self.halt(fault));
         }
+        if name == "format" && self.world[def].module == ModuleId::LIBRARY {
+            let counts = check_format(call);
+            self.reported(counts);
+        }
         let found = self.macro_of(def).ok_or_else(|| already_reported(call.span))?;
         self.body.macro_homes.push(self.world[def].module);
         let outer = self.budget.current.expanding;
@@ -71,6 +75,28 @@ impl Checker<'_> {
     pub(crate) fn macro_home(&self) -> Option<ModuleId> {
         self.body.macro_homes.iter().rev().copied().find(|&home| home != ModuleId::LIBRARY)
     }
+}
+
+/// Refuses a `format` whose template is a literal with more or fewer directives than values.
+fn check_format(call: &Form) -> Res<()> {
+    let [_, template, values @ ..] = call.children() else { return Ok(()) };
+    let Some(mut text) = template.as_str() else { return Ok(()) };
+    let mut directives = 0;
+    while let Some((_, rest)) = text.split_once('%') {
+        directives += usize::from(!rest.starts_with('%'));
+        let rest = rest.trim_start_matches(|c| matches!(c, '0'..='9' | '.' | '-' | '+'));
+        text = rest.strip_prefix('%').unwrap_or(rest);
+    }
+    if directives == values.len() {
+        return Ok(());
+    }
+    let message = format!(
+        "this template has {}, but is given {}",
+        counted(directives, "directive"),
+        counted(values.len(), "value")
+    );
+    Err(Diagnostic::error(template.span, message)
+        .with_help("each directive takes one value; a percent sign is `%%`"))
 }
 
 fn count_forms(form: &Form) -> usize {
