@@ -18,6 +18,7 @@ pub(super) fn register(natives: &mut Natives) {
 
 fn register_queries(natives: &mut Natives) {
     natives.add("string/len", |text: &str| text.len() as i64);
+    natives.add("count-characters", |text: &str| text.chars().count() as i64);
     natives.add("string/byte-at", |text: &str, position: i64| {
         bytes_from(text, position).and_then(<[u8]>::first).map_or(-1, |&byte| i64::from(byte))
     });
