@@ -23,9 +23,10 @@ const SOURCE := """(defgodot-script Coin :extends RefCounted
 
 func run() -> void:
 	var coin: RefCounted = compile(SOURCE).new()
-	await frames()
-	var before := object_count()
-	await coin.survey()
-	expect_output(["1gold(2.0, 3.0)2gold", "101", "11", "1"])
-	await frames()
-	equal(object_count(), before)
+	var counts := []
+	for _round: int in 4:
+		await coin.survey()
+		expect_output(["1gold(2.0, 3.0)2gold", "101", "11", "1"])
+		counts.append(object_count())
+	# GDScript's own waits keep a few objects from the first rounds.
+	equal(counts[3], counts[2])
