@@ -1,6 +1,7 @@
 //! The `gdtur` program: its arguments, and which command they choose.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -26,11 +27,11 @@ enum Command {
     /// Exits with the result of `main`, with 1 if the program does not compile, or with 134 if it
     /// panics or meets a run-time error.
     Run {
-        /// The program, or `-` for standard input
-        file: PathBuf,
-        /// What the program finds in `*args*`
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        arguments: Vec<String>,
+        /// The program, or `-` for standard input, and then what it finds in `*args*`
+        // One list, or a `--help` just after the file would be taken as ours.
+        #[arg(required = true, trailing_var_arg = true, num_args = 1..)]
+        #[arg(value_names = ["FILE", "ARGUMENTS"])]
+        words: Vec<OsString>,
     },
     /// Report the errors in scripts, with Godot's types
     ///
@@ -82,7 +83,10 @@ fn main() -> std::io::Result<ExitCode> {
 
 fn perform(command: Command) -> ExitCode {
     let outcome = match command {
-        Command::Run { file, arguments } => run::run(&file, arguments),
+        Command::Run { words } => {
+            let arguments = words[1..].iter().map(|word| word.to_string_lossy().into_owned());
+            run::run(Path::new(&words[0]), arguments.collect())
+        }
         Command::Check { paths } => check::check(&paths),
         Command::Fmt { check, paths } => fmt::format(&paths, check),
         Command::Repl => repl::repl(),

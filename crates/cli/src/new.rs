@@ -1,7 +1,7 @@
 //! `gdtur new`.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
@@ -61,7 +61,7 @@ fn addon_beside_program() -> Result<PathBuf> {
 
 /// The addon's files, by their paths in a project.
 fn read_addon(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut archive = ZipArchive::new(File::open(path)?)?;
+    let mut archive = ZipArchive::new(Cursor::new(fs::read(path)?))?;
     let mut files = vec![];
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;

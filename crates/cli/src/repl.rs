@@ -100,6 +100,7 @@ impl Session {
         let Some(entry) = outcome.value else { return Ok(()) };
         if should_run && let Err(error) = execute::run(&self.runtime, entry.unit, entry.entry) {
             terminal::report(&format!("{error:#}"));
+            self.compiler.retract_entry();
         } else if !entry.description.is_empty() && (entry.description != "nil" || !should_run) {
             let dim = Style::new().dimmed();
             say(&format!("{dim}; {}{dim:#}", entry.description))?;

@@ -48,6 +48,7 @@ fn run_passes_arguments_and_exits_with_the_result_of_main() {
     let folder =
         Folder::with(&[("A.TUR", "(defn main [] : int (println (thead (ttail *args*))) 7)")]);
     assert_eq!(folder.gdtur(&["run", "A.TUR", "one", "--two"], ""), "--two\n[exit 7]\n");
+    assert_eq!(folder.gdtur(&["run", "A.TUR", "--help", "-h"], ""), "-h\n[exit 7]\n");
     assert_eq!(folder.gdtur(&["run", "-"], "(println 1)"), "1\n[exit 0]\n");
 }
 
@@ -173,6 +174,13 @@ fn repl_keeps_definitions_and_outlives_errors() {
         [exit 0]
     "#]]
     .assert_eq(&Folder::with(&[]).gdtur(&["repl"], input));
+}
+
+#[test]
+fn repl_forgets_a_definition_that_fails() {
+    let input = "(def level 3)\n(def level (vec-pop! []:int))\nlevel";
+    let output = Folder::with(&[]).gdtur(&["repl"], input);
+    assert!(output.contains("panic") && output.ends_with("3\n; int\n[exit 0]\n"), "{output}");
 }
 
 fn zip_of(names: &[&str]) -> Vec<u8> {

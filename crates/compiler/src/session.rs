@@ -61,13 +61,14 @@ pub struct Compiler {
     pub(crate) world: World,
     /// The module of the last entry that compiled. The next one starts from its names.
     last_entry: Option<ModuleId>,
+    entry_before_last: Option<ModuleId>,
     stack: Stack,
 }
 
 impl Compiler {
     pub fn new(options: Options) -> Self {
         let (types, stack) = Default::default();
-        Self { types, world: World::new(options), last_entry: None, stack }
+        Self { types, world: World::new(options), last_entry: None, entry_before_last: None, stack }
     }
 
     /// The files that diagnostics point into, until the next compilation.
@@ -160,9 +161,14 @@ impl Compiler {
             (module, outcome.map(entry))
         });
         if outcome.value.is_some() {
-            self.last_entry = Some(module);
+            self.entry_before_last = self.last_entry.replace(module);
         }
         outcome
+    }
+
+    /// Takes the last entry's definitions out of scope again, as after a failure that left them unset.
+    pub fn retract_entry(&mut self) {
+        self.last_entry = self.entry_before_last;
     }
 
     /// Notes that a file has changed. Returns the paths of the modules that must be read again:

@@ -5,10 +5,11 @@
 
 /// Declares a `ResourceFormatLoader` class: `formats::loader!(NoteLoader for NoteFormat);`.
 ///
-/// What follows `for` is an expression that gives the [`Format`](crate::Format).
+/// What follows `for` is an expression that gives the [`Format`](crate::Format). Further methods of
+/// `IResourceFormatLoader` may follow a semicolon.
 #[macro_export]
 macro_rules! loader {
-    ($(#[$attribute:meta])* $name:ident for $format:expr) => {
+    ($(#[$attribute:meta])* $name:ident for $format:expr $(; $($methods:tt)*)?) => {
         $(#[$attribute])*
         #[derive(::godot::register::GodotClass)]
         #[class(tool, init, base = ResourceFormatLoader)]
@@ -58,6 +59,8 @@ macro_rules! loader {
                 fn load(_this: Gd<Self>, path: GString, original_path: GString, _sub_threads: bool, cache_mode: i32) -> Variant {
                     $crate::loading::load(&$format, &path, &original_path, cache_mode)
                 }
+
+                $($($methods)*)?
             }
         };
     };

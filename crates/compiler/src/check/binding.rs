@@ -158,11 +158,13 @@ impl Checker<'_> {
 
     /// A value that is checked, when it is computed, against its type's refinement.
     pub(crate) fn refined(&mut self, value: Expr, annotation: &Form) -> Expr {
-        let Some((name, predicate)) = self.refinement(annotation) else { return value };
+        let Some((name, predicate, home)) = self.refinement(annotation) else { return value };
         let span = value.span;
         self.scoped(span, |ck| {
             let local = ck.bind(name, value.ty, false, span);
+            ck.body.macro_homes.push(home);
             let check = ck.contract(&predicate, "Refinement failed", span);
+            ck.body.macro_homes.pop();
             Expr::block(vec![Expr::bind(local, value), check, ck.read(local, span)], span)
         })
     }

@@ -123,6 +123,11 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether a resolved type is `part`, or is built from it.
+    pub(crate) fn type_holds(&self, ty: Ty, part: Ty) -> bool {
+        ty == part || self.types.kind(ty).children().any(|child| self.type_holds(child, part))
+    }
+
     /// The one type that values of both types convert to.
     pub(crate) fn join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
         let (first, second) = (self.shallow(first), self.shallow(second));

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use turmeric_ir::Expr;
+use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
+use super::body::FrameKind;
 use super::expr::Want;
 use crate::checker::{Checker, Res};
 
@@ -42,6 +43,11 @@ const RESERVED: &[(&[&str], Check)] = &[
     (&["defer"], |ck, form| {
         let deferred = ck.defer(form.args, form.span);
         Ok(Expr::block(vec![deferred], form.span))
+    }),
+    // The library's `reset` runs its body in a closure, which is all that a `return` would leave.
+    (&["%in-reset"], |ck, form| {
+        let body = |ck: &mut Checker| ck.block(form.args, form.want, form.span);
+        Ok(ck.in_frame(FrameKind::Apart("a `reset`"), Ty::NIL, body))
     }),
     (&["quasiquote", "unquote", "unquote-splicing"], |_, form| {
         Err(Diagnostic::error(form.span, "a template can stand only in a macro"))
@@ -118,9 +124,10 @@ pub(super) fn is_special(name: &str) -> bool {
     TABLE.contains_key(name)
 }
 
-/// The heads of the forms that stand in a function's body.
+/// The heads of the forms that a script writes in a function's body.
 pub fn special_names() -> impl Iterator<Item = &'static str> {
-    RESERVED.iter().chain(SHADOWABLE).flat_map(|(names, _)| names.iter().copied())
+    let names = RESERVED.iter().chain(SHADOWABLE).flat_map(|(names, _)| names.iter().copied());
+    names.filter(|name| !name.starts_with('%'))
 }
 
 /// Names that upstream gives to raw memory, C, threads and the like.

@@ -342,9 +342,18 @@ impl Checker<'_> {
                 self.unify(param.ty, Ty::ANY);
             }
             let field = self.resolve(param.ty);
+            let is_open = self.has_unknowns(field);
             let pattern = form.map_or(Pattern::Wildcard, |form| self.pattern(form, field, extras));
             let is_boxed =
                 stored == Ty::ANY && field != Ty::ANY && !matches!(pattern, Pattern::Wildcard);
+            let is_hidden = is_boxed
+                && (self.type_holds(field, Ty::ANY) || is_open && !self.has_unknowns(owner));
+            if let Some(form) = form.filter(|_| is_hidden) {
+                let message = "this field holds a type that its constructor hides, inside another";
+                return Err(Diagnostic::error(form.span, message).with_help(
+                    "store the hidden type by itself, or give the data type a parameter for it",
+                ));
+            }
             patterns.push(if is_boxed { Pattern::Holds(field, pattern.into()) } else { pattern });
         }
         let pattern = Pattern::Variant(variant, patterns);

@@ -7,7 +7,7 @@ use super::header::{is_row, systems_only, take_annotation, type_variables};
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
-use crate::world::{DefId, DefKind, Info, Namespace};
+use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
 
 const BUILT_IN: &[(&str, TyKind)] = &[
     ("int", TyKind::Num(NumKind::I64)),
@@ -391,15 +391,21 @@ impl Checker<'_> {
         ty
     }
 
-    /// The variable and predicate of a refined type, written out or behind an alias.
-    pub(crate) fn refinement(&mut self, form: &Form) -> Option<(Name, Form)> {
-        let mut form = bare(form).clone();
-        if let Some(def) = type_name(&form).and_then(|name| self.lookup(Namespace::Type, name))
-            && self.world[def].kind == DefKind::Alias
+    /// The variable and predicate of a refined type, written out or behind aliases, and the module
+    /// that wrote them.
+    pub(crate) fn refinement(&mut self, form: &Form) -> Option<(Name, Form, ModuleId)> {
+        let (mut form, mut home, mut seen) = (bare(form).clone(), self.body.module, vec![]);
+        let mut alias = type_name(&form).and_then(|name| self.lookup(Namespace::Type, name));
+        while let Some(def) = alias.filter(|&def| self.world[def].kind == DefKind::Alias)
+            && !seen.contains(&def)
         {
+            seen.push(def);
             form = bare(self.world[def].form.children().last()?).clone();
+            home = self.world[def].module;
+            alias = type_name(&form)
+                .and_then(|name| self.within(home, |ck| ck.lookup(Namespace::Type, name)));
         }
-        refinement_parts(&form).map(|(name, _, predicate)| (name, predicate.clone()))
+        refinement_parts(&form).map(|(name, _, predicate)| (name, predicate.clone(), home))
     }
 
     /// A type of the library's, applied.

@@ -13,6 +13,7 @@ use super::names::builtin_named;
 use super::script::{Class, Member};
 use super::symbols::{native_symbol, native_symbols};
 use crate::check::call::Arg;
+use crate::check::expr::Want;
 use crate::check::places::Place;
 use crate::checker::{Checker, Res, already_reported};
 
@@ -200,6 +201,16 @@ impl Checker<'_> {
         }
     }
 
+    /// `Kind/MEMBER` of a script in another language: its enums and inner classes are values.
+    fn dynamic_path(&mut self, mut owner: Expr, mut access: Access) -> Expr {
+        while let Some((name, written, head)) = split(access.written, access.head) {
+            let part = Access { written: name, args: None, want: Want::Infer, ..access };
+            owner = self.dynamic_member(owner, part);
+            access = Access { written, head, ..access };
+        }
+        self.dynamic_member(owner, access)
+    }
+
     fn script_static(
         &mut self,
         object: ObjectType,
@@ -209,7 +220,7 @@ impl Checker<'_> {
         let span = access.span;
         if script.id.is_none() {
             let resource = self.script_resource(script, span);
-            return Ok(self.dynamic_member(resource, access));
+            return Ok(self.dynamic_path(resource, access));
         }
         let (shown, native) = (object.name(), self.native_class(object.class));
         match self.script_member(object, access.name(), true, span)? {

@@ -47,11 +47,16 @@ pub fn refusal(
             let given = arguments
                 .get(index)
                 .map_or("of another type".to_owned(), |argument| describe(argument));
-            let expected = if expected == VariantType::Object {
-                "an object of another class"
-            } else {
-                expected.name()
+            let is_alike = given == expected.name();
+            let expected = match expected {
+                VariantType::Object => "an object of another class",
+                VariantType::Array if is_alike => "a typed array such as `(Array int)`",
+                VariantType::Dictionary if is_alike => {
+                    "a typed dictionary such as `(Dictionary cstr int)`"
+                }
+                _ => expected.name(),
             };
+            let given = if is_alike { "one of other elements, or untyped".into() } else { given };
             format!("argument {} of {callee} should be {expected}, but is {given}", index + 1)
         }
     })

@@ -47,10 +47,13 @@ impl PropertyInfo {
         Self {
             name: name.into(),
             ty: ty.variant_type() as u32,
-            class: if let EngineType::Object(object) = ty {
-                object.name().as_str().into()
-            } else {
-                StringName::default()
+            class: match ty {
+                // GDScript takes a class of its own that is described to it for an unrelated one.
+                EngineType::Object(object) if object.script.is_some_and(|by| by.id.is_none()) => {
+                    object.class.as_str().into()
+                }
+                EngineType::Object(object) => object.name().as_str().into(),
+                _ => StringName::default(),
             },
             hint: hint.ord() as u32,
             hint_string: GString::from(&hint_string),

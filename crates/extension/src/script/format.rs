@@ -1,5 +1,7 @@
 //! `.tur` files as a resource format.
 
+use std::cell::Cell;
+
 use formats::{Dependency, Format, Origin, Renames, Result};
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{FileAccess, Script};
@@ -11,7 +13,22 @@ use crate::{compiling, language};
 /// The largest source file, in bytes.
 const SIZE_LIMIT: u64 = 16 << 20;
 
-formats::loader!(TurmericResourceLoader for ScriptFormat);
+thread_local! {
+    /// Whether the load that this thread is about to start asks for a `Script`, as scenes and
+    /// resources do. Only `_recognize_path` is told, just before `_load`.
+    static IS_DEPENDENCY: Cell<bool> = const { Cell::new(false) };
+}
+
+formats::loader! {
+    TurmericResourceLoader for ScriptFormat;
+
+    #[func(gd_self)]
+    fn recognize_path(_this: Gd<Self>, path: GString, class: StringName) -> bool {
+        IS_DEPENDENCY.set(class == "Script");
+        ScriptFormat.recognizes_path(&path.to_string())
+            && (class.is_empty() || formats::loading::handles_type(&ScriptFormat, &class))
+    }
+}
 formats::saver!(TurmericResourceSaver for ScriptFormat);
 
 struct ScriptFormat;
@@ -29,15 +46,28 @@ impl Format for ScriptFormat {
 
     /// A script that does not compile still loads, or the scenes that use it would not.
     fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<TurmericScript>> {
+        let (text, path, mode) =
+            (formats::text::decode(bytes)?, origin.path(), origin.cache_mode());
+        let replaces = [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&mode);
+        // A class is also a type, so the objects of a copy would be refused by every typed field.
+        let is_deep_dependency = IS_DEPENDENCY.take()
+            && [CacheMode::IGNORE_DEEP, CacheMode::REPLACE_DEEP].contains(&mode);
         let script = TurmericScript::new_gd();
         let state = TurmericScript::state(&script);
-        state.set_source(formats::text::to_engine(formats::text::decode(bytes)?));
-        let mode = origin.cache_mode();
-        let replaces = [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&mode);
-        match super::cached(origin.path()).filter(|_| replaces) {
+        state.set_source(formats::text::to_engine(text));
+        match super::cached(path) {
+            Some(cached) if is_deep_dependency && TurmericScript::state(&cached).text() == text => {
+                return Ok(cached);
+            }
             // The engine copies the source into the cached script, which then compiles it.
-            Some(cached) => state.keep_alive(cached),
-            None => reloading::load(&script, origin.path(), replaces || mode == CacheMode::REUSE),
+            Some(cached) if replaces => state.keep_alive(cached),
+            None if is_deep_dependency => {
+                reloading::load(&script, path, true);
+                if super::cached(path).is_none() {
+                    script.clone().take_over_path(path);
+                }
+            }
+            _ => reloading::load(&script, path, replaces || mode == CacheMode::REUSE),
         }
         Ok(script)
     }

@@ -14,7 +14,7 @@ use crate::check::expr::Want;
 use crate::check::places::{Place, Store};
 use crate::checker::{Checker, Res, already_reported};
 use crate::engine::host::{godot_name, owning_instance};
-use crate::engine::members::Access;
+use crate::engine::members::{Access, read_only};
 use crate::world::{DefId, DefKind};
 
 pub(crate) struct Field {
@@ -75,16 +75,15 @@ impl Checker<'_> {
                 self.signature(value).map_or(Ty::ERROR, |signature| signature.result)
             }
         };
-        let kinds =
-            if self.holds_error(ty) { vec![] } else { turmeric_codegen::layout(self.types, ty) };
+        let kinds = if self.type_holds(ty, Ty::ERROR) {
+            vec![]
+        } else {
+            turmeric_codegen::layout(self.types, ty)
+        };
         let slot = self.world.engine.slots.field(class.id, godot_name(&declared.name), ty, &kinds);
         let field = Arc::new(Field { class: class.clone(), index, ty, slot });
         self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
         Ok(field)
-    }
-
-    pub(super) fn holds_error(&self, ty: Ty) -> bool {
-        ty == Ty::ERROR || self.types.kind(ty).children().any(|child| self.holds_error(child))
     }
 
     /// A field's first value. An `:onready` field has that only once `ready`.
@@ -172,6 +171,27 @@ impl Checker<'_> {
         Ok(Place { setup, read, store: Store::Through(new, write) })
     }
 
+    /// Whether the object may be a placeholder, which is what a tool script finds in the editor for a
+    /// script that is no tool. That has no state, but gives and takes its exports by name.
+    fn may_be_placeholder(&mut self, object: &Expr, field: &Field) -> bool {
+        self.own_class().is_some_and(|own| own.declaration.tool)
+            && !field.class.declaration.tool
+            && field.declared().section == Section::Exports
+            && owning_instance(object).is_none()
+            && self.is_exact(field.ty)
+    }
+
+    fn place_by_name(
+        &mut self,
+        setup: Vec<Expr>,
+        object: Expr,
+        field: &Field,
+        span: Span,
+    ) -> Place {
+        let name = field.declared().name;
+        self.dynamic_place(read_only(setup, object, &name, span), name, Some(field.ty), span)
+    }
+
     pub(crate) fn script_field_place(
         &mut self,
         mut setup: Vec<Expr>,
@@ -181,6 +201,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Res<Place> {
         self.note_script_member(head, &Member::Field(field.clone()));
+        if self.may_be_placeholder(&object, field) {
+            return Ok(self.place_by_name(setup, object, field, span));
+        }
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
         let instance = self.instance_of(object, &field.class, &mut setup);
         let instance = self.hoist(instance, &mut setup);
@@ -188,6 +211,9 @@ impl Checker<'_> {
     }
 
     fn read_script_field(&mut self, object: Expr, field: &Field, span: Span) -> Res<Expr> {
+        if self.may_be_placeholder(&object, field) {
+            return Ok(self.place_by_name(vec![], object, field, span).read);
+        }
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
         let mut setup = vec![];
         let instance = self.instance_of(object, &field.class, &mut setup);

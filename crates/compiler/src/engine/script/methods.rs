@@ -49,6 +49,19 @@ pub(super) fn hook_signature(
     })
 }
 
+/// What the hooks of the addon's `ResourceFormat` take and give, where that is one fixed type.
+fn format_hook_type(name: &str, index: Option<usize>) -> Option<EngineType> {
+    Some(EngineType::Builtin(match (name, index) {
+        ("_get_extensions" | "_get_dependencies", None) => VariantType::PackedStringArray,
+        (
+            "_decode" | "_get_dependencies" | "_rename_dependencies" | "_before_overwrite",
+            Some(0),
+        ) => VariantType::PackedByteArray,
+        ("_rename_dependencies", Some(1)) => VariantType::Dictionary,
+        _ => return None,
+    }))
+}
+
 impl Checker<'_> {
     /// The method of a base script that has this name.
     pub(super) fn inherited_method(
@@ -104,6 +117,9 @@ impl Checker<'_> {
         // With no `:extends`, a script may be attached to anything, and a Control has the most hooks.
         let native =
             class.filter(|class| !class.open).map_or("Control".into(), |class| class.object.class);
+        if let Some(ty) = format_hook_type(&name, index).filter(|_| native == "ResourceFormat") {
+            return Some(self.script_type(ty));
+        }
         let (params, result) = hook_signature(self.native_class(native), &name)?;
         let ty = index.map_or(Some(result), |index| params.get(index).copied())?;
         Some(self.script_type(ty))

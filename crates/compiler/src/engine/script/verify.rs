@@ -147,8 +147,10 @@ impl Checker<'_> {
                     "only a plain method inside `defgodot-script` can override `{name}`"
                 )));
             }
-            let is_sound =
-                !signature.types().chain(inherited.types()).any(|ty| self.holds_error(ty));
+            let is_sound = !signature
+                .types()
+                .chain(inherited.types())
+                .any(|ty| self.type_holds(ty, Ty::ERROR));
             if is_sound && !signature.types().eq(inherited.types()) {
                 let (params, result) = (
                     inherited.parameter_texts(self.types).join(" "),
@@ -204,7 +206,8 @@ impl Checker<'_> {
 
     fn verify_field(&mut self, field: Arc<Field>) -> Res<CheckedField> {
         let (declared, span) = (field.declared(), field.declared().span);
-        let exported = declared.section == Section::Exports && !self.holds_error(field.ty);
+        let exported =
+            declared.section == Section::Exports && !self.type_holds(field.ty, Ty::ERROR);
         let ty = match exported {
             true => self.saved_type(field.ty).map_err(|cause| {
                 Diagnostic::error(span, cause).with_help("make it one of the `:fields`")
