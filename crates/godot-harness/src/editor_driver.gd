@@ -4,10 +4,21 @@ extends EditorPlugin
 
 
 func _enter_tree() -> void:
+	_provide_help_cache()
 	# The plugin stays enabled through imports and exports of the same project.
 	if OS.has_environment("DRIVE_EDITOR"):
 		# Finding a new extension reloads every script, which would cancel an `await` here.
 		EditorInterface.get_resource_filesystem().sources_changed.connect(_run.unbind(1), CONNECT_ONE_SHOT)
+
+
+## An editor with a window builds this cache on two threads, and on a busy machine aborts when the
+## second joins the first too early. That happens with no addon too. It looks before plugins start,
+## so what counts is the copy that the import leaves.
+func _provide_help_cache() -> void:
+	var folder: String = EditorInterface.get_editor_paths().get_project_settings_dir()
+	var path: String = folder.path_join("editor_script_doc_cache.res")
+	if not FileAccess.file_exists(path):
+		ResourceSaver.save(Resource.new(), path)
 
 
 func _drive() -> void:

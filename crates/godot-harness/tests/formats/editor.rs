@@ -28,7 +28,10 @@ fn the_note_plugin_serves_editor_and_export_while_it_is_enabled() -> Result<()> 
 fn a_scripted_format_is_listed_edited_and_kept_in_step_with_moves() -> Result<()> {
     let project = project(Addon::Turmeric, FOLDER)?.with_files("examples/save_game")?;
     // Only an editor with a window makes previews, loading files off its main thread.
-    project.editor("res://edit_save_game.gd")?.windowed().run().map(drop)
+    let editor = project.editor("res://edit_save_game.gd")?.windowed();
+    // The driver leaves the help cache that such an editor needs to start safely.
+    project.import()?;
+    editor.run().map(drop)
 }
 
 #[test]
