@@ -115,12 +115,26 @@ macro_rules! plain_values {
     )*};
 }
 
+/// A `float32`'s bits in the low half of a slot.
+#[inline(always)]
+fn widened_bits(value: f32) -> u64 {
+    // The detour through an integer register would delay each step of vector arithmetic.
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_mm_castps_pd, _mm_cvtsd_f64, _mm_set_ss};
+        // SAFETY: every x86-64 processor has SSE2.
+        unsafe { _mm_cvtsd_f64(_mm_castps_pd(_mm_set_ss(value))) }.to_bits()
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    u64::from(value.to_bits())
+}
+
 plain_values! {
     i64: Int, Slot::int, i64::cast_unsigned;
     u64: Int, |slot: Slot| slot.0, std::convert::identity;
     bool: Int, Slot::bool, u64::from;
     f64: F64, Slot::f64, f64::to_bits;
-    f32: F32, Slot::f32, |value: f32| u64::from(value.to_bits());
+    f32: F32, Slot::f32, widened_bits;
     Symbol: Int, Symbol, |symbol: Symbol| symbol.0.0;
 }
 

@@ -2,7 +2,7 @@
 
 use std::env::consts;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use godot_harness::addon::cargo;
@@ -77,17 +77,19 @@ fn reloads(project: &Project) -> Result<Row> {
     ])
 }
 
+/// Exit is left out: the engine then waits for a thread that sleeps 93 ms at a time.
 fn engine_start(libraries: &Libraries) -> Result<Row> {
+    const SCRIPT: &str = "extends SceneTree\n\nfunc _initialize() -> void:\n\
+                          \tprint(\"started \", Time.get_unix_time_from_system())\n";
     let projects = [Project::bare()?.with_addons(libraries, &[Addon::Turmeric])?, Project::bare()?];
-    for project in &projects {
-        project
-            .write("main.tscn", "[gd_scene format=3]\n\n[node name=\"Main\" type=\"Node\"]\n")?;
-    }
-    let [with, without] = best_times(15, &projects, |project| {
-        project.scene("res://main.tscn").args(["--quit"]).run().map(drop)
+    projects.iter().try_for_each(|project| project.write("main.gd", SCRIPT))?;
+    let [with, without] = least(15, &projects, |project| {
+        let run = project.godot().args(["--script", "res://main.gd", "--quit"]);
+        let launched = SystemTime::UNIX_EPOCH.elapsed()?.as_secs_f64();
+        Ok((number_after("started", &run.run()?)? - launched) * 1000.0)
     })?;
     Ok([
-        "Start and exit of an empty headless project".into(),
+        "Start of an empty headless project".into(),
         format!("{with:.0} ms, {:+.0}%", (with / without - 1.0) * 100.0),
         format!("{without:.0} ms without the addon"),
     ])
@@ -149,13 +151,24 @@ fn best_times<T, const N: usize>(
     rivals: &[T; N],
     run: impl Fn(&T) -> Result<()>,
 ) -> Result<[f64; N]> {
-    let mut times = [f64::INFINITY; N];
+    least(rounds, rivals, |rival| {
+        let start = Instant::now();
+        run(rival)?;
+        Ok(start.elapsed().as_secs_f64() * 1000.0)
+    })
+}
+
+/// The least measure of each of some rivals, when they take turns.
+fn least<T, const N: usize>(
+    rounds: u32,
+    rivals: &[T; N],
+    measure: impl Fn(&T) -> Result<f64>,
+) -> Result<[f64; N]> {
+    let mut measures = [f64::INFINITY; N];
     for _ in 0..rounds {
-        for (rival, best) in rivals.iter().zip(&mut times) {
-            let start = Instant::now();
-            run(rival)?;
-            *best = best.min(start.elapsed().as_secs_f64() * 1000.0);
+        for (rival, best) in rivals.iter().zip(&mut measures) {
+            *best = best.min(measure(rival)?);
         }
     }
-    Ok(times)
+    Ok(measures)
 }

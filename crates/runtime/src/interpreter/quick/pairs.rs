@@ -1,9 +1,9 @@
 //! Two steps of arithmetic as one operation, which saves a dispatch. Where the second step takes
 //! the first's result, it need not wait for that to come back from memory either.
 
-use turmeric_bytecode::BinaryOp::{self, Add, Mul, Sub};
+use turmeric_bytecode::BinaryOp::{self, Add, Div, Mul, Sub};
 use turmeric_bytecode::Kind::{self, F32, F64, Int};
-use turmeric_bytecode::{Instruction, Operand, Pc};
+use turmeric_bytecode::{Instruction, Operand, Pc, UnaryOp};
 
 use super::split;
 use crate::interpreter::lower::Lowering;
@@ -29,9 +29,36 @@ const fn sources(first_is_immediate: bool, second_left: Source, second_right: So
     Sources { first_is_immediate, second_left, second_right }
 }
 
-/// The small fields are each step's destination, left and right. The second step keeps an
-/// operation of its own, for jumps to it.
+/// The second step keeps an operation of its own, for jumps to it.
 pub(super) fn choose(lowering: &Lowering, pc: Pc, instruction: &Instruction) -> Option<Op> {
+    of_one_kind(lowering, pc, instruction).or_else(|| narrowed(lowering, pc, instruction))
+}
+
+/// A `float` that is computed and then made a `float32`, as every factor of a vector is.
+fn narrowed(lowering: &Lowering, pc: Pc, instruction: &Instruction) -> Option<Op> {
+    let &Instruction::Binary { op, left, right, dst } = instruction else { return None };
+    let &Instruction::Unary { op: UnaryOp::Convert, src, dst: narrow } = lowering.plain(pc + 1)?
+    else {
+        return None;
+    };
+    let kinds = &lowering.function.registers;
+    if src != dst || kinds[dst.index()] != F64 || kinds[narrow.index()] != F32 {
+        return None;
+    }
+    let (is_immediate, right, value) = split(right);
+    let run = specialise!(IMMEDIATE: bool = is_immediate, [false, true], {
+        specialise!(OP: BinaryOp = op, [Add, Sub, Mul, Div], operation!(|at, _| {
+            let wide = arithmetic::binary(OP, F64, at.get(1), at.operand(IMMEDIATE, 2))?;
+            at.set(0, wide);
+            at.set(3, wide.f64() as f32);
+            Some(at.next().next())
+        }))
+    });
+    Some(Op::new(run, &[dst.0, left.0, right, narrow.0]).with_value(value))
+}
+
+/// The small fields are each step's destination, left and right.
+fn of_one_kind(lowering: &Lowering, pc: Pc, instruction: &Instruction) -> Option<Op> {
     use Source::*;
     let &Instruction::Binary { op: first, left, right, dst } = instruction else { return None };
     let &Instruction::Binary { op: second, left: next_left, right: next_right, dst: next_dst } =
