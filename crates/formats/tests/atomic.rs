@@ -97,3 +97,34 @@ mod unix {
         Ok(())
     }
 }
+
+/// A network or thinly provisioned disk takes every write, and finds itself full only afterwards.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_disk_that_fails_after_the_last_write_keeps_the_old_file_and_its_backup() -> Result<()> {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let folder = tempfile::tempdir()?;
+    let [path, backup] = ["slot", "slot.bak"].map(|name| folder.path().join(name));
+    fs::write(&path, "old")?;
+    fs::write(&backup, "older")?;
+    let full_at_sync = SeccompFilter::new(
+        [(libc::SYS_fsync, vec![])].into(),
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::ENOSPC.cast_unsigned()),
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    let full_at_sync = BpfProgram::try_from(full_at_sync.unwrap()).unwrap();
+    // A filter lasts as long as its thread, and binds no other.
+    let save = || {
+        seccompiler::apply_filter(&full_at_sync).unwrap();
+        [atomic::write, atomic::write_with_backup].map(|write| write(&path, b"new"))
+    };
+    for outcome in std::thread::scope(|scope| scope.spawn(save).join().unwrap()) {
+        let Err(WriteError::Write(cause)) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(cause.kind(), std::io::ErrorKind::StorageFull);
+    }
+    assert_eq!([fs::read_to_string(path)?, fs::read_to_string(backup)?], ["old", "older"]);
+    assert_eq!(names(folder.path())?, ["slot", "slot.bak"]);
+    Ok(())
+}

@@ -39,6 +39,21 @@ fn a_script_that_does_not_compile_is_reported() -> Result<()> {
 }
 
 #[test]
+fn a_release_export_has_no_repl_even_when_asked_to_debug() -> Result<()> {
+    let project = Project::copy(PROJECT)?;
+    project.write(
+        "main.tur",
+        r#"(defgodot-script Main :extends Node
+             (defn _ready []
+               (print "listens: " (EngineDebugger/has-capture "turmeric"))
+               (.quit (get-tree))))"#,
+    )?;
+    let exported = project.export(Export::Everything)?;
+    project.game().args(["--debug"]).expect("listens: true").run()?;
+    exported.game().args(["--debug"]).expect("listens: false").run().map(drop)
+}
+
+#[test]
 fn every_example_game_runs_from_an_export() -> Result<()> {
     let mut games = 0;
     for example in fs::read_dir(workspace().join("examples"))? {
