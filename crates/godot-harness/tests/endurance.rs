@@ -10,7 +10,8 @@ const ENGINE_SLACK_BYTES: u64 = 64 << 10;
 const RESIDENT_SLACK_BYTES: u64 = 4 << 20;
 
 fn project() -> Result<Project> {
-    let project = Project::copy("tests/engine/endurance")?;
+    let project =
+        Project::copy("tests/engine/endurance")?.with_files("tests/engine/threaded_loads")?;
     project.import()?;
     Ok(project)
 }

@@ -66,7 +66,7 @@ fn cases() -> impl Iterator<Item = String> {
 
 fn project() -> Result<&'static Project> {
     static IMPORTED: LazyLock<Result<Project>> = LazyLock::new(|| {
-        let project = Project::copy(PROJECT)?;
+        let project = Project::copy(PROJECT)?.with_files("tests/engine/threaded_loads")?;
         // The scan lists the global classes. What it reports of a script, that script's case does too.
         project.godot().args(["--import"]).allow("ERROR:").run()?;
         Ok(project)

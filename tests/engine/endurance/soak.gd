@@ -3,6 +3,7 @@ extends SceneTree
 ##
 ## After each tenth it lets everything end, and prints `memory FRAME OBJECTS ENGINE_BYTES RESIDENT_BYTES`.
 
+const ThreadedLoads := preload("res://threaded_loads.gd")
 const LIFETIME := 8
 const FRAMES_PER_RELOAD := 100
 const FRAMES_PER_LOAD := 50
@@ -37,6 +38,7 @@ func play(frames: int) -> void:
 		if frame % FRAMES_PER_LOAD == 0:
 			ResourceLoader.load_threaded_request("res://visitor.tscn")
 		elif frame % FRAMES_PER_LOAD == FRAMES_PER_LOAD - 1:
+			ThreadedLoads.settle(["res://visitor.tscn"])
 			visit(ResourceLoader.load_threaded_get("res://visitor.tscn").instantiate())
 		await process_frame
 	for mote in motes:

@@ -50,13 +50,8 @@ fn notes_load_and_save() -> Result<()> {
 
 #[test]
 fn notes_load_in_the_background() -> Result<()> {
-    // The engine's threaded loading leaks an object now and then, with its own formats too.
-    let project = registered_project()?;
-    suite(&project, "res://background.gd")
-        .expect("load 'user://bad.rfnote'")
-        .allow("instances leaked")
-        .run()
-        .map(drop)
+    let project = registered_project()?.with_files("tests/engine/threaded_loads")?;
+    suite(&project, "res://background.gd").expect("load 'user://bad.rfnote'").run().map(drop)
 }
 
 #[test]
