@@ -63,6 +63,8 @@ pub fn check_windows(sysroot: Option<&Path>) -> Result<()> {
     let check = |selection: &[&str]| {
         let mut command = cargo();
         command.args(["check", "--target", WINDOWS_TARGET]).args(selection);
+        // Cargo locks its build folder, and this check may run beside the tests.
+        command.arg("--target-dir").arg(target_folder().join("windows"));
         if let Some(sysroot) = sysroot {
             let mut flag = std::ffi::OsString::from("--sysroot=");
             flag.push(std::path::absolute(sysroot)?);
