@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
-use turmeric_ir::{FnId, Function, GlobalId, Intrinsic, Ty, TypeId};
+use turmeric_ir::{EffectId, FnId, Function, GlobalId, Intrinsic, Ty, TypeId};
 use turmeric_macros::Macro;
 use turmeric_syntax::{Diagnostic, FileId, Form, Name, SourceMap, Span};
 
@@ -253,6 +253,8 @@ pub(crate) struct World {
     pub type_ids: FxHashMap<(Name, Name, u64), TypeId>,
     /// So does a global, so that reloading does not grow the runtime's table.
     global_ids: FxHashMap<(Name, Name, Ty), GlobalId>,
+    /// So does an effect, so that a handler from before the reload still matches it.
+    effect_ids: FxHashMap<(Name, Name, Vec<Ty>), EffectId>,
     /// Which arguments of a type are free when it stands for a higher-kinded variable.
     pub holes: FxHashMap<TypeId, Vec<bool>>,
     pub existentials: FxHashMap<TypeId, Arc<Existential>>,
@@ -286,6 +288,12 @@ impl World {
     pub fn global_id(&mut self, module: ModuleId, name: Name, ty: Ty) -> GlobalId {
         let (key, next) = ((self[module].identity, name, ty), self.global_ids.len() as u32);
         *self.global_ids.entry(key).or_insert(GlobalId(next))
+    }
+
+    /// `types` are those of all that passes between the effect's performer and its handler.
+    pub fn effect_id(&mut self, module: ModuleId, name: Name, types: &[Ty]) -> EffectId {
+        let (key, next) = ((self[module].identity, name, types.to_vec()), self.next_number());
+        *self.effect_ids.entry(key).or_insert(EffectId(next))
     }
 
     pub fn add_data(&mut self, id: TypeId, def: DefId) {

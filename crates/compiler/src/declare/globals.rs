@@ -83,7 +83,7 @@ impl Checker<'_> {
             constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
             guessed,
             initialiser,
-            dynamic: is_dynamic.then(|| EffectId(self.world.next_number())),
+            dynamic: is_dynamic.then(|| self.world.effect_id(module, name, &[stored])),
         })
     }
 }
