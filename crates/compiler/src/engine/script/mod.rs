@@ -11,6 +11,7 @@ mod fields;
 mod hints;
 mod instance;
 mod methods;
+mod properties;
 mod slots;
 mod storage;
 mod verify;
