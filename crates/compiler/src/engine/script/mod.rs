@@ -7,6 +7,7 @@ mod assemble;
 mod class;
 mod compile;
 mod declaration;
+mod entries;
 mod fields;
 mod hints;
 mod instance;

@@ -1,0 +1,129 @@
+//! Describes a method for the extension, and writes the functions that the engine enters it by.
+
+use std::sync::Arc;
+
+use turmeric_engine_api::{Constant, Method, Parameter};
+use turmeric_ir::{Expr, ExprKind, Ty};
+use turmeric_syntax::Span;
+
+use super::Class;
+use super::assemble::Roots;
+use crate::checker::{Checker, Res};
+use crate::declare::signature::Signature;
+use crate::engine::host::godot_name;
+use crate::world::{DefId, ModuleId};
+
+impl Checker<'_> {
+    /// A generic function is given Variants, and is left out if it cannot take those.
+    fn exposed_signature(&mut self, def: DefId, span: Span) -> Option<(Signature, Vec<Ty>)> {
+        let general = self.signature(def)?;
+        let type_args = vec![self.variant_type(); general.generics.len()];
+        let is_higher = general.types().any(|ty| self.applies_variable(ty));
+        let fits = general.constraints.iter().all(|needed| {
+            needed.args.len() == 1 && self.has_instance(needed.class, type_args[0], span)
+        });
+        (!is_higher && fits)
+            .then(|| (general.map_types(|ty| self.types.substitute(ty, &type_args)), type_args))
+    }
+
+    fn applies_variable(&self, ty: Ty) -> bool {
+        let kind = self.types.kind(ty);
+        matches!(kind, turmeric_ir::TyKind::Apply(..))
+            || kind.children().any(|child| self.applies_variable(child))
+    }
+
+    pub(super) fn describe_method(
+        &mut self,
+        class: &Arc<Class>,
+        def: DefId,
+        level: u32,
+        roots: &mut Roots,
+    ) -> Option<Method> {
+        let (written, span) = (self.world[def].name, self.world[def].span);
+        let (signature, type_args) = self.exposed_signature(def, span)?;
+        let (name, mut defaults, mut entries) = (godot_name(&written), vec![], vec![]);
+        let is_direct = self.is_method(def)
+            && type_args.is_empty()
+            && signature.types().all(|ty| self.is_exact(ty));
+        for count in signature.required()..=signature.params.len() {
+            let entry = match is_direct && count == signature.params.len() {
+                true => def,
+                false => {
+                    self.entry(class.module, (def, &type_args), &signature, count, &mut defaults)
+                }
+            };
+            entries.push(roots.insert_full(entry).0);
+        }
+        let rpcs = class.lineage().flat_map(|level| &level.declaration.rpcs);
+        let (line, doc) = self.line_and_doc(span);
+        Some(Method {
+            name,
+            written,
+            params: signature
+                .params
+                .iter()
+                .map(|param| Parameter {
+                    name: godot_name(&param.name),
+                    ty: self.crossing_type(param.ty),
+                })
+                .collect(),
+            defaults,
+            result: self.crossing_type(signature.result),
+            entries,
+            is_static: self.is_static(def),
+            is_task: self.is_task(def),
+            rpc: rpcs
+                .into_iter()
+                .find(|(method, ..)| godot_name(method) == name)
+                .map(|(.., rpc)| *rpc),
+            level,
+            line,
+            doc,
+        })
+    }
+
+    /// A function that takes an instance and `count` engine values, and calls `def` with them. The
+    /// one with fewest arguments notes the `defaults`.
+    fn entry(
+        &mut self,
+        module: ModuleId,
+        (def, type_args): (DefId, &[Ty]),
+        signature: &Signature,
+        count: usize,
+        defaults: &mut Vec<Constant>,
+    ) -> DefId {
+        let span = self.world[def].span;
+        let build = |ck: &mut Self| -> Res<_> {
+            let (mut params, mut values) = (vec![ck.bind_instance(span)], vec![]);
+            for param in &signature.params[..count] {
+                let crossing = ck.crossing_type(param.ty);
+                let outer = ck.script_type(crossing);
+                params.push(ck.temporary(outer, false, span));
+                values.push(ck.unpack(ck.read(params[params.len() - 1], span), param.ty));
+            }
+            let mut values = ck.with_defaults(def, signature, values);
+            if count == signature.required() {
+                defaults.extend(
+                    values[count..]
+                        .iter()
+                        .map(|value| ck.constant_value(value).unwrap_or(Constant::Nil)),
+                );
+            }
+            if ck.is_method(def) {
+                values.insert(0, ck.read(params[0], span));
+            }
+            let call = ck.emit_call(def, type_args.to_vec(), values, signature.result, span);
+            let result = ck.crossing(call);
+            Ok((
+                params,
+                if result.ty == Ty::NEVER {
+                    Expr::new(ExprKind::Block(vec![result]), Ty::NIL, span)
+                } else {
+                    result
+                },
+            ))
+        };
+        let made = self.make_function(module, self.world[def].name, span, build);
+        self.hidden(made)
+    }
+}
