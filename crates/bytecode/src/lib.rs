@@ -41,7 +41,8 @@ pub use operand::{Access, BinaryOp, Callee, Comparison, Operand, Pc, Reg, Regs, 
 pub use ownership::{FrameMap, FrameMaps};
 pub use unit::{
     Clause, Constant, ConstantId, Function, FunctionId, Global, GlobalIndex, Handler, HandlerId,
-    HostCall, HostId, Local, Native, NativeId, Position, PositionId, Resumption, Signature, Unit,
+    HostCall, HostId, Local, Native, NativeId, Position, PositionId, Resumption, Role, Signature,
+    Unit,
 };
 pub use verify::{VerifyError, verify};
 

@@ -58,6 +58,7 @@ pub struct Signature {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Function {
     pub name: Arc<str>,
+    pub role: Role,
     pub signature: Signature,
     /// The kind of every register. The parameters come first.
     pub registers: Vec<Kind>,
@@ -66,6 +67,20 @@ pub struct Function {
     pub positions: Vec<PositionId>,
     /// Empty unless compiled for the debugger.
     pub locals: Vec<Local>,
+}
+
+/// What a closure of a function stands for, by which a host can tell whether two are the same.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Role {
+    /// A function that has a name. Each mention of it makes a new closure.
+    #[default]
+    Named,
+    /// Only itself.
+    Lambda,
+    /// The one value that it captures, to which it passes its calls on.
+    Adapter,
+    /// The method of this name, of the one value that it captures.
+    Method(Arc<str>),
 }
 
 /// A named variable, for the debugger.

@@ -44,7 +44,7 @@ pub struct Function {
 
 #[derive(Clone, Debug)]
 pub struct Local {
-    /// Empty for a temporary that the checker made, or [`Local::HELD`].
+    /// Empty for a temporary that the checker made, or one of the names below.
     pub name: Name,
     pub ty: Ty,
     /// May be assigned. Lambdas that capture a mutable local share it; they copy any other.
@@ -55,6 +55,9 @@ pub struct Local {
 impl Local {
     /// The name of a temporary that keeps a host's object alive in its scope, as a variable does.
     pub const HELD: &str = "#held";
+    /// The name of a temporary whose value a lambda captures only to pass its calls on. If more
+    /// follows, that names the value's method which gets them.
+    pub const CALLED: &str = "#called ";
 }
 
 #[derive(Clone, Debug)]

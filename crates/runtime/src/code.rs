@@ -78,6 +78,8 @@ pub struct Code {
     inner_entries: OnceLock<Box<[InnerEntry]>>,
     pub(crate) body: OnceLock<Body>,
     maps: OnceLock<FrameMaps>,
+    /// For the host's own use: what it has found out about the code.
+    pub host_note: OnceLock<u8>,
 }
 
 // SAFETY: the pointers are into the immutable program that holds the code.
@@ -100,6 +102,7 @@ impl Code {
             inner_entries: OnceLock::new(),
             body: OnceLock::new(),
             maps: OnceLock::new(),
+            host_note: OnceLock::new(),
         }
     }
 

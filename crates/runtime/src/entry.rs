@@ -1,11 +1,24 @@
 //! Calls from the host into scripts.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use smallvec::{SmallVec, smallvec};
 
 use crate::code::Code;
 use crate::interpreter::{self, Exit};
 use crate::{Closure, Error, Function, Future, Slot, Status, Thread, Values};
+
+static RUNS_DEFERS: AtomicBool = AtomicBool::new(true);
+
+/// For a host that is ending: frames that are dropped from now on only release what they own.
+pub fn stop_defers() {
+    RUNS_DEFERS.store(false, Ordering::SeqCst);
+}
+
+pub(crate) fn runs_defers() -> bool {
+    RUNS_DEFERS.load(Ordering::Relaxed)
+}
 
 /// Why a call gave no results.
 #[derive(Debug)]

@@ -22,7 +22,7 @@ mod value;
 
 pub use code::{Function, Program};
 pub use console::{Console, capture_output, print, print_error, report, set_console, with_console};
-pub use entry::Stop;
+pub use entry::{Stop, stop_defers};
 pub use error::{Error, StackFrame};
 pub use heap::{
     Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION_BYTES, Record, Ref, Str, Symbol,

@@ -169,6 +169,12 @@ impl Future {
         self.0.outcome.get().inspect(|_| self.0.observed.store(true, Ordering::Relaxed))
     }
 
+    /// An error at the place where this future's task is waiting.
+    pub fn error_at_wait(&self, message: &str) -> Error {
+        let stack = self.0.pending.lock().task.as_ref().map(|task| task.frames.stack_frames());
+        Error { stack: stack.unwrap_or_default(), ..Error::new(message) }
+    }
+
     /// Calls `observer` when the future ends, or at once if it has.
     pub fn on_complete(&self, observer: impl FnOnce(&Outcome) + Send + 'static) {
         let mut due = Due::new();

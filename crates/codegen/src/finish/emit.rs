@@ -1,14 +1,15 @@
 //! Writes a graph whose values have registers out as bytecode.
 
 use rustc_hash::FxHashMap;
-use turmeric_bytecode::{Function, Instruction, Operand, Pc, PositionId, Reg, Signature};
+use turmeric_bytecode::{Function, Instruction, Operand, Pc, PositionId, Reg, Role, Signature};
+use turmeric_ir::Local;
 
 use super::Context;
 use super::flow::Flow;
 use super::instructions::Speller;
 use super::locals::Locals;
 use super::registers::Registers;
-use crate::program::Program;
+use crate::program::{Program, Routine};
 use crate::ssa::{BlockId, Graph, Inst, Literal, Op, Site, Value};
 use crate::tables::PositionKey;
 
@@ -46,11 +47,28 @@ pub fn emit(
     let params = graph.kinds(&graph.blocks[0].params).to_vec();
     Function {
         name: program.tables.text(graph.origins[0].name),
+        role: Role::Named,
         signature: Signature { params, results: graph.results.clone() },
         registers: registers.kinds,
         code,
         positions,
         locals: locals.finish(),
+    }
+}
+
+pub fn role(routine: &Routine) -> Role {
+    if routine.body == 0 {
+        return Role::Named;
+    }
+    let source = &routine.instance.source;
+    let called = match source.groups[source.bodies[routine.body].group].captures[..] {
+        [only] => source.function.locals[only.0 as usize].name.as_str().strip_prefix(Local::CALLED),
+        _ => None,
+    };
+    match called {
+        None => Role::Lambda,
+        Some("") => Role::Adapter,
+        Some(method) => Role::Method(method.into()),
     }
 }
 

@@ -4,7 +4,7 @@
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
 
 use parking_lot::Mutex;
 
@@ -61,6 +61,8 @@ pub struct InstanceObject {
     /// Never null.
     pub class: AtomicPtr<ClassData>,
     owner: AtomicPtr<()>,
+    /// The host's number for an owner that has parted with the instance and lives on, or 0.
+    former_owner: AtomicU64,
     /// The suspended tasks, or `None` once the owner is dead.
     tasks: Mutex<Option<Roster<Future>>>,
 }
@@ -79,6 +81,16 @@ impl InstanceObject {
 
     pub(crate) fn is_alive(&self) -> bool {
         self.tasks.lock().is_some()
+    }
+
+    /// Why a field cannot be used.
+    #[cold]
+    pub(crate) fn missing_field(&self) -> &'static str {
+        match (self.is_alive(), self.former_owner.load(Acquire)) {
+            (true, _) => "the script has no such field any more",
+            (false, 0) => "the script's object has been freed",
+            (false, _) => "the object no longer runs this script, so its fields are gone",
+        }
     }
 
     fn buffer(&self) -> *mut [Slot] {
@@ -128,6 +140,7 @@ impl Instance {
             len: AtomicUsize::new(class.fields().len()),
             class: AtomicPtr::new(Arc::into_raw(class.0.clone()).cast_mut()),
             owner: AtomicPtr::new(owner),
+            former_owner: AtomicU64::new(0),
             tasks: Mutex::new(Some(Roster::default())),
         };
         let block = Thread::with(|thread| thread.heap.allocate(size_of::<InstanceObject>()));
@@ -158,6 +171,18 @@ impl Instance {
 
     pub fn set_owner(&self, owner: *mut ()) {
         self.object().owner.store(owner, Release);
+    }
+
+    /// Notes, just before [`Self::kill`], that the owner lives on. One that has died stays dead.
+    pub fn part_with(&self, owner: u64) {
+        if !self.owner().is_null() {
+            self.object().former_owner.store(owner, Release);
+        }
+    }
+
+    /// What [`Self::part_with`] was given, or 0.
+    pub fn former_owner(&self) -> u64 {
+        self.object().former_owner.load(Acquire)
     }
 
     /// Moves to another class. A slot keeps its value if its kind is the same, and else is zero.

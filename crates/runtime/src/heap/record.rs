@@ -142,7 +142,7 @@ impl Closure {
         unsafe { &*self.0.slot().pointer() }
     }
 
-    pub(crate) fn code(&self) -> &Code {
+    pub fn code(&self) -> &Code {
         // SAFETY: the closure keeps its program alive.
         unsafe { &*self.object().code }
     }
@@ -154,6 +154,14 @@ impl Closure {
     /// The first parameter is the closure itself.
     pub fn signature(&self) -> &Signature {
         &self.code().bytecode().signature
+    }
+
+    /// The captures that are not references.
+    pub fn captured_bits(&self) -> impl Iterator<Item = Slot> {
+        let (captures, shape) =
+            (ClosureObject::captures(self.0.slot()), self.object().header.shape);
+        // SAFETY: these are the closure's remaining slots, which never change.
+        (shape.refs()..shape.slots()).map(move |index| unsafe { *captures.add(index) })
     }
 
     /// The references among the captures.

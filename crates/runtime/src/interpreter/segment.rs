@@ -118,7 +118,7 @@ impl Segment {
         Cursor { op: self.records[start].pointer(), frame }
     }
 
-    unsafe fn for_each(&self, mut visit: impl FnMut(Cursor)) {
+    pub(super) unsafe fn for_each(&self, mut visit: impl FnMut(Cursor)) {
         let mut start = 0;
         while start < self.records.len() {
             let at = self.cursor(start);
@@ -130,11 +130,25 @@ impl Segment {
         }
     }
 
-    unsafe fn for_each_owned(&self, mut visit: impl FnMut(Slot)) {
+    pub(super) unsafe fn for_each_owned(&self, mut visit: impl FnMut(Slot)) {
         self.for_each(|at| match at.frame.is_marker() {
             true => visit(at.frame.marker().kept),
             false => owners(at).iter().for_each(|&owner| visit(at.frame.get(owner))),
         });
+    }
+
+    /// The script's calls among the frames, innermost first.
+    pub(crate) fn stack_frames(&self) -> Vec<crate::StackFrame> {
+        let mut frames = Vec::new();
+        // SAFETY: the records are whole frames, and `programs` keeps their code alive.
+        unsafe {
+            self.for_each(|at| {
+                if !at.frame.is_marker() {
+                    frames.extend(at.frame.code().stack_frames(at.pc()));
+                }
+            });
+        }
+        frames
     }
 
     /// A copy that can run apart from these frames.

@@ -44,7 +44,7 @@ pub(super) unsafe fn abandon(thread: &Thread, at: Cursor) {
 
 pub(super) unsafe fn abandon_registers(thread: &Thread, code: &Code, pc: u32, registers: Frame) {
     let map = code.frame_maps().at(pc);
-    for &closure in map.defers.iter().rev() {
+    for &closure in map.defers.iter().rev().filter(|_| crate::entry::runs_defers()) {
         let closure = registers.get(closure);
         let run = || Ref::borrow(&closure).downcast().map(Closure::run);
         // The first failure is the one that goes on, so a second can only be shown.

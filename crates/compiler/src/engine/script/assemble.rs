@@ -10,9 +10,6 @@ use turmeric_ir::{Callee, Expr, ExprKind, Ty};
 use turmeric_syntax::Span;
 
 use super::Class;
-use super::declaration::Section;
-use super::hints::engine_constant;
-use super::verify::CheckedField;
 use crate::check::body::after;
 use crate::checker::Checker;
 use crate::engine::host::godot_name;
@@ -72,7 +69,10 @@ impl Checker<'_> {
             onready.splice(..0, fields.iter().filter_map(|field| field.onready));
             let properties: Vec<Property> = fields
                 .into_iter()
-                .map(|field| self.describe_property(field, level, roots))
+                .map(|field| {
+                    let place = self.line_and_doc(field.field.written().1);
+                    self.describe_field(field, level, place, roots)
+                })
                 .collect();
             described.properties.splice(..0, properties);
             described.signals.extend(
@@ -184,52 +184,6 @@ impl Checker<'_> {
             let result = if result == Ty::NEVER { Ty::NIL } else { result };
             Ok(after(vec![start], crate::engine::host::zero_bits(result, span)))
         })
-    }
-
-    fn describe_property(
-        &mut self,
-        checked: CheckedField,
-        level: u32,
-        roots: &mut Roots,
-    ) -> Property {
-        let CheckedField { field, ty, hint, default, initialiser, getter, setter, .. } = checked;
-        let declared = field.declared();
-        let exported = declared.section == Section::Exports;
-        let is_shown =
-            exported && declared.hint.as_ref().is_none_or(|(option, _)| *option != "storage");
-        let flags = [
-            ("SCRIPT_VARIABLE", true),
-            ("STORAGE", exported),
-            ("EDITOR", is_shown),
-            ("NIL_IS_VARIANT", ty == EngineType::Variant),
-        ];
-        let usage = flags
-            .iter()
-            .filter(|(_, on)| *on)
-            .filter_map(|(flag, _)| engine_constant(&format!("PROPERTY_USAGE_{flag}")))
-            .sum();
-        let [initialiser, getter, setter] =
-            [initialiser, getter, setter].map(|def| Some(roots.insert_full(def?).0));
-        let (line, doc) = self.line_and_doc(declared.span);
-        Property {
-            name: godot_name(&declared.name),
-            written: declared.name,
-            ty,
-            hint: hint.kind,
-            hint_string: hint.text,
-            usage,
-            groups: declared.groups.clone(),
-            exported,
-            default,
-            slot: field.slot,
-            type_number: field.ty.number(),
-            initialiser,
-            getter,
-            setter,
-            level,
-            line,
-            doc,
-        }
     }
 
     fn describe_signal(&mut self, class: &Class, index: usize, level: u32) -> Signal {
