@@ -1,10 +1,16 @@
-//! The `%` directives of `format`, and C's `%g`, which is how every float prints.
+//! The `%` directives of `format`, and the text of a float.
 
 /// The greatest width or precision, so that a directive cannot ask for gigabytes.
 const MAX_FIELD: usize = 10_000;
 
 /// C's default count of decimals, or for `%g` of significant digits.
 const DEFAULT_PRECISION: usize = 6;
+
+/// The decimals that GDScript gives a number below ten. It gives one fewer for each further digit.
+const SHOWN_DECIMALS: usize = 14;
+
+/// Below this, [`SHOWN_DECIMALS`] hold fewer than six significant digits.
+const LEAST_WITHOUT_EXPONENT: f64 = 1e-9;
 
 /// One directive, such as `%-8.2f`.
 pub(super) struct Directive<'a> {
@@ -83,6 +89,10 @@ impl<'a> Directive<'a> {
         Ok(self.signed(x.is_sign_negative(), &digits))
     }
 
+    pub fn float32(&self, x: f32) -> Result<String, String> {
+        if self.conversion == 's' { self.text(&show_float32(x)) } else { self.float(x.into()) }
+    }
+
     /// A numeric directive reads the text as a number, which serves sized integers and `Variant`s.
     pub fn text(&self, text: &str) -> Result<String, String> {
         let is_character = self.conversion == 'c' && text.chars().count() == 1;
@@ -115,13 +125,31 @@ impl<'a> Directive<'a> {
     }
 }
 
-/// A number as C's `%g` writes it.
+/// A number with the digits that GDScript's `str` gives it. One so small that GDScript's fixed
+/// decimals would lose most of it has an exponent instead.
 pub(super) fn show_float(x: f64) -> String {
-    match x {
-        _ if x.is_nan() => "nan".into(),
-        _ if x.is_infinite() => x.to_string(),
-        _ => general(x, DEFAULT_PRECISION),
+    let magnitude = x.abs();
+    if x.is_nan() {
+        return "nan".into();
+    } else if x.is_infinite() {
+        return x.to_string();
+    } else if magnitude < LEAST_WITHOUT_EXPONENT {
+        return general(x, SHOWN_DECIMALS + 1);
     }
+    let whole_digits = if magnitude > 10.0 { magnitude.log10() as usize } else { 0 };
+    let decimals = SHOWN_DECIMALS.checked_sub(whole_digits).unwrap_or(DEFAULT_PRECISION);
+    without_trailing_zeros(&format!("{x:.decimals$}")).into()
+}
+
+/// A `float32` with the fewest digits that read back as it, and all of its whole part.
+pub(super) fn show_float32(x: f32) -> String {
+    let shortest = x.to_string().parse().ok().filter(|_| x.fract() != 0.0);
+    show_float(shortest.unwrap_or(x.into()))
+}
+
+/// A number as C's `%g` writes it, which is how upstream's `println` does.
+pub(super) fn brief_float(x: f64) -> String {
+    if x.is_finite() { general(x, DEFAULT_PRECISION) } else { show_float(x) }
 }
 
 /// The rounded mantissa and the exponent of a finite number.

@@ -1,6 +1,6 @@
 //! Turning values into text, and writing it.
 
-use super::directive::{Directive, show_float};
+use super::directive::{Directive, brief_float, show_float, show_float32};
 use crate::{Natives, Str, Symbol, print, print_error};
 
 pub(super) fn register(natives: &mut Natives) {
@@ -10,6 +10,8 @@ pub(super) fn register(natives: &mut Natives) {
     natives.add("int->string", |n: i64| Str::new(itoa::Buffer::new().format(n)));
     natives.add("unsigned->string", |n: u64| Str::new(itoa::Buffer::new().format(n)));
     natives.add("float->string", show_float);
+    natives.add("float32->string", show_float32);
+    natives.add("brief-float", brief_float);
     natives.add("sym->str", |symbol: Symbol| Str::new(symbol.name()));
     natives.add("quote-string", |text: &str| format!("{text:?}"));
     natives.add("char->string", |code: i64| {
@@ -21,6 +23,8 @@ pub(super) fn register(natives: &mut Natives) {
         Directive::parse(directive)?.integer(n.into())
     });
     natives.add("format-float", |directive: &str, x: f64| Directive::parse(directive)?.float(x));
+    natives
+        .add("format-float32", |directive: &str, x: f32| Directive::parse(directive)?.float32(x));
     natives
         .add("format-text", |directive: &str, text: &str| Directive::parse(directive)?.text(text));
 }
