@@ -9,40 +9,46 @@ include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
 /// Modules of upstream's library whose names are always in scope here, besides our files' names.
 const ALSO_BUILT_IN: &[&str] = &[
+    "arrow",
     "bits",
-    "char",
     "contract",
-    "cstr",
-    "either",
-    "gen",
-    "list",
+    "hamt",
+    "hash",
+    "list-typed",
     "macros",
-    "map",
-    "math",
-    "mutmap",
-    "option",
     "pair",
-    "panic",
-    "random",
-    "range",
-    "result",
-    "seq",
-    "set",
-    "stdlib",
+    "range-bound",
+    "rc",
+    "seq/builders",
+    "seq/combine",
+    "seq/consume",
+    "seq/core",
+    "seq/transform",
+    "str",
     "str-build",
-    "string",
     "sym",
-    "tuple",
+    "sym-dynamic",
     "typeclass",
+    "typeclass-alternative",
+    "typeclass-applicative",
+    "typeclass-bifunctor",
+    "typeclass-clone",
+    "typeclass-drop",
+    "typeclass-eq",
+    "typeclass-functor",
+    "typeclass-hash",
+    "typeclass-monad",
+    "typeclass-monaderror",
+    "typeclass-ord",
     "typeclass-show",
-    "vec",
+    "weak",
 ];
 
-/// Whether importing this module means the library.
+/// Whether importing or loading this module means the library.
 pub(crate) fn provides(module: &str) -> bool {
-    let first = module.split('/').next().unwrap_or(module);
-    let path = format!("std/{first}.tur");
-    ALSO_BUILT_IN.contains(&first) || CORE.iter().any(|(name, _)| *name == path)
+    let module = module.strip_prefix("stdlib/").unwrap_or(module);
+    let path = format!("std/{module}.tur");
+    ALSO_BUILT_IN.contains(&module) || CORE.iter().any(|(name, _)| *name == path)
 }
 
 impl Checker<'_> {

@@ -264,7 +264,8 @@ impl Checker<'_> {
 
     /// Splices a file into the current module, once.
     pub(super) fn declare_load(&mut self, written: &str, span: Span) -> Res<()> {
-        if written.starts_with("stdlib/") {
+        let in_library = written.starts_with("stdlib/");
+        if in_library && library::provides(written.strip_suffix(".tur").unwrap_or(written)) {
             return Ok(());
         }
         let beside = paths::join(paths::folder(&self.world.files.get(span.file).path), written);
@@ -283,6 +284,11 @@ impl Checker<'_> {
                 }
                 Err(why) => drop(cause.get_or_insert(format!("cannot load `{path}`: {why}"))),
             }
+        }
+        if in_library {
+            let message = format!("cannot load `{written}`: the library has no such module");
+            return Err(Diagnostic::error(span, message)
+                .with_help("all that the library has is in scope without a `load`"));
         }
         Err(Diagnostic::error(span, cause.unwrap_or_default()))
     }
