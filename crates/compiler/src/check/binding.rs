@@ -145,6 +145,17 @@ impl Checker<'_> {
         Ok(bindings)
     }
 
+    /// Holds an annotation to a type that is declared elsewhere.
+    pub(super) fn restate(&mut self, annotation: Option<&Form>, declared: Ty) {
+        let Some(annotation) = annotation else { return };
+        let written = self.type_of(annotation);
+        if !self.unify(written, declared) {
+            let (written, declared) = (self.show(written), self.show(declared));
+            let message = format!("this is declared as `{declared}`, not `{written}`");
+            self.report(Diagnostic::error(annotation.span, message));
+        }
+    }
+
     /// A value, converted to its annotation and held to that one's refinement.
     pub(crate) fn annotated(&mut self, annotation: Option<&Form>, value: &Form) -> Expr {
         let Some(annotation) = annotation else { return self.infer(value) };

@@ -10,7 +10,7 @@ use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
-use crate::declare::header::{parameters, take_marks};
+use crate::declare::header::{is_annotation, plain_parameters, refuse_extra, take_marks};
 use crate::world::{ModuleId, Namespace};
 
 const CLAUSE: &str = "(handle body (Effect [parameters] k) result ...)";
@@ -90,11 +90,17 @@ impl Checker<'_> {
         let (name, [written, rest @ ..]) = head.as_call().ok_or_else(shape)? else {
             return Err(shape());
         };
-        let (marks, [continuation, ..]) = take_marks(rest) else { return Err(shape()) };
+        let (marks, [continuation, rest @ ..]) = take_marks(rest) else { return Err(shape()) };
+        let (annotation, extra) =
+            rest.split_at(rest.iter().take(1).filter(|next| is_annotation(next)).count());
+        refuse_extra(extra, "the continuation's name").map_err(|fault| {
+            fault.with_help("the clause's result comes after its closing bracket")
+        })?;
         let def = self.require(Namespace::Effect, name, head.children()[0].span)?;
         let effect = self.effect(def).ok_or_else(|| already_reported(head.span))?;
-        let (declared, written) =
-            (&effect.signature.params, parameters(written.as_vector().ok_or_else(shape)?)?.list);
+        let declared = &effect.signature.params;
+        let written =
+            plain_parameters(written.as_vector().ok_or_else(shape)?, "a clause's parameter")?;
         if written.len() != declared.len() {
             let message = format!(
                 "`{name}` has {}, but this clause has {}",
@@ -103,12 +109,13 @@ impl Checker<'_> {
             );
             return Err(Diagnostic::error(head.span, message));
         }
-        let params = written
-            .iter()
-            .zip(declared)
-            .map(|(own, param)| self.bind(own.name, param.ty, own.mutable, own.span))
-            .collect();
+        let mut params = vec![];
+        for (own, param) in written.iter().zip(declared) {
+            self.restate(own.ty.as_ref(), param.ty);
+            params.push(self.bind(own.name, param.ty, own.mutable, own.span));
+        }
         let ty = self.library_type("Cont", &[effect.signature.result, answer], head.span)?;
+        self.restate(annotation.first(), ty);
         let continuation =
             self.bind(continuation.as_symbol().ok_or_else(shape)?, ty, false, continuation.span);
         let body = self.check(result, answer);
@@ -266,6 +273,7 @@ impl Checker<'_> {
                     Diagnostic::error(at, format!("`{name}` is not a dynamic variable"))
                         .with_help("declare it with `defdynamic`")
                 })?;
+            self.restate(binding.ty, ty);
             let value = self.check(binding.value, ty);
             let cell = Expr::intrinsic(
                 Intrinsic::VecOf,

@@ -283,9 +283,12 @@ impl Checker<'_> {
         for change in &changes {
             let (name, at) = (change.name()?, change.target.span);
             self.guess_struct(base.ty, name, at);
-            changed.push(
-                self.field_at(&base, name, at).ok_or_else(|| self.no_field(base.ty, name, at))?,
-            );
+            let field =
+                self.field_at(&base, name, at).ok_or_else(|| self.no_field(base.ty, name, at))?;
+            if changed.iter().any(|earlier: &FieldAt| earlier.index == field.index) {
+                return Err(Diagnostic::error(at, format!("the field `{name}` is given twice")));
+            }
+            changed.push(field);
         }
         let Some(variant) = changed.first().map(|field| field.variant) else { return Ok(base) };
         let (ty, base) = (self.shallow(base.ty), self.hoist(base, &mut setup));
@@ -298,6 +301,7 @@ impl Checker<'_> {
             ));
         }
         for (change, field) in changes.iter().zip(changed) {
+            self.restate(change.ty, field.ty);
             let value = self.check(change.value, field.ty);
             fields[field.index as usize] = self.hoist(value, &mut setup);
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
-use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span, nearest};
 
-use super::header::{check_count, mark_name, parameters, type_variables};
+use super::header::{check_count, mark_name, plain_parameters, type_variables};
 use super::signature::{Param, Signature};
 use super::top_level::named_parts;
 use super::type_syntax::type_name;
@@ -66,7 +66,7 @@ impl Shape<'_> {
 type WrittenField = (Option<Name>, Option<Form>, Span);
 
 fn named_fields(forms: &[Form]) -> Res<Vec<WrittenField>> {
-    let list = parameters(forms)?.list.into_iter();
+    let list = plain_parameters(forms, "a field")?.into_iter();
     Ok(list.map(|field| (Some(field.name), field.ty, field.span)).collect())
 }
 
@@ -101,6 +101,12 @@ impl Checker<'_> {
     pub(super) fn declare_data(&mut self, form: &Form) -> Res<()> {
         let shape = shape(form)?;
         let data = self.declare_named(form, DefKind::Data)?;
+        for mark in &shape.attributes {
+            if *mark != "heap" && nearest(mark, ["heap"]).is_some() {
+                let fault = Diagnostic::error(shape.name.span, format!("unknown mark `^{mark}`"));
+                self.report(fault.with_help("did you mean `^heap`?"));
+            }
+        }
         let constructor = |index| DefKind::Constructor(index as u32);
         if shape.is_sum() {
             for (index, variant) in shape.body.iter().enumerate() {

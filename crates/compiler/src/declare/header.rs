@@ -109,6 +109,27 @@ pub(crate) fn check_count(count: usize, what: &str, span: Span) -> Res<()> {
         .with_help("gather some of them in a struct or a vector"))
 }
 
+/// Refuses forms that follow the last part of something.
+pub(crate) fn refuse_extra(extra: &[Form], last_part: &str) -> Res<()> {
+    extra.first().map_or(Ok(()), |form| {
+        Err(Diagnostic::error(form.span, format!("nothing may follow {last_part}")))
+    })
+}
+
+/// Names and types, as fields and effects have them: with no default and no `&`.
+pub(crate) fn plain_parameters(forms: &[Form], owner: &str) -> Res<Vec<Parameter>> {
+    let list = parameters(forms)?.list;
+    refuse_optional(&list, owner)?;
+    Ok(list)
+}
+
+pub(crate) fn refuse_optional(list: &[Parameter], owner: &str) -> Res<()> {
+    list.iter().find(|found| found.rest || found.default.is_some()).map_or(Ok(()), |found| {
+        let part = if found.rest { "follow `&`" } else { "have a default" };
+        Err(Diagnostic::error(found.span, format!("{owner} cannot {part}")))
+    })
+}
+
 pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
     let mut parsed = Parameters::default();
     let (mut mutable, mut rest) = (false, false);
@@ -128,6 +149,7 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
         } else {
             let (name, ty, default) = if is_defaulted(first) {
                 let (ty, value) = take_annotation(&first.children()[1..]);
+                refuse_extra(&value[value.len().min(1)..], "a parameter's default")?;
                 (&first.children()[0], ty, value.first())
             } else {
                 let is_type = |next: &&Form| match next.kind {
@@ -159,6 +181,9 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
             if rest && let Some(extra) = forms.first() {
                 return Err(Diagnostic::error(extra.span, "nothing may follow a `&` parameter"));
             }
+        }
+        if forms.is_empty() && (first.is_symbol("&") || mutable) {
+            return Err(Diagnostic::error(first.span, format!("a name must follow `{first}`")));
         }
     }
     Ok(parsed)
@@ -242,6 +267,10 @@ pub(crate) fn header(forms: &[Form], span: Span, needs_body: bool) -> Res<Header
     };
     loop {
         header.body = match header.body {
+            [row, ..] if is_row(row) && header.row.is_some() => {
+                return Err(Diagnostic::error(row.span, "a function has only one `#fx{...}`")
+                    .with_help("list all of its effects in the first"));
+            }
             [row, rest @ ..] if is_row(row) => {
                 header.row = Some(row);
                 rest

@@ -6,7 +6,7 @@ use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::classes::{Class, Constraint, associated_name, method_name};
-use super::header::Header;
+use super::header::{Header, refuse_optional};
 use super::signature::Signature;
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
@@ -92,6 +92,12 @@ impl Checker<'_> {
             })?;
             args.push(self.type_of(value));
         }
+        let is_declared = |name: &Form| {
+            class.params[class.written..].iter().any(|param| name.is_symbol(&param.name))
+        };
+        if let Some(stray) = members.iter().filter_map(associated_name).find(|n| !is_declared(n)) {
+            return Err(Diagnostic::error(stray.span, format!("`{name}` has no type `{stray}`")));
+        }
         let methods = self.instance_methods(def, &class, members)?;
         let head = Constraint { class: owner, args };
         Ok(Instance { generics: self.body.generics.clone(), head, constraints, methods })
@@ -144,6 +150,9 @@ impl Checker<'_> {
                 let names = class.methods.iter().map(|&method| self.world[method].name.as_str());
                 return Err(Diagnostic::error(written.span, message).suggesting(&name, names));
             };
+            if methods.iter().any(|&(known, _)| known == method) {
+                return Err(Diagnostic::error(written.span, format!("`{name}` is defined twice")));
+            }
             self.note_def(written.span, method);
             let kind = DefKind::InstanceMethod(method);
             let function = self.new_def(name, written.span, member, kind, Some(def));
@@ -212,6 +221,10 @@ impl Checker<'_> {
             return Err(Diagnostic::error(span, format!("in its class, `{name}` has {takes}"))
                 .with_note(self.world[method].span, "declared here"));
         }
+        refuse_optional(
+            &Vec::from_iter(header.parameters.iter().filter(|found| !found.rest).cloned()),
+            "the parameter of an instance's method",
+        )?;
         self.body.generics = instance.generics.clone();
         let mut args = instance.head.args.clone();
         for &name in &general.generics[args.len()..] {

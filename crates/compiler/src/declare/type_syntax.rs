@@ -3,7 +3,7 @@
 use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span, nearest};
 
-use super::header::{is_row, systems_only, take_annotation, type_variables};
+use super::header::{is_row, refuse_extra, systems_only, take_annotation, type_variables};
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
@@ -143,6 +143,7 @@ impl Checker<'_> {
                         && !(is_label && form.as_symbol().is_some())
                 });
                 let params: Vec<Ty> = written.map(|(_, form)| self.type_of(form)).collect();
+                refuse_extra(&result[result.len().min(1)..], "a function's result type")?;
                 let result = result.first().map_or(Ty::NIL, |form| self.type_of(form));
                 Ok(self.types.function(&params, result))
             }
@@ -260,6 +261,7 @@ impl Checker<'_> {
 
     /// What `shift` and `call/cc` hand over is a closure.
     fn continuation_type(&mut self, name: Name, args: &[Form], span: Span) -> Res<Ty> {
+        refuse_extra(&args[args.len().min(2)..], "a continuation's result type")?;
         let mut parts = self.types_of(args);
         if name == "escape-cont" && parts.len() == 1 {
             parts.push(Ty::NEVER);
