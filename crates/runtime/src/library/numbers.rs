@@ -17,6 +17,13 @@ pub(super) fn register(natives: &mut Natives) {
     natives.add("atan", f64::atan);
     natives.add("atan2", f64::atan2);
 
+    const TOO_LARGE: &str = "this fraction's parts do not fit an `int`";
+    natives.add("exact-sum", |a: i64, b: i64| a.checked_add(b).ok_or(TOO_LARGE));
+    natives.add("exact-product", |a: i64, b: i64| a.checked_mul(b).ok_or(TOO_LARGE));
+    natives.add("product-less?", |a: i64, b: i64, c: i64, d: i64| {
+        i128::from(a) * i128::from(b) < i128::from(c) * i128::from(d)
+    });
+
     natives.add("rand-seed!", fastrand::seed);
     natives.add("rand-unit", fastrand::f64);
     natives.add("rand-int", |low: i64, high: i64| match low <= high {

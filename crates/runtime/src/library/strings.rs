@@ -94,8 +94,10 @@ fn bytes_from(text: &str, position: i64) -> Option<&[u8]> {
     text.as_bytes().get(usize::try_from(position).ok()?..)
 }
 
-fn decode(bytes: &[u8]) -> Str {
-    Str::new(&String::from_utf8_lossy(bytes))
+fn decode(bytes: &[u8]) -> Result<Str, &'static str> {
+    str::from_utf8(bytes).map(Str::new).map_err(|_| {
+        "these bytes cut a character in two; `string/characters` takes text apart by characters"
+    })
 }
 
 fn hash(text: &str) -> u64 {
