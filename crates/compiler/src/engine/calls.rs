@@ -6,6 +6,7 @@ use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::host::{as_host, as_receiver, godot_name, script_name};
 use super::symbols::parameter_texts;
+use crate::check::body::after;
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res, counted};
@@ -152,7 +153,7 @@ impl Checker<'_> {
                     Arg::Done(if reads { self.readable(value) } else { value })
                 }
                 (Some(arg), _) if names_member(param) => member_name_argument(arg),
-                (Some(arg), _) => arg,
+                (Some(arg), _) => self.action_argument(method, param, arg),
                 (None, Some(default)) => Arg::Done(self.constant_expr(default, span)),
                 (None, None) => break,
             };
@@ -265,20 +266,21 @@ impl Checker<'_> {
     /// Calls whatever has this name when the script runs.
     pub(crate) fn call_dynamic(
         &mut self,
-        target: Expr,
+        mut target: Expr,
         written: &str,
         args: Vec<Arg>,
         result: Ty,
         span: Span,
     ) -> Expr {
+        let (name, mut args, mut setup) = (godot_name(written), args.into_iter(), vec![]);
+        let first = args.next().map(|arg| match self.is_dynamic(target.ty) {
+            true => self.first_dynamic_argument(&mut target, &name, arg, &mut setup),
+            false => self.loose_argument(arg),
+        });
         let values =
-            std::iter::once(as_receiver(target)).chain(self.loose_arguments(args)).collect();
-        self.dynamic(
-            Action::Call { name: godot_name(written), written: written.into() },
-            values,
-            result,
-            span,
-        )
+            [as_receiver(target)].into_iter().chain(first).chain(self.loose_arguments(args));
+        let action = Action::Call { name, written: written.into() };
+        after(setup, self.dynamic(action, values.collect(), result, span))
     }
 
     /// `(Class/new)` of a native class.
@@ -297,7 +299,7 @@ impl Checker<'_> {
     }
 }
 
-fn names_member(param: &api::Param) -> bool {
+pub(super) fn names_member(param: &api::Param) -> bool {
     matches!(param.name, "method" | "signal" | "property") && param.ty != EngineType::STRING
 }
 

@@ -5,6 +5,7 @@ use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 
 use super::host::relabel;
+use super::keys::has_dashed_keys;
 use super::types::{Sort, flat_fields};
 use crate::check::body::after;
 use crate::check::call::Arg;
@@ -90,7 +91,7 @@ impl Checker<'_> {
     }
 
     /// A key or an element. One that may be anything keeps its own type, which saves a Variant.
-    fn element_value(&mut self, arg: Arg, ty: Ty) -> Expr {
+    pub(super) fn element_value(&mut self, arg: Arg, ty: Ty) -> Expr {
         if self.is_dynamic(ty) {
             return self.loose_argument(arg);
         }
@@ -140,17 +141,18 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn element_at(&mut self, container: Expr, key: Arg, span: Span) -> Res<Expr> {
+    pub(crate) fn element_at(&mut self, mut container: Expr, key: Arg, span: Span) -> Res<Expr> {
         let (key_type, element) = self.indexed(container.ty, span)?;
-        let key = self.element_value(key, key_type);
-        Ok(self.dynamic(Action::GetIndex, vec![container, key], element, span))
+        let mut setup = vec![];
+        let key = self.key_of(&mut container, key, key_type, &mut setup);
+        Ok(after(setup, self.dynamic(Action::GetIndex, vec![container, key], element, span)))
     }
 
     pub(crate) fn holds_element(&mut self, container: Expr, element: Arg, span: Span) -> Expr {
         let (ty, mut setup) = (self.container(container.ty).map(|found| found.visited()), vec![]);
-        let (ty, container) =
+        let (ty, mut container) =
             (ty.unwrap_or_else(|| self.variant_type()), self.hoist(container, &mut setup));
-        let element = self.element_value(element, ty);
+        let element = self.key_of(&mut container, element, ty, &mut setup);
         after(
             setup,
             self.dynamic(Action::Operator(Operator::In), vec![element, container], Ty::BOOL, span),
@@ -172,7 +174,7 @@ impl Checker<'_> {
         if !is_value {
             read = self.hoist(read.clone(), &mut setup);
         }
-        let key = self.element_value(Arg::Form(key.clone()), key_type);
+        let key = self.key_of(&mut read.clone(), Arg::Form(key.clone()), key_type, &mut setup);
         let (key, new) = (self.hoist(key, &mut setup), self.temporary(element, false, span));
         let current =
             self.dynamic(Action::GetIndex, vec![read.clone(), key.clone()], element, span);
@@ -226,7 +228,7 @@ impl Checker<'_> {
     /// A container's method, with the types of its elements in place of `Variant`.
     pub(crate) fn container_method(
         &mut self,
-        receiver: Expr,
+        mut receiver: Expr,
         container: Container,
         method: &api::Method,
         args: Vec<Arg>,
@@ -234,10 +236,15 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         self.check_count(method, args.len(), span)?;
         let (own, given, variant) = (self.resolve(receiver.ty), args.len(), self.variant_type());
-        let mut values = vec![];
+        let (mut values, mut setup) = (vec![], vec![]);
         for (arg, param) in args.into_iter().zip(&method.params) {
             values.push(match (param.ty, param.name) {
-                (EngineType::Variant, "key") => self.element_value(arg, container.key),
+                (EngineType::Variant, "key") => {
+                    self.key_of(&mut receiver, arg, container.key, &mut setup)
+                }
+                (_, "dictionary") if has_dashed_keys(&arg) => {
+                    self.entries_for(&mut receiver, arg, &mut setup)
+                }
                 (EngineType::Variant, "value" | "what") => {
                     self.element_value(arg, container.element)
                 }
@@ -298,6 +305,6 @@ impl Checker<'_> {
             "values" => self.array_of(container.element),
             _ => call.ty,
         };
-        Ok(self.unpack(call, typed))
+        Ok(after(setup, self.unpack(call, typed)))
     }
 }

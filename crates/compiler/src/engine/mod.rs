@@ -13,6 +13,7 @@ mod convert;
 mod flat;
 mod host;
 mod instances;
+mod keys;
 mod members;
 mod names;
 mod operators;

@@ -98,6 +98,22 @@ impl Member {
         self.spellings.iter().find_map(|name| variant::get_named(target, name))
     }
 
+    /// A dictionary takes any key, so it is given the one that a read would find.
+    #[inline]
+    fn spellings_to_set(&self, target: &Variant) -> &[StringName] {
+        let holds = |name| variant::get_named(target, name).is_some();
+        match &self.spellings[..] {
+            [name, written]
+                if variant::has_type(target, VariantType::Dictionary)
+                    && !holds(name)
+                    && holds(written) =>
+            {
+                &self.spellings[1..]
+            }
+            all => all,
+        }
+    }
+
     /// A release build of the engine does not check that an object is still there.
     #[inline]
     fn check(&self, target: &Variant, verb: &str) -> Result<(), Fault> {
@@ -156,7 +172,8 @@ pub fn set(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
         let (mut target, value) = (arguments.get(0).held().into_variant(), arguments.get(1).held());
         member.check(&target, "set")?;
-        if member.spellings.iter().any(|name| variant::set_named(&mut target, name, &value)) {
+        let mut spellings = member.spellings_to_set(&target).iter();
+        if spellings.any(|name| variant::set_named(&mut target, name, &value)) {
             return output.put(Held::new(target));
         }
         Err(match member.get(&target) {
