@@ -4,7 +4,7 @@
 //! `FileAccess` cannot do this: it never syncs, and it discards the errors of `flush` and `close`.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -34,7 +34,7 @@ pub enum WriteError {
     Replace(io::Error),
 }
 
-/// Replaces or creates a file, keeping its permissions and any symbolic links that lead to it.
+/// Replaces or creates a file, keeping its attributes and any symbolic links that lead to it.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     Draft::write(path, bytes, None)?.publish()
 }
@@ -54,8 +54,7 @@ fn back_up(path: &Path) -> io::Result<()> {
     };
     let mut backup = path.as_os_str().to_owned();
     backup.push(BACKUP_SUFFIX);
-    let permissions = previous.metadata()?.permissions();
-    Draft::write(backup.as_ref(), previous, Some(permissions))
+    Draft::write(backup.as_ref(), &previous, Some(&previous))
         .and_then(Draft::publish)
         .map_err(io::Error::other)
 }
@@ -70,17 +69,17 @@ impl Draft {
     fn write(
         path: &Path,
         mut content: impl Read,
-        permissions: Option<Permissions>,
+        model: Option<&File>,
     ) -> Result<Self, WriteError> {
-        let mut draft = Self::create(path, permissions).map_err(WriteError::Create)?;
+        let mut draft = Self::create(path, model).map_err(WriteError::Create)?;
         let file = draft.file.as_file_mut();
         io::copy(&mut content, file).and_then(|_| sync(file)).map_err(WriteError::Write)?;
         Ok(draft)
     }
 
-    fn create(path: &Path, permissions: Option<Permissions>) -> io::Result<Self> {
+    fn create(path: &Path, model: Option<&File>) -> io::Result<Self> {
         let target = follow_links(&std::path::absolute(path)?)?;
-        let permissions = permissions.or(replaceable_file(&target)?);
+        let replaced = replaceable_file(&target)?;
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
         remove_abandoned_drafts(folder);
         // Opened here rather than by `tempfile`, whose files are private to their owner.
@@ -89,10 +88,8 @@ impl Draft {
             .make_in(folder, |path| File::create_new(path))?;
         // The lock only tells other processes that the draft is in use; not every disk has locks.
         let _ = file.as_file().try_lock();
-        if let Some(permissions) = permissions
-            && permissions != file.as_file().metadata()?.permissions()
-        {
-            file.as_file().set_permissions(permissions)?;
+        if let Some(model) = model.or(replaced.as_ref()) {
+            copy_attributes(model, file.as_file())?;
         }
         Ok(Self { file, target })
     }
@@ -112,6 +109,38 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+/// Gives a draft the permissions of the file that it stands for, and as much of its ownership and
+/// extended attributes as this process may set.
+fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
+    let metadata = from.metadata()?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let group = Some(metadata.gid());
+        let _ = fchown(to, Some(metadata.uid()), group).or_else(|_| fchown(to, None, group));
+    }
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    let _ = copy_extended_attributes(from, to);
+    if metadata.permissions() != to.metadata()?.permissions() {
+        to.set_permissions(metadata.permissions())?;
+    }
+    Ok(())
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn copy_extended_attributes(from: &File, to: &File) -> io::Result<()> {
+    use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
+    /// Linux allows no longer list of names, and no longer value.
+    const LONGEST: usize = 1 << 16;
+    let (mut names, mut value) = (vec![0; LONGEST], vec![0; LONGEST]);
+    let length = flistxattr(from, &mut names[..])?;
+    for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        let _ = fgetxattr(from, name, &mut value[..])
+            .and_then(|length| fsetxattr(to, name, &value[..length], XattrFlags::empty()));
+    }
+    Ok(())
 }
 
 fn sync(file: &File) -> io::Result<()> {
@@ -140,8 +169,8 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
-/// The permissions of the file at `target`, if there is one and it may be replaced.
-fn replaceable_file(target: &Path) -> io::Result<Option<Permissions>> {
+/// The file at `target`, if there is one and it may be replaced.
+fn replaceable_file(target: &Path) -> io::Result<Option<File>> {
     match fs::metadata(target) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
@@ -149,9 +178,7 @@ fn replaceable_file(target: &Path) -> io::Result<Option<Permissions>> {
             Err(io::Error::other("the path is not a regular file"))
         }
         // A rename would get round the write protection of the file itself.
-        Ok(metadata) => {
-            File::options().write(true).open(target).map(|_| Some(metadata.permissions()))
-        }
+        Ok(_) => File::options().write(true).open(target).map(Some),
     }
 }
 

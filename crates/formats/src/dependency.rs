@@ -54,6 +54,13 @@ impl Dependency {
     }
 }
 
+/// A path as `load` understands it: with no UID, backslash or `..`, and in the project if relative.
+pub(crate) fn as_loaded(location: &str) -> String {
+    let path = GString::from(&resolve_uid(location));
+    let path = if path.is_relative_path() { GString::from(&format!("res://{path}")) } else { path };
+    path.simplify_path().to_string()
+}
+
 /// The path that a `uid://` path stands for; anything else, and an unknown UID, unchanged.
 pub fn resolve_uid(location: &str) -> String {
     if location.starts_with(UID_PREFIX) {

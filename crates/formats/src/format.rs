@@ -20,7 +20,7 @@ pub trait Format {
 
     /// Builds a new resource from a whole file. The resource's path is the engine's to set.
     ///
-    /// A load in replace mode copies only stored properties (`#[export]`) to the cached object.
+    /// A load in replace mode copies only properties (`#[export]` and `#[var]`) to the cached object.
     fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Self::Resource>>;
 
     /// Gives the whole content of the file for a resource. A format that is only read leaves it out.
@@ -46,6 +46,8 @@ pub trait Format {
     }
 
     /// Whether a save keeps the previous version, for [`crate::loading::load_backup`].
+    ///
+    /// A save then decodes the file first, since one that does not load must not become the backup.
     fn keeps_backup(&self) -> bool {
         false
     }

@@ -7,6 +7,7 @@
 //! Godot calls loaders from several threads, so this crate turns on gdext's `experimental-threads`.
 
 pub mod atomic;
+mod backup;
 mod classes;
 mod dependency;
 pub mod exporting;
@@ -18,6 +19,7 @@ mod origin;
 mod registration;
 pub mod saving;
 pub mod text;
+mod unread;
 mod utf8;
 
 pub use dependency::{Dependency, Renames, resolve_uid};

@@ -7,15 +7,17 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use godot::classes::class_db::ApiType;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{ClassDb, FileAccess};
+use godot::classes::{ClassDb, FileAccess, ResourceLoader};
 use godot::global::Error;
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 
-use crate::dependency::resolve_uid;
+use crate::dependency::as_loaded;
 use crate::failure::{guarded, status};
-use crate::{Failure, Format, Origin, Renames, Result, atomic, saving};
+use crate::{Failure, Format, Origin, Renames, Result, atomic, saving, unread};
 
 /// Reads a whole file, from a pack or the disk, having checked its size.
 pub fn read(path: &str, size_limit: u64) -> Result<PackedByteArray> {
@@ -79,7 +81,7 @@ pub fn decode_file<F: Format>(
 
 /// Loads the version of a file that its last save replaced. The result has no path and is not cached.
 pub fn load_backup<F: Format>(format: &F, path: &str) -> Result<Gd<F::Resource>> {
-    let path = resolve_uid(path);
+    let path = as_loaded(path);
     decode_file(format, &format!("{path}{}", atomic::BACKUP_SUFFIX), &path, CacheMode::IGNORE)
 }
 
@@ -95,8 +97,47 @@ pub fn load(
         if original_path.is_empty() { path.clone() } else { original_path.to_string() };
     let cache_mode = CacheMode::try_from_ord(cache_mode).unwrap_or(CacheMode::REUSE);
     match decode_file(format, &path, &original_path, cache_mode) {
-        Ok(resource) => resource.upcast::<Resource>().to_variant(),
-        Err(failure) => failure.report("load", &path).to_variant(),
+        Ok(resource) => {
+            let resource = resource.upcast::<Resource>();
+            if [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&cache_mode) {
+                update_unstored_variables(&original_path, &resource);
+            }
+            unread::forget(&path);
+            resource.to_variant()
+        }
+        Err(failure) => {
+            unread::note_failure(&path, &failure);
+            failure.report("load", &path).to_variant()
+        }
+    }
+}
+
+/// A replacing load copies only stored properties to the cached object, so the other variables of
+/// its script or its extension's class are done here.
+fn update_unstored_variables(path: &str, fresh: &Gd<Resource>) {
+    let (class, classes) = (StringName::from(&fresh.get_class()), ClassDb::singleton());
+    let is_alike = |cached: &Gd<Resource>| {
+        cached.get_class() == fresh.get_class() && cached.get_script() == fresh.get_script()
+    };
+    let Some(mut cached) = ResourceLoader::singleton().get_cached_ref(path).filter(is_alike) else {
+        return;
+    };
+    let declared = match classes.class_get_api_type(&class) {
+        ApiType::EXTENSION => {
+            classes.class_get_property_list_ex(&class).no_inheritance(true).done()
+        }
+        _ => Array::new(),
+    };
+    for property in fresh.get_property_list().iter_shared() {
+        let name = property.at("name");
+        let usage =
+            property.at("usage").try_to::<PropertyUsageFlags>().unwrap_or(PropertyUsageFlags::NONE);
+        let is_variable = usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE)
+            || declared.iter_shared().any(|declared| declared.at("name") == name);
+        if is_variable && !usage.is_set(PropertyUsageFlags::STORAGE) {
+            let name = StringName::from(&name.stringify());
+            cached.set(&name, &fresh.get(&name));
+        }
     }
 }
 

@@ -7,9 +7,9 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::atomic::{self, WriteError};
-use crate::dependency::resolve_uid;
+use crate::dependency::as_loaded;
 use crate::failure::status;
-use crate::{Failure, Format, Result, loading};
+use crate::{Failure, Format, Result, backup, loading, unread};
 
 /// Every bit of `ResourceSaver.SaverFlags`. They are hints, and the editor always passes some.
 const ENGINE_FLAGS: u32 = 0b111_1111;
@@ -21,7 +21,7 @@ pub fn save(
     path: &GString,
     flags: u32,
 ) -> Error {
-    let path = resolve_uid(&path.to_string());
+    let path = as_loaded(&path.to_string());
     status("save", &path, || {
         let resource = own_resource(format, resource).ok_or_else(|| {
             let class =
@@ -32,8 +32,10 @@ pub fn save(
             let cause = format!("the engine defines no save flag {:#x}", flags & !ENGINE_FLAGS);
             return Err(Failure::new(Error::ERR_UNAVAILABLE, cause));
         }
+        unread::protect(&resource.clone().upcast(), &path)?;
         format.before_save(&resource, &path)?;
         write(format, &path, &format.encode(&resource)?)?;
+        unread::forget(&path);
         format.after_save(&resource, &path);
         Ok(())
     })
@@ -55,7 +57,7 @@ pub fn extensions(format: &impl Format, resource: Option<Gd<Resource>>) -> Packe
 
 /// `_set_uid`: rewrites the `.uid` file, without which a copied file keeps its original's UID.
 pub fn set_uid(format: &impl Format, path: &GString, uid: i64) -> Error {
-    let path = path.to_string();
+    let path = as_loaded(&path.to_string());
     if !format.recognizes_path(&path) {
         return Error::ERR_FILE_UNRECOGNIZED;
     }
@@ -79,7 +81,8 @@ pub(crate) fn write(format: &impl Format, path: &str, bytes: &[u8]) -> Result<()
         let cause = format!("it would have {size} bytes, and the limit is {limit}");
         return Err(Failure::new(Error::ERR_INVALID_PARAMETER, cause));
     }
-    let write = if format.keeps_backup() { atomic::write_with_backup } else { atomic::write };
+    let backs_up = format.keeps_backup() && !backup::is_last_good_version(format, path);
+    let write = if backs_up { atomic::write_with_backup } else { atomic::write };
     Ok(write(&system_path(path)?, bytes)?)
 }
 

@@ -72,6 +72,29 @@ mod unix {
     }
 
     #[test]
+    #[cfg(target_os = "linux")]
+    fn the_owner_and_extended_attributes_are_kept() -> Result<()> {
+        use std::os::unix::fs::{MetadataExt, chown};
+
+        use rustix::fs::{XattrFlags, getxattr, setxattr};
+
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("slot");
+        fs::write(&path, "old")?;
+        // Only root may give a file away, and not every disk has attributes.
+        let _ = chown(&path, Some(4321), Some(8765));
+        let _ = setxattr(&path, "user.tag", b"chapter two", XattrFlags::empty());
+        let describe = |path: &Path| {
+            let (metadata, mut tag) = (fs::metadata(path).unwrap(), [0; 16]);
+            (metadata.uid(), metadata.gid(), getxattr(path, "user.tag", &mut tag), tag)
+        };
+        let before = describe(&path);
+        atomic::write_with_backup(&path, b"new").unwrap();
+        assert_eq!([describe(&path), describe(&path.with_extension("bak"))], [before; 2]);
+        Ok(())
+    }
+
+    #[test]
     fn links_are_kept_even_to_a_file_yet_to_be_made() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let [outer, inner, real] =

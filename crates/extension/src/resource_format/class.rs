@@ -88,7 +88,7 @@ impl ResourceFormat {
         false
     }
 
-    /// Whether empty content may be saved. It is also what a method gives after a script error.
+    /// Whether empty content may be saved. A release build of GDScript can give that after an error.
     #[func(virtual, gd_self)]
     pub(super) fn allows_empty_files(_this: Gd<Self>) -> bool {
         false

@@ -8,8 +8,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::registry;
 use super::scripted::Scripted;
+use super::{registry, stale_imports};
 
 thread_local! {
     /// Present on the editor's main thread, while the plugin is in the tree.
@@ -66,13 +66,13 @@ impl IEditorPlugin for ResourceFormatSupport {
     fn process(_this: Gd<Self>, _delta: f64) {
         let Some(mut files) = idle_file_system() else { return };
         follow_global_classes();
-        update_importers();
+        let has_stale_imports = update_importers();
         let mut extensions: Vec<String> =
             registry::all().iter().flat_map(|format| format.extensions.clone()).collect();
         extensions.sort();
         let before =
             with_editor(|editor| editor.scanned_extensions.replace(extensions.clone())).flatten();
-        if before.is_some_and(|before| before != extensions) {
+        if has_stale_imports || before.is_some_and(|before| before != extensions) {
             files.scan();
         }
     }
@@ -107,16 +107,22 @@ fn idle_file_system() -> Option<Gd<EditorFileSystem>> {
     (!is_busy && !files.is_scanning() && !files.is_processing()).then_some(files)
 }
 
-fn update_importers() {
+/// Gives whether files have to be imported again.
+fn update_importers() -> bool {
     let imported = registry::all().into_iter().rev().filter(|format| format.is_imported);
     let wanted: BTreeMap<String, Scripted> = imported
         .map(|format| (formats::importing::importer_name(&format).to_string(), format))
         .collect();
+    let mut renewed = vec![];
     with_editor(|Editor { plugin, importers, .. }| {
         for (_, importer) in importers.extract_if(.., |name, _| !wanted.contains_key(name)) {
             plugin.remove_import_plugin(&importer);
         }
         for (name, format) in wanted {
+            let known = importers.get(&name).and_then(|importer| importer.bind().format.clone());
+            if known.is_none_or(|known| known.object != format.object) {
+                renewed.push(format.clone());
+            }
             if let Some(importer) = importers.get_mut(&name) {
                 importer.bind_mut().format = Some(format);
             } else {
@@ -126,6 +132,8 @@ fn update_importers() {
             }
         }
     });
+    // This consults the loaders, which come back to the editor's state.
+    renewed.into_iter().filter(stale_imports::discard).count() > 0
 }
 
 fn with_editor<T>(action: impl FnOnce(&mut Editor) -> T) -> Option<T> {

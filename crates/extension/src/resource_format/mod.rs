@@ -9,12 +9,15 @@ mod editor;
 mod front;
 mod global_classes;
 mod registry;
+mod script_errors;
 mod scripted;
+mod stale_imports;
 mod step;
 
 pub(crate) use global_classes::GlobalClasses;
 #[cfg(feature = "editor")]
 pub(crate) use registry::project_scripts;
+pub(crate) use step::note_script_error;
 
 /// Adds the loader and saver. Call at the scene stage.
 pub(crate) fn start() {
@@ -23,6 +26,7 @@ pub(crate) fn start() {
 
 /// Lets go of every script, and removes the loader and saver.
 pub(crate) fn stop() {
+    script_errors::stop();
     registry::clear();
     formats::unregister::<front::ScriptedFormatLoader, front::ScriptedFormatSaver>();
 }

@@ -7,12 +7,11 @@ use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ClassDb, FileAccess, ResourceLoader, Script};
 use godot::global::Error;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 
 use super::GlobalClasses;
 use super::class::ResourceFormat;
-use super::registry;
 use super::step::Step;
+use super::{registry, script_errors};
 
 #[derive(Clone)]
 pub(super) struct Scripted(Arc<Description>);
@@ -48,6 +47,7 @@ impl std::ops::Deref for Scripted {
 impl Scripted {
     pub fn describe(object: Gd<ResourceFormat>) -> Result<Self> {
         formats::guarded(|| {
+            script_errors::listen();
             let this = || object.clone();
             let extensions = strings(&ResourceFormat::get_extensions(this())).unwrap_or_default();
             let extensions: Vec<_> =
@@ -132,9 +132,6 @@ impl Format for Scripted {
                 "_decode gave '{}', not a new resource",
                 resource.get_path()
             )));
-        }
-        if [CacheMode::REPLACE, CacheMode::REPLACE_DEEP].contains(&cache_mode) {
-            update_unstored_variables(origin.path(), &resource);
         }
         Ok(resource)
     }
@@ -233,22 +230,4 @@ fn resource_type(given: &Variant) -> Result<(StringName, Option<Gd<Script>>)> {
         )));
     }
     Ok((native_class, script))
-}
-
-/// A replacing load copies only exported variables to the cached object, so the rest are done here.
-fn update_unstored_variables(path: &str, fresh: &Gd<Resource>) {
-    let cached = ResourceLoader::singleton().get_cached_ref(path);
-    let Some(mut cached) = cached.filter(|cached| cached.get_script() == fresh.get_script()) else {
-        return;
-    };
-    for property in fresh.get_property_list().iter_shared() {
-        let usage =
-            property.at("usage").try_to::<PropertyUsageFlags>().unwrap_or(PropertyUsageFlags::NONE);
-        if usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE)
-            && !usage.is_set(PropertyUsageFlags::STORAGE)
-        {
-            let name = StringName::from(&property.at("name").stringify());
-            cached.set(&name, &fresh.get(&name));
-        }
-    }
 }

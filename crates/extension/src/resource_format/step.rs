@@ -3,6 +3,7 @@
 //! One format object serves several threads, and loads nest, so this cannot be kept in the object.
 
 use std::cell::RefCell;
+use std::fmt::Display;
 
 use formats::{Failure, Result};
 use godot::classes::resource_loader::CacheMode;
@@ -26,7 +27,7 @@ thread_local! {
 }
 
 impl Step {
-    /// Calls the script. Once it has called `fail`, its result counts for nothing.
+    /// Calls the script. Once it has called `fail` or met an error, its result counts for nothing.
     pub fn run<T>(self, call: impl FnOnce() -> T) -> Result<T> {
         STEPS.with_borrow_mut(|steps| steps.push((self, None)));
         let result = formats::guarded(|| Ok(call()));
@@ -41,6 +42,21 @@ pub(super) fn current() -> Option<Step> {
 
 pub(super) fn has_failed() -> bool {
     STEPS.with_borrow(|steps| steps.last().is_some_and(|(_, failure)| failure.is_some()))
+}
+
+/// Fails this thread's step, if it has one. The callers of the code at fault go on with a value
+/// that nobody computed.
+pub(crate) fn note_script_error(message: &str, file: &str, line: impl Display) {
+    // Errors are also reported while a thread ends.
+    let _ = STEPS.try_with(|steps| {
+        if let Ok(mut steps) = steps.try_borrow_mut()
+            && let Some((step, first @ None)) = steps.last_mut()
+        {
+            let cause =
+                format!("a script failed at {file}:{line}: {}", message.trim_end_matches('.'));
+            *first = Some(Failure::new(step.usual_code, cause));
+        }
+    });
 }
 
 /// Records why the step fails, and gives null. Later failures mostly follow from the first.

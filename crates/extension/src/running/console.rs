@@ -53,6 +53,8 @@ pub fn flush() {
 #[cold]
 pub fn report(error: &Error) {
     let outer = FAILED_STACK.replace(Some(error.stack.clone()));
+    let (file, line) = error.location().map_or(("", 0), |frame| (&frame.file, frame.line));
+    crate::resource_format::note_script_error(&error.message, file, line);
     match error.location() {
         Some(frame) => report_at(&error.message, &frame.function, &frame.file, frame.line),
         None => report_at(&error.message, "", "", 0),

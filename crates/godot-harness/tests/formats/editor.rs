@@ -18,7 +18,12 @@ fn the_note_plugin_serves_editor_and_export_while_it_is_enabled() -> Result<()> 
     project.set("application/run/main_scene", "\"res://main.tscn\"")?;
     let briefly = ["--quit-after", "1"];
 
-    project.editor("res://enable_notes.gd")?.run()?;
+    project
+        .editor("res://enable_notes.gd")?
+        .expect("save 'res://notes/4.rfnote': that would erase what the file holds")
+        .allow("notes/4.rfnote")
+        .allow("notes/5.rfnote")
+        .run()?;
     project.export(Export::Everything)?.game().args(briefly).expect("notes: Привет 1").run()?;
     project.editor("res://disable_notes.gd")?.run()?;
     project.game().args(briefly).expect("notes: unregistered").run().map(drop)

@@ -17,11 +17,12 @@ fn a_format_registered_by_hand_gets_the_whole_kit() -> Result<()> {
         "load 'user://nothing.link': _decode gave no resource",
         "load 'user://other.link': _decode gave a resource that is not of the format's type",
         "Out of bounds get index '9'",
-        "load 'user://crash.link': _decode gave no resource",
+        "load 'user://crash.link': a script failed at res://link_format.gd:38: Out of bounds",
         "load 'user://latin.link': line 1 is not valid UTF-8",
         "load 'user://long.link': it has 301 bytes, and the limit is 300",
         "the word is refused (ERR_INVALID_DATA)",
         "Invalid access to property or key 'missing'",
+        "save 'user://encode/kept.link': a script failed at res://link_format.gd:48",
         "save 'user://encode/kept.link': _encode gave nothing",
         "save 'user://encode/kept.link': it would have 301 bytes",
         "load the backup of 'user://slot.link': it does not open (ERR_FILE_NOT_FOUND)",
@@ -88,5 +89,11 @@ fn an_imported_format_is_converted_and_its_source_left_out() -> Result<()> {
     let refusal = "import 'res://ragged.maze': line 2 is not 3 of the marks";
     let exported =
         project.export_with(Export::Everything, |run| run.expect(refusal).allow("ragged.maze"))?;
-    exported.game().expect("false 3\nThe cellar is 7 by 4, with 20 walls").run().map(drop)
+    exported.game().expect("false 3\nThe cellar is 7 by 4, with 20 walls").run()?;
+
+    // The file has not changed, but what the format makes of it has.
+    project
+        .write("maze_format.gd", project.read("maze_format.gd")?.replace("== \"#\"", "== \".\""))?;
+    project.godot().args(["--import"]).allow("ragged.maze").run()?;
+    project.game().expect("true 1\nThe cellar is 7 by 4, with 8 walls").run().map(drop)
 }

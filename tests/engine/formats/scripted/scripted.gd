@@ -37,6 +37,7 @@ func test_a_failed_encode_keeps_the_file():
 	var path = put("user://encode/kept.link", "kept")
 	same(ResourceSaver.save(link("refuse"), path), ERR_INVALID_DATA)
 	same(ResourceSaver.save(link("crash"), path), ERR_INVALID_DATA)
+	same(ResourceSaver.save(link(""), path), ERR_INVALID_DATA)
 	same(ResourceSaver.save(link("a".repeat(301)), path), ERR_INVALID_PARAMETER)
 	same([text_of(path), names_in("user://encode")], ["kept", ["kept.link"]])
 
