@@ -2,7 +2,9 @@
 //!
 //! `api.tsv` has one record on each line, its first field a letter for what it describes.
 //! `index.rs` lists where each class's records are, sorted by name.
+//! `changes.rs` lists the global constants to which later engines give other values.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -37,9 +39,36 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("api.tsv"), table)?;
+    std::fs::write(out.join("changes.rs"), changed_globals(&api["global_enums"])?)?;
     std::fs::write(out.join("index.rs"), &index)?;
     std::fs::write(out.join("count.rs"), (index.lines().count() - 2).to_string())?;
     Ok(())
+}
+
+fn changed_globals(enums: &Value) -> Result<String, Box<dyn std::error::Error>> {
+    let later = [
+        (5, gdextension_api::version_4_5::load_extension_api_json()),
+        (6, gdextension_api::version_4_6::load_extension_api_json()),
+        (7, gdextension_api::version_4_7::load_extension_api_json()),
+    ];
+    let (mut values, mut changes) = (enum_members(enums), String::from("&[\n"));
+    for (minor, json) in later {
+        // Reading the rest of each description would take seconds.
+        let (_, rest) = json.split_once("\"global_enums\":").ok_or("no global enums")?;
+        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        for (name, value) in enum_members(&stream.next().ok_or("no global enums")??) {
+            if let Some(known) = values.get_mut(&name).filter(|known| **known != value) {
+                writeln!(changes, "({minor}, {name:?}, {value}),")?;
+                *known = value;
+            }
+        }
+    }
+    Ok(changes + "]")
+}
+
+fn enum_members(enums: &Value) -> BTreeMap<String, Value> {
+    let members = enums.as_array().into_iter().flatten().flat_map(|it| list(it, "values"));
+    members.map(|member| (text(member, "name").to_owned(), member["value"].clone())).collect()
 }
 
 fn write_members(out: &mut String, class: &Value) -> std::fmt::Result {

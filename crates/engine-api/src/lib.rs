@@ -4,6 +4,7 @@
 //! describes the script itself as a [`ScriptClass`]. The extension carries out the one and presents
 //! the other to Godot. Nothing here links the engine, so scripts can be checked without it.
 
+mod addons;
 pub mod api;
 mod constant;
 mod host;
@@ -11,13 +12,11 @@ mod project;
 mod script;
 mod types;
 
+pub use addons::{ADDON_CLASSES, AddonClass};
 pub use constant::Constant;
 pub use host::{Action, HostOp, Operator, Receiver};
 pub use project::{EmptyProject, Project, ProjectClass};
-pub use script::{
-    Base, Group, GroupLevel, Method, NamedConstant, Parameter, Property, Rpc, ScriptClass,
-    ScriptHeader, Sharing, Signal,
-};
+pub use script::*;
 pub use types::{Element, EngineType, ObjectType, ScriptId, ScriptRef, VariantType};
 
 /// An interned name or path.

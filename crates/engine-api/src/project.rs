@@ -24,6 +24,17 @@ pub trait Project: Sync {
 
     /// The names of the global classes and autoloads, for suggestions.
     fn names(&self) -> Vec<String>;
+
+    /// Every method, property, signal and constant of a native class that the API description
+    /// lacks. Those that the description gives its ancestors may be left out.
+    fn members(&self, _class: &str) -> Vec<String> {
+        vec![]
+    }
+
+    /// An integer constant of a native class or of `@GlobalScope`, as the running engine has it.
+    fn constant(&self, _class: &str, _name: &str) -> Option<i64> {
+        None
+    }
 }
 
 /// A project with nothing in it.

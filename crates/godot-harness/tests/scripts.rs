@@ -4,6 +4,9 @@
 //! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
 
+#[path = "support/description.rs"]
+mod description;
+
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -67,6 +70,7 @@ fn cases() -> impl Iterator<Item = String> {
 fn project() -> Result<&'static Project> {
     static IMPORTED: LazyLock<Result<Project>> = LazyLock::new(|| {
         let project = Project::copy(PROJECT)?.with_files("tests/engine/threaded_loads")?;
+        project.write("description.json", description::as_json()?)?;
         // The scan lists the global classes. What it reports of a script, that script's case does too.
         project.godot().args(["--import"]).allow("ERROR:").run()?;
         Ok(project)

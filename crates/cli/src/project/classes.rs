@@ -7,17 +7,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use turmeric_compiler::{Sources, script_header};
-use turmeric_engine_api::{Project, ProjectClass};
+use turmeric_engine_api::{ADDON_CLASSES, AddonClass, Project, ProjectClass};
 
 use super::Disk;
 use crate::files;
-
-/// The classes that our own addons add to the engine, with their parents.
-const ADDON_CLASSES: [(&str, &str); 3] = [
-    ("TurmericScript", "ScriptExtension"),
-    ("ResourceFormat", "RefCounted"),
-    ("NoteResource", "Resource"),
-];
 
 /// What files load as, where they do not say so themselves.
 const CLASSES_BY_EXTENSION: [(&[&str], &str); 10] = [
@@ -96,10 +89,13 @@ fn native(class: &str) -> ProjectClass {
     ProjectClass { base: class.to_owned(), script: None }
 }
 
+fn addon_class(name: &str) -> Option<&'static AddonClass> {
+    ADDON_CLASSES.iter().find(|class| class.name == name)
+}
+
 impl Project for Disk {
     fn class(&self, name: &str) -> Option<ProjectClass> {
-        let ours =
-            || ADDON_CLASSES.iter().find(|(class, _)| *class == name).map(|(_, base)| native(base));
+        let ours = || addon_class(name).map(|class| native(class.parent));
         self.index().classes.get(name).cloned().or_else(ours)
     }
 
@@ -130,6 +126,11 @@ impl Project for Disk {
 
     fn names(&self) -> Vec<String> {
         self.index().classes.keys().chain(self.index().autoloads.keys()).cloned().collect()
+    }
+
+    fn members(&self, class: &str) -> Vec<String> {
+        let members = addon_class(class).into_iter().flat_map(|class| class.members);
+        members.map(|&member| member.to_owned()).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Constructors of builtin types, and the engine's global functions.
 
-use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
+use turmeric_engine_api::{Action, Constant, EngineType, Operator, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
@@ -14,6 +14,10 @@ use crate::checker::{Checker, Res, already_reported};
 /// Functions on Variants that have a version for each type: `lerpf`, `Vector2.lerp` and so on.
 const TYPED_BY_ARGUMENTS: [&str; 11] =
     ["abs", "ceil", "clamp", "floor", "lerp", "max", "min", "round", "sign", "snapped", "wrap"];
+
+fn is_ordered(builtin: VariantType) -> bool {
+    api::builtin(builtin).members().operators.iter().any(|found| found.operator == Operator::Less)
+}
 
 impl Checker<'_> {
     /// `(Vector2 1.0 2.0)`, `(Array xs)` and the like.
@@ -80,13 +84,12 @@ impl Checker<'_> {
         }
         let mut fitted = vec![];
         for (value, param) in values.into_iter().zip(&constructors[index]) {
-            let (to, is_number) =
-                (self.script_type(param.ty), self.types.as_num(value.ty).is_some());
-            let narrows = builtin.is_flat() && is_number;
-            fitted.push(if narrows {
-                value
-            } else {
-                self.engine_argument(Arg::Done(value), to, to)
+            let to = self.script_type(param.ty);
+            fitted.push(match self.types.as_num(value.ty).filter(|_| builtin.is_flat()) {
+                // A number of the parameter's kind is not widened only to be narrowed again.
+                Some(kind) if kind.is_float() == (to == Ty::FLOAT) => value,
+                Some(_) => self.as_number(value, to),
+                None => self.engine_argument(Arg::Done(value), to, to),
             });
         }
         if builtin.is_flat() {
@@ -196,8 +199,28 @@ impl Checker<'_> {
         if deciding.contains(&VariantType::Nil) {
             return Ok(Err(values));
         }
+        // The engine's `clamp` orders whole vectors, where their method takes each component.
+        if name == "clamp" && types[0].is_flat() && is_ordered(types[0]) {
+            let (ty, variant) = (values[0].ty, self.variant_type());
+            let packed = |value| {
+                let value = self.coerce(value, ty);
+                Arg::Done(self.coerce(value, variant))
+            };
+            let (args, clamp) =
+                (values.into_iter().map(packed).collect(), api::globals().method(name));
+            let clamped =
+                self.call_utility(clamp.ok_or_else(|| already_reported(span))?, args, span)?;
+            return Ok(Ok(self.checked(clamped, ty)));
+        }
         let whole = deciding.iter().all(|&ty| ty == VariantType::Int) && name != "lerp";
-        if whole && matches!(name, "floor" | "ceil" | "round") {
+        let has_no_fraction = matches!(
+            types[0],
+            VariantType::Int
+                | VariantType::Vector2i
+                | VariantType::Vector3i
+                | VariantType::Vector4i
+        );
+        if has_no_fraction && matches!(name, "floor" | "ceil" | "round") {
             return Ok(Ok(values.remove(0)));
         }
         let (owner, method) = match (types[0], name) {

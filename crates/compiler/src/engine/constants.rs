@@ -1,6 +1,6 @@
 //! Values known at compile time: as expressions, and read back from them.
 
-use turmeric_engine_api::{Action, Constant, EngineType, VariantType};
+use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::Span;
 
@@ -10,6 +10,19 @@ use crate::declare::globals::constant;
 use crate::world::DefId;
 
 impl Checker<'_> {
+    /// A constant of the API description. A later engine may give it another value, as it does
+    /// with the last member of an enum that has grown.
+    pub(crate) fn engine_constant(
+        &mut self,
+        owner: &'static api::Class,
+        name: &str,
+        described: &Constant,
+        span: Span,
+    ) -> Expr {
+        let current = self.caller.ask(|project| project.constant(owner.name, name));
+        self.constant_expr(current.map(Constant::Int).as_ref().unwrap_or(described), span)
+    }
+
     pub(crate) fn constant_expr(&mut self, value: &Constant, span: Span) -> Expr {
         let float =
             |number: f64| Expr::new(ExprKind::Literal(Literal::Float(number)), Ty::FLOAT, span);

@@ -35,6 +35,7 @@ impl Checker<'_> {
     /// A number as another type of number, as the engine's casts would give it.
     pub(crate) fn as_number(&mut self, value: Expr, to: Ty) -> Expr {
         let is_float = self.types.as_num(to).is_some_and(|kind| kind.is_float());
+        let is_from_float = self.types.as_num(value.ty).is_some_and(|kind| kind.is_float());
         let literal = match value.kind {
             _ if value.ty == to
                 || self.types.as_num(value.ty).is_none()
@@ -42,12 +43,24 @@ impl Checker<'_> {
             {
                 return value;
             }
+            ExprKind::Literal(Literal::Int(number)) if to == Ty::FLOAT32 => {
+                Literal::Float(f64::from(number as f32))
+            }
             ExprKind::Literal(Literal::Int(number)) if is_float => Literal::Float(number as f64),
             ExprKind::Literal(Literal::Float(number)) if to == Ty::FLOAT32 => {
                 Literal::Float(number)
             }
-            ExprKind::Literal(Literal::Float(number)) if !is_float && to != Ty::INT => {
-                Literal::Int(i64::from(number as i32))
+            ExprKind::Literal(Literal::Float(number))
+                if !is_float && number.abs() < 2f64.powi(31) =>
+            {
+                Literal::Int(number as i64)
+            }
+            // Past the range of the integer, the engine gives whatever the processor does.
+            _ if is_from_float && !is_float && cfg!(target_arch = "x86_64") => {
+                let (name, span) =
+                    (if to == Ty::INT { "cut-to-int*" } else { "cut-to-int32*" }, value.span);
+                let wide = self.as_number(value, Ty::FLOAT);
+                return self.helper(name, [wide], span);
             }
             _ => return apply(Intrinsic::Convert, value, to),
         };
@@ -262,7 +275,10 @@ impl Checker<'_> {
         let is_plain = |part: &VariantType| {
             is_row(*part) || matches!(part, VariantType::Int | VariantType::Float)
         };
-        match self.as_builtin(result).filter(|&flat| is_row(flat) && types.iter().all(is_plain)) {
+        // Two types of row never combine component by component: a quaternion turns a vector.
+        let is_alike = types.iter().all(is_plain)
+            && !matches!(types[..], [left, right] if left.is_flat() && right.is_flat() && left != right);
+        match self.as_builtin(result).filter(|&flat| is_row(flat) && is_alike) {
             Some(flat) => self
                 .componentwise(flat, operands, span, |_, numbers, ty| {
                     Ok(Expr::intrinsic(intrinsic, numbers, ty, span))

@@ -235,7 +235,9 @@ impl Checker<'_> {
                 let signal = self.signal_of(object, name, &params, span);
                 self.applied(signal, access)
             }
-            Native::Constant(value) => Ok(after(vec![object], self.constant_expr(value, span))),
+            Native::Constant(value) => {
+                Ok(after(vec![object], self.engine_constant(owner, &name, value, span)))
+            }
         }
     }
 

@@ -163,7 +163,7 @@ impl Checker<'_> {
             self.own_native_member(access.name()).ok_or_else(|| already_reported(access.span))?;
         if let Native::Constant(value) = member {
             self.note_symbol(access.head, |_| native_symbol(&access.name(), member, owner));
-            return Ok(self.constant_expr(value, access.span));
+            return Ok(self.engine_constant(owner, &access.name(), value, access.span));
         }
         let object = self.self_with(owner, &access.written, access.head)?;
         self.access(object, access)
@@ -280,7 +280,7 @@ impl Checker<'_> {
             self.note_symbol(span, |_| {
                 native_symbol(&name, Native::Constant(value), api::globals())
             });
-            return Ok(Some(self.constant_expr(value, span)));
+            return Ok(Some(self.engine_constant(api::globals(), &access.name(), value, span)));
         }
         if let Some(function) = api::globals().method(&access.name()) {
             let params: Vec<Ty> =
@@ -302,10 +302,10 @@ impl Checker<'_> {
         if self.own_class().is_some_and(|own| own.broken) {
             return Err(already_reported(span));
         }
-        // The members of a class that the API description lacks can be found only by running.
-        let foreign = self.own_class().is_some_and(|own| api::class(&own.object.class).is_none())
-            && self.has_self();
-        if foreign {
+        if let Some(class) = self.foreign_owner(name) {
+            if let Some(value) = self.caller.ask(|project| project.constant(&class, &name)) {
+                return Ok(Some(Expr::int(value, span)));
+            }
             let object = self.self_object(&name, span)?;
             return Ok(Some(self.dynamic_member(object, access)));
         }
@@ -416,9 +416,17 @@ impl Checker<'_> {
         self.engine_head(name).is_some() || self.is_foreign_method(name)
     }
 
+    /// The class that this script extends, if the API description lacks it and it has this member.
+    /// Only the member's name is known, so it is reached at run time.
+    fn foreign_owner(&mut self, name: Name) -> Option<Name> {
+        let class = self.own_class()?.object.class;
+        let members = self.foreign_members(class);
+        members.iter().any(|member| godot_name(&name) == *member).then_some(class)
+    }
+
     /// Whether a head can only be a method of another extension's class that this script extends.
     fn is_foreign_method(&mut self, name: Name) -> bool {
-        self.own_class().is_some_and(|own| api::class(&own.object.class).is_none())
+        self.foreign_owner(name).is_some()
             && self.has_self()
             && !name.contains(['.', '/'])
             && self.body.scope.get(name).is_none()

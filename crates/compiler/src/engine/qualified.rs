@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turmeric_engine_api::{Action, ObjectType, Receiver, ScriptRef, VariantType, api};
+use turmeric_engine_api::{Action, Constant, ObjectType, Receiver, ScriptRef, VariantType, api};
 use turmeric_ir::Expr;
 use turmeric_syntax::{Diagnostic, Name, Span};
 
@@ -97,7 +97,9 @@ impl Checker<'_> {
             }
             Owner::Enum(found) => {
                 match found.members.iter().find(|(member, _)| *member == written.as_str()) {
-                    Some(&(_, value)) => Ok(Expr::int(value, span)),
+                    Some(&(member, value)) => {
+                        Ok(self.engine_constant(found.class, member, &Constant::Int(value), span))
+                    }
                     None => Err(Diagnostic::error(head, format!("`{name}` has no `{written}`"))
                         .suggesting(&written, found.members.iter().map(|member| member.0))),
                 }
@@ -135,7 +137,9 @@ impl Checker<'_> {
         }
         let foreign = object.filter(|object| object.class != class.name);
         match (found.map(|(member, _)| member), access.args) {
-            (Some(Native::Constant(value)), None) => Ok(self.constant_expr(value, span)),
+            (Some(Native::Constant(value)), None) => {
+                Ok(self.engine_constant(class, name, value, span))
+            }
             (Some(Native::Method(method)), Some(args)) if method.is_static && object.is_none() => {
                 let values = self.method_arguments(method, args, span)?;
                 self.emit_builtin_method(
@@ -165,17 +169,7 @@ impl Checker<'_> {
                 self.access(singleton, Access { args, ..access })
             }
             (None, args) if let Some(foreign) = foreign => {
-                let names =
-                    [foreign.class.as_str(), name].map(|text| Arg::Done(Expr::str(text, span)));
-                let method =
-                    if args.is_some() { "class_call_static" } else { "class_get_integer_constant" };
-                self.call_known(
-                    "ClassDB",
-                    method,
-                    None,
-                    names.into_iter().chain(args.unwrap_or_default()).collect(),
-                    span,
-                )
+                self.foreign_static(foreign.class, Access { args, ..access })
             }
             (Some(Native::Constant(_)), Some(_)) => {
                 Err(Diagnostic::error(span, format!("`{}/{name}` is a constant", class.name))
@@ -199,6 +193,25 @@ impl Checker<'_> {
                 Err(self.none_of(class.name, access.written, access.head, statics))
             }
         }
+    }
+
+    /// A constant or a static method of a native class that the API description lacks.
+    fn foreign_static(&mut self, class: Name, access: Access) -> Res<Expr> {
+        let (name, span) = (access.name(), access.span);
+        if !self.foreign_members(class).iter().any(|member| name == *member) {
+            let members = self.foreign_symbols(class);
+            return Err(self.none_of(&class, access.written, access.head, members));
+        }
+        if let Some(args) = access.args {
+            let names = [class, name].map(|text| Arg::Done(Expr::str(&text, span)));
+            let args = names.into_iter().chain(args).collect();
+            return self.call_known("ClassDB", "class_call_static", None, args, span);
+        }
+        let value = self.caller.ask(|project| project.constant(&class, &name));
+        value.map(|value| Expr::int(value, span)).ok_or_else(|| {
+            Diagnostic::error(span, format!("`{class}/{}` is not a constant", access.written))
+                .with_help("to call a static method, put it in brackets")
+        })
     }
 
     /// `Kind/MEMBER` of a script in another language: its enums and inner classes are values.

@@ -5,7 +5,7 @@ use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::host::script_name;
-use super::members::{Access, Native};
+use super::members::{Access, Native, native_member};
 use super::names::builtin_named;
 use super::script::Member;
 use crate::analysis::{Symbol, SymbolKind};
@@ -170,7 +170,25 @@ impl Checker<'_> {
         let mut symbols: Vec<Symbol> =
             members.iter().map(|member| self.member_symbol(member)).collect();
         symbols.extend(native_symbols(self.native_class(object.class), |_| true));
+        symbols.extend(self.foreign_symbols(object.class));
         symbols
+    }
+
+    /// The members of a native class, if it is one that the API description lacks.
+    pub(crate) fn foreign_members(&mut self, class: Name) -> Vec<String> {
+        match api::class(&class) {
+            Some(_) => vec![],
+            None => self.caller.ask(|project| project.members(&class)),
+        }
+    }
+
+    /// Those of them that no class of the description has.
+    pub(crate) fn foreign_symbols(&mut self, class: Name) -> Vec<Symbol> {
+        let (known, members) = (self.native_class(class), self.foreign_members(class));
+        let symbol = |name: &String| {
+            Symbol::new(script_name(name).as_str().into(), SymbolKind::Method, String::new())
+        };
+        members.iter().filter(|name| native_member(known, name).is_none()).map(symbol).collect()
     }
 
     /// The members of `self`, and the project's classes and autoloads.

@@ -80,6 +80,7 @@ pub struct Property {
 
 #[derive(Debug)]
 pub struct Enum {
+    pub class: &'static Class,
     pub is_bitfield: bool,
     pub members: Vec<(&'static str, i64)>,
 }
@@ -115,6 +116,14 @@ pub fn builtin(ty: VariantType) -> &'static Class {
 /// The utility functions, and the global enums and their members.
 pub fn globals() -> &'static Class {
     find("@GlobalScope").expect("the build script adds the global scope")
+}
+
+/// The value of a global constant in Godot 4.`minor`, where that is not its value in 4.4. The
+/// engine can be asked for the constants of a class, but not for these.
+pub fn changed_global(name: &str, minor: u8) -> Option<i64> {
+    const CHANGES: &[(u8, &str, i64)] = include!(concat!(env!("OUT_DIR"), "/changes.rs"));
+    let change = CHANGES.iter().rfind(|&&(since, changed, _)| since <= minor && changed == name);
+    change.map(|&(.., value)| value)
 }
 
 impl std::fmt::Debug for Class {
@@ -211,6 +220,16 @@ mod tests {
         assert_eq!(body.property("position").unwrap().getter, Some("get_position"));
         assert_eq!(body.constant("NOTIFICATION_READY"), Some(&Constant::Int(13)));
         assert!(class("Vector2").is_none());
+    }
+
+    #[test]
+    fn a_global_constant_changes_with_the_version_that_changed_it() {
+        let values = [4, 5, 9].map(|minor| changed_global("PROPERTY_HINT_MAX", minor));
+        assert_eq!(values, [None, Some(45), Some(45)]);
+        assert_eq!(
+            [6, 7].map(|minor| changed_global("JOY_BUTTON_SDL_MAX", minor)),
+            [None, Some(26)]
+        );
     }
 
     #[test]

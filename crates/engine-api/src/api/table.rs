@@ -53,7 +53,7 @@ fn add_record(members: &mut Members, class: &'static Class, fields: &[&'static s
             members
                 .constants
                 .extend(values.iter().map(|&(name, value)| (name, Constant::Int(value))));
-            members.enums.insert(name, Enum { is_bitfield: flags == "b", members: values });
+            members.enums.insert(name, Enum { class, is_bitfield: flags == "b", members: values });
         }
         ["n", ref rest @ ..] => members.constructors.push(params(rest)),
         ["o", symbol, right, result] => members.operators.push(Operation {
@@ -121,7 +121,11 @@ fn constant(text: &str, ty: EngineType) -> Constant {
             Constant::Text(kind, between('"', '"').unwrap_or("").into())
         }
         flat if flat.is_flat() => {
-            Constant::Flat(flat, between('(', ')').unwrap_or("").split(',').map(number).collect())
+            let numbers = between('(', ')').unwrap_or("").split(',').map(number::<f64>);
+            // The description prints six digits, and each channel of its colours is a byte.
+            let channel = |number: f64| f64::from((number * 255.0).round() as f32 / 255.0);
+            let exact = |number| if flat == Color { channel(number) } else { number };
+            Constant::Flat(flat, numbers.map(exact).collect())
         }
         _ => Constant::zero(ty),
     }

@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use godot::classes::{ClassDb, ProjectSettings, ResourceLoader, ResourceUid};
 use godot::prelude::*;
-use turmeric_engine_api::{Project, ProjectClass};
+use godot::sys::GdextBuild;
+use parking_lot::Mutex;
+use turmeric_engine_api::{Project, ProjectClass, api};
 
 use super::resource_types::{self, ResourceType};
 
@@ -15,6 +17,8 @@ pub struct OpenProject {
     global_classes: OnceLock<BTreeMap<String, ProjectClass>>,
     /// Finding them lists every setting, which takes milliseconds.
     autoloads: OnceLock<Vec<String>>,
+    /// Of each native class that has been asked about, since listing them takes as long.
+    members: Mutex<BTreeMap<String, Vec<String>>>,
 }
 
 impl OpenProject {
@@ -74,6 +78,35 @@ impl Project for OpenProject {
     fn names(&self) -> Vec<String> {
         self.global_classes().keys().chain(self.autoload_names()).cloned().collect()
     }
+
+    fn members(&self, class: &str) -> Vec<String> {
+        self.members.lock().entry(class.to_owned()).or_insert_with(|| members_of(class)).clone()
+    }
+
+    fn constant(&self, class: &str, name: &str) -> Option<i64> {
+        if class == api::globals().name {
+            return api::changed_global(name, GdextBuild::godot_runtime_version_triple().1);
+        }
+        let classes = ClassDb::singleton();
+        classes
+            .class_has_integer_constant(class, name)
+            .then(|| classes.class_get_integer_constant(class, name))
+    }
+}
+
+fn members_of(class: &str) -> Vec<String> {
+    let classes = ClassDb::singleton();
+    let lists = [
+        classes.class_get_method_list(class),
+        classes.class_get_property_list(class),
+        classes.class_get_signal_list(class),
+    ];
+    let described = lists.iter().flat_map(Array::iter_shared);
+    let constants = classes.class_get_integer_constant_list(class);
+    described
+        .map(|member| member.get_or_nil("name").to_string())
+        .chain(constants.as_slice().iter().map(GString::to_string))
+        .collect()
 }
 
 /// The path of an autoload, and whether its "Global Variable" box is ticked.
