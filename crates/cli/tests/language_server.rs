@@ -71,9 +71,31 @@ impl Client {
         self.request(&format!("textDocument/{method}"), params)
     }
 
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    /// The ranges that renaming `fläche` from `main.tur` changes, by address.
+    fn renamed(&mut self) -> Value {
+        let mut changes =
+            self.ask("rename", 26, json!({ "newName": "area" })).unwrap()["changes"].take();
+        for edit in changes
+            .as_object_mut()
+            .unwrap()
+            .values_mut()
+            .flat_map(|edits| edits.as_array_mut().unwrap())
+        {
+            *edit = edit["range"].take();
+        }
+        changes
+    }
+
     fn open(&mut self, name: &str, text: &str) {
-        let document =
-            json!({ "uri": self.uri(name), "languageId": "turmeric", "version": 1, "text": text });
+        self.open_at(&self.uri(name), text);
+    }
+
+    fn open_at(&mut self, uri: &str, text: &str) {
+        let document = json!({ "uri": uri, "languageId": "turmeric", "version": 1, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": document }));
     }
 
@@ -169,6 +191,115 @@ fn navigates_and_renames_across_files() {
     let copy = Url::parse(library["uri"].as_str().unwrap()).unwrap().to_file_path().unwrap();
     let line = library["range"]["start"]["line"].as_u64().unwrap() as usize;
     assert!(std::fs::read_to_string(copy).unwrap().lines().nth(line).unwrap().contains("print"));
+    client.finish();
+}
+
+#[test]
+fn every_answer_follows_what_other_programs_write() {
+    let mut client = Client::start();
+    let shapes = client.uri("shapes.tur");
+    assert_eq!(client.ask("definition", 26, json!({})).unwrap()["range"], range(2, 6, 12));
+    client.write("shapes.tur", &format!("\n{SHAPES}"));
+    assert_eq!(client.ask("definition", 26, json!({})).unwrap()["range"], range(3, 6, 12));
+    client.write("shapes.tur", &SHAPES.replace("a square", "a tile"));
+    let hover = client.ask("hover", 26, json!({})).unwrap();
+    assert!(hover["contents"]["value"].as_str().unwrap().ends_with("Of a tile."), "{hover}");
+
+    // Neither the size nor the date tells of this change.
+    let file = client.folder.path().join("shapes.tur");
+    let date = file.metadata().unwrap().modified().unwrap();
+    client.write("shapes.tur", &format!("\n{}", SHAPES.replace("a square", "a box")));
+    std::fs::File::options().write(true).open(file).unwrap().set_modified(date).unwrap();
+    client.write("new.tur", "(import shapes :refer [fläche])");
+    let changes = client.renamed();
+    assert_eq!(changes[&shapes], json!([range(1, 26, 32), range(3, 6, 12)]));
+    assert_eq!(changes[client.uri("new.tur")], json!([range(0, 23, 29)]));
+
+    client.write("shapes.tur", "(defmodule shapes)");
+    client.edit(range(1, 31, 32), "3");
+    while client.diagnostics("main.tur") == json!([]) {}
+    client.finish();
+}
+
+#[test]
+fn a_byte_order_mark_counts_only_where_the_client_sent_it() {
+    let mut client = Client::start();
+    let (shapes, text) = (
+        client.uri("shapes.tur"),
+        format!("\u{feff}{}", SHAPES.replace("\n;;; Of a square.\n", " ")),
+    );
+    client.write("shapes.tur", &text);
+    assert_eq!(client.renamed()[&shapes], json!([range(0, 26, 32), range(0, 40, 46)]));
+    assert_eq!(client.ask("definition", 26, json!({})).unwrap()["range"], range(0, 40, 46));
+    client.open("shapes.tur", &text);
+    assert_eq!(client.renamed()[&shapes], json!([range(0, 27, 33), range(0, 41, 47)]));
+    client.finish();
+}
+
+#[test]
+fn a_lone_carriage_return_ends_a_line() {
+    let mut client = Client::start();
+    client.write("shapes.tur", &SHAPES.replacen('\n', "\r", 1));
+    client.open("main.tur", &MAIN.replace("\r\n", "\r"));
+    let changes = client.renamed();
+    assert_eq!(changes[client.uri("main.tur")], json!([range(0, 23, 29), range(1, 24, 30)]));
+    assert_eq!(changes[client.uri("shapes.tur")], json!([range(0, 26, 32), range(2, 6, 12)]));
+    assert_eq!(
+        client.ask("documentSymbol", 0, json!({})).unwrap()[0]["selectionRange"],
+        range(1, 6, 7)
+    );
+    client.edit(range(1, 22, 22), "   ");
+    let options = json!({ "options": { "tabSize": 2, "insertSpaces": true } });
+    let edits = client.ask("formatting", 0, options).unwrap();
+    assert_eq!(edits[0]["range"]["end"], json!({ "line": 2, "character": 0 }));
+    assert_eq!(edits[0]["newText"], MAIN.replace("\r\n", "\n"));
+    client.finish();
+}
+
+#[test]
+fn an_old_revision_does_not_stand_for_its_file() {
+    let mut client = Client::start();
+    let (main, shapes) = (client.uri("main.tur"), client.uri("shapes.tur"));
+    let revision = |uri: &str| uri.replace("file://", "git:") + "?ref=HEAD";
+    client.open_at(&revision(&shapes), &format!("\n\n{SHAPES}"));
+    client.open_at(&revision(&main), &format!("\n{MAIN}"));
+    let expected = json!({
+        &main: [range(0, 23, 29), range(1, 24, 30)],
+        &shapes: [range(0, 26, 32), range(2, 6, 12)],
+    });
+    assert_eq!(client.renamed(), expected);
+
+    let mut cursor = json!({ "textDocument": { "uri": revision(&main) }, "position": { "line": 2, "character": 26 } });
+    let found = client.request("textDocument/definition", cursor.clone());
+    assert_eq!(found, Ok(json!({ "uri": shapes, "range": range(2, 6, 12) })));
+    cursor["newName"] = json!("area");
+    assert!(client.request("textDocument/rename", cursor).unwrap_err().contains("only a view"));
+
+    // Closing it leaves the unsaved text of the file in force.
+    client.open("shapes.tur", &format!("\n{SHAPES}"));
+    client.notify("textDocument/didClose", json!({ "textDocument": { "uri": revision(&shapes) } }));
+    assert_eq!(client.ask("definition", 26, json!({})).unwrap()["range"], range(3, 6, 12));
+    client.finish();
+}
+
+#[test]
+fn a_rename_leaves_no_saved_value_behind() {
+    let mut client = Client::start();
+    let script = "(defgodot-script Hero :extends Node :exports ((top-speed : float 1.0))\n(defn f [] top-speed))";
+    let scene = |resource: &str, rest: &str| {
+        format!("[ext_resource path=\"res://{resource}\" id=\"1\"]\n{rest}\n")
+    };
+    client.write("main.tur", script);
+    client.open("main.tur", script);
+    client.write("knight.gd", "extends \"main.tur\"\n");
+    client.write("knight.tscn", &scene("knight.gd", ""));
+    client.write("car.tscn", &scene("shapes.tur", "top_speed = 9.0"));
+    assert!(client.ask("rename", 12, json!({ "newName": "pace" })).is_ok());
+    for line in ["top_speed = 2.0", "tracks/0/path = NodePath(\"Knight:top_speed\")"] {
+        client.write("level.tscn", &scene("knight.tscn", line));
+        let refusal = client.ask("rename", 12, json!({ "newName": "pace" })).unwrap_err();
+        assert!(refusal.contains("res://level.tscn:2"), "{refusal}");
+    }
     client.finish();
 }
 

@@ -2,6 +2,7 @@
 
 mod positions;
 mod requests;
+mod scenes;
 mod workspace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -45,6 +46,9 @@ fn capabilities() -> Value {
 fn listen(connection: &Connection) -> Result<bool> {
     let mut workspace = Workspace::default();
     for message in &connection.receiver {
+        if matches!(message, Message::Request(_)) || connection.receiver.is_empty() {
+            workspace.notice_changes();
+        }
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(true),
             Message::Request(request) => {

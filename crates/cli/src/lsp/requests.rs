@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use gen_lsp_types::{self as lsp, TextDocumentPositionParams as Cursor, Uri};
 use turmeric_ide::{Location, Meaning, OutlineItem, SymbolKind};
-use turmeric_syntax::{Diagnostic, FileId, SourceFile, SourceMap, Span};
+use turmeric_syntax::{Diagnostic, FileId, SourceMap, Span};
 
-use super::positions::{self, range, units};
+use super::positions::{Lines, units};
 use super::workspace::{Buffer, Workspace};
 
 fn place(workspace: &Workspace, cursor: &Cursor) -> Result<(Buffer, usize)> {
     let buffer = workspace.buffer(&cursor.text_document.uri)?;
-    let offset = positions::offset(&buffer.file, cursor.position);
+    let offset = buffer.lines().offset(cursor.position);
     Ok((buffer, offset))
 }
 
@@ -46,8 +46,8 @@ fn diagnostic(
     let (mut bytes, mut message) = (found.span.range(), found.message.clone());
     if file.path != buffer.file.path {
         notes.insert(0, (found.span, message.clone()));
-        (bytes, message) =
-            (0..0, format!("{}:{}: {message}", file.path, file.line(found.span.start)));
+        let line = Lines::new(&file.text).position(bytes.start).line + 1;
+        (bytes, message) = (0..0, format!("{}:{line}: {message}", file.path));
     }
     message.extend(found.help.iter().map(|help| format!("\nhelp: {help}")));
     let related = |(span, message): (Span, String)| {
@@ -63,7 +63,7 @@ fn diagnostic(
         lsp::DiagnosticSeverity::Warning
     };
     lsp::Diagnostic {
-        range: range(&buffer.file, &bytes),
+        range: buffer.lines().range(&bytes),
         severity: Some(severity),
         code: None,
         code_description: None,
@@ -78,7 +78,7 @@ fn diagnostic(
 pub fn completion(workspace: &mut Workspace, cursor: Cursor) -> Result<Vec<lsp::CompletionItem>> {
     let (buffer, offset) = place(workspace, &cursor)?;
     let completions = workspace.document(&buffer).complete(offset);
-    let range = range(&buffer.file, &completions.replace);
+    let range = buffer.lines().range(&completions.replace);
     let items = completions.items.into_iter().map(|item| lsp::CompletionItem {
         kind: Some(kinds(item.kind).0),
         detail: Some(item.detail).filter(|detail| !detail.is_empty()),
@@ -139,7 +139,7 @@ pub fn hover(workspace: &mut Workspace, cursor: Cursor) -> Result<Option<lsp::Ho
     paragraphs.extend(meaning.doc);
     paragraphs.extend(meaning.engine_class.map(|class| format!("From Godot's `{class}`.")));
     let contents = markdown(paragraphs.join("\n\n")).into();
-    Ok(Some(lsp::Hover { contents, range: Some(range(&buffer.file, &meaning.range)) }))
+    Ok(Some(lsp::Hover { contents, range: Some(buffer.lines().range(&meaning.range)) }))
 }
 
 pub fn definition(workspace: &mut Workspace, cursor: Cursor) -> Result<Option<lsp::Location>> {
@@ -152,8 +152,10 @@ pub fn definition(workspace: &mut Workspace, cursor: Cursor) -> Result<Option<ls
 
 /// The files worth searching for a name.
 fn candidates(workspace: &mut Workspace, buffer: &Buffer, meaning: &Meaning) -> Vec<Buffer> {
-    let Some(definition) =
-        meaning.definition.as_ref().filter(|_| meaning.kind != SymbolKind::Local)
+    let Some(definition) = meaning
+        .definition
+        .as_ref()
+        .filter(|_| meaning.kind != SymbolKind::Local && buffer.view.is_none())
     else {
         return vec![buffer.clone()];
     };
@@ -189,8 +191,13 @@ pub fn references(
 }
 
 pub fn rename(workspace: &mut Workspace, params: lsp::RenameParams) -> Result<lsp::WorkspaceEdit> {
+    // Edits made from stale text would damage files, and a file's date can miss a change.
+    workspace.reread_disk();
     let (buffer, meaning) = meaning(workspace, &params.text_document_position_params)?;
     let meaning = meaning.context("there is no name here to rename")?;
+    if let Some(definition) = meaning.definition.as_ref().filter(|place| !place.is_library()) {
+        check_reach(workspace, &buffer, &meaning, &definition.file.path)?;
+    }
     let mut changes: HashMap<Uri, Vec<lsp::TextEdit>> = HashMap::new();
     for other in candidates(workspace, &buffer, &meaning) {
         for range in workspace
@@ -209,26 +216,48 @@ pub fn rename(workspace: &mut Workspace, params: lsp::RenameParams) -> Result<ls
     Ok(lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() })
 }
 
+/// Refuses a rename that would miss uses of a name which is defined in this file.
+fn check_reach(
+    workspace: &mut Workspace,
+    buffer: &Buffer,
+    meaning: &Meaning,
+    file: &str,
+) -> Result<()> {
+    use SymbolKind::{Field, Function, Method, Signal};
+    let name = &meaning.name;
+    if let Some(view) = &buffer.view {
+        ensure!(view.0 == file, "this is only a view; rename `{name}` in the file itself");
+    }
+    if matches!(meaning.kind, Field | Function | Method | Signal)
+        && let Some((path, line)) = workspace.saved_use(buffer, file, name)
+    {
+        bail!(
+            "`{name}` is also named at {path}:{line}; change it there first, so that nothing is lost"
+        );
+    }
+    Ok(())
+}
+
 pub fn symbols(
     workspace: &mut Workspace,
     params: lsp::DocumentSymbolParams,
 ) -> Result<Vec<lsp::DocumentSymbol>> {
     #[expect(deprecated, reason = "the protocol's type still has the field")]
-    fn convert(file: &SourceFile, items: Vec<OutlineItem>) -> Vec<lsp::DocumentSymbol> {
+    fn convert(lines: &Lines, items: Vec<OutlineItem>) -> Vec<lsp::DocumentSymbol> {
         let symbols = items.into_iter().map(|item| lsp::DocumentSymbol {
             name: item.name,
             detail: None,
             kind: kinds(item.kind).1,
             tags: None,
             deprecated: None,
-            range: range(file, &item.extent),
-            selection_range: range(file, &item.range),
-            children: Some(convert(file, item.children)),
+            range: lines.range(&item.extent),
+            selection_range: lines.range(&item.range),
+            children: Some(convert(lines, item.children)),
         });
         symbols.collect()
     }
     let file = workspace.buffer(&params.text_document.uri)?.file;
-    Ok(convert(&file, turmeric_ide::outline(&file.text, &file.path)))
+    Ok(convert(&Lines::new(&file.text), turmeric_ide::outline(&file.text, &file.path)))
 }
 
 /// A text that cannot be read gets no edits: its diagnostics already say why.
@@ -238,6 +267,7 @@ pub fn formatting(
 ) -> Result<Vec<lsp::TextEdit>> {
     let file = workspace.buffer(&params.text_document.uri)?.file;
     let formatted = turmeric_syntax::format(FileId::default(), &file.text, &file.path).ok();
-    let edit = |new_text| lsp::TextEdit { range: range(&file, &(0..file.text.len())), new_text };
+    let range = Lines::new(&file.text).range(&(0..file.text.len()));
+    let edit = |new_text| lsp::TextEdit { range, new_text };
     Ok(formatted.filter(|text| **text != *file.text).map(edit).into_iter().collect())
 }

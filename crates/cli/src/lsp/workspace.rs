@@ -1,6 +1,6 @@
 //! The documents that the client has open, and a compiler for each project that they are in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use turmeric_ide::{Document, Location};
 use turmeric_syntax::SourceFile;
 use url::Url;
 
-use super::positions;
+use super::positions::Lines;
+use super::scenes;
 use crate::files;
 use crate::project::{self, Disk};
 
@@ -35,6 +36,15 @@ pub struct Buffer {
     root: Root,
     pub file: Arc<SourceFile>,
     pub version: Option<i32>,
+    /// The address of a text that is no file, such as an old revision of one. It sees its project,
+    /// but nothing sees it.
+    pub view: Option<Uri>,
+}
+
+impl Buffer {
+    pub fn lines(&self) -> Lines<'_> {
+        Lines::new(&self.file.text)
+    }
 }
 
 fn new_compiler() -> Compiler {
@@ -43,12 +53,15 @@ fn new_compiler() -> Compiler {
 
 impl Workspace {
     pub fn open(&mut self, document: lsp::TextDocumentItem) {
-        let file = Url::parse(&document.uri.0).ok().and_then(|url| url.to_file_path().ok());
+        let url = Url::parse(&document.uri.0).ok();
+        let file = url.as_ref().and_then(|url| url.to_file_path().ok());
+        let is_file = file.is_some() && url.is_some_and(|url| url.scheme() == "file");
+        let view = (!is_file).then(|| document.uri.clone());
         let root = file.as_deref().and_then(project::root_of);
         let path = file.map_or(document.uri.0.clone(), |file| self.project(&root).0.path_of(&file));
         let file = Arc::new(SourceFile::new(&path, document.text));
         self.reread_disk();
-        self.store(document.uri, Buffer { root, file, version: Some(document.version) });
+        self.store(document.uri, Buffer { root, file, version: Some(document.version), view });
     }
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
@@ -60,8 +73,9 @@ impl Workspace {
             let text = match change {
                 TextDocumentContentChangeWholeDocument(change) => change.text,
                 TextDocumentContentChangePartial(change) => {
+                    let lines = buffer.lines();
                     let [start, end] =
-                        [change.range.start, change.range.end].map(|at| positions::offset(old, at));
+                        [change.range.start, change.range.end].map(|at| lines.offset(at));
                     [&old.text[..start], &change.text, &old.text[end.max(start)..]].concat()
                 }
             };
@@ -85,6 +99,9 @@ impl Workspace {
     }
 
     fn set_unsaved(&mut self, buffer: &Buffer, text: Option<String>) {
+        if buffer.view.is_some() {
+            return;
+        }
         let (disk, compiler) = self.project(&buffer.root);
         disk.set_unsaved(&buffer.file.path, text);
         compiler.invalidate(&buffer.file.path);
@@ -102,6 +119,14 @@ impl Workspace {
         self.projects.values_mut().for_each(|(disk, _)| disk.rescan());
         self.restart_compilers();
         self.recheck_all();
+    }
+
+    /// As [`Self::reread_disk`], if anything that was read seems to have changed. Clients need not
+    /// report what other programs do.
+    pub fn notice_changes(&mut self) {
+        if self.projects.values().any(|(disk, _)| disk.has_changed()) {
+            self.reread_disk();
+        }
     }
 
     pub fn restart_compilers(&mut self) {
@@ -136,9 +161,11 @@ impl Workspace {
 
     /// The files that could refer to something that `buffer` can: its project's, or else its folder's.
     pub fn neighbours(&mut self, buffer: &Buffer, definition: &Location) -> Vec<Buffer> {
-        let open = self.open.values().filter(|other| other.root == buffer.root);
+        let open =
+            self.open.values().filter(|other| other.root == buffer.root && other.view.is_none());
         let mut paths: BTreeSet<String> = open.map(|other| other.file.path.to_string()).collect();
         paths.extend((!definition.is_library()).then(|| definition.file.path.to_string()));
+        let known = paths.clone();
         let (disk, _) = self.project(&buffer.root);
         let folder = Path::new(&*buffer.file.path).parent().filter(|_| buffer.root.is_none());
         let siblings = folder
@@ -153,22 +180,44 @@ impl Workspace {
                 .filter(|file| files::is_turmeric(file))
                 .map(|file| disk.path_of(&file)),
         );
+        // Links can give a file several paths, and it must not be edited once for each.
+        let real = |path: &String| disk.file_at(path).canonicalize().ok();
+        let mut taken: HashSet<PathBuf> = known.iter().filter_map(real).collect();
+        paths.retain(|path| {
+            known.contains(path) || real(path).is_none_or(|file| taken.insert(file))
+        });
         let read = |path: &String| {
             let file = Arc::new(SourceFile::new(path, disk.read(path).ok()?));
-            Some(Buffer { root: buffer.root.clone(), file, version: None })
+            Some(Buffer { root: buffer.root.clone(), file, version: None, view: None })
         };
         paths.iter().filter_map(read).collect()
     }
 
+    /// Where a scene or a resource of `from`'s project names a member of a script.
+    pub fn saved_use(
+        &mut self,
+        from: &Buffer,
+        script: &str,
+        member: &str,
+    ) -> Option<(String, usize)> {
+        scenes::saved_use(&self.project(&from.root).0, script, member)
+    }
+
     /// A place that the compiler of `from` named, as the client can open it.
     pub fn locate(&mut self, from: &Buffer, place: &Location) -> Result<lsp::Location> {
-        let (path, range) = (place.file.path, positions::range(&place.file, &place.range));
+        let (path, text) = (place.file.path, &place.file.text);
+        let view = from.view.as_ref().filter(|_| from.file.path == path && from.file.text == *text);
         // Clients compare URIs as text, so an open document keeps the spelling that it came with.
-        if let Some((uri, _)) =
-            self.open.iter().find(|(_, open)| open.root == from.root && open.file.path == path)
-        {
-            return Ok(lsp::Location { uri: uri.clone(), range });
+        let is_meant =
+            |open: &Buffer| open.view.is_none() && open.root == from.root && open.file.path == path;
+        let open = self.open.iter().find_map(|(uri, open)| is_meant(open).then_some(uri));
+        if let Some(uri) = view.or(open) {
+            return Ok(lsp::Location {
+                uri: uri.clone(),
+                range: Lines::new(text).range(&place.range),
+            });
         }
+        let range = Lines::on_disk(text).range(&place.range);
         let file = match place.is_library() {
             true => self.copy_of_library_file(&place.file)?,
             false => self.project(&from.root).0.file_at(&path),

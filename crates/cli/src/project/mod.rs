@@ -7,7 +7,8 @@ mod classes;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
+use std::time::SystemTime;
 
 use turmeric_compiler::Sources;
 use turmeric_engine_api::Project;
@@ -24,6 +25,16 @@ pub struct Disk {
     /// Texts that an editor has not saved, by the compiler's path.
     unsaved: HashMap<String, String>,
     index: OnceLock<Index>,
+    /// Each file that has been read or looked for, and the folder that it is in, as they were then.
+    seen: Mutex<HashMap<PathBuf, Stamp>>,
+}
+
+/// When a file was changed, and its size. Nothing for one that is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(file: &Path) -> Stamp {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 /// The folder of the Godot project that a file is in.
@@ -94,6 +105,12 @@ impl Disk {
     /// Forgets which classes and autoloads the project has, as its files may have changed.
     pub fn rescan(&mut self) {
         self.index.take();
+        self.seen = Mutex::default();
+    }
+
+    /// Whether anything that has been read since the last [`Self::rescan`] seems to differ now.
+    pub fn has_changed(&self) -> bool {
+        self.seen.lock().is_ok_and(|seen| seen.iter().any(|(file, then)| stamp(file) != *then))
     }
 
     /// Every file of the project.
@@ -114,6 +131,12 @@ impl Sources for Disk {
         if path.starts_with(SCHEME) && self.root.is_none() {
             return Err("no folder above this file holds `project.godot`".into());
         }
-        files::read(&self.file_at(path)).map_err(|error| error.to_string())
+        let file = self.file_at(path);
+        if let Ok(mut seen) = self.seen.lock() {
+            for watched in file.ancestors().take(2) {
+                seen.entry(watched.to_owned()).or_insert_with(|| stamp(watched));
+            }
+        }
+        files::read(&file).map_err(|error| error.to_string())
     }
 }
