@@ -109,6 +109,8 @@ pub enum UnaryOp {
     Tag,
     /// The name, a literal string, of a type tag. That of 0 is `nil`.
     TypeName,
+    /// Whether an object's count is other than 1. Null is not shared.
+    IsShared,
     /// The count of a vector's elements. Fails on null, as do the next three.
     VecLen,
     /// Whether a continuation can still be resumed.

@@ -188,7 +188,7 @@ impl Verifier<'_> {
             Convert => crosses || matches!((from, to), (F64, F32) | (F32, F64)),
             ConvertUnsigned | Bits => crosses,
             TypeName => (from, to) == (Int, Ref),
-            Tag | VecLen | Resumable | GenDone | FutureDone => (from, to) == (Ref, Int),
+            Tag | IsShared | VecLen | Resumable | GenDone | FutureDone => (from, to) == (Ref, Int),
         };
         if fits { Ok(()) } else { Err(format!("it does not take {from:?} to {to:?}")) }
     }

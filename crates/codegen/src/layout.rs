@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Repr, Ty, TyKind, TypeId, Types};
@@ -76,7 +76,7 @@ pub(crate) fn slots(kinds: &[Kind]) -> Slots {
 pub(crate) struct Layouts {
     known: FxHashMap<Ty, Rc<Layout>>,
     records: FxHashMap<Ty, Rc<Records>>,
-    host_holders: FxHashMap<Ty, bool>,
+    code_runners: FxHashMap<Ty, bool>,
     cycles: Cycles,
 }
 
@@ -129,30 +129,37 @@ impl Layouts {
         types.as_named(ty).is_some_and(|(id, _)| self.cycles.holds_itself(types, id))
     }
 
-    /// Whether a value may keep alive an object that belongs to the program's host. Any primitive
-    /// that is a reference may be one, unless it is a container of something else.
-    pub fn may_hold_host_object(&mut self, types: &Types, ty: Ty) -> bool {
-        if let Some(&known) = self.host_holders.get(&ty) {
+    /// Whether releasing a value may run code: an object of the host's may have a script, and a
+    /// generator, a continuation or a task may have defers. A closure or an `any` may hold those.
+    pub fn release_runs_code(&mut self, types: &Types, ty: Ty) -> bool {
+        if let Some(&known) = self.code_runners.get(&ty) {
             return known;
         }
-        // A type adds nothing by holding itself.
-        self.host_holders.insert(ty, false);
-        let mut parts: SmallVec<[Ty; 8]> = types.kind(ty).children().collect();
-        let holds = match types.kind(ty) {
-            TyKind::Any => true,
-            TyKind::Fn(..) | TyKind::Forall(_) => return false,
-            TyKind::Named(id, args) => {
-                let def = types.def(*id);
-                parts.extend(
-                    def.variants().iter().flat_map(|variant| &variant.fields).map(|field| field.ty),
-                );
-                parts.extend(if let Repr::Opaque(base) = def.repr { Some(base) } else { None });
-                matches!(&def.repr, Repr::Primitive(kinds) if args.is_empty() && kinds.contains(&Kind::Ref))
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::from_iter([ty]));
+        while let Some(part) = pending.pop() {
+            let mut inner: SmallVec<[Ty; 8]> = types.kind(part).children().collect();
+            let runs_code = match (self.code_runners.get(&part), types.kind(part)) {
+                (Some(false), _) => continue,
+                (Some(true), _) => true,
+                (_, TyKind::Any | TyKind::Bound(..) | TyKind::Fn(..) | TyKind::Forall(_)) => true,
+                (_, TyKind::Named(id, _)) => {
+                    let def = types.def(*id);
+                    let fields = def.variants().iter().flat_map(|variant| &variant.fields);
+                    inner.extend(fields.map(|field| field.ty));
+                    inner.extend(if let Repr::Opaque(base) = def.repr { Some(base) } else { None });
+                    matches!(&def.repr, Repr::Primitive(kinds) if kinds.contains(&Kind::Ref))
+                        && !matches!(def.name.as_str(), "Vec" | "StringBuilder")
+                }
+                _ => false,
+            };
+            if runs_code {
+                self.code_runners.insert(ty, true);
+                return true;
             }
-            _ => false,
-        } || parts.into_iter().any(|part| self.may_hold_host_object(types, part));
-        self.host_holders.insert(ty, holds);
-        holds
+            pending.extend(inner.into_iter().filter(|&inner| seen.insert(inner)));
+        }
+        self.code_runners.extend(seen.into_iter().map(|part| (part, false)));
+        false
     }
 
     fn compute(&mut self, types: &mut Types, ty: Ty) -> Rc<Layout> {

@@ -49,14 +49,40 @@ pub fn generate(
     roots: &[Callee],
     options: Options,
 ) -> Result<Generated, Vec<Diagnostic>> {
+    generate_with(defs, roots, options, true)
+}
+
+/// As [`generate`], but inlines, folds, reuses and borrows as little as it can. The code is slow,
+/// and is what optimised code is compared with.
+pub fn generate_unoptimised(
+    defs: &mut dyn Definitions,
+    roots: &[Callee],
+    options: Options,
+) -> Result<Generated, Vec<Diagnostic>> {
+    generate_with(defs, roots, options, false)
+}
+
+fn generate_with(
+    defs: &mut dyn Definitions,
+    roots: &[Callee],
+    options: Options,
+    optimises: bool,
+) -> Result<Generated, Vec<Diagnostic>> {
     let arena = Arena::new();
-    let mut program = Program::new(defs, &arena, options);
+    let mut program = Program::new(defs, &arena, options, optimises);
     let routine = |root| {
         let instance = program.specialise(root, None, Span::default())?;
         Some(program.routine(&instance, 0, false))
     };
     let roots: Vec<RoutineId> = roots.iter().filter_map(routine).collect();
-    let (graphs, ids) = lower_reachable(&mut program, &roots);
+    let (mut graphs, mut ids) = lower_reachable(&mut program, &roots);
+    // Each resumption copies registers, but a variable that a closure uses is shared by all.
+    while program.may_resume_twice && !program.exposed.is_empty() {
+        for (source, variable) in program.exposed.drain(..) {
+            source.local(variable).in_cell.set(true);
+        }
+        (graphs, ids) = lower_reachable(&mut program, &roots);
+    }
     if program.incomplete || !program.diagnostics.is_empty() {
         return Err(program.diagnostics);
     }
@@ -64,8 +90,7 @@ pub fn generate(
     let summaries = Summaries::new(&graphs, program.routines.len());
     let context = finish::Context { summaries: &summaries, functions: &ids };
     let mut functions = Vec::with_capacity(graphs.len());
-    for (routine, mut graph) in graphs {
-        optimise::optimise(&mut graph, &summaries.effects);
+    for (routine, graph) in graphs {
         let function = finish::finish(&mut program, &context, routine, graph);
         functions.push(function.map_err(|error| vec![error])?);
     }

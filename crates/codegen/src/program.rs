@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use turmeric_ir::{Callee, Definitions, Function, Ty};
+use turmeric_ir::{Callee, Definitions, Function, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 use typed_arena::Arena;
 
@@ -62,6 +62,12 @@ impl RoutineId {
 pub struct Program<'a> {
     pub defs: &'a mut dyn Definitions,
     pub options: Options,
+    pub optimises: bool,
+    /// Some code handles an effect with a continuation that can be resumed many times, or performs
+    /// one that another unit may handle so.
+    pub may_resume_twice: bool,
+    /// Variables that a closure shares, but that stay in registers while effects may be performed.
+    pub exposed: Vec<(Rc<Source<'a>>, LocalId)>,
     pub tables: Tables,
     pub layouts: Layouts,
     pub routines: Vec<Routine<'a>>,
@@ -85,10 +91,14 @@ impl<'a> Program<'a> {
         defs: &'a mut dyn Definitions,
         functions: &'a Arena<Arc<Function>>,
         options: Options,
+        optimises: bool,
     ) -> Self {
         Self {
             defs,
             options,
+            optimises,
+            may_resume_twice: false,
+            exposed: vec![],
             tables: Tables::default(),
             layouts: Layouts::default(),
             routines: vec![],

@@ -267,21 +267,66 @@ fn many_variants_make_a_table() {
 #[test]
 fn what_a_loop_cannot_change_is_done_before_it() {
     check(
-        "(def ^mut scale 2.0)
-         (defn subject [xs : (Vec float) gain : float] : nil
+        "(defn subject [xs : (Vec float) gain : float scale : float] : nil
            (for-range [i 0 (vec-len xs)] (set! (at xs i) (- 1.0 (* gain scale)))))",
         expect![[r#"
-            0 Unary op=VecLen src=r1 dst=r3
-            1 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r4]
-            2 Binary op=Mul left=r2 right=r4 dst=r4
-            3 Move src=0x3ff0000000000000 dst=r2
-            4 Binary op=Sub left=r2 right=r4 dst=r4
-            5 Move src=0 dst=r5
-            6 Branch test=Lt left=r5 right=r3 when=false target=10
-            7 VecSet vec=r1 index=r5 stride=1 slot=0 values=[r4]
-            8 Binary op=Add left=r5 right=1 dst=r5
-            9 Jump target=6
-            10 Return values=[]
+            0 Unary op=VecLen src=r1 dst=r4
+            1 Binary op=Mul left=r2 right=r3 dst=r3
+            2 Move src=0x3ff0000000000000 dst=r2
+            3 Binary op=Sub left=r2 right=r3 dst=r3
+            4 Move src=0 dst=r5
+            5 Branch test=Lt left=r5 right=r4 when=false target=9
+            6 VecSet vec=r1 index=r5 stride=1 slot=0 values=[r3]
+            7 Binary op=Add left=r5 right=1 dst=r5
+            8 Jump target=5
+            9 Return values=[]
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_reads_again_what_another_thread_may_write() {
+    check(
+        "(def ^mut limit 9)
+         (defn subject [jobs : (Vec int)] : int
+           (let [before limit]
+             (while (< (vec-len jobs) limit) nil)
+             (- limit before)))",
+        expect![[r#"
+            0 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r2]
+            1 Unary op=VecLen src=r1 dst=r3
+            2 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r4]
+            3 Branch test=Lt left=r3 right=r4 when=true target=1
+            4 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r4]
+            5 Binary op=Sub left=r4 right=r2 dst=r4
+            6 Return values=[r4]
+        "#]],
+    );
+}
+
+#[test]
+fn only_a_release_that_may_run_code_forgets_memory() {
+    check(
+        "(def ^mut score 0)
+         (defn subject [waves : (Vec (Generator int))] : int
+           (vec-truncate! waves score)
+           score)",
+        expect![[r#"
+            0 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r2]
+            1 VecTruncate vec=r1 length=r2
+            2 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r2]
+            3 Return values=[r2]
+        "#]],
+    );
+    check(
+        "(def ^mut score 0)
+         (defn subject [names : (Vec cstr)] : int
+           (vec-truncate! names score)
+           score)",
+        expect![[r#"
+            0 LoadGlobal global=GlobalIndex(1) slot=0 dsts=[r2]
+            1 VecTruncate vec=r1 length=r2
+            2 Return values=[r2]
         "#]],
     );
 }

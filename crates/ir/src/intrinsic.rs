@@ -67,6 +67,9 @@ intrinsics! {
     Zero = "zero",
     /// Whether two heap structs, vectors or closures are one object.
     Same = "same",
+    /// Whether an object has more than one count, as when a copy of the frame that owns it waits
+    /// in a continuation.
+    IsShared = "is-shared",
 
     /// Any value into `any` or a union. A value that is one already stays as it is.
     ToAny = "to-any",

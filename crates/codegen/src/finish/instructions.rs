@@ -94,9 +94,6 @@ impl Speller<'_> {
                 let (callee, args) = self.call(target, operands);
                 I::TailCall { callee, args, release: self.list(release) }
             }
-            Op::TailCall(target) => {
-                self.spell(&Inst { op: Op::TailCallReleasing(target, 0), ..*inst })
-            }
             Op::Return => I::Return { values: from(0) },
             Op::Panic { message, payload } => {
                 let (message, rest) = args.split_at(message.into());
@@ -110,15 +107,15 @@ impl Speller<'_> {
                 I::Closure { function: self.function(routine), captures: from(0), dst: dst() }
             }
             Op::Load { space, slot, .. } => self.load(space, args, slot, results()),
-            Op::Store { space, slot } => self.store(space, args, slot),
+            Op::Store { space, slot, .. } => self.store(space, args, slot),
             Op::VecOf { stride, refs, count } => {
                 I::VecOf { stride, refs, count, values: from(0), dst: dst() }
             }
             Op::VecFilled => I::VecFilled { count: arg(0), element: from(1), dst: dst() },
             Op::VecCopy => I::VecCopy { vec: arg(0), dst: dst() },
             Op::VecPush => I::VecPush { vec: arg(0), element: from(1) },
-            Op::VecPop => I::VecPop { vec: arg(0), element: results() },
-            Op::VecTruncate => I::VecTruncate { vec: arg(0), length: arg(1) },
+            Op::VecPop { .. } => I::VecPop { vec: arg(0), element: results() },
+            Op::VecTruncate { .. } => I::VecTruncate { vec: arg(0), length: arg(1) },
             Op::Defer => I::Defer { closure: arg(0) },
             Op::Undefer => I::Undefer { closure: arg(0) },
             Op::Catch => I::Catch { body: arg(0), rescue: arg(1), results: results() },
@@ -142,6 +139,7 @@ impl Speller<'_> {
             Op::Spawn => I::Spawn { body: arg(0), dst: dst() },
             Op::Await => I::Await { future: arg(0), results: results() },
             Op::Copy | Op::Share | Op::Keep | Op::Observe(_) => unreachable!("not one instruction"),
+            Op::TailCall(_) => unreachable!("not settled"),
             Op::Jump | Op::Branch(_) | Op::Switch => unreachable!("not plain"),
         }
     }

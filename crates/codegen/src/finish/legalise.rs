@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use turmeric_bytecode::{MAX_ARGUMENTS, MAX_SLOTS, MAX_VARIANTS};
 use turmeric_syntax::Diagnostic;
 
-use crate::ssa::{BlockId, Graph, Inst, Literal, Op, Space, Value, Values};
+use crate::ssa::{BlockId, Graph, Inst, Literal, Op, Space, Target, Value, Values};
 use crate::summary::Summaries;
 
 /// The most literals kept in registers for the whole of one loop.
@@ -29,7 +29,9 @@ pub fn check_limits(graph: &Graph) -> Result<(), Diagnostic> {
                 let message = format!("a handler must have fewer than {MAX_SLOTS} clauses");
                 return Err(Diagnostic::error(inst.site.span, message));
             }
-            Op::Load { space, slot, .. } | Op::Store { space, slot } if space != Space::State => {
+            Op::Load { space, slot, .. } | Op::Store { space, slot, .. }
+                if space != Space::State =>
+            {
                 ("the value used here holds", slot as usize + 1, MAX_SLOTS)
             }
             _ => continue,
@@ -50,8 +52,10 @@ pub fn legalise(graph: &mut Graph, summaries: &Summaries) {
             out.extend(hoisted.remove(&at.block).unwrap_or_default());
         }
         let becomes_call = |target| !summaries.needs_real_tail_call(target);
-        let kept = out.pop_if(|last| {
-            last.op == Op::Keep && matches!(inst.op, Op::TailCall(target) if becomes_call(target))
+        let is_tail_call = matches!(inst.op, Op::TailCall(_));
+        let keep = out.last().copied().filter(|last| last.op == Op::Keep && is_tail_call);
+        let kept = out.pop_if(|_| {
+            keep.is_some() && matches!(inst.op, Op::TailCall(target) if becomes_call(target))
         });
         let first_copy = out.len();
         for (position, operand) in inst.args.range().enumerate() {
@@ -71,6 +75,18 @@ pub fn legalise(graph: &mut Graph, summaries: &Summaries) {
                     &[],
                     inst.site,
                 ));
+            }
+            // The runtime keeps these for the callee. A continuation has no use for them.
+            Op::TailCall(target) => {
+                let keep = keep.filter(|_| target != Target::Continuation);
+                let held = keep.iter().flat_map(|keep| &graph[keep.args]).copied();
+                let held: Values = held.filter(|&value| graph.is_ref(value)).collect();
+                let args = graph.list(&[&graph[inst.args], &held].concat());
+                out.push(Inst {
+                    op: Op::TailCallReleasing(target, held.len() as u32),
+                    args,
+                    ..inst
+                });
             }
             _ => out.push(inst),
         }

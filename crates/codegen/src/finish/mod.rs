@@ -1,4 +1,4 @@
-//! From an optimised graph to a bytecode function.
+//! From a lowered graph to a bytecode function.
 
 mod emit;
 mod flow;
@@ -12,6 +12,7 @@ mod registers;
 use turmeric_bytecode::{Function, FunctionId, MAX_REGISTERS};
 use turmeric_syntax::Diagnostic;
 
+use crate::optimise::{optimise, optimise_counted};
 use crate::program::{Program, RoutineId};
 use crate::ssa::Graph;
 use crate::summary::Summaries;
@@ -29,6 +30,8 @@ pub fn finish(
     routine: RoutineId,
     mut graph: Graph,
 ) -> Result<Function, Diagnostic> {
+    let routines = &context.summaries.effects;
+    let awaits_counts = program.optimises && optimise(&mut graph, routines);
     legalise::check_limits(&graph)?;
     legalise::legalise(&mut graph, context.summaries);
     let (span, name) = (program.routines[routine.index()].span(), graph.origins[0].name);
@@ -36,8 +39,11 @@ pub fn finish(
         Diagnostic::error(span, format!("`{name}` {fault}"))
             .with_help("split it into smaller functions")
     };
-    let owned = ownership::count_references(&mut graph, &context.summaries.effects)
+    let owned = ownership::count_references(&mut graph, routines, program.optimises)
         .ok_or_else(|| refuse("holds too many references across too much code"))?;
+    if awaits_counts {
+        optimise_counted(&mut graph, routines);
+    }
     let registers = registers::allocate(&graph)
         .ok_or_else(|| refuse(&format!("needs more than {MAX_REGISTERS} values at once")))?;
     Ok(emit::emit(program, context, &graph, &owned, registers))

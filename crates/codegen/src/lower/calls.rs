@@ -93,6 +93,7 @@ impl<'a> Lowering<'_, 'a> {
             self.tail_call(target, args);
         } else {
             let results = self.emit(Op::Call(target), args, kinds);
+            self.note_held(result, &results);
             if result == Ty::NEVER {
                 self.unreachable::<()>();
             } else {
@@ -164,6 +165,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         let handler = Handler { clauses: clauses.iter().map(describe).collect(), shallow };
         let handler = self.program.tables.handler(handler);
+        self.program.may_resume_twice |= clauses.iter().any(|clause| clause.multishot);
         let lambdas = [body].into_iter().chain(clauses.iter().map(|clause| &clause.body));
         let closures: Values = lambdas.map(|lambda| self.lambda_closure(lambda)).collect();
         Some(self.apply(Op::Handle(handler), &closures, expr))
@@ -180,6 +182,7 @@ impl<'a> Lowering<'_, 'a> {
         let args = self.operands(args)?;
         let name = self.program.tables.constant(Constant::String(name.as_str().into()));
         let perform = Op::Perform { effect, name };
+        self.program.may_resume_twice |= expr.ty != Ty::NEVER;
         let Some(otherwise) = otherwise else { return Some(self.apply(perform, &args, expr)) };
         let ty = self.concrete(expr.ty);
         self.join(ty, |this, exit| {

@@ -26,6 +26,8 @@ pub struct Lambda {
     pub closure: Value,
     /// What a direct call passes as the closure: any that has the same captures will do.
     pub environment: Value,
+    /// What it captures whose release may run code.
+    pub(super) held: Rc<[Value]>,
     /// The locals that the body can name.
     pub(super) bindings: Rc<[(LocalId, Binding)]>,
 }
@@ -87,6 +89,7 @@ impl<'a> Lowering<'_, 'a> {
                 Binding::Variables(_) => unshared.push(*local),
             }
         }
+        let held = self.held_by_captures(&bindings);
         let captures = self.in_slot_order(captures);
         let closed = captures.is_empty() && unshared.is_empty();
 
@@ -108,7 +111,9 @@ impl<'a> Lowering<'_, 'a> {
         for (body, &closure) in group.bodies.clone().zip(&closures) {
             let environment =
                 if closed { self.zero(Kind::Ref) } else { running.unwrap_or(closure) };
-            let lambda = Some(Lambda { closure, environment, bindings: bindings.clone() });
+            self.builder.graph.code_runners.extend((!held.is_empty()).then_some(closure));
+            let (held, bindings) = (held.clone(), bindings.clone());
+            let lambda = Some(Lambda { closure, environment, held, bindings });
             self.closures.insert(closure, Known { instance: instance.clone(), body, lambda });
         }
         closures

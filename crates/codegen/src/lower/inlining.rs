@@ -38,7 +38,7 @@ impl<'a> Lowering<'_, 'a> {
         if active == 0 && (source.is_named_let(callee.body) || library && is_wrapper(body)) {
             return true;
         }
-        if self.program.options.debug && !library || body.generator {
+        if self.program.options.debug && !library || body.generator || !self.program.optimises {
             return false;
         }
         let in_script = |frame: &&Frame| frame.body == 0 && !frame.instance.source.function.library;
@@ -175,7 +175,7 @@ impl<'a> Lowering<'_, 'a> {
 }
 
 /// Whether a body only passes its parameters to one operation.
-fn is_wrapper(body: &Body) -> bool {
+pub(super) fn is_wrapper(body: &Body) -> bool {
     match &body.expr.kind {
         ExprKind::Intrinsic(_, args) | ExprKind::Native(_, args) | ExprKind::Host(_, args) => {
             args.iter().all(|arg| matches!(arg.kind, ExprKind::Local(_)))

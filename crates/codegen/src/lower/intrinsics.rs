@@ -61,6 +61,7 @@ impl<'a> Lowering<'_, 'a> {
             Floor => unary(self, UnaryOp::Floor),
             Ceil => unary(self, UnaryOp::Ceil),
             FloatBits => unary(self, UnaryOp::Bits),
+            IsShared => unary(self, UnaryOp::IsShared),
             VecLen => unary(self, UnaryOp::VecLen),
             Resumable => unary(self, UnaryOp::Resumable),
             GenDone => unary(self, UnaryOp::GenDone),
@@ -125,11 +126,18 @@ impl<'a> Lowering<'_, 'a> {
                 let (address, element) = values.split_at(2);
                 let kinds = self.builder.graph.kinds(element);
                 self.at(expr.span);
-                self.store(element_space(&kinds), address, &slots(&kinds), element);
+                let runs_code = self.release_runs_code(args[0].ty);
+                self.store(element_space(&kinds), address, &slots(&kinds), element, runs_code);
                 Some(Values::new())
             }
-            VecPop => self.giving_element(Op::VecPop, args, expr),
-            VecTruncate => self.operation(Op::VecTruncate, args, expr),
+            VecPop => {
+                let runs_code = self.release_runs_code(args[0].ty);
+                self.giving_element(Op::VecPop { runs_code }, args, expr)
+            }
+            VecTruncate => {
+                let runs_code = self.release_runs_code(args[0].ty);
+                self.operation(Op::VecTruncate { runs_code }, args, expr)
+            }
             VecCopy => self.operation(Op::VecCopy, args, expr),
 
             Panic => {
@@ -165,8 +173,7 @@ impl<'a> Lowering<'_, 'a> {
             expr.kind,
             ExprKind::Intrinsic(Div | Mod | VecLen | Resumable | GenDone | FutureDone, _)
         );
-        let stops_debugger = can_fail && self.program.options.debug;
-        Some(smallvec![self.observing(stops_debugger, |this| compute(this, &values))])
+        Some(smallvec![self.observing(can_fail, |this| compute(this, &values))])
     }
 
     fn any(&mut self, arg: &'a Expr, expr: &Expr) -> Option<Values> {

@@ -51,9 +51,22 @@ pub fn lower(program: &mut Program, routine: RoutineId) -> Graph {
         let live = prune(&mut graph);
         let mut wrong = guesses.iter().filter(|guess| live[guess.closure.index()]).peekable();
         if wrong.peek().is_none() {
+            if graph.insts.iter().any(|inst| may_perform(inst.op)) {
+                let variables = guesses.iter().map(|guess| (guess.source.clone(), guess.variable));
+                program.exposed.extend(variables);
+            }
             return graph;
         }
         wrong.for_each(|guess| guess.source.local(guess.variable).in_cell.set(true));
+    }
+}
+
+/// Whether an operation may lead to an effect that is handled outside the current frame.
+fn may_perform(op: Op) -> bool {
+    match op {
+        Op::Call(target) => !matches!(target, ssa::Target::Native { .. } | ssa::Target::Host(_)),
+        Op::Perform { .. } | Op::Handle(_) | Op::Catch | Op::Discontinue | Op::GenAdvance => true,
+        _ => false,
     }
 }
 
@@ -114,6 +127,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
         let body = &source.bodies[routine.body];
         let result = program.concrete(&routine.instance, body.result);
         let mut builder = Builder::new(&program.layout(result).kinds);
+        builder.folds = program.optimises;
         let library = source.function.library;
         builder.graph.origins.push(Origin { name: body.name, library, inlined_at: None });
         builder.site.span = routine.span();
@@ -151,6 +165,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
             let layout = self.local_layout(param);
             args.push(layout.kinds.iter().map(|&kind| self.builder.parameter(kind)).collect());
         }
+        self.watched.first_own_value = self.builder.graph.value_count();
         if let Some(closure) = closure.filter(|_| routine.body != 0) {
             self.open_closure(closure);
         }
@@ -253,6 +268,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
 
     fn value(&mut self, expr: &'a Expr) -> Option<Values> {
         let values = self.evaluate(expr)?;
+        self.note_held(expr.ty, &values);
         if expr.ty == Ty::NEVER { self.unreachable() } else { Some(values) }
     }
 

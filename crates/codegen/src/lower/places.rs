@@ -60,7 +60,10 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn bind(&mut self, local: LocalId, values: Values) {
         let facts = self.source().local(local);
         let binding = if facts.in_cell.get() {
-            Binding::Cell(self.record(0, values))
+            let ty = self.source().function.locals[local.0 as usize].ty;
+            let cell = self.record(0, values);
+            self.note_held(ty, &[cell]);
+            Binding::Cell(cell)
         } else if facts.assigned {
             let values = self.make_visible(values);
             self.variables(&values)
@@ -113,7 +116,8 @@ impl<'a> Lowering<'_, 'a> {
         let place = self.place(target)?;
         let values = self.value(value)?;
         self.at(span);
-        self.write_place(&place, values);
+        let runs_code = self.release_runs_code(target.ty);
+        self.write_place(&place, values, runs_code);
         Some(Values::new())
     }
 
@@ -197,7 +201,7 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn write_place(&mut self, place: &Place, values: Values) {
+    fn write_place(&mut self, place: &Place, values: Values, runs_code: bool) {
         match place {
             // A part of a temporary: nothing can see the change.
             Place::Values(_) => {}
@@ -206,7 +210,9 @@ impl<'a> Lowering<'_, 'a> {
                     self.builder.write(variable, value);
                 }
             }
-            Place::Memory { space, address, slots } => self.store(*space, address, slots, &values),
+            Place::Memory { space, address, slots } => {
+                self.store(*space, address, slots, &values, runs_code)
+            }
             Place::Copied { holder, records, variant, slots } => {
                 let variant = &records.variants[*variant];
                 let record = self.read_place(holder, &[Kind::Ref]);
@@ -216,7 +222,7 @@ impl<'a> Lowering<'_, 'a> {
                     contents[slot as usize] = value;
                 }
                 let copy = self.record(variant.tag, contents);
-                self.write_place(holder, smallvec![copy]);
+                self.write_place(holder, smallvec![copy], runs_code);
             }
         }
     }
@@ -232,7 +238,7 @@ impl<'a> Lowering<'_, 'a> {
         if must_check {
             if let (&[slot], &[_]) = (slots, kinds) {
                 let value = self.emit(Op::Load { space, slot, checked: true }, address, kinds);
-                self.keep_owner_of(space);
+                self.keep_through(space);
                 return value;
             }
             let slot = slots.iter().copied().min().unwrap_or(0);
@@ -242,7 +248,7 @@ impl<'a> Lowering<'_, 'a> {
         for at in runs(slots).into_iter().flatten() {
             values[at] = self.builder.load(space, address, slots[at], kinds[at]);
         }
-        self.keep_owner_of(space);
+        self.keep_through(space);
         values
     }
 
@@ -252,6 +258,7 @@ impl<'a> Lowering<'_, 'a> {
         address: &[Value],
         slots: &[u32],
         values: &[Value],
+        runs_code: bool,
     ) {
         if slots.is_empty() {
             self.load(space, address, &[], &[]);
@@ -259,9 +266,10 @@ impl<'a> Lowering<'_, 'a> {
         for run in runs(slots) {
             let args: Values =
                 address.iter().copied().chain(run.iter().map(|&at| values[at])).collect();
-            self.emit(Op::Store { space, slot: slots[run[0]] }, &args, &[]);
+            let runs_code =
+                runs_code && run.iter().any(|&at| self.builder.graph.is_ref(values[at]));
+            self.emit(Op::Store { space, slot: slots[run[0]], runs_code }, &args, &[]);
         }
-        self.keep_owner_of(space);
     }
 
     /// Puts references first, as every heap object has them.

@@ -1,12 +1,16 @@
 //! Variables whose values must outlive their last use, and line marks for the debugger.
 //!
-//! The debugger shows every named variable. In any build, a variable that may hold a host's object
-//! keeps it through every call, and every use of an instance's field, in its scope, since a script
-//! can tell when such an object is freed.
+//! The debugger shows every named variable. In any build, a variable whose release may run code is
+//! kept through all that such code could affect or be told apart by: every call, every use of
+//! memory that can change, and whatever can fail. So it seems to last until its scope ends,
+//! whatever is inlined.
+
+use std::rc::Rc;
 
 use turmeric_bytecode::Kind;
-use turmeric_ir::{Expr, ExprKind, LocalId};
+use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
 
+use super::inlining::is_wrapper;
 use super::{Binding, Lowering};
 use crate::ssa::{Op, Space, Target, Value, Values, Watch};
 
@@ -19,6 +23,8 @@ pub struct Watched {
     /// Each with its index in [`crate::ssa::Graph::watches`].
     variables: Vec<(u32, Binding)>,
     pub line: Option<u32>,
+    /// Values before this one are the routine's parameters, which its caller keeps.
+    pub first_own_value: usize,
 }
 
 impl Watched {
@@ -60,40 +66,115 @@ impl Lowering<'_, '_> {
         values
     }
 
+    pub(super) fn release_runs_code(&mut self, ty: Ty) -> bool {
+        let ty = self.concrete(ty);
+        self.program.layouts.release_runs_code(self.program.defs.types(), ty)
+    }
+
+    /// Notes that the routine has come by the registers of a type.
+    pub(super) fn note_held(&mut self, ty: Ty, values: &[Value]) {
+        let graph = &self.builder.graph;
+        let is_opaque = |value: &Value| {
+            graph.is_ref(*value)
+                && graph.as_literal(*value).is_none()
+                && !self.closures.contains_key(value)
+        };
+        let opaque: Values = values.iter().copied().filter(is_opaque).collect();
+        if !opaque.is_empty() && self.release_runs_code(ty) {
+            self.builder.graph.code_runners.extend(opaque);
+        }
+    }
+
+    /// The references that must be kept for these values to be. A known closure stands for its
+    /// captures, since keeping it would force it to be made.
+    fn held_by(&self, values: &[Value]) -> Values {
+        let graph = &self.builder.graph;
+        let mut held = Values::new();
+        for &value in values.iter().filter(|&&value| graph.is_ref(value)) {
+            match self.closures.get(&value) {
+                Some(known) => {
+                    held.extend(known.lambda.iter().flat_map(|lambda| &*lambda.held).copied())
+                }
+                None => held.push(value),
+            }
+        }
+        held.retain(|&mut value| {
+            value.index() >= self.watched.first_own_value && graph.as_literal(value).is_none()
+        });
+        held.sort_unstable();
+        held.dedup();
+        held.truncate(MAX_WATCHED);
+        held
+    }
+
+    pub(super) fn held_by_captures(&mut self, captures: &[(LocalId, Binding)]) -> Rc<[Value]> {
+        let mut values = Values::new();
+        for (local, binding) in captures {
+            if self.release_runs_code(self.source().function.locals[local.0 as usize].ty) {
+                match binding {
+                    Binding::Values(held) => values.extend_from_slice(held),
+                    Binding::Cell(cell) => values.push(*cell),
+                    Binding::Variables(_) => {}
+                }
+            }
+        }
+        self.held_by(&values)[..].into()
+    }
+
     pub(super) fn watch(&mut self, local: LocalId, binding: &Binding) {
         let function = self.source().function;
         let local = &function.locals[local.0 as usize];
-        if function.library || local.name.is_empty() {
-            return;
-        }
-        let (name, ty) = (local.name, self.concrete(local.ty));
-        if !self.debugging()
-            && !self.program.layouts.may_hold_host_object(self.program.defs.types(), ty)
+        if local.name.is_empty()
+            || function.library && is_wrapper(&self.source().bodies[self.frame.body])
         {
             return;
         }
-        let (width, in_cell) = match binding {
+        let (mut name, ty, mut binding) = (local.name, self.concrete(local.ty), binding.clone());
+        if !self.debugging() {
+            if !self.release_runs_code(ty) {
+                return;
+            }
+            name = Local::HELD.into();
+            if let Binding::Values(values) = &mut binding {
+                *values = self.held_by(values);
+                if values.is_empty() {
+                    return;
+                }
+            }
+        }
+        // An argument lasts until the call, even if its parameter is never used.
+        if let Binding::Values(values) = &binding {
+            let held = self.held_by(values);
+            self.keep(&held);
+        }
+        let (width, in_cell) = match &binding {
             Binding::Values(values) => (values.len(), false),
             Binding::Variables(variables) => (variables.len(), false),
             Binding::Cell(_) => (1, true),
         };
         let outer = self.watched.variables.last().map(|&(watch, _)| watch);
         let watches = &mut self.builder.graph.watches;
-        self.watched.variables.push((watches.len() as u32, binding.clone()));
+        self.watched.variables.push((watches.len() as u32, binding));
         watches.push(Watch { name, ty, width, in_cell, outer });
     }
 
     fn watched_values(&mut self) -> Values {
-        let mut values = Values::new();
-        for (_, binding) in self.watched.variables.iter().rev().take(MAX_WATCHED) {
+        let (mut values, mut merged) = (Values::new(), vec![]);
+        for (watch, binding) in self.watched.variables.iter().rev().take(MAX_WATCHED) {
             match binding {
                 Binding::Values(held) => values.extend_from_slice(held),
                 Binding::Variables(variables) => {
+                    let first = values.len();
                     values.extend(variables.iter().map(|&variable| self.builder.read(variable)));
+                    merged.push((
+                        self.builder.graph.watches[*watch as usize].ty,
+                        first..values.len(),
+                    ));
                 }
                 Binding::Cell(cell) => values.push(*cell),
             }
         }
+        merged.into_iter().for_each(|(ty, range)| self.note_held(ty, &values[range]));
         if !self.program.options.debug {
             values.retain(|value| self.builder.graph.is_ref(*value));
         }
@@ -111,19 +192,17 @@ impl Lowering<'_, '_> {
         values
     }
 
-    /// Follows an access to memory. An instance's fields last only as long as its owner.
-    pub(super) fn keep_owner_of(&mut self, space: Space) {
-        if space == Space::State {
+    /// Follows the loads of one value, which must stay side by side.
+    pub(super) fn keep_through(&mut self, space: Space) {
+        if !matches!(space, Space::Frozen | Space::Capture) {
             let watched = self.watched_values();
             self.keep(&watched);
         }
     }
 
-    /// Emits an instruction that can fail or run other code.
+    /// Emits an instruction that can fail, run other code or use memory that can change.
     pub(super) fn emit(&mut self, op: Op, args: &[Value], results: &[Kind]) -> Values {
-        let calls = matches!(op, Op::Call(_) | Op::Await | Op::Yield | Op::GenAdvance | Op::Spawn)
-            || matches!(op, Op::Catch | Op::Handle(_) | Op::Perform { .. });
-        let is_observed = calls || self.program.options.debug;
+        let is_observed = !matches!(op, Op::Load { .. }) || self.program.options.debug;
         self.observing(is_observed, |this| this.builder.emit(op, args, results))
     }
 
@@ -141,10 +220,11 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Ends the block with a tail call. If that becomes a plain call, the `Keep` moves after it.
+    /// Ends the block with a tail call. What the `Keep` before it names outlives the call.
     pub(super) fn tail_call(&mut self, target: Target, args: &[Value]) {
         let watched = self.observe();
-        self.keep(&watched);
+        // Even an empty one, lest that of a scope which has ended be taken for it.
+        self.builder.emit(Op::Keep, &watched, &[]);
         self.builder.emit(Op::TailCall(target), args, &[]);
     }
 }

@@ -3,9 +3,13 @@
 //!
 //! Blocks are visited in order, so whatever can run between two instructions has been seen by the
 //! time the second is, except for the rest of a loop. That is accounted for at the loop's header.
+//!
+//! Another thread may write a number at any time. So one is read anew in each block: a loop sees a
+//! flag that is set, and code that has seen the flag sees what was written before it. A length or
+//! a reference moves out of a loop only if the loop counts, and so is not waiting for it.
 
-use rustc_hash::FxHashMap;
-use turmeric_bytecode::{Kind, UnaryOp};
+use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_bytecode::{BinaryOp, Kind, UnaryOp};
 
 use super::prune::{Aliases, prune};
 use crate::ssa::{BlockId, Cursor, Dominators, Effects, Graph, Inst, Loop, Op, Space, Value};
@@ -21,7 +25,18 @@ struct Available {
     since: usize,
 }
 
+/// What may be reused.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// Only what nothing can change.
+    Constants,
+    Memory,
+}
+
 struct Reuse<'r> {
+    reach: Reach,
+    /// Loaded references that take a count, each of which needs a register of its own.
+    retained: FxHashSet<Value>,
     routines: &'r [Effects],
     dominators: Dominators,
     loops: Vec<Option<Loop>>,
@@ -42,9 +57,12 @@ struct Reuse<'r> {
     improved: bool,
 }
 
-pub fn reuse(graph: &mut Graph, routines: &[Effects]) {
+pub fn reuse(graph: &mut Graph, routines: &[Effects], reach: Reach) {
     let loops = graph.loops();
+    let retains = graph.insts.iter().filter(|inst| inst.op == Op::Retain);
     let mut pass = Reuse {
+        reach,
+        retained: retains.map(|inst| graph[inst.args][0]).collect(),
         routines,
         dominators: Dominators::new(graph),
         loop_effects: loop_effects(graph, &loops, routines),
@@ -78,8 +96,34 @@ fn loop_effects(graph: &Graph, loops: &[Option<Loop>], routines: &[Effects]) -> 
         if let Some(outer) = loops[header - 1].filter(|_| id == header) {
             effects[outer.header] = effects[outer.header] | effects[header];
         }
+        if id == header {
+            let waiting = if counts(graph, header) { Effects::THREADS } else { Effects::ALL };
+            effects[header] = effects[header] | waiting;
+        }
     }
     effects
+}
+
+/// Whether a loop begins by testing a number that each pass moves by a fixed step.
+fn counts(graph: &Graph, header: BlockId) -> bool {
+    let block = &graph.blocks[header];
+    let test = graph.insts[block.last()];
+    let is_stepped = |index: usize, from: BlockId| {
+        let passed = graph.passed(from, index);
+        graph.insts[graph.blocks[from].insts.clone()].iter().any(|inst| {
+            matches!(inst.op, Op::Binary(BinaryOp::Add | BinaryOp::Sub))
+                && inst.result() == passed
+                && graph[inst.args][0] == block.params[index]
+                && graph.as_bits(graph[inst.args][1]).is_some()
+        })
+    };
+    let is_counter = |operand: &Value| {
+        let index = block.params.iter().position(|param| param == operand);
+        index.is_some_and(|index| {
+            block.predecessors[1..].iter().all(|&from| is_stepped(index, from))
+        })
+    };
+    matches!(test.op, Op::Branch(_)) && graph[test.args].iter().any(is_counter)
 }
 
 fn key(op: Op, kind: Option<Kind>, args: &[Value]) -> Key {
@@ -120,7 +164,15 @@ impl Reuse<'_> {
     fn enter(&mut self, graph: &Graph, at: Cursor) {
         graph.blocks[at.block].params.iter().for_each(|param| self.homes[param.index()] = at.block);
         self.quiet_header = graph.latch(at.block).map(|_| at.block);
-        self.change(self.loop_effects[at.block], at.index);
+        self.change(self.loop_effects[at.block] | Effects::THREADS, at.index);
+    }
+
+    /// What must stay the same for an instruction's result to be used again, if it may be.
+    fn reusable(&self, graph: &Graph, inst: &Inst) -> Option<Effects> {
+        graph
+            .depends_on(inst)
+            .filter(|&parts| self.reach == Reach::Memory || parts == Effects::NONE)
+            .filter(|_| !inst.results().any(|value| self.retained.contains(&value)))
     }
 
     /// What stays in an instruction's place.
@@ -132,7 +184,7 @@ impl Reuse<'_> {
             *operand = self.aliases.resolve(*operand);
         }
         let mut home = at.block;
-        if let Some(depends_on) = graph.depends_on(&inst) {
+        if let Some(depends_on) = self.reusable(graph, &inst) {
             let result = inst.results().next();
             let key = key(inst.op, result.map(|value| graph.kind(value)), &graph[inst.args]);
             if let Some(earlier) = self.find(&key, depends_on, at.block) {
@@ -143,7 +195,9 @@ impl Reuse<'_> {
             home = self.earliest_home(graph, &inst, depends_on, at.block);
             self.available
                 .insert(key, Available { value: inst.result(), block: home, since: at.index });
-        } else if let Op::Store { space, slot } = inst.op {
+        } else if let Op::Store { space, slot, runs_code: false } = inst.op
+            && self.reach == Reach::Memory
+        {
             inst = self.store(graph, at, inst, space, slot)?;
         } else {
             self.change(graph.effects(&inst, self.routines), at.index);
@@ -159,7 +213,7 @@ impl Reuse<'_> {
             self.hoisted.entry(home).or_default().push(inst);
             return None;
         }
-        self.quiet_header.take_if(|_| !graph.is_removable(&inst));
+        self.quiet_header.take_if(|_| inst.op != Op::Keep && !graph.is_removable(&inst));
         Some(inst)
     }
 
@@ -203,7 +257,7 @@ impl Reuse<'_> {
         let (address, values) = graph[inst.args].split_at(space.address_len());
         let changes = |&index: &usize| {
             let (slot, kind) = (first + index as u32, graph.kind(values[index]));
-            let depends_on = Effects::of_slot(space, slot, kind).counting(kind);
+            let depends_on = Effects::keeping_slot(space, slot, kind);
             self.find(&slot_key(space, slot, Some(kind), address), depends_on, at.block)
                 != Some(values[index])
         };
@@ -211,7 +265,7 @@ impl Reuse<'_> {
         self.improved |= kept != Some((0, values.len() - 1));
         let (low, high) = kept?;
         if high - low + 1 < values.len() {
-            inst.op = Op::Store { space, slot: first + low as u32 };
+            inst.op = Op::Store { space, slot: first + low as u32, runs_code: false };
             inst.args = graph.list(&[address, &values[low..=high]].concat());
         }
         self.change(graph.effects(&inst, self.routines), at.index);

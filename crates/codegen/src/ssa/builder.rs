@@ -24,6 +24,8 @@ pub struct Builder {
     pub graph: Graph,
     /// The source of the next instruction.
     pub site: Site,
+    /// Whether arithmetic is simplified.
+    pub folds: bool,
     /// What each block's `Jump` passes.
     pub(super) passed: Vec<Values>,
     pub(super) variables: Variables,
@@ -37,6 +39,7 @@ impl Builder {
         let mut builder = Self {
             graph: Graph { results: results.to_vec(), ..Graph::default() },
             site: Site::default(),
+            folds: true,
             passed: vec![],
             variables: Variables::default(),
             labels: vec![],
@@ -118,6 +121,9 @@ impl Builder {
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: Value, to: Kind) -> Value {
+        if !self.folds {
+            return self.emit_one(Op::Unary(op), &[operand], to);
+        }
         if let Some(value) = fold::unary(&mut self.graph, op, operand, to) {
             return value;
         }
@@ -139,6 +145,9 @@ impl Builder {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        if !self.folds {
+            return self.emit_one(Op::Binary(op), &[left, right], self.graph.kind(left));
+        }
         match fold::binary(&mut self.graph, op, left, right) {
             Folded::Value(value) => value,
             Folded::Operation(op, left, right) => {
@@ -148,6 +157,9 @@ impl Builder {
     }
 
     pub fn compare(&mut self, test: Comparison, left: Value, right: Value) -> Value {
+        if !self.folds {
+            return self.emit_one(Op::Compare(test), &[left, right], Kind::Int);
+        }
         match self.simplify_comparison(test, left, right) {
             Folded::Value(value) => value,
             Folded::Operation(test, left, right) => {

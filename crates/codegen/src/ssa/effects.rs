@@ -20,6 +20,8 @@ impl Effects {
     /// Makes an index or an instance invalid.
     pub const INVALIDATES: Self = Self(2);
     pub const LENGTH: Self = Self(4);
+    /// What other threads do. Every number that can change depends on this.
+    pub const THREADS: Self = Self(8);
     const ELEMENTS: Self = Self(u64::MAX << 40);
     pub const ALL: Self = Self(u64::MAX);
 
@@ -48,6 +50,12 @@ impl Effects {
         })
     }
 
+    /// What must stay the same for a slot to hold what it did.
+    pub fn keeping_slot(space: Space, slot: u32, kind: Kind) -> Self {
+        let part = Self::of_slot(space, slot, kind).counting(kind);
+        if kind != Kind::Ref && part != Self::NONE { part | Self::THREADS } else { part }
+    }
+
     /// Adds [`Self::FREES`] for a reference.
     pub fn counting(self, kind: Kind) -> Self {
         if kind == Kind::Ref && self != Self::NONE { self | Self::FREES } else { self }
@@ -67,7 +75,12 @@ impl Graph {
     pub fn effects(&self, inst: &Inst, routines: &[Effects]) -> Effects {
         let shrinks = Effects::LENGTH | Effects::ELEMENTS | Effects::INVALIDATES;
         match inst.op {
-            Op::Store { space, slot } => {
+            // A popped value may be the first that this code holds the last count of.
+            Op::Store { runs_code: true, .. }
+            | Op::VecPop { runs_code: true }
+            | Op::VecTruncate { runs_code: true }
+            | Op::Release => Effects::ALL,
+            Op::Store { space, slot, .. } => {
                 let kinds =
                     self[inst.args][space.address_len()..].iter().map(|&value| self.kind(value));
                 let parts = (slot..)
@@ -76,17 +89,28 @@ impl Graph {
                 parts.fold(Effects::NONE, Effects::bitor)
             }
             Op::VecPush => Effects::LENGTH,
-            Op::VecPop => inst.results().fold(shrinks, |all, value| all.counting(self.kind(value))),
-            Op::VecTruncate => shrinks | Effects::FREES,
-            Op::Call(target) | Op::TailCall(target) => match target {
-                Target::Routine(routine) => routines[routine.index()],
-                Target::Native { quiet: true, .. } => Effects::NONE,
-                _ => Effects::ALL,
-            },
+            Op::VecPop { .. } => {
+                inst.results().fold(shrinks, |all, value| all.counting(self.kind(value)))
+            }
+            Op::VecTruncate { .. } => shrinks | Effects::FREES,
+            Op::Call(target) | Op::TailCall(target) | Op::TailCallReleasing(target, _) => {
+                match target {
+                    Target::Routine(routine) => routines[routine.index()],
+                    Target::Native { quiet: true, .. } => Effects::NONE,
+                    _ => Effects::ALL,
+                }
+            }
             Op::Catch | Op::Handle(_) | Op::Perform { .. } | Op::Discontinue => Effects::ALL,
             Op::GenAdvance | Op::Yield | Op::Spawn | Op::Await | Op::Line => Effects::ALL,
             _ => Effects::NONE,
         }
+    }
+
+    /// Whether one of the releases that counting adds may run code. Only unknown code can leave a
+    /// function with the last count of such a value, so [`Effects::ALL`] covers its callers too.
+    pub fn releases_may_run_code(&self, routines: &[Effects]) -> bool {
+        !self.code_runners.is_empty()
+            && self.insts.iter().any(|inst| self.effects(inst, routines) == Effects::ALL)
     }
 
     /// What must stay the same for an instruction to do as it did before, if that is ever enough.
@@ -96,11 +120,11 @@ impl Graph {
         Some(match inst.op {
             Op::Unary(UnaryOp::VecLen) => Effects::LENGTH,
             Op::Unary(UnaryOp::Resumable | UnaryOp::GenDone | UnaryOp::FutureDone) => return None,
+            Op::Unary(UnaryOp::IsShared) => return None,
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) => Effects::NONE,
             Op::Load { .. } if inst.results.len == 0 => Effects::INVALIDATES,
             Op::Load { space, slot, .. } => {
-                let kind = self.kind(inst.result());
-                Effects::of_slot(space, slot, kind).counting(kind)
+                Effects::keeping_slot(space, slot, self.kind(inst.result()))
             }
             _ => return None,
         })

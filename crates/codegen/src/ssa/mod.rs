@@ -17,7 +17,7 @@ use std::ops::{Index, Range};
 pub use builder::{Builder, Label};
 pub use effects::Effects;
 pub use op::{Op, Space, Target};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub use structure::{Dominators, Loop};
 use turmeric_bytecode::{ConstantId, Kind};
@@ -130,6 +130,8 @@ pub struct Graph {
     pub results: Vec<Kind>,
     pub origins: Vec<Origin>,
     pub watches: Vec<Watch>,
+    /// The references whose release may run code, going by their types.
+    pub code_runners: FxHashSet<Value>,
     values: Vec<(Kind, Option<Literal>)>,
     literals: FxHashMap<(Kind, Literal), Value>,
 }

@@ -38,10 +38,11 @@ pub enum Op {
         slot: u32,
         checked: bool,
     },
-    /// Writes slots from this one on.
+    /// Writes slots from this one on. With `runs_code`, releasing what they held may do so.
     Store {
         space: Space,
         slot: u32,
+        runs_code: bool,
     },
 
     VecOf {
@@ -52,8 +53,12 @@ pub enum Op {
     VecFilled,
     VecCopy,
     VecPush,
-    VecPop,
-    VecTruncate,
+    VecPop {
+        runs_code: bool,
+    },
+    VecTruncate {
+        runs_code: bool,
+    },
 
     Defer,
     Undefer,
@@ -81,7 +86,8 @@ pub enum Op {
     Switch,
     Return,
     TailCall(Target),
-    /// A tail call from a frame that still owns references: so many of the last operands.
+    /// A tail call from a frame that still owns references: so many of the last operands. Until
+    /// references are counted, those are the ones that must outlive the call.
     TailCallReleasing(Target, u32),
     /// Takes this many strings, then this much payload. Further operands must only be alive.
     Panic {

@@ -40,6 +40,7 @@ impl Translator<'_> {
                 self.ins().uextend(I64, low)
             }
             UnaryOp::Tag => self.tag(value),
+            UnaryOp::IsShared => self.is_shared(value),
             UnaryOp::VecLen => self.vec_len(value),
             UnaryOp::TypeName | UnaryOp::Resumable | UnaryOp::GenDone | UnaryOp::FutureDone => {
                 return self.interpret();

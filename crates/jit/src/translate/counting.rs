@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value};
 use turmeric_runtime::backend::{self, Header};
 
@@ -48,6 +48,17 @@ impl Translator<'_> {
         let thread = self.thread();
         self.call_helper(backend::free as _, &[thread, object], &[]);
         self.join(done, &[]);
+    }
+
+    pub(super) fn is_shared(&mut self, object: Value) -> Value {
+        let (done, present) = (self.join_block(&[I64]), self.builder.create_block());
+        let zero = self.integer(0);
+        self.ins().brif(object, present, &[], done, &[zero.into()]);
+        self.enter(present);
+        let count = self.load(I32, Region::Counts, object, 0);
+        let is_shared = self.ins().icmp_imm_s(IntCC::NotEqual, count, 1);
+        let is_shared = self.ins().uextend(I64, is_shared);
+        self.join(done, &[is_shared])[0]
     }
 
     /// Adds or takes one, and gives the count from before.

@@ -23,7 +23,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
-use turmeric_bytecode::{Function, Instruction, Kind, Liveness, Operand, Pc, Reg};
+use turmeric_bytecode::{Function, Instruction, Kind, Liveness, Operand, Pc, Reg, UnaryOp};
 use turmeric_runtime::backend::Code;
 
 use crate::convention::{self, Start, machine_type};
@@ -48,6 +48,8 @@ pub struct Translator<'a> {
     here: Place,
     /// Values that every path to this point has found not to be zero.
     nonzero: FxHashSet<Value>,
+    /// Memory that another thread may write has been read since the last branch.
+    has_read: bool,
 
     /// The interpreter's view of the registers, filled in only when it needs one.
     frame: Option<StackSlot>,
@@ -81,6 +83,7 @@ pub fn translate(
         blocks: FxHashMap::default(),
         pending: BTreeSet::new(),
         nonzero: FxHashSet::default(),
+        has_read: false,
         frame: None,
         scratch: None,
         exits: exits::Exits::default(),
@@ -120,6 +123,7 @@ impl<'a> Translator<'a> {
             self.here = place;
             loop {
                 let instruction = &code[self.here.pc as usize];
+                self.allow_for_threads(instruction);
                 self.instruction(instruction);
                 self.fill_exits();
                 if !instruction.falls_through() {
@@ -127,12 +131,35 @@ impl<'a> Translator<'a> {
                 }
                 let next = self.here.pc + 1;
                 if targets.contains(&next) {
+                    self.forget_memory();
                     let block = self.block_at(next);
                     self.jump(block, &[]);
                     break;
                 }
                 self.here = self.nest.follow(self.here, next);
             }
+        }
+    }
+
+    /// Cranelift reuses what it has loaded or stored for as long as this thread changes nothing,
+    /// even round a loop. It must not carry a value past a branch that may have seen another
+    /// thread's write.
+    fn allow_for_threads(&mut self, instruction: &Instruction) {
+        use Instruction::*;
+        match instruction {
+            Load { .. } | LoadGlobal { .. } | LoadState { .. } | VecGet { .. } => {
+                self.has_read = true
+            }
+            Unary { op: UnaryOp::VecLen, .. } => self.has_read = true,
+            Jump { .. } | Branch { .. } | Switch { .. } => self.forget_memory(),
+            _ => {}
+        }
+    }
+
+    /// A barrier to Cranelift only: it becomes no machine instruction.
+    fn forget_memory(&mut self) {
+        if std::mem::take(&mut self.has_read) {
+            self.ins().sequence_point();
         }
     }
 

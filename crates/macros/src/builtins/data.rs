@@ -194,7 +194,9 @@ fn vectors(name: &str) -> Option<Builtin> {
             items[index] = value.clone();
             Ok(x.atom(FormKind::Nil))
         },
-        "vec-push!" => |x, args| {
+        // No effect can resume a macro's code twice.
+        "unshare-vec!" => |x, _| Ok(x.atom(FormKind::Nil)),
+        "vec-push!" | "push-unshared!" => |x, args| {
             let [items, value] = args.exactly()?;
             vector(x, items)?.push(value.clone());
             Ok(x.atom(FormKind::Nil))

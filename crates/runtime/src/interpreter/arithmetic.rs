@@ -102,6 +102,6 @@ pub(super) fn unary(op: UnaryOp, from: Kind, to: Kind, value: Slot) -> Option<Sl
         (Bits, ..) => value,
         (SignExtend(bits), ..) => (value.int() << (64 - bits) >> (64 - bits)).into(),
         (ZeroExtend(bits), ..) => (value.0 << (64 - bits) >> (64 - bits)).into(),
-        (Tag | TypeName | VecLen | Resumable | GenDone | FutureDone, ..) => return None,
+        (Tag | TypeName | IsShared | VecLen | Resumable | GenDone | FutureDone, ..) => return None,
     })
 }

@@ -13,6 +13,9 @@ use crate::{Error, Future, Outcome, Record, Ref, Slot, Status, Thread, error};
 
 pub(super) type Refs = SmallVec<[Ref; 4]>;
 
+/// How many frames' references a chain of tail calls keeps before it lets go of them.
+const MAX_KEEPERS: usize = 32;
+
 /// Does the instruction that an operation came from, in its general form.
 #[inline(never)]
 pub(super) unsafe fn general(at: Cursor, thread: &Thread) -> Cursor {
@@ -206,8 +209,15 @@ unsafe fn tail_call(
     let (code, values) = resolve(registers, callee, args)?;
     let mut caller = at.frame.caller();
     if !owners.is_empty() {
-        let kept = bundle(retain_arguments(registers.code, at.frame, callee, args));
-        caller = drop_frame(at, owners);
+        // A variable outlives a call in its scope, as in native code, unless the chain is long.
+        let mut kept = retain_arguments(registers.code, at.frame, callee, args);
+        kept.extend(owners.iter().map(|&owner| Ref::from_owned(at.frame.get(owner))));
+        let kept = bundle(kept);
+        let is_keeper = |at: &Cursor| at.marker() == Some(Marker::Keeper);
+        let below = |at: &Cursor| Some(at.frame.caller()).filter(is_keeper);
+        if std::iter::successors(below(&at), below).nth(MAX_KEEPERS).is_some() {
+            caller = drop_frame(at, &[]);
+        }
         if !kept.is_null() {
             caller = caller.push_keeper(kept, code.bytecode().signature.results.len());
         }

@@ -102,6 +102,7 @@ impl<'a> Registers<'a> {
         }
         Ok(match op {
             UnaryOp::Tag => tag(value),
+            UnaryOp::IsShared => is_shared(value),
             UnaryOp::TypeName if value == Slot::ZERO => Symbol::new("nil").into(),
             UnaryOp::VecLen => Slot(self.vector(src)?.len as u64),
             UnaryOp::Resumable => self.handle::<Continuation>(src)?.is_resumable().into(),
@@ -116,6 +117,11 @@ impl<'a> Registers<'a> {
 #[inline(always)]
 pub(super) unsafe fn tag(record: Slot) -> Slot {
     Slot(record.pointer::<Header>().as_ref().map_or(0, |header| header.shape.tag().into()))
+}
+
+#[inline(always)]
+pub(super) unsafe fn is_shared(object: Slot) -> Slot {
+    (object != Slot::ZERO && !Ref::borrow(&object).is_unique()).into()
 }
 
 #[inline(never)]

@@ -9,7 +9,7 @@ use super::control::{self, Refs};
 use super::data::Registers;
 use super::frame::Marker;
 use super::unwind::{fail, overflow};
-use super::{Cursor, Event, Frame, Segment, suspend};
+use super::{Cursor, Event, Frame, Segment, resuming, suspend};
 use crate::heap::{RecordObject, handle, retain};
 use crate::{Boxed, Error, Record, Ref, Slot, Thread, Values};
 
@@ -24,7 +24,7 @@ impl Drop for Captured {
     fn drop(&mut self) {
         if let Some(frames) = self.frames.take_if(|_| self.copied) {
             // SAFETY: the frames were taken whole from a stack.
-            unsafe { frames.discard() }
+            unsafe { resuming::discard(frames) }
         }
     }
 }
@@ -136,6 +136,29 @@ pub(super) unsafe fn perform(
     }))
 }
 
+/// The marker of the handler whose clause runs in place above a mask.
+pub(super) unsafe fn masked_handler(mask: Frame) -> Frame {
+    let passed = mask.marker().data.0 - 1;
+    (0..passed).fold(mask.marker().outer_handler, |inner, _| inner.marker().outer_handler)
+}
+
+/// A clause stands outside the body that it handles, though one that runs in place has the body's
+/// frames beneath it. So when it fails, the catches among those lose their rescue closures.
+pub(super) unsafe fn disarm_catches(mask: Cursor) {
+    let (mut at, handler) = (mask, masked_handler(mask.frame));
+    while at.frame != handler {
+        if at.marker() == Some(Marker::Catch) {
+            at.frame.marker().data = Slot::ZERO;
+        }
+        at = at.frame.caller();
+    }
+}
+
+/// Whether a catch can take a failure from above it.
+pub(super) unsafe fn is_armed(catch: Cursor) -> bool {
+    catch.frame.marker().data != Slot::ZERO
+}
+
 /// Takes the frames from `at` down to the effect's handler, and calls the clause in their place.
 #[inline(never)]
 pub(super) unsafe fn capture(thread: &Thread, mut at: Cursor, effect: u32, args: Values) -> Cursor {
@@ -185,7 +208,7 @@ pub(super) unsafe fn take_frames(at: Registers, continuation: Reg) -> Result<Seg
     let mut captured = at.handle::<Continuation>(continuation)?.0.lock();
     captured.copied = captured.many;
     let frames = match captured.many {
-        true => captured.frames.as_ref().map(|frames| frames.duplicate()),
+        true => captured.frames.as_ref().map(|frames| resuming::copy(frames)),
         false => captured.frames.take(),
     };
     frames.ok_or_else(|| "a one-shot continuation was resumed twice".into())

@@ -3,12 +3,13 @@
 use std::cell::{Cell, UnsafeCell};
 
 use smallvec::SmallVec;
-use turmeric_bytecode::{Kind, Reg};
+use turmeric_bytecode::{Kind, Pc, Reg};
 
 use super::frame::Marker;
 use super::op::proceed;
 use super::{Cursor, Frame, Op, control, copy_slots, unwind};
-use crate::heap::handle;
+use crate::code::Code;
+use crate::heap::{handle, release, retain};
 use crate::{Boxed, Closure, Error, Ref, Slot, Thread};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +78,36 @@ impl Generator {
 
     pub(super) fn is_done(&self) -> bool {
         self.0.phase.get() == Phase::Done
+    }
+
+    /// Its frame, if it is paused. That has registers, but no header.
+    pub(super) unsafe fn saved(&self) -> Option<(&Code, Pc, Frame)> {
+        let Phase::Paused(op) = self.0.phase.get() else { return None };
+        let code = self.0.body.code();
+        Some((code, super::Body::of(code).origin(op), Frame((*self.0.slots.get()).as_mut_ptr())))
+    }
+
+    /// A generator that goes on from the same place, with counts of its own.
+    pub(super) unsafe fn duplicate(&self) -> Self {
+        if let Some((code, pc, saved)) = self.saved() {
+            code.frame_maps().at(pc).owned.iter().for_each(|&owner| retain(saved.get(owner)));
+        }
+        let State { phase, slots, yielded, body } = &*self.0;
+        Self(Boxed::new(State {
+            phase: phase.clone(),
+            slots: UnsafeCell::new((*slots.get()).clone()),
+            yielded: Cell::new((*yielded.as_ptr()).clone()),
+            body: body.clone(),
+        }))
+    }
+
+    /// Ends it without running its defers.
+    pub(super) unsafe fn discard(&self) {
+        let saved = self.saved();
+        self.0.phase.set(Phase::Done);
+        if let Some((code, pc, saved)) = saved {
+            code.frame_maps().at(pc).owned.iter().for_each(|&owner| release(saved.get(owner)));
+        }
     }
 }
 

@@ -24,6 +24,7 @@ mod lower;
 pub(crate) mod observe;
 mod op;
 mod quick;
+mod resuming;
 mod segment;
 mod unwind;
 

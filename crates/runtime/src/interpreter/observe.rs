@@ -8,7 +8,7 @@ use turmeric_bytecode::{Instruction, Kind, Local, Position};
 
 use super::frame::Marker;
 use super::op::proceed;
-use super::{Cursor, Op};
+use super::{Cursor, Op, effects};
 use crate::{Error, Record, Ref, Slot, StackFrame, Thread};
 
 /// It is called on the script's own thread, and may run other scripts.
@@ -74,7 +74,10 @@ unsafe fn tell_line(at: Cursor, thread: &Thread) {
 pub(super) unsafe fn tell_failure(thread: &Thread, at: Cursor, error: &Error) {
     let Some(observer) = OBSERVER.get().filter(|_| error.stack.is_empty()) else { return };
     let real = |at: Cursor| (!at.op.is_null()).then_some(at);
-    let mut frames = std::iter::successors(real(at), |at| real(at.frame.caller()));
+    let mut frames = std::iter::successors(real(at), |at| match at.marker() {
+        Some(Marker::Mask) => real(effects::masked_handler(at.frame).caller()),
+        _ => real(at.frame.caller()),
+    });
     if frames.all(|at| at.marker() != Some(Marker::Catch)) {
         thread.current.set(at);
         thread.with_reserve(|| observer.failed(error));

@@ -86,6 +86,11 @@ impl<'g> Anchors<'g> {
         for value in inst.results().filter(|&value| graph.is_ref(value)) {
             let object = graph[inst.args].first().copied();
             let frozen = matches!(inst.op, Op::Load { space: Space::Frozen | Space::Capture, .. });
+            // A field must not keep alive a record whose release can be noticed.
+            let frozen = frozen
+                && object.is_none_or(|object| {
+                    self.of(object).is_none() || !graph.code_runners.contains(&object)
+                });
             match inst.op {
                 Op::Copy | Op::Unary(_) => self.anchors[value.index()] = Anchor::None,
                 op if !op.is_load() => self.set_root(value, Root::Counted),

@@ -42,7 +42,7 @@ struct Analysis<'g> {
 }
 
 /// Gives nothing if too many references are needed across too much of the graph.
-pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
+pub(super) fn decide(graph: &Graph, routines: &[Effects], borrows: bool) -> Option<Ownership> {
     let mut frees = vec![];
     for (index, inst) in graph.insts.iter().enumerate() {
         if graph.effects(inst, routines).meets(Effects::FREES) {
@@ -50,7 +50,7 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
             frees.push(reading(index) + Point::from(matches!(inst.op, Op::Store { .. })));
         }
     }
-    let anchors = Anchors::new(graph, !frees.is_empty());
+    let anchors = Anchors::new(graph, !frees.is_empty() || !borrows);
     let mut ownership = Ownership { owned: vec![false; graph.value_count()], lifetimes: vec![] };
     if anchors.roots.is_empty() {
         return Some(ownership);
@@ -83,7 +83,7 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
                 [range.start, range.end - 1].map(|at| analysis.liveness.block_at(at));
             room = room.checked_sub(range.len() / 2 + HOLDING_PER_BLOCK * (last - first + 1))?;
         }
-        match analysis.try_borrowing(value, root, &lifetime) {
+        match borrows.then(|| analysis.try_borrowing(value, root, &lifetime)).flatten() {
             Some(points) => {
                 checks.extend(points.into_iter().map(|point| (point, ownership.lifetimes.len())))
             }
@@ -104,9 +104,9 @@ pub(super) fn decide(graph: &Graph, routines: &[Effects]) -> Option<Ownership> {
 
 fn private_objects(graph: &Graph, frees: &[Point]) -> FxHashMap<Value, SmallVec<[Point; 2]>> {
     let mut private: FxHashMap<Value, SmallVec<[Point; 2]>> = FxHashMap::default();
-    for (index, inst) in graph.insts.iter().enumerate() {
+    for (index, inst) in graph.insts.iter().enumerate().filter(|(_, inst)| inst.op != Op::Keep) {
         let holds_first = matches!(inst.op, Op::Load { .. } | Op::Unary(_) | Op::VecCopy)
-            || matches!(inst.op, Op::VecPush | Op::VecPop | Op::VecTruncate)
+            || matches!(inst.op, Op::VecPush | Op::VecPop { .. } | Op::VecTruncate { .. })
             || matches!(inst.op, Op::Store { space, .. } if space.address_len() > 0);
         for (position, arg) in
             graph[inst.args].iter().enumerate().filter(|(_, arg)| graph.is_ref(**arg))
@@ -166,10 +166,25 @@ impl Analysis<'_> {
         if users.len() * lenders.len().max(1) > MAX_USES || includes_any(lifetime, frees) {
             return None;
         }
+        if lenders.iter().any(|&lender| self.would_delay_code(lender, lifetime)) {
+            return None;
+        }
         for lender in lenders {
             users.iter().for_each(|&user| self.uses.add(lender, user));
         }
         Some(starts)
+    }
+
+    /// Whether lending for a lifetime would put off a release that may run code.
+    fn would_delay_code(&mut self, lender: Value, needed: &Lifetime) -> bool {
+        if self.frees.is_empty() || !self.graph.code_runners.contains(&lender) {
+            return false;
+        }
+        let own = self.liveness.lifetime(lender, &self.uses);
+        // What was loaded is still in its place, unless something has been freed since.
+        let may_be_last =
+            !matches!(self.roots[&lender], Root::Loaded(_)) || includes_any(&own, &self.frees);
+        may_be_last && !own.covers(needed)
     }
 
     /// The root, if any, that can be kept alive for a value passed to a block. `None` if the value

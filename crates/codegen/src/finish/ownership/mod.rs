@@ -25,11 +25,17 @@ struct Ownership {
 
 /// Inserts retains and releases, and tells which of the values that were there before own.
 /// Gives nothing for a graph that holds too many references for too long.
-pub fn count_references(graph: &mut Graph, routines: &[Effects]) -> Option<Vec<bool>> {
+///
+/// Without `borrows`, every fragile reference owns.
+pub fn count_references(
+    graph: &mut Graph,
+    routines: &[Effects],
+    borrows: bool,
+) -> Option<Vec<bool>> {
     if !graph.values().any(|value| graph.is_ref(value)) {
         return Some(vec![false; graph.value_count()]);
     }
-    let ownership = fragile::decide(graph, routines)?;
+    let ownership = fragile::decide(graph, routines, borrows)?;
     placement::place_counts(graph, &ownership);
     Some(ownership.owned)
 }

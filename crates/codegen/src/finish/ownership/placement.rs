@@ -85,8 +85,8 @@ pub(super) fn place_counts(graph: &mut Graph, ownership: &Ownership) {
         match inst.op {
             // The runtime releases what a failing frame owns.
             Op::Panic { .. } => inst.args = graph.list(&[&graph[inst.args], &dying].concat()),
-            Op::TailCall(target) if !dying.is_empty() => {
-                let args = [&graph[inst.args], &dying].concat();
+            Op::TailCallReleasing(target, kept) => {
+                let args = [&graph[inst.args][..(inst.args.len - kept) as usize], &dying].concat();
                 inst.op = Op::TailCallReleasing(target, dying.len() as u32);
                 inst.args = graph.list(&args);
             }

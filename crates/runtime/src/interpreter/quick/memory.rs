@@ -151,6 +151,9 @@ pub(super) fn choose(lowering: &Lowering, instruction: &Instruction) -> Option<O
         I::Unary { op: UnaryOp::Tag, src, dst } => {
             Some(Op::new(operation!(|at, _| at.give(data::tag(at.get(1)))), &[dst.0, src.0]))
         }
+        I::Unary { op: UnaryOp::IsShared, src, dst } => {
+            Some(Op::new(operation!(|at, _| at.give(data::is_shared(at.get(1)))), &[dst.0, src.0]))
+        }
         I::Unary { op: UnaryOp::VecLen, src, dst } => {
             Some(Op::new(operation!(|at, _| at.give(vector(at, 1)?.len as u64)), &[dst.0, src.0]))
         }
