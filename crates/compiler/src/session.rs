@@ -71,6 +71,12 @@ impl Compiler {
         Self { types, world: World::new(options), last_entry: None, entry_before_last: None, stack }
     }
 
+    /// Makes slow, plain code from here on, with which optimised code can be compared.
+    pub fn unoptimised(mut self) -> Self {
+        self.world.is_unoptimised = true;
+        self
+    }
+
     /// The files that diagnostics point into, until the next compilation.
     pub fn files(&self) -> &SourceMap {
         &self.world.files
@@ -247,9 +253,13 @@ impl Checker<'_> {
         let roots: Vec<Callee> =
             roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
         let options = turmeric_codegen::Options { debug: self.world.options.debug };
+        let generate = match self.world.is_unoptimised {
+            true => turmeric_codegen::generate_unoptimised,
+            false => turmeric_codegen::generate,
+        };
         let value = self.within(module, |ck| {
             let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
-            turmeric_codegen::generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
+            generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
         });
         let diagnostics = self.diagnostics_of(module);
         let value = value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));

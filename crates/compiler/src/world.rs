@@ -241,6 +241,8 @@ pub(crate) enum Info {
 #[derive(Default)]
 pub(crate) struct World {
     pub options: Options,
+    /// See [`crate::Compiler::unoptimised`].
+    pub is_unoptimised: bool,
     pub files: SourceMap,
     pub modules: Slab<Module>,
     /// The modules that others may import, by path.
