@@ -79,6 +79,12 @@ impl Checker<'_> {
         Expr::branch(is_new, steps, Expr::nil(span), Ty::NIL, span)
     }
 
+    /// A function that must run before any other code of a module's unit.
+    pub(crate) fn preparation(&mut self, module: ModuleId) -> DefId {
+        let span = self.start_of(module);
+        self.make_function(module, TOP_LEVEL, span, |_| Ok((vec![], Expr::nil(span))))
+    }
+
     fn call_init(&mut self, module: ModuleId) -> Option<Expr> {
         Some(self.call_plain(self.world[module].init?, vec![], self.start_of(module)))
     }
