@@ -25,7 +25,13 @@ pub(super) unsafe fn fail(thread: &Thread, mut at: Cursor, mut error: Error) -> 
                 thread.post(Event::Failure(Box::new(error)));
                 return Cursor::exit(Status::Failed);
             }
-            Some(Marker::Catch) if at.frame.fits(thread) => return rescue(thread, at, error),
+            Some(Marker::Catch) if effects::is_armed(at) && at.frame.fits(thread) => {
+                return rescue(thread, at, error);
+            }
+            Some(Marker::Mask) => {
+                effects::disarm_catches(at);
+                effects::deactivate(thread, at);
+            }
             Some(_) => effects::deactivate(thread, at),
         }
         abandon(thread, at);
