@@ -1,4 +1,4 @@
-//! Generated programs must behave alike however they are run, and free all that they allocate.
+//! Generated programs must behave alike however they are compiled and run, and free all that they allocate.
 //!
 //! `TURMERIC_PROGRAMS` sets how many are tried, and `TURMERIC_SEED` the first one's seed.
 
@@ -20,6 +20,11 @@ fn size_of(seed: u64) -> Size {
     if seed < 12 || seed.is_multiple_of(100) { Size::LARGE } else { Size::SMALL }
 }
 
+/// Cranelift takes most of the time, so some programs only try the optimiser.
+fn is_run_natively(seed: u64) -> bool {
+    seed % 3 != 2
+}
+
 /// Compiles at a fixed moment, so that native code starts in mid-loop and mixes with bytecode.
 struct Late(Arc<Jit>, u32);
 
@@ -35,12 +40,17 @@ impl Backend for Late {
 
 struct Trial {
     optimising: Compiler,
+    plain: Compiler,
     debugging: Compiler,
 }
 
 impl Trial {
     fn new() -> Self {
-        Self { optimising: compiler(false), debugging: compiler(true) }
+        Self {
+            optimising: compiler(false),
+            plain: compiler(false).unoptimised(),
+            debugging: compiler(true),
+        }
     }
 
     /// Gives what the program does, or a line that names a fault and then the details.
@@ -62,6 +72,14 @@ impl Trial {
             if actual == expected { Ok(()) } else { Err(details()) }
         };
 
+        // Both back ends run the optimiser's output, so only this shows that one's mistakes.
+        // Inlining keeps in a stack some calls that tail calls would drop from it.
+        let ignoring_stack = |other| Behaviour { stack: expected.stack.clone(), ..other };
+        check("unoptimised code", ignoring_stack(run(&compile(&mut self.plain, text)?, None)))?;
+        if !is_run_natively(seed) {
+            return Ok(expected);
+        }
+
         let jit = Jit::eager();
         check("native code", run(&program, Some(jit.clone())))?;
         let is_thorough = size_of(seed) == Size::LARGE || seed % 8 == 7;
@@ -76,10 +94,9 @@ impl Trial {
             return Ok(expected);
         }
 
-        // Inlining keeps in a stack some calls that tail calls would drop from it.
         let backend = seed.is_multiple_of(4).then_some(jit as Arc<dyn Backend>);
-        let unoptimised = run(&compile(&mut self.debugging, text)?, backend);
-        check("code for the debugger", Behaviour { stack: expected.stack.clone(), ..unoptimised })?;
+        let watched = run(&compile(&mut self.debugging, text)?, backend);
+        check("code for the debugger", ignoring_stack(watched))?;
         Ok(expected)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use crate::grammar::{RULES, TYPES};
+use crate::grammar::{RELEASES, RULES, TYPES, WATCHES};
 
 const PRELUDE: &str = include_str!("prelude.tur");
 
@@ -160,7 +160,7 @@ impl Generator {
     fn main(&mut self, parts: &mut Vec<Tree>) {
         self.variables.clear();
         self.contexts = vec![Context::default()];
-        parts.push(Tree::Text("\n(defn main [] : int".into()));
+        parts.push(Tree::Text("\n(defn main [] : int\n  (defer (set! chore (idle)))".into()));
         for index in 0..self.size.functions {
             parts.push(Tree::Text("\n  (attempt (fn [] : cstr (handle (tell ".into()));
             parts.push(self.call(index, 1));
@@ -228,6 +228,11 @@ impl Generator {
                 ("type", ty) => parts.push(Tree::Text(resolve(ty).into())),
                 ("one", words) => {
                     parts.push(Tree::Text(self.pick(&words.split(' ').collect::<Vec<_>>()).into()))
+                }
+                (mark @ ("watch" | "release"), _) => {
+                    let text = self.pick(if mark == "watch" { WATCHES } else { RELEASES });
+                    let text = text.replace("‹name ", "").replace('›', &format!("{suffix}_"));
+                    parts.push(Tree::Expression("nil", vec![Tree::Text(text)]));
                 }
                 ("name", name) => parts.push(Tree::Text(format!("{name}{suffix}_"))),
                 (mark @ ("bind" | "bind!"), binding) => {

@@ -15,6 +15,7 @@
 //! | `‹need loop›`, `‹need gen›` | nothing; the rule is passed over outside that context |
 //! | `‹result›` | an expression that may be returned from here |
 //! | `‹call T›` | a call of one of the program's functions |
+//! | `‹watch›`, `‹release›` | one of [`WATCHES`] or [`RELEASES`], with this use's names |
 
 /// Each type, and expressions of it that hold no further expression. The first is the simplest.
 pub const TYPES: &[(&str, &[&str])] = &[
@@ -43,17 +44,44 @@ pub const TYPES: &[(&str, &[&str])] = &[
     ("bool", &["false", "true"]),
     ("cstr", &["\"\"", "\"a\"", "motto", "(str counter)", "(str \"é\" fuel)"]),
     ("Point", &["(Point 0 0.0 \"\")", "(Point 4 0.5 (str fuel))"]),
-    ("Cell", &["(Cell 0 0.0f32 \"\" (End))", "(Cell 2 1.5f32 (str fuel) (Skip 1 (End)))"]),
+    (
+        "Cell",
+        &["(Cell 0 0.0f32 \"\" (End))", "(Cell 2 1.5f32 (str fuel) (Skip 1 (End)))", "ledger"],
+    ),
     ("Shape", &["(Dot)", "(Ring 2.0)", "(Tagged 3 (str fuel))"]),
     ("Chain", &["(End)", "(Link (str fuel) (End))"]),
     ("(Option cstr)", &["(:: (None) (Option cstr))", "(Some (str fuel))"]),
-    ("(Vec int)", &["(vec-of 0)", "(vec-of 5 6 7 8)"]),
+    ("(Vec int)", &["(vec-of 0)", "(vec-of 5 6 7 8)", "tallies"]),
+    ("(Generator int)", &["(idle)", "(started)", "(started)", "chore"]),
+    ("Desk", &["(Desk (idle) 0)", "(Desk (started) 1)", "(Desk (started) counter)"]),
+    ("(Vec Desk)", &["(vec-of (Desk (started) 1) (Desk (started) 2) (Desk (started) 3))"]),
     ("(Vec Point)", &["(vec-of (Point 0 0.0 \"\"))", "(vec-filled 4 (Point 1 2.0 (str fuel)))"]),
     ("(Vec Cell)", &["(vec-filled 4 (Cell 1 2.0f32 (str fuel) (End)))"]),
     (
         "(Vec (Vec int))",
         &["(vec-of (vec-of 1 2 3 4) (vec-of 5 6 7 8) (vec-of 9 8 7 6) (vec-of 5))"],
     ),
+];
+
+/// Statements without a call, which use what a release changes.
+pub const WATCHES: &[&str] = &[
+    "(inc! counter)",
+    "(set! counter 5)",
+    "(inc! (.count ledger) counter)",
+    "(inc! (at tallies 1) (vec-len tallies))",
+    "(inc! counter (+ (.count ledger) (at tallies 1)))",
+    "(inc! counter (string/len (.text ledger)))",
+    "(set! (.text ledger) motto)",
+];
+
+/// Statements without a call, which may give up the last count of something started.
+pub const RELEASES: &[&str] = &[
+    "(set! chore ‹name n›)",
+    "(set! ‹name w› ‹name n›)",
+    "(set! (.work ‹name d›) ‹name n›)",
+    "(vec-truncate! ‹name v› (/ (vec-len ‹name v›) 2))",
+    "(when (> (vec-len ‹name v›) 0) (vec-pop! ‹name v›))",
+    "(when (> (vec-len ‹name v›) 0) (vec-set! ‹name v› 0 ‹name d›))",
 ];
 
 pub const RULES: &[(&str, &str)] = &[
@@ -144,6 +172,28 @@ pub const RULES: &[(&str, &str)] = &[
     ),
     ("nil", "‹need gen›(yield ‹int›)"),
     ("T", "(await (async ‹in fn›(fn [] : ‹type T› ‹T›)))"),
+    // Releases that run code, and reads on either side of them.
+    ("nil", "(set! chore ‹(Generator int)›)"),
+    ("nil", "(set! (.work ‹Desk›) ‹(Generator int)›)"),
+    ("nil", "(vec-set! ‹(Vec Desk)› (bit-and ‹int› 1) ‹Desk›)"),
+    ("nil", "(vec-truncate! ‹(Vec Desk)› ‹one 0 1 2›)"),
+    ("Desk", "(vec-pop! ‹(Vec Desk)›)"),
+    ("Desk", "(at ‹(Vec Desk)› (bit-and ‹int› 1))"),
+    ("Desk", "(Desk ‹(Generator int)› ‹int›)"),
+    ("(Generator int)", "(.work ‹Desk›)"),
+    ("int", "(.pages ‹Desk›)"),
+    (
+        "T",
+        "(let [^mut ‹name w› (started) ‹name d› ‹Desk› ‹name v› ‹(Vec Desk)›] ‹bind! w (Generator int)›‹bind d Desk›‹bind v (Vec Desk)›‹nil› ‹T›)",
+    ),
+    (
+        "nil",
+        "(let [‹name d› ‹Desk› ‹name v› ‹(Vec Desk)› ^mut ‹name w› ‹(Generator int)› ‹name n› ‹(Generator int)›] ‹watch› ‹release› ‹watch› ‹release› ‹watch›)",
+    ),
+    (
+        "nil",
+        "(let [‹name d› ‹Desk› ‹name v› ‹(Vec Desk)› ^mut ‹name w› (started) ‹name n› (idle)] (for-range [i 0 2] ‹watch› ‹release›))",
+    ),
     // Numbers.
     ("int", "(‹one + - * bit-and bit-or bit-xor bit-shl bit-shr› ‹int› ‹int›)"),
     ("int", "(‹one + - *› ‹int› ‹int›)"),
