@@ -50,7 +50,9 @@ impl<'g> Locals<'g> {
                 continue;
             }
             let watch = &graph.watches[id as usize];
-            if watch.name == turmeric_ir::Local::HELD {
+            if watch.name == turmeric_ir::Local::HELD
+                || watch.name.starts_with(turmeric_ir::Local::CALLED)
+            {
                 continue;
             }
             self.latest.insert(id, (self.entries.len(), held));

@@ -46,5 +46,6 @@ pub fn finish(
     }
     let registers = registers::allocate(&graph)
         .ok_or_else(|| refuse(&format!("needs more than {MAX_REGISTERS} values at once")))?;
-    Ok(emit::emit(program, context, &graph, &owned, registers))
+    let role = emit::role(&program.routines[routine.index()]);
+    Ok(Function { role, ..emit::emit(program, context, &graph, &owned, registers) })
 }

@@ -5,8 +5,8 @@ use turmeric_bytecode::{BinaryOp, Comparison, Kind, UnaryOp};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::Diagnostic;
 
-use super::Lowering;
 use super::arithmetic::number;
+use super::{Lowering, may_perform};
 use crate::layout::slots;
 use crate::ssa::{Op, Space, Value, Values};
 
@@ -216,13 +216,30 @@ impl<'a> Lowering<'_, 'a> {
         let kinds = &self.program.layout(element).kinds;
         let refs = kinds.iter().filter(|&&kind| kind == Kind::Ref).count() as u16;
         let op = Op::VecOf { stride: kinds.len() as u16, refs, count: first.len() as u32 };
-        let vector = self.apply(op, &values, expr);
+        let mut vector = self.apply(op, &values, expr)[0];
         for element in rest {
+            let start = self.builder.graph.insts.len();
             let mut values = self.element(element)?;
-            values.insert(0, vector[0]);
+            if self.builder.graph.insts[start..].iter().any(|inst| may_perform(inst.op)) {
+                vector = self.unshared(vector, expr)?;
+            }
+            values.insert(0, vector);
             self.builder.emit(Op::VecPush, &values, &[]);
         }
-        Some(vector)
+        Some(smallvec![vector])
+    }
+
+    /// An unfinished vector, or a copy if another resumption of this frame is to go on with it.
+    fn unshared(&mut self, vector: Value, expr: &Expr) -> Option<Value> {
+        let [shared, own, done] = [(); 3].map(|()| self.builder.label());
+        let is_shared = self.builder.unary(UnaryOp::IsShared, vector, Kind::Int);
+        self.builder.branch(is_shared, shared, own);
+        self.builder.place(shared)?;
+        let copy = self.apply(Op::VecCopy, &[vector], expr);
+        self.builder.jump(done, copy);
+        self.builder.place(own)?;
+        self.builder.jump(done, smallvec![vector]);
+        Some(self.builder.place(done)?[0])
     }
 
     fn yield_value(&mut self, args: &'a [Expr], expr: &Expr) -> Option<Values> {

@@ -9,7 +9,7 @@ use super::unwind::{self, fail};
 use super::{Cursor, Event, Frame, copy_slots, data, effects, generator, land, suspend};
 use crate::code::Code;
 use crate::heap::{ClosureObject, InstanceObject, release};
-use crate::{Error, Future, Outcome, Record, Ref, Slot, Status, Thread, error};
+use crate::{Boxed, Error, Future, Outcome, Ref, Slot, Status, Thread, error};
 
 pub(super) type Refs = SmallVec<[Ref; 4]>;
 
@@ -183,14 +183,15 @@ pub(super) unsafe fn retain_arguments(
     references.map(|register| Ref::borrow(&frame.get(register)).clone()).collect()
 }
 
+/// References that are only kept alive. No script can reach this.
+pub(super) struct Bundle(pub(super) Refs);
+
 /// One reference that keeps all of these alive.
 pub(super) fn bundle(mut references: Refs) -> Ref {
-    while references.len() > 1 {
-        let first = references.len().saturating_sub(turmeric_bytecode::MAX_SLOTS);
-        let record = Record::new(0, references.drain(first..), &[]);
-        references.push(record.into());
+    match references.len() {
+        0 | 1 => references.pop().unwrap_or_default(),
+        _ => Boxed::new(Bundle(references)).into(),
     }
-    references.pop().unwrap_or_default()
 }
 
 unsafe fn tail_call(

@@ -76,10 +76,8 @@ impl<'a> Registers<'a> {
         let object = object.ok_or_else(|| error::null("script instance"))?;
         if slot as usize + count <= object.len.load(Ordering::Acquire) {
             Ok(object.fields.load(Ordering::Acquire).add(slot as usize))
-        } else if object.is_alive() {
-            Err("the script has no such field any more".into())
         } else {
-            Err("the script's object has been freed".into())
+            Err(object.missing_field().into())
         }
     }
 

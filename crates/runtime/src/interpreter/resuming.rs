@@ -9,12 +9,13 @@ use std::sync::atomic::Ordering;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::{Kind, Pc, Reg};
 
+use super::control::{Bundle, bundle};
 use super::frame::Marker;
 use super::generator::Generator;
 use super::{Frame, Segment};
 use crate::code::Code;
 use crate::heap::{Header, release, retain};
-use crate::{Ref, Slot};
+use crate::{Boxed, Ref, Slot};
 
 pub(super) unsafe fn copy(frames: &Segment) -> Segment {
     let originals = private_generators(frames);
@@ -27,7 +28,7 @@ pub(super) unsafe fn copy(frames: &Segment) -> Segment {
     copy.for_each(|at| match at.marker() {
         None => copies.put_in_frame(at.frame.code(), at.pc(), at.frame),
         Some(Marker::Generator) => copies.put(&mut at.frame.marker().data, false),
-        Some(_) => copies.put(&mut at.frame.marker().kept, true),
+        Some(_) => copies.put_in_marker(&mut at.frame.marker().kept),
     });
     for (code, pc, saved) in copies.0.values().filter_map(|generator| generator.saved()) {
         copies.put_in_frame(code, pc, saved);
@@ -47,7 +48,11 @@ unsafe fn private_generators(frames: &Segment) -> Vec<Generator> {
     frames.for_each_owned(|reference| pending.push(reference));
     let (mut private, mut counts) = (vec![], FxHashMap::<u64, i32>::default());
     while let Some(reference) = pending.pop() {
-        let Some(generator) = Ref::borrow(&reference).downcast::<Generator>() else { continue };
+        let object = Ref::borrow(&reference);
+        if let Some(bundle) = object.downcast::<Boxed<Bundle>>().filter(|_| object.is_unique()) {
+            pending.extend(bundle.0.iter().map(Ref::slot));
+        }
+        let Some(generator) = object.downcast::<Generator>() else { continue };
         let count = counts.entry(reference.0).or_default();
         *count += 1;
         if *count == (*reference.pointer::<Header>()).count.load(Ordering::Acquire) {
@@ -72,6 +77,18 @@ impl Copies {
             retain(*slot);
             release(original);
         }
+    }
+
+    unsafe fn put_in_marker(&self, kept: &mut Slot) {
+        let Some(Bundle(references)) =
+            Ref::borrow(kept).downcast::<Boxed<Bundle>>().map(|found| &**found)
+        else {
+            return self.put(kept, true);
+        };
+        let copy_of =
+            |object: &Ref| self.0.get(&object.slot().0).map_or(object, AsRef::as_ref).clone();
+        let copy = bundle(references.iter().map(copy_of).collect());
+        release(std::mem::replace(kept, copy.into_slot()));
     }
 
     /// A register that is no longer needed may hold anything, and is harmless to replace.
