@@ -16,6 +16,8 @@ pub struct Script {
     /// The functions that `class` names by index.
     pub roots: Vec<FunctionId>,
     pub class: ScriptClass,
+    /// The root that must run before any other, also where the top-level forms may not.
+    pub preparation: usize,
 }
 
 impl Compiler {
@@ -43,17 +45,27 @@ impl Compiler {
                 (ck.checked_script(path.into(), text, identity), Roots::default());
             let described = ck.described(module, &mut roots);
             let outcome = match described.value {
-                Some(class) => ck.generate(module, &Vec::from_iter(roots)).map(|code| Script {
-                    unit: code.unit,
-                    roots: code.roots,
-                    class,
-                }),
+                Some(class) => {
+                    let preparation = roots.insert_full(ck.preparation(module)).0;
+                    let code = ck.generate(module, &Vec::from_iter(roots));
+                    code.map(|code| Script {
+                        unit: code.unit,
+                        roots: code.roots,
+                        class,
+                        preparation,
+                    })
+                }
                 None => Outcome { value: None, diagnostics: described.diagnostics },
             };
             ck.script(module).compiled = true;
             ck.drop_unwanted(module, identity.is_some());
             outcome
         })
+    }
+
+    /// The identity of the module that a class came from.
+    pub(crate) fn identity_of(&self, class: turmeric_engine_api::ScriptId) -> Option<Name> {
+        self.world.engine.slots.identity(class)
     }
 
     /// Checks and describes `text` as the script at `path`, leaving the version in use as it is.
@@ -93,7 +105,7 @@ impl Checker<'_> {
 
     fn declared_script(&mut self, path: Name, text: &str, identity: Option<Name>) -> ModuleId {
         if identity.is_none() {
-            // Another script may already have read this version, and its code shares the globals.
+            // Another script may already have read this version.
             if let Some(&read) = self.world.published.get(&path)
                 && !self.script(read).compiled
                 && *self.world.files.get(self.world[read].files[0]).text == *text
