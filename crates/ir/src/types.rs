@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use turmeric_bytecode::Kind;
 use turmeric_syntax::{Name, NumKind};
@@ -140,11 +140,17 @@ pub struct Types {
     entries: Vec<Entry>,
     index: FxHashMap<TyKind, Ty>,
     defs: Vec<Arc<TypeDef>>,
+    guarded: FxHashSet<TypeId>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { entries: vec![], index: FxHashMap::default(), defs: vec![] };
+        let mut types = Self {
+            entries: vec![],
+            index: FxHashMap::default(),
+            defs: vec![],
+            guarded: FxHashSet::default(),
+        };
         for kind in FIXED {
             types.intern(kind);
         }
@@ -243,6 +249,16 @@ impl Types {
     /// Completes a definition that was numbered first, so that its fields could name it.
     pub fn redefine(&mut self, id: TypeId, def: TypeDef) {
         self.defs[id.0 as usize] = Arc::new(def);
+    }
+
+    /// Gives a type's values one more register after their own: a reference, or null, that every
+    /// copy of a value shares. Its release tells that the last copy has gone.
+    pub fn guard(&mut self, id: TypeId) {
+        self.guarded.insert(id);
+    }
+
+    pub fn is_guarded(&self, ty: Ty) -> bool {
+        self.as_named(ty).is_some_and(|(id, _)| self.guarded.contains(&id))
     }
 
     pub fn def(&self, id: TypeId) -> &Arc<TypeDef> {

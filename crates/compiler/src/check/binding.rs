@@ -1,12 +1,13 @@
 //! Blocks and the names that they bind.
 
-use turmeric_ir::{Expr, ExprKind, Intrinsic, LocalId, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::body::{FrameKind, after};
 use super::call::Arg;
 use super::expr::Want;
 use super::forms::Special;
+use super::refinement::Refinement;
 use crate::checker::{Checker, Res, counted, malformed};
 use crate::declare::globals::def_parts;
 use crate::declare::header::take_marks;
@@ -156,6 +157,16 @@ impl Checker<'_> {
         }
     }
 
+    /// A value for a place of a declared type, which an annotation may restate and refine.
+    pub(super) fn restated(&mut self, binding: &Binding, declared: Ty) -> Expr {
+        self.restate(binding.ty, declared);
+        let value = self.check(binding.value, declared);
+        match binding.ty {
+            Some(annotation) => self.refined(value, annotation),
+            None => value,
+        }
+    }
+
     /// A value, converted to its annotation and held to that one's refinement.
     pub(crate) fn annotated(&mut self, annotation: Option<&Form>, value: &Form) -> Expr {
         let Some(annotation) = annotation else { return self.infer(value) };
@@ -165,19 +176,6 @@ impl Checker<'_> {
             value = Expr::new(ExprKind::Block(vec![value]), ty, annotation.span);
         }
         self.refined(value, annotation)
-    }
-
-    /// A value that is checked, when it is computed, against its type's refinement.
-    pub(crate) fn refined(&mut self, value: Expr, annotation: &Form) -> Expr {
-        let Some((name, predicate, home)) = self.refinement(annotation) else { return value };
-        let span = value.span;
-        self.scoped(span, |ck| {
-            let local = ck.bind(name, value.ty, false, span);
-            ck.body.macro_homes.push(home);
-            let check = ck.contract(&predicate, "Refinement failed", span);
-            ck.body.macro_homes.pop();
-            Expr::block(vec![Expr::bind(local, value), check, ck.read(local, span)], span)
-        })
     }
 
     /// Panics unless a predicate holds.
@@ -192,9 +190,40 @@ impl Checker<'_> {
         )
     }
 
-    fn bind_value(&mut self, binding: &Binding, items: &mut Vec<Expr>) -> Res<()> {
+    pub(super) fn bind_value(&mut self, binding: &Binding, items: &mut Vec<Expr>) -> Res<()> {
         let value = self.annotated(binding.ty, binding.value);
-        self.bind_target(binding.target, binding.mutable, value, items)
+        // Another name for a collection is held to the refinement of its elements.
+        let refinement = match binding.ty {
+            Some(annotation) => self.refinement(annotation),
+            None if binding.mutable => None,
+            None => self
+                .declared_refinement(&value, &[])
+                .and_then(|found| Refinement::of_parts(found.parts)),
+        };
+        self.bind_refined(binding, refinement, value, items)
+    }
+
+    /// Binds a value that has been checked, and holds what is later assigned to the same.
+    pub(super) fn bind_refined(
+        &mut self,
+        binding: &Binding,
+        refinement: Option<Refinement>,
+        value: Expr,
+        items: &mut Vec<Expr>,
+    ) -> Res<()> {
+        self.bind_target(binding.target, binding.mutable, value, items)?;
+        self.note_refined(binding.target, refinement);
+        Ok(())
+    }
+
+    fn note_refined(&mut self, target: &Form, refinement: Option<Refinement>) {
+        let Some(refinement) = refinement else { return };
+        for (index, part) in target.children().iter().enumerate() {
+            self.note_refined(part, refinement.part(index).cloned());
+        }
+        if let Some(local) = target.as_symbol().and_then(|name| self.body.scope.get(name)) {
+            self.body.refined.locals.insert(local, refinement);
+        }
     }
 
     /// Binds a name, or each name of `[a b]` to a field of a tuple or struct.
@@ -208,6 +237,9 @@ impl Checker<'_> {
         if let Some(name) = target.as_symbol() {
             let ty = if value.ty == Ty::NEVER { self.fresh() } else { value.ty };
             let local = self.bind(name, ty, mutable, target.span);
+            if name == "_" && self.holds_dropped(ty) {
+                self.body.locals[local.0 as usize].name = Local::HELD.into();
+            }
             items.push(Expr::bind(local, value));
             return Ok(());
         }
@@ -275,11 +307,13 @@ impl Checker<'_> {
         let ty = self.types.function(&params, result);
         self.scoped(span, |ck| {
             let function = ck.bind(name.as_symbol().unwrap_or_default(), ty, false, name.span);
-            let mut locals: Vec<LocalId> = vec![];
+            let (mut locals, mut checks) = (Vec::<LocalId>::new(), vec![]);
             for (binding, &ty) in bindings.iter().zip(&params) {
-                locals.push(ck.bind(binding.name()?, ty, binding.mutable, binding.target.span));
+                let local = ck.bind(binding.name()?, ty, binding.mutable, binding.target.span);
+                locals.push(local);
+                checks.extend(ck.refine_parameter(local, binding.ty, false));
             }
-            let body = ck.function_body_forms(vec![], body, result, true, span);
+            let body = ck.function_body_forms(checks, body, result, true, span);
             let lambda = Expr::new(ExprKind::Lambda(locals, body.into()), ty, span);
             let define = Expr::new(ExprKind::LetRec(vec![(function, lambda)]), Ty::NIL, span);
             let args = values.into_iter().map(Arg::Done).collect();

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
+use super::refinement::Refined;
 use super::solve::Obligation;
 use crate::checker::Checker;
 use crate::declare::classes::Constraint;
@@ -40,6 +41,7 @@ pub(crate) struct Body {
     pub locals: Vec<Local>,
     pub scope: Scope,
     pub frames: Vec<Frame>,
+    pub refined: Refined,
     /// Variables whose variant the enclosing arms have matched.
     pub matched: Vec<(LocalId, u32)>,
 

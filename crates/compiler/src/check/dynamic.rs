@@ -3,7 +3,7 @@
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Repr, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, MAX_NAME_BYTES, Span};
 
-use super::body::Unknowns;
+use super::body::{Unknowns, after};
 use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
@@ -24,6 +24,11 @@ impl Checker<'_> {
         let [target, value] = form.args else {
             return Err(malformed(form.span, "(as Type value)"));
         };
+        let converted = self.converted(target, value, form.span)?;
+        Ok(self.refined(converted, target))
+    }
+
+    fn converted(&mut self, target: &Form, value: &Form, span: Span) -> Res<Expr> {
         let (to, value) = (self.type_of(target), self.infer(value));
         let from = self.known(value.ty);
         let from = if self.is_unknown(from) { self.settle(from) } else { from };
@@ -33,11 +38,11 @@ impl Checker<'_> {
             return Ok(if from == to {
                 value
             } else {
-                Expr::intrinsic(Intrinsic::Convert, vec![value], to, form.span)
+                Expr::intrinsic(Intrinsic::Convert, vec![value], to, span)
             });
         }
         if self.engine_owns(from) || self.engine_owns(to) {
-            return self.engine_cast(value, to, form.span);
+            return self.engine_cast(value, to, span);
         }
         let message = format!("`as` cannot convert `{}` to `{}`", self.show(from), self.show(to));
         let help = match (from, to) {
@@ -45,7 +50,7 @@ impl Checker<'_> {
             (Ty::STR, _) => "read a number from text with `string/parse-int`",
             _ => "`as` converts between numbers",
         };
-        Err(Diagnostic::error(form.span, message).with_help(help))
+        Err(Diagnostic::error(span, message).with_help(help))
     }
 
     /// `(:: value Type)`: states a type, or crosses between an opaque type and its base.
@@ -63,14 +68,13 @@ impl Checker<'_> {
             _ => self.expr(inner, Want::Type(to)),
         };
         let from = self.known(value.ty);
-        if from != to && (self.engine_owns(from) || self.engine_owns(to)) && to != Ty::ANY {
-            return self.engine_relabel(value, to, span);
-        }
-        let value = match self.try_coerce(value, to) {
-            Ok(value) => return Ok(self.refined(value, target)),
-            Err(value) => value,
+        let crosses = from != to && (self.engine_owns(from) || self.engine_owns(to));
+        let value = if crosses && to != Ty::ANY {
+            self.engine_relabel(value, to, span)?
+        } else {
+            self.try_coerce(value, to).or_else(|value| self.relabel(value, to, span))?
         };
-        self.relabel(value, to, span)
+        Ok(self.refined(value, target))
     }
 
     pub(super) fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
@@ -99,7 +103,7 @@ impl Checker<'_> {
             }
         }
         if ends[0] != from {
-            value = apply(Intrinsic::Relabel, value, ends[0]);
+            value = self.relabelled_out(value, ends[0]);
         }
         let is_integral =
             |ty| ty == Ty::BOOL || self.types.as_num(ty).is_some_and(|kind| !kind.is_float());
@@ -108,8 +112,7 @@ impl Checker<'_> {
             _ => self.try_coerce(value, ends[1]),
         };
         match converted {
-            Ok(value) if ends[1] == to => Ok(value),
-            Ok(value) => Ok(Expr::intrinsic(Intrinsic::Relabel, vec![value], to, span)),
+            Ok(value) => Ok(self.relabelled_into(Expr { span, ..value }, to)),
             Err(_) => {
                 let message =
                     format!("`::` cannot relabel `{}` as `{}`", self.show(from), self.show(to));
@@ -118,10 +121,29 @@ impl Checker<'_> {
         }
     }
 
+    /// An opaque value as its innermost base.
+    fn relabelled_out(&mut self, mut value: Expr, innermost: Ty) -> Expr {
+        let mut ty = self.resolve(value.ty);
+        while let Some(base) = self.opaque_base_of(ty).filter(|_| ty != innermost) {
+            (value, ty) = (apply(Intrinsic::Relabel, value, base), base);
+        }
+        value
+    }
+
+    /// A value of an opaque type's innermost base as that type, meeting each base's refinement.
+    fn relabelled_into(&mut self, value: Expr, to: Ty) -> Expr {
+        let Some(base) = self.opaque_base_of(to) else { return value };
+        let (value, refinement) = (self.relabelled_into(value, base), self.base_refinement(to));
+        let value = self.enforce(value, refinement.as_ref(), &[]);
+        self.owned(apply(Intrinsic::Relabel, value, to))
+    }
+
     pub(super) fn default_of(&mut self, form: Special) -> Res<Expr> {
         let [target] = form.args else { return Err(malformed(form.span, "(default-of Type)")) };
         let ty = self.type_of(target);
-        Ok(self.zero(ty, form.span))
+        let zero = self.zero(ty, form.span);
+        let zero = self.enforce_fields(zero);
+        Ok(self.refined(zero, target))
     }
 
     /// The value of a type that has been given none. A container is a new, empty one.
@@ -217,12 +239,17 @@ impl Checker<'_> {
         let [value, target] = form.args else {
             return Err(malformed(form.span, &format!("({} value Type)", form.name)));
         };
-        let (value, ty) = (self.infer(value), self.tested_type(target));
+        let (value, ty, span) = (self.infer(value), self.tested_type(target), form.span);
         if form.name == "cast" {
-            self.cast(value, ty, form.span)
-        } else {
-            self.is(value, ty, form.span)
+            let value = self.cast(value, ty, span)?;
+            return Ok(self.refined(value, target));
         }
+        let Some(refinement) = self.refinement(target) else { return self.is(value, ty, span) };
+        let mut setup = vec![];
+        let value = self.hoist(value, &mut setup);
+        let (holds, held) = (self.is(value.clone(), ty, span)?, self.cast(value, ty, span)?);
+        let meets = self.satisfies(held, &refinement)?;
+        Ok(after(setup, Expr::branch(holds, meets, Expr::bool(false, span), Ty::BOOL, span)))
     }
 
     pub(crate) fn cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {

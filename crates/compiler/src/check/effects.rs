@@ -39,14 +39,27 @@ impl Checker<'_> {
             );
             return Err(Diagnostic::error(request.span, message));
         }
-        let args = self.arguments(&params, Arg::all(args));
+        let (args, mut setup) = (self.arguments(&params, Arg::all(args)), vec![]);
+        let mut args = self.enforce_each(&effect.signature.params, args, None, &mut setup);
+        let mut neighbours = vec![];
+        if effect.signature.result_refinement.is_some() {
+            for (param, arg) in effect.signature.params.iter().zip(&mut args) {
+                let local = self.temporary(arg.ty, false, span);
+                setup.push(Expr::bind(local, std::mem::replace(arg, self.read(local, span))));
+                neighbours.push((param.name, local));
+            }
+        }
         let kind = ExprKind::Perform {
             effect: effect.id,
             name: self.world[def].name,
             args,
             otherwise: fallback.map(|form| self.check(form, effect.signature.result).into()),
         };
-        Ok(Expr::new(kind, effect.signature.result, span))
+        let answer = Expr::new(kind, effect.signature.result, span);
+        Ok(after(
+            setup,
+            self.enforce(answer, effect.signature.result_refinement.as_deref(), &neighbours),
+        ))
     }
 
     pub(super) fn handle(&mut self, form: Special) -> Res<Expr> {
@@ -109,16 +122,18 @@ impl Checker<'_> {
             );
             return Err(Diagnostic::error(head.span, message));
         }
-        let mut params = vec![];
+        let (mut params, mut checks) = (vec![], vec![]);
         for (own, param) in written.iter().zip(declared) {
             self.restate(own.ty.as_ref(), param.ty);
-            params.push(self.bind(own.name, param.ty, own.mutable, own.span));
+            let local = self.bind(own.name, param.ty, own.mutable, own.span);
+            params.push(local);
+            checks.extend(self.refine_parameter(local, own.ty.as_ref(), false));
         }
         let ty = self.library_type("Cont", &[effect.signature.result, answer], head.span)?;
         self.restate(annotation.first(), ty);
         let continuation =
             self.bind(continuation.as_symbol().ok_or_else(shape)?, ty, false, continuation.span);
-        let body = self.check(result, answer);
+        let body = after(checks, self.check(result, answer));
         if let Some(fault) = self
             .body
             .diagnostics
@@ -273,8 +288,8 @@ impl Checker<'_> {
                     Diagnostic::error(at, format!("`{name}` is not a dynamic variable"))
                         .with_help("declare it with `defdynamic`")
                 })?;
-            self.restate(binding.ty, ty);
-            let value = self.check(binding.value, ty);
+            let (value, refinement) = (self.restated(&binding, ty), self.global_refinement(def));
+            let value = self.enforce(value, refinement.as_ref(), &[]);
             let cell = Expr::intrinsic(
                 Intrinsic::VecOf,
                 vec![value],

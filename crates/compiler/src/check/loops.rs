@@ -3,6 +3,7 @@
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 
+use super::binding::Binding;
 use super::binding::panic;
 use super::body::{Frame, FrameKind, after, discard};
 use super::call::Arg;
@@ -82,15 +83,15 @@ impl Checker<'_> {
     fn iterate(
         &mut self,
         iteration: Iteration,
-        target: &Form,
-        mutable: bool,
+        binding: &Binding,
         body: &[Form],
         span: Span,
     ) -> Res<Expr> {
         let Iteration { setup, test, element, step } = iteration;
         let repeated = self.repeat(step, span, |ck| {
             let mut items = vec![];
-            ck.bind_target(target, mutable, element, &mut items)?;
+            let refinement = binding.ty.and_then(|annotation| ck.refinement(annotation));
+            ck.bind_refined(binding, refinement, element, &mut items)?;
             Ok((Some(test), ck.block_after(items, body, Want::Discard, span)))
         })?;
         Ok(after(setup, repeated))
@@ -110,7 +111,8 @@ impl Checker<'_> {
         }
         let [start, end, step] = <[Expr; 3]>::try_from(bounds).map_err(|_| shape())?;
         let iteration = self.counting(start, end, step, range.span);
-        self.iterate(iteration, name, false, body, span)
+        let binding = Binding { target: name, mutable: false, ty: None, value: range };
+        self.iterate(iteration, &binding, body, span)
     }
 
     /// The integers from `start` up, or down, to just before `end`.
@@ -185,9 +187,11 @@ impl Checker<'_> {
         });
         if let Some(annotation) = binding.ty {
             let ty = self.type_of(annotation);
-            iteration.element = self.coerce(iteration.element, ty);
+            let element = self.coerce(iteration.element, ty);
+            iteration.element =
+                self.refined(Expr { span: binding.target.span, ..element }, annotation);
         }
-        self.iterate(iteration, binding.target, binding.mutable, body, form.span)
+        self.iterate(iteration, binding, body, form.span)
     }
 
     fn iteration(&mut self, mut collection: Expr) -> Res<Iteration> {

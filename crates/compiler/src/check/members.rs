@@ -1,10 +1,11 @@
 //! Fields: reading them, and building and copying structs.
 
-use turmeric_ir::{Arm, Expr, ExprKind, Pattern, Ty, TyKind};
+use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::after;
 use super::call::Arg;
+use super::coerce::apply;
 use super::expr::Want;
 use super::forms::Special;
 use crate::analysis::{Symbol, SymbolKind};
@@ -73,7 +74,13 @@ impl Checker<'_> {
         if !is_method {
             self.guess_struct(receiver.ty, name, span);
         }
-        let receiver = self.through_cell(receiver, name);
+        let receiver = match self.cell_field(receiver.ty) {
+            Some(held) if self.field_names(held.ty, 0).contains(&name) => {
+                let span = receiver.span;
+                self.read_cell(receiver, held, span)?
+            }
+            _ => receiver,
+        };
         if let Some(field) = self.field_at(&receiver, name, head) {
             let value = self.read_field(receiver, field, span);
             return if args.is_empty() {
@@ -100,9 +107,16 @@ impl Checker<'_> {
         let [cell] = form.args else { return Err(malformed(form.span, "(deref cell)")) };
         let cell = self.infer(cell);
         Ok(match self.cell_field(cell.ty) {
-            Some(field) => field.of(cell, form.span),
+            Some(field) => self.read_cell(cell, field, form.span)?,
             None => self.through_borrow(cell),
         })
+    }
+
+    fn read_cell(&mut self, cell: Expr, field: FieldAt, span: Span) -> Res<Expr> {
+        match self.library_args(cell.ty, "rc") {
+            Some(_) => self.call_library("rc-read", vec![Arg::Done(cell)], span),
+            None => Ok(field.of(cell, span)),
+        }
     }
 
     /// A `ref` or an `rc` shows the fields of what it holds.
@@ -184,7 +198,7 @@ impl Checker<'_> {
     fn read_field(&mut self, base: Expr, field: FieldAt, span: Span) -> Expr {
         let owner = self.shallow(base.ty);
         if self.variant_count(owner) == 1 {
-            return field.of(base, span);
+            return self.while_held(base, |base| field.of(base, span));
         }
         let local = self.temporary(field.ty, false, span);
         let mut fields = vec![Pattern::Wildcard; self.field_names(owner, field.variant).len()];
@@ -300,11 +314,38 @@ impl Checker<'_> {
                 span,
             ));
         }
-        for (change, field) in changes.iter().zip(changed) {
-            self.restate(change.ty, field.ty);
-            let value = self.check(change.value, field.ty);
+        for (change, field) in changes.iter().zip(&changed) {
+            let value = self.restated(change, field.ty);
             fields[field.index as usize] = self.hoist(value, &mut setup);
         }
-        Ok(after(setup, Expr::new(ExprKind::Construct(variant, fields), ty, span)))
+        if let Some(params) = self.refined_fields(ty, variant) {
+            let changed = Vec::from_iter(changed.iter().map(|field| field.index));
+            fields = self.enforce_each(&params, fields, Some(&changed), &mut setup);
+        }
+        let copy = Expr::new(ExprKind::Construct(variant, fields), ty, span);
+        Ok(after(setup, self.in_place_of(copy, base)))
+    }
+
+    /// A new value of a declared type, from every field of one of its variants.
+    pub(crate) fn construct(
+        &mut self,
+        variant: u32,
+        mut fields: Vec<Expr>,
+        ty: Ty,
+        span: Span,
+    ) -> Expr {
+        let mut setup = vec![];
+        if let Some(params) = self.refined_fields(ty, variant) {
+            fields = self.enforce_each(&params, fields, None, &mut setup);
+        }
+        // Only a GADT stores a field under another type than its constructor takes.
+        for (field, stored) in fields.iter_mut().zip(self.types.field_types(ty, variant)) {
+            if field.ty != Ty::NEVER && self.resolve(field.ty) != stored {
+                let change = if stored == Ty::ANY { Intrinsic::ToAny } else { Intrinsic::Relabel };
+                *field = apply(change, std::mem::replace(field, Expr::nil(span)), stored);
+            }
+        }
+        let value = Expr::new(ExprKind::Construct(variant, fields), ty, span);
+        after(setup, self.owned(value))
     }
 }

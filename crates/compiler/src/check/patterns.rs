@@ -17,6 +17,8 @@ use crate::world::{DefId, DefKind, Namespace};
 struct Extras {
     declarations: Vec<Expr>,
     tests: Vec<Expr>,
+    /// Tests of refinements, which run before the guard.
+    refinements: Vec<Expr>,
     /// The enum of the last constant that a pattern named.
     named_enum: Option<DefId>,
 }
@@ -36,6 +38,8 @@ impl Checker<'_> {
         let (mut arms, mut extras, mut sound) =
             (vec![], Extras::default(), subject.ty != Ty::ERROR);
         let (mut catch_all, mut unreachable) = (None, None);
+        // The arms whose only guard is a refinement, which the subject's own type may promise.
+        let mut only_refined = vec![];
         while !rest.is_empty() {
             let (pattern, guard, body);
             (pattern, guard, body, rest) = match rest {
@@ -55,7 +59,7 @@ impl Checker<'_> {
                     ));
                 }
             };
-            let reported = self.body.diagnostics.len();
+            let (reported, index) = (self.body.diagnostics.len(), arms.len());
             arms.push(self.scoped(pattern.span.to(body.span), |ck| {
                 let pattern = ck.pattern(pattern, subject.ty, &mut extras);
                 sound &= ck.body.diagnostics.len() == reported;
@@ -64,6 +68,10 @@ impl Checker<'_> {
                 {
                     ck.body.matched.push((*local, *variant));
                 }
+                if extras.tests.is_empty() && guard.is_none() && !extras.refinements.is_empty() {
+                    only_refined.push(index);
+                }
+                extras.tests.append(&mut extras.refinements);
                 extras.tests.extend(guard.map(|guard| ck.check(guard, Ty::BOOL)));
                 let depth = ck.check_depth(extras.tests.len(), body.span);
                 if ck.reported(depth).is_none() {
@@ -90,8 +98,10 @@ impl Checker<'_> {
             self.warn_unreachable(arm, catch_all, subject.ty);
         }
         if sound && !partial {
+            let guards = Vec::from_iter(only_refined.iter().map(|&at| arms[at].guard.take()));
             let covered = self.check_exhaustive(&arms, subject.ty, extras.named_enum, subject.span);
             self.reported(covered);
+            only_refined.iter().zip(guards).for_each(|(&at, guard)| arms[at].guard = guard);
         }
         let ty =
             self.join_arms(&mut Vec::from_iter(arms.iter_mut().map(|arm| &mut arm.body)), want)?;
@@ -265,8 +275,26 @@ impl Checker<'_> {
         )
     }
 
-    /// `(name : Type)`.
+    /// `(name : Type)`, which fits only a value that meets the type's refinement.
     fn type_pattern(
+        &mut self,
+        name: &Form,
+        annotation: &Form,
+        subject: Ty,
+        extras: &mut Extras,
+    ) -> Res<Pattern> {
+        let Some(refinement) = self.refinement(annotation) else {
+            return self.plain_type_pattern(name, annotation, subject, extras);
+        };
+        let name =
+            &if name.is_symbol("_") { Form::symbol("#refined", name.span) } else { name.clone() };
+        let pattern = self.plain_type_pattern(name, annotation, subject, extras)?;
+        let value = self.infer(name);
+        extras.refinements.push(self.satisfies(value, &refinement)?);
+        Ok(pattern)
+    }
+
+    fn plain_type_pattern(
         &mut self,
         name: &Form,
         annotation: &Form,

@@ -12,6 +12,7 @@ use super::signature::{Param, Signature};
 use super::top_level::named_parts;
 use super::type_syntax::type_name;
 use crate::check::body::Unknowns;
+use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res, malformed};
 use crate::world::{DefId, DefKind, Info, ModuleId};
 
@@ -145,6 +146,20 @@ impl Checker<'_> {
     pub(crate) fn data_of(&mut self, ty: Ty) -> Option<(DefId, Arc<Data>)> {
         let def = self.world.data_def(self.types.as_named(ty)?.0)?;
         Some((def, self.data(def)?))
+    }
+
+    /// The refinement of an opaque type's base.
+    pub(crate) fn base_refinement(&mut self, ty: Ty) -> Option<Refinement> {
+        let def = self.data_of(ty)?.0;
+        let form = self.world[def].form.clone();
+        let base = *shape(&form).ok()?.body.first()?;
+        self.within_def(def, |ck| ck.refinement(base))
+    }
+
+    pub(crate) fn is_heap(&self, ty: Ty) -> bool {
+        self.types
+            .as_named(ty)
+            .is_some_and(|(id, _)| matches!(self.types.def(id).repr, Repr::Heap(_)))
     }
 
     /// Whether a type is one of the library's whose fields are none of a script's business.
@@ -312,9 +327,10 @@ impl Checker<'_> {
                     format!("the field `{name}` is declared twice"),
                 ));
             }
-            let ty = form.map_or(Ty::INT, |form| self.type_of(&form));
+            let ty = form.as_ref().map_or(Ty::INT, |form| self.type_of(form));
+            let refinement = form.and_then(|form| self.refinement(&form)).map(Arc::new);
             let ty = self.settle(ty);
-            let param = Param::new(name.unwrap_or_default(), ty, span);
+            let param = Param { refinement, ..Param::new(name.unwrap_or_default(), ty, span) };
             if name.is_some() {
                 self.note_field(span, &param);
             }

@@ -8,7 +8,7 @@ use turmeric_syntax::{Form, Name, Span};
 use super::header::{Header, header};
 use super::signature::{Param, Signature};
 use super::top_level::named_parts;
-use crate::check::body::{FrameKind, Unknowns};
+use crate::check::body::{FrameKind, Unknowns, after};
 use crate::checker::{Checker, Res};
 use crate::world::{DefId, DefKind, Info, ModuleId};
 
@@ -110,7 +110,13 @@ impl Checker<'_> {
             }
         }
         let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
-        let (declared, body) = self.function_like(header, &types, signature.result, span);
+        let (declared, mut body) = self.function_like(header, &types, signature.result, span);
+        if matches!(self.world[def].kind, DefKind::InstanceMethod(_)) {
+            body = self.with_class_refinements(signature, &declared, body);
+        }
+        if let Some(disarm) = self.disarming(def, &declared, signature.result) {
+            body = after(vec![disarm], body);
+        }
         params.extend(declared);
         if body.ty == Ty::NEVER && !self.world[def].recursive && self.is_unknown(signature.result) {
             // A script's method may return after all: as a task, in an heir or after a reload.
@@ -135,6 +141,27 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Holds an instance's method to the refinements that its class writes.
+    fn with_class_refinements(
+        &mut self,
+        class: &Signature,
+        params: &[LocalId],
+        mut body: Expr,
+    ) -> Expr {
+        let (span, mut checks) = (body.span, vec![]);
+        let args = params.iter().map(|&param| self.read(param, self.local(param).span)).collect();
+        self.enforce_each(&class.params, args, None, &mut checks);
+        if let Some(refinement) = class.result_refinement.as_deref() {
+            // As a function of its own, so that the check follows a `return` too.
+            let ty = self.types.function(&[], class.result);
+            let inner = Expr::new(ExprKind::Lambda(vec![], body.into()), ty, span);
+            let value = Expr::new(ExprKind::CallValue(inner.into(), vec![]), class.result, span);
+            let names = class.params.iter().map(|param| param.name).zip(params.iter().copied());
+            body = self.enforce(value, Some(refinement), &Vec::from_iter(names));
+        }
+        after(checks, body)
+    }
+
     /// Settles every type in the current body and packs it up.
     pub(crate) fn finish_function(
         &mut self,
@@ -146,6 +173,7 @@ impl Checker<'_> {
         self.finish_obligations();
         self.settle_tree(&mut body);
         self.note_body();
+        self.hold_owners(&mut body);
         let mut locals = std::mem::take(&mut self.body.locals);
         locals.iter_mut().for_each(|local| local.ty = self.settle(local.ty));
         let result = self.settle(result);

@@ -13,6 +13,7 @@ use crate::world::{DefId, ModuleId};
 /// One module's instances of the classes that have one name.
 #[derive(Default)]
 pub(crate) struct Shelf {
+    declared: Vec<DefId>,
     /// Those whose head has not been read.
     unread: Vec<Listed>,
     /// The others, under the declared type that their head starts with, if it does with one.
@@ -33,7 +34,15 @@ impl Checker<'_> {
     pub(super) fn list_instance(&mut self, def: DefId) {
         let (key, module) = (last_segment(self.world[def].name), self.world[def].module);
         let number = self.world.next_number();
-        self.shelf(key, module).unread.push((number, def));
+        let shelf = self.shelf(key, module);
+        shelf.declared.push(def);
+        shelf.unread.push((number, def));
+    }
+
+    /// A module's instances of the classes with a name, whether or not they have been read.
+    pub(crate) fn declared_instances(&self, class: Name, module: ModuleId) -> Vec<DefId> {
+        let shelf = self.world.instances.get(&class).and_then(|shelves| shelves.get(&module));
+        shelf.map_or(vec![], |shelf| shelf.declared.clone())
     }
 
     fn shelf(&mut self, key: Name, module: ModuleId) -> &mut Shelf {

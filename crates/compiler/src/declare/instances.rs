@@ -168,6 +168,7 @@ impl Checker<'_> {
         self.within_def(def, |ck| {
             let span = ck.world[def].span;
             let shown = ck.show_constraint(&instance.head);
+            ck.warn_of_unowned_drop(&instance.head, span);
             for &method in &class.methods {
                 let defined = instance.methods.iter().any(|(known, _)| *known == method);
                 if !defined && ck.function_body(method).is_none() && ck.signature(method).is_some()
@@ -251,6 +252,19 @@ impl Checker<'_> {
 
     /// The function that a method is at these concrete types, and its own type arguments.
     pub(crate) fn resolve_method(
+        &mut self,
+        method: DefId,
+        type_args: &[Ty],
+        span: Span,
+    ) -> Res<(DefId, Vec<Ty>)> {
+        match self.resolve_owning_method(method, type_args, span)? {
+            Some(resolved) => Ok(resolved),
+            None => self.resolve_in_instance(method, type_args, span),
+        }
+    }
+
+    /// As `resolve_method`, without what ownership adds to `drop` and `clone`.
+    pub(crate) fn resolve_in_instance(
         &mut self,
         method: DefId,
         type_args: &[Ty],

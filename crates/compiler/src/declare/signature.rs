@@ -1,11 +1,14 @@
 //! What a caller must know of a function.
 
+use std::sync::Arc;
+
 use turmeric_ir::{Ty, TyKind, Types};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::classes::Constraint;
 use super::header::Header;
 use crate::check::body::Unknowns;
+use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res};
 
 #[derive(Clone)]
@@ -16,6 +19,7 @@ pub(crate) struct Signature {
     /// The element type of a last `& rest` parameter, which is a list of them.
     pub rest: Option<Ty>,
     pub result: Ty,
+    pub result_refinement: Option<Arc<Refinement>>,
 }
 
 #[derive(Clone)]
@@ -24,17 +28,25 @@ pub(crate) struct Param {
     pub ty: Ty,
     pub span: Span,
     pub default: Option<Form>,
+    pub refinement: Option<Arc<Refinement>>,
 }
 
 impl Param {
     pub fn new(name: Name, ty: Ty, span: Span) -> Self {
-        Self { name, ty, span, default: None }
+        Self { name, ty, span, default: None, refinement: None }
     }
 }
 
 impl Signature {
     pub fn new(result: Ty) -> Self {
-        Self { generics: vec![], constraints: vec![], params: vec![], rest: None, result }
+        Self {
+            generics: vec![],
+            constraints: vec![],
+            params: vec![],
+            rest: None,
+            result,
+            result_refinement: None,
+        }
     }
 
     /// The parameters before any `& rest`.
@@ -143,13 +155,24 @@ impl Checker<'_> {
                 return Err(Diagnostic::error(written.span, message).with_help("give it one too"));
             }
             let default = written.default.clone();
-            signature.params.push(Param { default, ..Param::new(written.name, ty, written.span) });
+            let mut refinement = written.ty.as_ref().and_then(|form| self.refinement(form));
+            if written.rest {
+                refinement = Refinement::of_parts(vec![refinement]);
+            }
+            let refinement = refinement.map(Arc::new);
+            signature.params.push(Param {
+                default,
+                refinement,
+                ..Param::new(written.name, ty, written.span)
+            });
         }
         let before_result = self.body.generics.len();
         signature.result = match header.result {
             Some(form) => self.type_of(form),
             None => unwritten(self, None),
         };
+        signature.result_refinement =
+            header.result.and_then(|form| self.refinement(form)).map(Arc::new);
         if let (TyKind::Param(index, name), Some(form)) =
             (self.types.kind(signature.result), header.result)
             && *index as usize >= before_result

@@ -7,7 +7,7 @@ use super::header::{is_row, refuse_extra, systems_only, take_annotation, type_va
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
-use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+use crate::world::{DefId, DefKind, Info, Namespace};
 
 const BUILT_IN: &[(&str, TyKind)] = &[
     ("int", TyKind::Num(NumKind::I64)),
@@ -66,7 +66,7 @@ pub(crate) fn type_name(form: &Form) -> Option<Name> {
 
 /// The variable and the predicate of `#refine{x : T | predicate}`, and its base type.
 /// Older programs write it in bare braces, which read as curly-infix.
-fn refinement_parts(form: &Form) -> Option<(Name, &Form, &Form)> {
+pub(crate) fn refinement_parts(form: &Form) -> Option<(&Form, &Form, &Form)> {
     let items = match (&form.kind, form.as_call()) {
         (FormKind::Tagged(tag, items), _) if *tag == "refine" => items,
         (_, Some((head, items))) if head == "$nfx$" => items,
@@ -75,8 +75,29 @@ fn refinement_parts(form: &Form) -> Option<(Name, &Form, &Form)> {
     let (name, rest) = items.split_first()?;
     match take_annotation(rest) {
         (Some(base), [bar, predicate]) if bar.is_symbol("|") => {
-            Some((name.as_symbol()?, base, predicate))
+            name.as_symbol().map(|_| (name, base, predicate))
         }
+        _ => None,
+    }
+}
+
+/// The types in the brackets of `(fn [...] R)`, without their marks and labels.
+fn parameter_types(params: &Form) -> impl Iterator<Item = &Form> {
+    let written = params.children().iter().enumerate().filter(|(index, form)| {
+        let next = params.children().get(index + 1);
+        let is_label = next.is_some_and(|n| matches!(n.kind, FormKind::Annotation(_)));
+        super::header::mark_name(form).is_none() && !(is_label && form.as_symbol().is_some())
+    });
+    written.map(|(_, form)| form)
+}
+
+/// The parameters' types and then the result's, if a list with this head writes a function type.
+pub(crate) fn function_parts<'f>(head: &Form, args: &'f [Form]) -> Option<Vec<&'f Form>> {
+    let mut args =
+        args.iter().filter(|form| !is_row(form) && super::header::mark_name(form).is_none());
+    match type_name(head)?.as_str() {
+        "fn" | "λ" => Some(parameter_types(args.next()?).chain(args).collect()),
+        "->" => Some(args.collect()),
         _ => None,
     }
 }
@@ -136,13 +157,8 @@ impl Checker<'_> {
         let args: Vec<Form> = args.iter().filter(|form| !is_row(form)).cloned().collect();
         match (name.as_str(), &args[..]) {
             ("fn" | "λ", [params, result @ ..]) if params.as_vector().is_some() => {
-                let written = params.children().iter().enumerate().filter(|(index, form)| {
-                    let next = params.children().get(index + 1);
-                    let is_label = next.is_some_and(|n| matches!(n.kind, FormKind::Annotation(_)));
-                    super::header::mark_name(form).is_none()
-                        && !(is_label && form.as_symbol().is_some())
-                });
-                let params: Vec<Ty> = written.map(|(_, form)| self.type_of(form)).collect();
+                let params: Vec<Ty> =
+                    parameter_types(params).map(|form| self.type_of(form)).collect();
                 refuse_extra(&result[result.len().min(1)..], "a function's result type")?;
                 let result = result.first().map_or(Ty::NIL, |form| self.type_of(form));
                 Ok(self.types.function(&params, result))
@@ -391,23 +407,6 @@ impl Checker<'_> {
         });
         self.world[def].info = Info::Alias(ty);
         ty
-    }
-
-    /// The variable and predicate of a refined type, written out or behind aliases, and the module
-    /// that wrote them.
-    pub(crate) fn refinement(&mut self, form: &Form) -> Option<(Name, Form, ModuleId)> {
-        let (mut form, mut home, mut seen) = (bare(form).clone(), self.body.module, vec![]);
-        let mut alias = type_name(&form).and_then(|name| self.lookup(Namespace::Type, name));
-        while let Some(def) = alias.filter(|&def| self.world[def].kind == DefKind::Alias)
-            && !seen.contains(&def)
-        {
-            seen.push(def);
-            form = bare(self.world[def].form.children().last()?).clone();
-            home = self.world[def].module;
-            alias = type_name(&form)
-                .and_then(|name| self.within(home, |ck| ck.lookup(Namespace::Type, name)));
-        }
-        refinement_parts(&form).map(|(name, _, predicate)| (name, predicate.clone(), home))
     }
 
     /// A type of the library's, applied.

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use turmeric_engine_api::{ObjectType, ProjectClass, ScriptId, ScriptRef, api};
-use turmeric_ir::Ty;
+use turmeric_engine_api::{Constant, ObjectType, ProjectClass, ScriptId, ScriptRef, api};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::Lazy;
 use super::declaration::Declaration;
 use super::fields::Field;
+use crate::check::call::Arg;
+use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::globals::def_parts;
 use crate::declare::paths;
@@ -57,6 +59,7 @@ pub(crate) struct Signal {
     pub written: Name,
     pub span: Span,
     pub params: Vec<(Name, Ty)>,
+    refinements: Vec<Option<Refinement>>,
 }
 
 #[derive(Clone)]
@@ -368,9 +371,53 @@ impl Checker<'_> {
             };
             declared.params.iter().map(typed).collect()
         });
-        let signal = Arc::new(Signal { written: declared.name, span: declared.span, params });
+        let refinements = self.within(class.module, |ck| {
+            declared.params.iter().map(|(_, ty)| ck.refinement(ty.as_ref()?)).collect()
+        });
+        let signal =
+            Arc::new(Signal { written: declared.name, span: declared.span, params, refinements });
         self.script(class.module).signals.insert(index, signal.clone());
         signal
+    }
+
+    /// As `refined_emission`, for the operands that a `Signal` value was made from.
+    pub(crate) fn refined_emission_of(
+        &mut self,
+        operands: &[Expr],
+        args: Vec<Arg>,
+        span: Span,
+    ) -> Res<Vec<Arg>> {
+        let [Expr { kind: ExprKind::Intrinsic(Intrinsic::Relabel, object), .. }, name] = operands
+        else {
+            return Ok(args);
+        };
+        match self.constant_value(name) {
+            Some(Constant::Text(_, name)) => self.refined_emission(object[0].ty, &name, args, span),
+            _ => Ok(args),
+        }
+    }
+
+    /// The arguments with which an object's signal is emitted, held to their refinements.
+    pub(crate) fn refined_emission(
+        &mut self,
+        object: Ty,
+        name: &str,
+        args: Vec<Arg>,
+        span: Span,
+    ) -> Res<Vec<Arg>> {
+        let Some(class) = self.as_object(object) else { return Ok(args) };
+        let Some(Member::Signal(signal)) = self.script_signal(class, godot_name(name), span)?
+        else {
+            return Ok(args);
+        };
+        let refine = |(index, arg): (usize, Arg)| match signal.refinements.get(index) {
+            Some(Some(refinement)) => {
+                let value = self.check_arg(arg, signal.params[index].1);
+                Arg::Done(self.enforce(value, Some(refinement), &[]))
+            }
+            _ => arg,
+        };
+        Ok(args.into_iter().enumerate().map(refine).collect())
     }
 
     /// Every member of a script class and its bases, under the name that it was written with.
