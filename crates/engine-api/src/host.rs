@@ -149,11 +149,10 @@ pub enum Action {
     /// thread and has not left, or null.
     CurrentInstance,
 
-    /// `(Closure Instance) -> Callable`. The closure has this signature, and runs with the instance
-    /// as the current one. Unless that is null, the Callable is valid while its owner lives.
-    /// Callables made from one closure are equal, and so are those of one named `function` and
-    /// one instance.
-    Callable { params: Vec<EngineType>, result: EngineType, function: Option<Name> },
+    /// `(Closure Instance) -> Callable`. The closure has this signature. If it uses an instance, be
+    /// that one that it captures or this one, the Callable is valid while that one's owner lives.
+    /// Callables are equal if their closures stand for the same lambda, function or method.
+    Callable { params: Vec<EngineType>, result: EngineType },
     /// `(Variant Instance) -> Future`. A Signal completes it at its next emission, with null, the
     /// one argument, or an Array of several. So does the `completed` signal of what a suspended
     /// call returned, in either language. Any other value completes it at once with itself.

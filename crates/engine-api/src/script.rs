@@ -136,16 +136,34 @@ pub struct Method {
     pub defaults: Vec<Constant>,
     pub result: EngineType,
     /// `(Instance params...) -> result`, one for each count of arguments, from the fewest allowed
-    /// to all. Any may suspend. A static method takes a null instance too.
+    /// to all. Any may suspend. A static method takes a null instance too. A variadic method has
+    /// one more, which takes all further arguments in an `Array`.
     pub entries: Vec<usize>,
     pub is_static: bool,
-    /// Whether its own body awaits.
+    /// Whether it is declared as one that may give a signal to await in place of its result.
     pub is_task: bool,
     pub rpc: Option<Rpc>,
     /// 0 if this script declares it, 1 if its base does, and so on.
     pub level: u32,
     pub line: u32,
     pub doc: String,
+}
+
+impl Method {
+    pub fn is_variadic(&self) -> bool {
+        self.entries.len() > self.defaults.len() + 1
+    }
+}
+
+impl EngineType {
+    /// Whether GDScript survives getting a signal where it expects a result of this type.
+    pub fn can_pass_for_signal(self) -> bool {
+        use crate::VariantType::{Bool, Float, Int, Rid, Signal};
+        matches!(
+            self,
+            Self::Void | Self::Variant | Self::Builtin(Bool | Int | Float | Rid | Signal)
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

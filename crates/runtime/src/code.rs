@@ -177,6 +177,14 @@ impl Code {
             line: position.line,
         })
     }
+
+    /// Where the function starts, even if it is one that stack traces leave out.
+    pub fn definition(&self) -> Option<StackFrame> {
+        let position =
+            self.linked().unit.inline_chain(*self.bytecode().positions.first()?).last()?;
+        let (function, file) = (position.function.clone(), position.file.clone());
+        Some(StackFrame { function, file, line: position.line })
+    }
 }
 
 /// A linked unit. Its closures, tasks and functions keep it alive.

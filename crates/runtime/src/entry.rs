@@ -54,6 +54,10 @@ unsafe fn stop(thread: &Thread, code: &Code, args: &[Slot]) -> Stop {
             if error.stack.is_empty() {
                 error.record(code.stack_frames(0).chain(interpreter::stack_frames(thread).take(1)));
             }
+            // Code that the compiler wrote is reported at its caller, and the host is no place.
+            if error.stack.is_empty() {
+                error.record(code.definition().into_iter());
+            }
             Stop::Failed(error)
         }
         Exit::Awaiting(frames, awaited) => {

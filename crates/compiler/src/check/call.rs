@@ -239,6 +239,7 @@ impl Checker<'_> {
             let callee = self.def_value(def, Want::Infer, span)?;
             return self.call_value(callee, args, want, span);
         }
+        let def = self.engine_version_for(def, &mut args);
         let (signature, type_args) = self.instantiate(def, span)?;
         let name = self.world[def].name;
         let mut setup = vec![];

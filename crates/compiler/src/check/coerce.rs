@@ -1,7 +1,7 @@
 //! Making a value fit the type that is wanted of it.
 
-use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, NumKind, Span};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Local, LocalId, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, Name, NumKind, Span};
 
 use super::body::{after, discard};
 use crate::checker::{Checker, error_expr};
@@ -80,10 +80,17 @@ impl Checker<'_> {
         self.engine_convert(value, to)
     }
 
+    /// A temporary for a lambda to pass its calls on to, or to its `method` if that is not empty.
+    pub(crate) fn called_temporary(&mut self, ty: Ty, method: &str, span: Span) -> LocalId {
+        let local = self.temporary(ty, false, span);
+        self.body.locals[local.0 as usize].name = Name::from(&format!("{}{method}", Local::CALLED));
+        local
+    }
+
     /// Wraps a function so that its arguments and its result are converted.
     fn adapt_function(&mut self, function: Expr, params: &[Ty], result: Ty) -> Result<Expr, Expr> {
         let (span, mut setup) = (function.span, vec![]);
-        let held = self.temporary(function.ty, false, span);
+        let held = self.called_temporary(function.ty, "", span);
         let wrapper = self.attempt(|ck| {
             ck.closure(params, span, |ck, args| {
                 let args = args.into_iter().map(super::call::Arg::Done).collect();

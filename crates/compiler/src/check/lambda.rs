@@ -153,7 +153,34 @@ impl Checker<'_> {
     pub(super) fn lambda(&mut self, form: Special) -> Res<Expr> {
         let header = header(form.args, form.span, true)?;
         let ty = self.lambda_type(&header, form.want, form.span)?;
-        Ok(self.lambda_at(&header, &ty, form.span))
+        let lambda = self.lambda_at(&header, &ty, form.span);
+        Ok(self.for_the_engine(&header, ty, form.want, form.span).unwrap_or(lambda))
+    }
+
+    /// A lambda that becomes a Callable may be given floats, so it is checked again with a Variant
+    /// for each parameter that is an `int` only by inference.
+    fn for_the_engine(
+        &mut self,
+        header: &Header,
+        (mut params, mut result): (Vec<Ty>, Ty),
+        want: Want,
+        span: Span,
+    ) -> Option<Expr> {
+        if !self.wants_callable(want) && !matches!(want, Want::Type(ty) if self.is_dynamic(ty)) {
+            return None;
+        }
+        let mut is_changed = false;
+        for (param, written) in params.iter_mut().zip(&header.parameters) {
+            if written.ty.is_none() && (self.is_unknown(*param) || self.shallow(*param) == Ty::INT)
+            {
+                (*param, is_changed) = (self.variant_type(), true);
+            }
+        }
+        if header.result.is_none() {
+            result = self.fresh();
+        }
+        is_changed
+            .then(|| self.attempt(|ck| Ok(ck.lambda_at(header, &(params, result), span))).ok())?
     }
 
     /// A `defn` in a body. A generic one is lifted to the module; any other is a closure.

@@ -1,7 +1,7 @@
 //! Signals, Callables and `await`, with their signatures checked where they are known.
 
 use turmeric_engine_api::{Action, EngineType, HostOp, Receiver, VariantType, api};
-use turmeric_ir::{Expr, ExprKind, Ty, TyKind};
+use turmeric_ir::{Expr, ExprKind, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::calls::literal_text;
@@ -22,7 +22,7 @@ use crate::declare::header::header;
 const FROM_OBJECT_AND_NAME: Action = Action::Construct { index: 2 };
 
 impl Checker<'_> {
-    fn named_on_object(&mut self, object: Expr, name: Name, ty: Ty, span: Span) -> Expr {
+    pub(crate) fn named_on_object(&mut self, object: Expr, name: Name, ty: Ty, span: Span) -> Expr {
         let object = relabel(object, self.builtin_type(VariantType::Object));
         let name = self.text_literal(VariantType::StringName, &name, span);
         self.host(FROM_OBJECT_AND_NAME, vec![object, name], ty, span)
@@ -101,7 +101,7 @@ impl Checker<'_> {
     }
 
     /// A closure as a Callable.
-    pub(crate) fn callable_of(&mut self, function: Expr) -> Expr {
+    pub(crate) fn callable_of(&mut self, mut function: Expr) -> Expr {
         let (span, ty) = (function.span, self.builtin_type(VariantType::Callable));
         let settled = self.settle(function.ty);
         let Some((params, result)) = self.known_signature(settled) else {
@@ -110,18 +110,14 @@ impl Checker<'_> {
         let crossing: Vec<EngineType> =
             params.iter().map(|&param| self.crossing_type(param)).collect();
         let (returned, mut setup) = (self.crossing_type(result), vec![]);
-        let named = match &function.kind {
-            ExprKind::Function(callee) => {
-                let def = &self.world[crate::world::DefId::from(callee.id)];
-                Some(format!("{}::{}", self.world[def.module].identity, def.name).as_str().into())
-            }
-            _ => None,
-        };
+        self.detach_from_instance(&mut function);
         let closure = if params.iter().chain([&result]).all(|&part| self.is_exact(part)) {
             function
         } else {
             let outer: Vec<Ty> = crossing.iter().map(|&param| self.script_type(param)).collect();
-            let function = self.hoist(function, &mut setup);
+            let called = self.called_temporary(function.ty, "", span);
+            setup.push(Expr::bind(called, function));
+            let function = self.read(called, span);
             let adapted = self.closure(&outer, span, |ck, args| {
                 let args = args
                     .into_iter()
@@ -141,7 +137,7 @@ impl Checker<'_> {
             });
             adapted.unwrap_or_else(|fault| self.fail(fault))
         };
-        let action = Action::Callable { params: crossing, result: returned, function: named };
+        let action = Action::Callable { params: crossing, result: returned };
         let op = HostOp {
             action,
             params: vec![EngineType::Closure, EngineType::Instance],
@@ -151,11 +147,51 @@ impl Checker<'_> {
         after(setup, operation(op, vec![closure, instance], ty, span))
     }
 
+    /// Awaiting and making a Callable name the instance, but are no use of `self`. In a lambda that
+    /// has no other they ask the host for it, so that the lambda does not capture it.
+    fn detach_from_instance(&mut self, lambda: &mut Expr) {
+        fn names_in_passing(expr: &Expr) -> bool {
+            let is_host = matches!(expr.kind, ExprKind::Host(..));
+            as_host(expr).is_some_and(|(op, _)| {
+                is_host && matches!(op.action, Action::Await | Action::Callable { .. })
+            })
+        }
+        fn uses(expr: &Expr, instance: LocalId) -> bool {
+            match &expr.kind {
+                ExprKind::Local(local) => *local == instance,
+                ExprKind::Host(_, operands) if names_in_passing(expr) => {
+                    uses(&operands[0], instance)
+                }
+                _ => {
+                    let mut found = false;
+                    expr.for_each_child(|child| found = found || uses(child, instance));
+                    found
+                }
+            }
+        }
+        fn replace(expr: &mut Expr, instance: LocalId, current: &Expr) {
+            match expr.kind {
+                ExprKind::Local(local) if local == instance => {
+                    *expr = Expr { span: expr.span, ..current.clone() }
+                }
+                _ => expr.for_each_child_mut(|child| replace(child, instance, current)),
+            }
+        }
+        if let (ExprKind::Lambda(..), Expr { kind: ExprKind::Local(instance), ty, span }) =
+            (&lambda.kind, self.current_instance(lambda.span))
+            && !uses(lambda, instance)
+        {
+            replace(lambda, instance, &self.host(Action::CurrentInstance, vec![], ty, span));
+        }
+    }
+
     /// A Callable as a function of type `to`.
     pub(crate) fn function_of(&mut self, callable: Expr, to: Ty) -> Res<Expr> {
         let (span, mut setup) = (callable.span, vec![]);
         let (params, result) = self.known_signature(to).ok_or_else(|| already_reported(span))?;
-        let callable = self.hoist(callable, &mut setup);
+        let called = self.called_temporary(callable.ty, "", span);
+        setup.push(Expr::bind(called, callable));
+        let callable = self.read(called, span);
         let function = self.closure(&params, span, |ck, args| {
             let call = ck.engine_call_value(
                 callable,

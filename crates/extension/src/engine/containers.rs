@@ -125,6 +125,17 @@ pub fn same_typed(first: &Variant, second: &Variant) -> bool {
     unsafe { method.ask(variant::value_pointer(first), variant::value_pointer(second)) }
 }
 
+/// The id of the script that an `Array`'s elements must run, or 0.
+pub fn element_script(array: &Variant) -> u64 {
+    static METHOD: LazyLock<BuiltinMethod> =
+        LazyLock::new(|| BuiltinMethod::named(VariantType::Array, "get_typed_script"));
+    assert!(variant::has_type(array, VariantType::Array));
+    let (array, mut script) = (variant::value_pointer(array), variant::nil());
+    // SAFETY: the method is an Array's, takes nothing and gives a Variant.
+    unsafe { METHOD.call_exact(array, ptr::null(), 0, ptr::from_mut(&mut script).cast()) };
+    variant::word(&script)
+}
+
 /// The type of a container's elements, as the engine states it.
 pub struct Typing {
     pub ty: VariantType,

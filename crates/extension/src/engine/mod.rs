@@ -9,6 +9,7 @@ pub mod names;
 pub mod object;
 pub mod operators;
 pub mod panics;
+pub mod sharing;
 pub mod signatures;
 pub mod variant;
 

@@ -10,14 +10,13 @@ use std::sync::Arc;
 use godot::prelude::*;
 use godot::sys;
 use rustc_hash::FxBuildHasher;
-use turmeric_engine_api::{EngineType, HostOp, Name, VariantType};
-use turmeric_runtime::Closure;
+use turmeric_engine_api::VariantType;
 
-use super::operation::Operation;
 use crate::engine::call::{self, CallError};
+use crate::engine::object::Live;
 use crate::engine::variant::{self, Held};
 use crate::engine::{dispose, interface};
-use crate::running::{self, Callee, Fault, Signature};
+use crate::running;
 use crate::script::{self, Instance};
 use crate::values::State;
 
@@ -103,11 +102,16 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
         unsafe { (*is_known, *text.cast()) = (1, GString::from("<Turmeric fn>")) };
     }
 
-    let owner = instance.as_ref().and_then(Instance::owner_of).map_or(0, |owner| owner.id());
+    // The language goes before the library does, and takes with it the connections that no object owns.
+    let owner = match &instance {
+        Some(instance) => Instance::owner_of(instance),
+        // SAFETY: the pointer is to the registered language, or null.
+        None => unsafe { Live::from_pointer(crate::language::pointer()) },
+    };
     let mut info = sys::GDExtensionCallableCustomInfo2 {
         callable_userdata: Arc::into_raw(Arc::new(Data { body, instance })).cast_mut().cast(),
         token: ptr::null_mut(),
-        object_id: owner,
+        object_id: owner.map_or(0, Live::id),
         call_func: Some(invoke::<B>),
         is_valid_func: Some(is_valid::<B>),
         free_func: Some(free::<B>),
@@ -123,46 +127,4 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
         (interface().callable_custom_create2)(variant::value_pointer(&callable).cast(), &mut info)
     };
     callable
-}
-
-struct ClosureBody {
-    closure: Closure,
-    signature: Arc<Signature>,
-    identity: [usize; 2],
-}
-
-impl Body for ClosureBody {
-    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
-        self.signature.check_count(arguments.len())?;
-        self.signature.call(Callee::Closure(&self.closure), instance, arguments)
-    }
-
-    fn identity(&self) -> [usize; 2] {
-        self.identity
-    }
-
-    fn argument_count(&self) -> Option<usize> {
-        Some(self.signature.len())
-    }
-}
-
-pub fn from_closure(
-    op: &'static HostOp,
-    params: &[EngineType],
-    result: EngineType,
-    function: Option<Name>,
-) -> Operation {
-    let signature = Arc::new(Signature::of_closure(params, result));
-    Operation::new(op, move |arguments, output| {
-        let closure = arguments.get(0).reference().downcast::<Closure>().cloned();
-        let closure = closure
-            .ok_or_else(|| Fault::new("null function: it was used before being given a value"))?;
-        // Each mention of a named function makes a new closure.
-        let identity = match function {
-            Some(name) => [name.as_ptr().addr(), arguments.get(1).integer() as usize],
-            None => [arguments.get(0).integer() as usize, 0],
-        };
-        let body = ClosureBody { closure, signature: signature.clone(), identity };
-        output.put(Held::new(make(body, arguments.get(1).state().cloned())))
-    })
 }

@@ -274,7 +274,9 @@ pub fn collect(op: &'static HostOp) -> Operation {
                     .ok_or_else(|| refuses(&container, &element))?;
             }
         }
-        output.put(Held::new(container))
+        // Converted here, the result is no copy that has an original to remember.
+        let packed = is_packed.then(|| variant::convert(&container, ty)).flatten();
+        output.put(Held::new(packed.unwrap_or(container)))
     })
 }
 

@@ -159,7 +159,11 @@ fn check_free(target: &Variant) -> Result<(), Fault> {
     if object::is_counted(id) {
         return refuse("it is counted, and goes with its last reference");
     }
-    let node = |id: u64| Gd::<Node>::try_from_instance_id(InstanceId::from_i64(id as i64)).ok();
+    // A counted object is no node, and one that is being deleted cannot be given a reference.
+    let node = |id: u64| {
+        let id = (!object::is_counted(id)).then(|| InstanceId::from_i64(id as i64))?;
+        Gd::<Node>::try_from_instance_id(id).ok()
+    };
     let holds =
         |owner| node(id).zip(node(owner)).is_some_and(|(up, down)| up.is_ancestor_of(&down));
     match running::entered_owners().into_iter().find(|&owner| owner == id || holds(owner)) {

@@ -2,7 +2,9 @@
 
 mod accessors;
 mod callables;
+mod closures;
 mod containers;
+mod copies;
 mod dynamic;
 mod exact;
 mod hazards;
@@ -43,6 +45,8 @@ impl Host for Engine {
 
 /// Frees the operations, and with them their names. No script may run afterwards.
 pub fn stop() {
+    // A task whose object was leaked is dropped later still, with the signal that it awaits.
+    turmeric_runtime::stop_defers();
     OPERATIONS.lock().clear();
     signatures::forget();
 }
@@ -104,9 +108,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::InstanceOf(script) => objects::instance_of(op, script),
         Action::CurrentInstance => objects::current_instance(op),
 
-        Action::Callable { params, result, function } => {
-            callables::from_closure(op, params, *result, *function)
-        }
+        Action::Callable { params, result } => closures::to_callable(op, params, *result),
         Action::Await => signals::wait(op),
     }
 }

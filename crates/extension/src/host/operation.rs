@@ -10,6 +10,7 @@ use godot::prelude::Variant;
 use turmeric_engine_api::HostOp;
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
+use super::copies;
 use crate::engine::panics;
 use crate::engine::variant::Held;
 use crate::running::Fault;
@@ -83,7 +84,29 @@ pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> 
 struct Data<F> {
     places: Box<[Place]>,
     result: &'static Shape,
+    op: &'static HostOp,
+    /// The parameters that may be containers which the operation changes.
+    changed: Box<[usize]>,
     body: F,
+}
+
+impl<F> Data<F> {
+    /// Runs the body where an argument is a copy of another container.
+    #[cold]
+    #[inline(never)]
+    fn run_on_copies(&self, arguments: Arguments, results: &mut [Register]) -> Result<(), Fault>
+    where
+        F: Fn(Arguments, Output) -> Result<(), Fault>,
+    {
+        let writes = copies::Writes::begin(self.op, arguments, &self.changed)?;
+        (self.body)(arguments, Output::new(self.result, results))?;
+        // SAFETY: the body has filled its output, which an operation that fails must not leave owned.
+        unsafe {
+            writes
+                .finish(Value::new(self.result, results))
+                .inspect_err(|_| self.result.release(results))
+        }
+    }
 }
 
 /// A host operation, ready to run.
@@ -122,6 +145,9 @@ impl Operation {
             let arguments = Arguments { places: &data.places, registers: arguments.cast() };
             thread.guard(|| {
                 panics::drill_point();
+                if data.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
+                    return data.run_on_copies(arguments, results).map_err(Fault::into_message);
+                }
                 (data.body)(arguments, Output::new(data.result, results))
                     .map_err(Fault::into_message)
             })
@@ -136,7 +162,13 @@ impl Operation {
         Self {
             op,
             function: run::<F>,
-            data: Box::new(Data { places: places.collect(), result: Shape::of(op.result), body }),
+            data: Box::new(Data {
+                places: places.collect(),
+                result: Shape::of(op.result),
+                op,
+                changed: copies::changed_by(op),
+                body,
+            }),
         }
     }
 

@@ -83,6 +83,8 @@ const STACK_REGISTERS: usize = 32;
 pub struct Signature {
     params: Box<[&'static Shape]>,
     fewest: usize,
+    /// How many arguments have a parameter each. Any others go in an Array to one more parameter.
+    fixed: usize,
     /// The registers of all the parameters, and one for an instance.
     width: usize,
     takes_references: bool,
@@ -112,22 +114,27 @@ impl Signature {
     ) -> Self {
         let width = 1 + params.iter().map(|shape| shape.width).sum::<usize>();
         let takes_references = params.iter().any(|shape| shape.has_reference);
-        Self { params, fewest, width, takes_references, result, may_give_signal }
+        Self {
+            fixed: params.len(),
+            params,
+            fewest,
+            width,
+            takes_references,
+            result,
+            may_give_signal,
+        }
     }
 
     pub fn of_method(method: &Method) -> Self {
-        let result = Shape::of(method.result);
-        let fits_signal = matches!(
-            result.form,
-            Form::Void | Form::Variant | Form::Word(_) | Form::Boxed(VariantType::Signal)
+        let rest = method.is_variadic().then_some(EngineType::Builtin(VariantType::Array));
+        let params = method.params.iter().map(|param| param.ty).chain(rest).map(Shape::of);
+        let signature = Self::new(
+            params.collect(),
+            method.params.len() - method.defaults.len(),
+            Shape::of(method.result),
+            method.is_task || method.result.can_pass_for_signal(),
         );
-        let params = method.params.iter().map(|param| Shape::of(param.ty)).collect();
-        Self::new(
-            params,
-            method.params.len() + 1 - method.entries.len(),
-            result,
-            method.is_task || fits_signal,
-        )
+        Self { fixed: method.params.len(), ..signature }
     }
 
     pub fn of_closure(params: &[EngineType], result: EngineType) -> Self {
@@ -140,14 +147,17 @@ impl Signature {
     }
 
     pub fn len(&self) -> usize {
-        self.params.len()
+        self.fixed
     }
 
-    /// Gives how many arguments there are beyond the fewest.
+    /// Gives how many parameters beyond the fewest have arguments.
     #[inline(always)]
     pub fn check_count(&self, count: usize) -> Result<usize, CallError> {
-        if count > self.params.len() {
-            return Err(CallError::TooMany { expected: self.params.len() });
+        if count > self.fixed {
+            return match self.params.len() > self.fixed {
+                true => Ok(self.params.len() - self.fewest),
+                false => Err(CallError::TooMany { expected: self.fixed }),
+            };
         }
         count.checked_sub(self.fewest).ok_or(CallError::TooFew { expected: self.fewest })
     }
@@ -170,6 +180,34 @@ impl Signature {
     /// As [`Self::call`], where the instance is the current one already.
     #[inline(always)]
     pub fn call_entered(
+        &self,
+        callee: Callee,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        if arguments.len() > self.fixed {
+            return self.call_variadic(callee, instance, arguments, result);
+        }
+        self.call_converting(callee, instance, arguments, result)
+    }
+
+    #[inline(never)]
+    fn call_variadic(
+        &self,
+        callee: Callee,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        let (fixed, rest) = arguments.split_at(self.fixed);
+        let rest = rest.iter().copied().cloned().collect::<VarArray>().to_variant();
+        self.call_converting(callee, instance, &[fixed, &[&rest]].concat(), result)
+    }
+
+    /// There is a parameter for each argument.
+    #[inline(always)]
+    fn call_converting(
         &self,
         callee: Callee,
         instance: Option<&State>,
@@ -226,7 +264,7 @@ impl Signature {
                 (Ok(()), Form::Word(ty)) => variant::assign_word(result, ty, results[0]),
                 (Ok(()), _) => {
                     let results = &results[..self.result.width];
-                    variant::assign(result, Value::new(self.result, results).held());
+                    variant::assign(result, Value::new(self.result, results).outward());
                     self.result.release(results);
                 }
                 (Err(stop), _) => *result = self.result_after(stop),
@@ -244,7 +282,14 @@ impl Signature {
             Stop::Suspended(future) if self.may_give_signal => {
                 return task::completion_signal(&future, self.result);
             }
-            Stop::Suspended(_) => {}
+            Stop::Suspended(future) => {
+                let message = format!(
+                    "this has to wait, but its caller needs the {} at once; \
+                     to be awaited, a method with such a result must say `await` itself",
+                    self.result.ty
+                );
+                console::report(&future.error_at_wait(&message));
+            }
             Stop::Failed(error) => console::report(&error),
         }
         self.result.zero()

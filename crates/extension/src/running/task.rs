@@ -31,7 +31,7 @@ pub fn completion_signal(future: &Future, result: &'static Shape) -> Variant {
             let registers: SmallVec<[Register; 4]> =
                 values.slots().iter().map(|slot| slot.0).collect();
             // SAFETY: the future is that of a call with this result.
-            Some(unsafe { Value::new(result, &registers) }.held().into_variant())
+            Some(unsafe { Value::new(result, &registers) }.outward().into_variant())
         }
         Outcome::Failed(error) => {
             console::report(error);

@@ -175,6 +175,9 @@ pub fn method(method: &Method) -> MethodInfo {
     // A task gives its caller a signal to await, unless it ends without waiting.
     info.result =
         PropertyInfo::typed("", if method.is_task { EngineType::Variant } else { method.result });
+    if method.is_variadic() {
+        info.flags |= MethodFlags::VARARG.ord() as u32;
+    }
     if method.is_static {
         info.flags |= MethodFlags::STATIC.ord() as u32;
     }
@@ -188,7 +191,7 @@ pub fn constructor(class: &ScriptClass, init: &Method) -> MethodInfo {
     let made = EngineType::object(&class.name.filter(is_listed).unwrap_or(class.native_base));
     MethodInfo {
         result: PropertyInfo::typed("", made),
-        flags: MethodFlags::STATIC.ord() as u32,
+        flags: MethodFlags::STATIC.ord() as u32 | method(init).flags,
         ..method(init)
     }
 }

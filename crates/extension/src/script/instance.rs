@@ -269,6 +269,8 @@ impl Drop for Instance {
     fn drop(&mut self) {
         let listed = self.script.instances.lock().remove(&self.owner_id);
         drop(listed);
+        // An owner that is being deleted has ended the state already, so this one changes its script.
+        self.state.part_with(self.owner_id);
         Self::end(&self.state);
     }
 }
@@ -300,7 +302,7 @@ pub(super) fn read_field(version: &Version, index: usize, state: &State) -> Held
     let registers = &mut registers[..shape.width];
     state.read(slot, values::as_slots_mut(registers));
     // SAFETY: the field has the property's type.
-    unsafe { Value::new(shape, registers) }.held()
+    unsafe { Value::new(shape, registers) }.outward()
 }
 
 #[inline(always)]

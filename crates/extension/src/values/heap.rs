@@ -6,7 +6,8 @@ use std::ptr;
 use godot::prelude::Variant;
 use turmeric_runtime::{self as runtime, Ref, Slot, Str};
 
-use crate::engine::{Shared, variant};
+use super::Origins;
+use crate::engine::{Shared, sharing, variant};
 
 /// The bits of a [`Slot`], which most conversions work on.
 pub type Register = u64;
@@ -58,17 +59,38 @@ pub struct Boxed {
     variant: Shared<Variant>,
     /// Where the value is, if that is outside the Variant.
     outside: Shared<*mut c_void>,
+    origins: Option<Box<Origins>>,
 }
 
 impl Boxed {
     #[inline]
     pub fn allocate(variant: Variant) -> Register {
+        Self::with_origins(variant, None)
+    }
+
+    /// For a value that `source` has been converted to.
+    pub fn allocate_converted(variant: Variant, source: &Variant) -> Register {
+        let is_copy = sharing::is_container(variant::type_of(source));
+        Self::with_origins(variant, is_copy.then(|| Box::new(Origins::new(source))))
+    }
+
+    #[inline(always)]
+    pub fn origins(&self) -> Option<&Origins> {
+        self.origins.as_deref().filter(|origins| !origins.is_empty())
+    }
+
+    #[inline(always)]
+    fn with_origins(variant: Variant, origins: Option<Box<Origins>>) -> Register {
         let outside = if variant::is_inline(variant::type_of(&variant)) {
             ptr::null_mut()
         } else {
             variant::value_pointer(&variant)
         };
-        give(runtime::Boxed::new(Self { variant: Shared(variant), outside: Shared(outside) }))
+        give(runtime::Boxed::new(Self {
+            variant: Shared(variant),
+            outside: Shared(outside),
+            origins,
+        }))
     }
 
     /// # Safety

@@ -12,6 +12,7 @@
 mod constants;
 mod heap;
 mod kept;
+mod origins;
 mod shape;
 
 use std::mem::MaybeUninit;
@@ -28,6 +29,7 @@ use crate::script::Instance;
 pub use constants::{constant, names_a_resource};
 pub use heap::{Boxed, Register, State, as_slots, as_slots_mut, give};
 pub use kept::{Kept, release_kept};
+pub use origins::Origins;
 pub use shape::{Form, Shape, describe};
 
 /// The most registers that one engine value takes, which a `Projection` does.
@@ -102,7 +104,9 @@ impl<'a> Value<'a> {
     pub fn object(self) -> Result<Live, Absence> {
         let id = match self.shape.form {
             Form::Instance => {
-                return Instance::owner_of(self.state().ok_or(Absence::Null)?)
+                let state = self.state().ok_or(Absence::Null)?;
+                return Instance::owner_of(state)
+                    .or_else(|| Live::find(state.former_owner()))
                     .ok_or(Absence::Freed);
             }
             Form::Object => self.registers[0],
@@ -218,13 +222,16 @@ impl<'a> Output<'a> {
 
     fn try_put_slowly(self, value: &Variant) -> Result<(), Mismatch> {
         let converted = self.shape.fit(value)?;
-        let value = converted.as_ref().unwrap_or(value);
+        let (source, value) = (value, converted.as_ref().unwrap_or(value));
         match self.shape.form {
             Form::Word(_) => self.put_word(variant::word(value)),
             // SAFETY: the value now has the shape's type.
             Form::Flat(_) => unsafe { self.put_components(variant::value_pointer(value).cast()) },
             Form::Text => self
                 .put_text(&variant::as_string(value).map(variant::rust_text).unwrap_or_default()),
+            Form::Boxed(_) if converted.is_some() => {
+                self.registers[0] = Boxed::allocate_converted(value.clone(), source)
+            }
             Form::Boxed(_) => self.registers[0] = Boxed::allocate(value.clone()),
             Form::Object => self.registers.copy_from_slice(&object_registers(value)),
             Form::Variant => {
@@ -316,10 +323,14 @@ pub struct Owned {
 }
 
 impl Owned {
+    /// Converts for a property. A container that has to be copied is the property's own from then on,
+    /// since the original may belong to a scene, or to the editor's history.
     pub fn convert(shape: &'static Shape, value: &Variant) -> Result<Self, Mismatch> {
         let mut registers = [0; MAX_WIDTH];
         Output::new(shape, &mut registers[..shape.width]).try_put(value)?;
-        Ok(Self { shape, registers })
+        let owned = Self { shape, registers };
+        owned.value().origins().inspect(|origins| origins.forget());
+        Ok(owned)
     }
 
     pub fn value(&self) -> Value<'_> {

@@ -1,5 +1,6 @@
 //! An engine type, with what has been worked out once about its registers and its checks.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use godot::classes::Script;
@@ -45,6 +46,8 @@ pub struct Shape {
     class: OnceLock<ClassTest>,
     /// An empty container of this type, to compare others with.
     pattern: Kept,
+    /// A pattern would keep its elements' script loaded, so an array of those remembers only its id.
+    element_script: AtomicU64,
 }
 
 impl Shape {
@@ -76,6 +79,7 @@ impl Shape {
             has_integer_components: kinds.first() == Some(&Kind::Int),
             class: OnceLock::new(),
             pattern: Kept::default(),
+            element_script: AtomicU64::new(0),
         }
     }
 
@@ -119,10 +123,31 @@ impl Shape {
         match self.form {
             Form::Variant => true,
             Form::Object => Live::in_variant(value).is_some_and(|object| self.admits(object)),
-            _ if self.is_typed_container() => {
-                containers::same_typed(value, self.pattern.get_or_make(|| self.zero()))
-            }
+            _ if self.is_typed_container() => self.is_typed_alike(value),
             _ => variant::has_type(value, self.ty.variant_type()),
+        }
+    }
+
+    fn is_typed_alike(&self, value: &Variant) -> bool {
+        let has_script =
+            |element| matches!(element, Element::Object(ObjectType { script: Some(_), .. }));
+        match self.ty {
+            _ if !variant::has_type(value, self.ty.variant_type()) => false,
+            EngineType::TypedArray(element) if has_script(element) => {
+                let script = containers::element_script(value);
+                if script != 0 && script == self.element_script.load(Ordering::Relaxed) {
+                    return true;
+                }
+                let is_alike = containers::same_typed(value, &self.zero());
+                if is_alike {
+                    self.element_script.store(script, Ordering::Relaxed);
+                }
+                is_alike
+            }
+            EngineType::TypedDictionary(key, entry) if has_script(key) || has_script(entry) => {
+                containers::same_typed(value, &self.zero())
+            }
+            _ => containers::same_typed(value, self.pattern.get_or_make(|| self.zero())),
         }
     }
 

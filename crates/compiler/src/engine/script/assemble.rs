@@ -122,22 +122,26 @@ impl Checker<'_> {
             for def in self.script(declaring.module).methods.clone() {
                 let is_plain =
                     self.signature(def).is_some_and(|signature| signature.generics.is_empty());
-                let Some(slot) = is_plain
-                    .then(|| self.method_slot(declaring, def))
-                    .flatten()
-                    .map(|slot| slot as usize)
-                else {
+                if !is_plain {
                     continue;
-                };
-                table.resize(table.len().max(slot + 2), None);
-                if table[slot].is_none() {
+                }
+                let exact = self.method_slot(declaring, def).zip(Some(def));
+                let general = self.general_version(def);
+                let general =
+                    general.and_then(|it| self.general_slot(declaring, def).zip(Some(it)));
+                for (slot, version) in exact.into_iter().chain(general) {
+                    let slot = slot as usize;
+                    table.resize(table.len().max(slot + 2), None);
+                    if table[slot].is_some() {
+                        continue;
+                    }
                     let awaited = if asked && self.calls_functions(def) {
-                        self.announcing(class.module, def)
+                        self.announcing(class.module, version)
                     } else {
-                        def
+                        version
                     };
                     let called = if self.is_task(def) {
-                        self.detached(class.module, def, awaited)
+                        self.detached(class.module, version, awaited)
                     } else {
                         awaited
                     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turmeric_engine_api::{Constant, Method, Parameter};
+use turmeric_engine_api::{Constant, Method, Parameter, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::Span;
 
@@ -40,27 +40,35 @@ impl Checker<'_> {
         roots: &mut Roots,
     ) -> Option<Method> {
         let (written, span) = (self.world[def].name, self.world[def].span);
-        let (signature, type_args) = self.exposed_signature(def, span)?;
+        let version = self.general_version(def).unwrap_or(def);
+        let (signature, type_args) = self.exposed_signature(version, span)?;
         let (name, mut defaults, mut entries) = (godot_name(&written), vec![], vec![]);
         let is_direct = self.is_method(def)
             && type_args.is_empty()
+            && signature.rest.is_none()
             && signature.types().all(|ty| self.is_exact(ty));
         for count in signature.required()..=signature.params.len() {
             let entry = match is_direct && count == signature.params.len() {
-                true => def,
-                false => {
-                    self.entry(class.module, (def, &type_args), &signature, count, &mut defaults)
-                }
+                true => version,
+                false => self.entry(
+                    class.module,
+                    (version, &type_args),
+                    &signature,
+                    count,
+                    &mut defaults,
+                ),
             };
             entries.push(roots.insert_full(entry).0);
         }
         let rpcs = class.lineage().flat_map(|level| &level.declaration.rpcs);
+        let result = self.crossing_type(signature.result);
+        let is_task = self.is_task(def) || !result.can_pass_for_signal() && self.may_wait(def);
         let (line, doc) = self.line_and_doc(span);
         Some(Method {
             name,
             written,
             params: signature
-                .params
+                .fixed()
                 .iter()
                 .map(|param| Parameter {
                     name: godot_name(&param.name),
@@ -68,10 +76,10 @@ impl Checker<'_> {
                 })
                 .collect(),
             defaults,
-            result: self.crossing_type(signature.result),
+            result,
             entries,
             is_static: self.is_static(def),
-            is_task: self.is_task(def),
+            is_task,
             rpc: rpcs
                 .into_iter()
                 .find(|(method, ..)| godot_name(method) == name)
@@ -83,7 +91,7 @@ impl Checker<'_> {
     }
 
     /// A function that takes an instance and `count` engine values, and calls `def` with them. The
-    /// one with fewest arguments notes the `defaults`.
+    /// one with fewest arguments notes the `defaults`. A `& rest` parameter comes as an Array.
     fn entry(
         &mut self,
         module: ModuleId,
@@ -95,7 +103,8 @@ impl Checker<'_> {
         let span = self.world[def].span;
         let build = |ck: &mut Self| -> Res<_> {
             let (mut params, mut values) = (vec![ck.bind_instance(span)], vec![]);
-            for param in &signature.params[..count] {
+            let fixed = &signature.fixed()[..count.min(signature.fixed().len())];
+            for param in fixed {
                 let crossing = ck.crossing_type(param.ty);
                 let outer = ck.script_type(crossing);
                 params.push(ck.temporary(outer, false, span));
@@ -104,10 +113,20 @@ impl Checker<'_> {
             let mut values = ck.with_defaults(def, signature, values);
             if count == signature.required() {
                 defaults.extend(
-                    values[count..]
+                    values[fixed.len()..]
                         .iter()
                         .map(|value| ck.constant_value(value).unwrap_or(Constant::Nil)),
                 );
+            }
+            if let Some(rest) = signature.params.get(signature.fixed().len()) {
+                let list = if count > fixed.len() {
+                    let array = ck.builtin_type(VariantType::Array);
+                    params.push(ck.temporary(array, false, span));
+                    ck.helper("array->list*", [ck.read(params[params.len() - 1], span)], span)
+                } else {
+                    ck.helper("tnil", [], span)
+                };
+                values.push(ck.coerce(list, rest.ty));
             }
             if ck.is_method(def) {
                 values.insert(0, ck.read(params[0], span));

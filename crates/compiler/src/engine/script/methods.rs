@@ -2,10 +2,11 @@
 //!
 //! Each has two slots. The second holds its body, for a caller that awaits it. The first holds the
 //! same, unless the body awaits: then it holds a function that starts the body as a task.
+//! A caller that uses the result takes the second too, since an heir or a reload may make it wait.
 
 use std::sync::Arc;
 
-use turmeric_engine_api::{EngineType, VariantType, api};
+use turmeric_engine_api::{Action, EngineType, VariantType, api};
 use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -25,6 +26,7 @@ pub(super) struct LateCall {
     stub: DefId,
     method: DefId,
     awaited: bool,
+    uses_result: bool,
 }
 
 /// The parameters and result of a method that the engine calls on any script that defines it.
@@ -133,9 +135,9 @@ impl Checker<'_> {
         }
         // A method must have one signature, and the engine may give such a parameter anything.
         let variant = self.variant_type();
-        for param in &signature.params {
-            if self.is_unknown(param.ty) {
-                self.unify(param.ty, variant);
+        for ty in signature.params.iter().map(|param| param.ty).chain(signature.rest) {
+            if self.is_unknown(ty) {
+                self.unify(ty, variant);
             }
         }
         false
@@ -244,18 +246,30 @@ impl Checker<'_> {
         if self.signature(def).is_some_and(|signature| !signature.generics.is_empty()) {
             return self.call_exactly(instance, def, args, want, span);
         }
-        let (_, mut values, result) = self.checked_call(def, args, want, span)?;
+        let (callee, mut values, result) = self.checked_call(def, args, want, span)?;
         values.insert(0, instance);
         let awaited = self.take_await(span);
-        let kind = match self.method_slot(class, def) {
-            Some(slot) => ExprKind::CallSlot(slot + u32::from(awaited), values),
+        let uses_result = want != Want::Discard && !self.is_task(def);
+        if awaited || !self.is_task(def) {
+            self.script(self.body.module).joined_calls.entry(span).or_default().push(def);
+        }
+        let slot = match DefId::from(callee.id) == def {
+            true => self.method_slot(class, def),
+            false => self.general_slot(class, def),
+        };
+        let kind = match slot {
+            Some(slot) => {
+                let joins = awaited || uses_result && self.shallow(result) != Ty::NIL;
+                ExprKind::CallSlot(slot + u32::from(joins), values)
+            }
             None => {
                 let (name, at) = (self.world[def].name, self.world[def].span);
                 let stub = self.as_seen_from(class.module, |ck| {
                     ck.new_def(name, at, &Form::symbol(name, at), DefKind::Made, None)
                 });
                 self.world[stub].busy = true;
-                self.script(class.module).late_calls.push(LateCall { stub, method: def, awaited });
+                let late = LateCall { stub, method: def, awaited, uses_result };
+                self.script(class.module).late_calls.push(late);
                 ExprKind::Call(Callee { id: stub.into(), type_args: vec![] }, values)
             }
         };
@@ -356,37 +370,56 @@ impl Checker<'_> {
         span: Span,
     ) -> Res<Expr> {
         let (signature, _) = self.instantiate(def, span)?;
-        let params: Vec<Ty> = signature.fixed().iter().map(|param| param.ty).collect();
+        let mut params: Vec<Ty> = signature.fixed().iter().map(|param| param.ty).collect();
         let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
-        let count = match self.types.kind(wanted).clone() {
+        match self.types.kind(wanted).clone() {
             turmeric_ir::TyKind::Fn(given, _) => {
-                given.len().clamp(signature.required(), params.len())
+                let most = if signature.rest.is_some() { usize::MAX } else { params.len() };
+                let count = given.len().clamp(signature.required(), most);
+                params.resize(count, signature.rest.unwrap_or(Ty::ERROR));
+                for index in self.guessed_ints(def) {
+                    if given.get(index).is_some_and(|&ty| self.needs_general_version(def, ty)) {
+                        params[index] = given[index];
+                    }
+                }
+            }
+            _ if self.is_exposed(def) && signature.rest.is_some() => {
+                let ty = self.builtin_type(VariantType::Callable);
+                return Ok(self.named_on_object(object, name, ty, span));
             }
             _ if self.is_exposed(def) => {
-                return Ok(self.method_callable(
-                    object,
-                    name,
-                    (&params, signature.required(), signature.result),
-                    want,
-                    span,
-                ));
+                let mut result = signature.result;
+                if let Some(general) = self.general_version(def).and_then(|it| self.signature(it)) {
+                    let variant = self.variant_type();
+                    self.guessed_ints(def).into_iter().for_each(|index| params[index] = variant);
+                    result = if general.result == variant { variant } else { result };
+                }
+                let signature = (&params[..], signature.required(), result);
+                return Ok(self.method_callable(object, name, signature, want, span));
             }
-            _ => params.len(),
-        };
-        let mut setup = vec![];
-        let object = self.hoist_object(object, &mut setup);
-        let closure = self.closure(&params[..count], span, |ck, args| {
+            _ => {}
+        }
+        // The closure captures the object under the method's name, so its Callable is the method's.
+        let (ty, instance) = (object.ty, owning_instance(&object).cloned());
+        let target = instance.clone().unwrap_or(object);
+        let called = self.called_temporary(target.ty, &name, span);
+        let closure = self.closure(&params, span, |ck, args| {
+            let object = match instance {
+                Some(_) => ck.host(Action::Owner, vec![ck.read(called, span)], ty, span),
+                None => ck.read(called, span),
+            };
             let args = args.into_iter().map(Arg::Done).collect();
-            ck.use_method(object, (class, def), Access::call(name, span, args, Want::Infer, span))
+            let access = Access::call(name, span, args, Want::Result, span);
+            Ok(after(vec![ck.read(called, span)], ck.use_method(object, (class, def), access)?))
         })?;
-        Ok(after(setup, closure))
+        Ok(after(vec![Expr::bind(called, target)], closure))
     }
 
     /// Whether the engine can call a function by its name.
     pub(super) fn is_exposed(&mut self, def: DefId) -> bool {
         self.world[def].kind == DefKind::Function
             && !self.world[def].private
-            && self.signature(def).is_some_and(|signature| signature.rest.is_none())
+            && self.signature(def).is_some()
     }
 
     /// `(super args...)`, or with a name `(super.name args...)`.
@@ -439,12 +472,16 @@ impl Checker<'_> {
 
     /// Writes the functions that stood in for calls of methods not yet inferred.
     pub(super) fn finish_late_calls(&mut self, class: &Class) {
-        for LateCall { stub, method, awaited } in
+        for LateCall { stub, method, awaited, uses_result } in
             std::mem::take(&mut self.script(class.module).late_calls)
         {
             let Some(slot) = self.method_slot(class, method) else { continue };
-            let made = self.forwarding(class.module, method, |_, values, result, span| {
-                Ok(Expr::new(ExprKind::CallSlot(slot + u32::from(awaited), values), result, span))
+            let made = self.forwarding(class.module, method, |ck, values, result, span| {
+                if awaited || !ck.is_task(method) {
+                    ck.script(class.module).joined_calls.entry(span).or_default().push(method);
+                }
+                let joins = awaited || uses_result && result != Ty::NIL;
+                Ok(Expr::new(ExprKind::CallSlot(slot + u32::from(joins), values), result, span))
             });
             let function = self.world[made].body.as_deref().cloned();
             self.world[stub].body =
@@ -452,6 +489,7 @@ impl Checker<'_> {
             self.world[stub].info = self.world[made].info.clone();
             self.world[stub].busy = false;
         }
+        self.refuse_waiting_hooks(class);
     }
 
     /// A function with a method's signature, instance included, that stack traces leave out.

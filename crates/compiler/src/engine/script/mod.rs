@@ -9,6 +9,7 @@ mod compile;
 mod declaration;
 mod entries;
 mod fields;
+mod general;
 mod hints;
 mod instance;
 mod methods;
@@ -16,14 +17,15 @@ mod properties;
 mod slots;
 mod storage;
 mod verify;
+mod waiting;
 
 use std::sync::Arc;
 
 pub(crate) use class::{Class, Member};
 pub use compile::{Script, script_header};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use slots::Slots;
-use turmeric_syntax::{Form, Name};
+use turmeric_syntax::{Form, Name, Span};
 
 use self::declaration::Declaration;
 use crate::checker::{Checker, Res};
@@ -51,6 +53,11 @@ pub(crate) struct ModuleScript {
     signals: FxHashMap<usize, Arc<class::Signal>>,
     method_slots: FxHashMap<DefId, u32>,
     tasks: FxHashMap<DefId, bool>,
+    /// The methods that are called at each place, where the caller waits if they do.
+    joined_calls: FxHashMap<Span, Vec<DefId>>,
+    never_wait: FxHashSet<DefId>,
+    guessed_ints: FxHashMap<DefId, Vec<usize>>,
+    general_versions: FxHashMap<DefId, DefId>,
     /// Calls of methods whose signatures were still being inferred.
     late_calls: Vec<methods::LateCall>,
     /// Its fields with their functions, once the module has been checked.

@@ -24,5 +24,5 @@ func run() -> void:
 	equal(node.outlive(func() -> void: pass), 3)
 
 	var lone: Node = adopt(compile(SOURCE % 4).new())
-	equal(lone.outlive(func() -> void: lone.set_script(null)), 0)
-	expect_error("freed", ".tur:4")
+	equal(lone.outlive(func() -> void: lone.set_script(null)), 4)
+	equal(lone.position.x, 1.0)

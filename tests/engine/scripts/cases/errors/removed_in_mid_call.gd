@@ -15,4 +15,4 @@ func run() -> void:
 
 	var object: RefCounted = script.new()
 	equal(object.survive(object.set_script.bind(null)), "")
-	expect_error("freed", ".tur:4")
+	expect_error("no longer runs this script", ".tur:4")

@@ -1,0 +1,260 @@
+//! The general version of a function, for arguments that are not the `int`s it was inferred to take.
+//!
+//! An unannotated parameter that is only compared or divided comes out as an `int`, which is fast,
+//! and is what upstream does. But the engine may pass a float, and GDScript would compute with that.
+//! So such a function is checked a second time with Variants for those parameters. The engine, and
+//! any call that has a Variant to pass, enter by a function that looks at the arguments and chooses.
+
+use turmeric_engine_api::VariantType;
+use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty, TyKind};
+use turmeric_syntax::{Diagnostic, Form};
+
+use super::Class;
+use crate::check::binding::panic;
+use crate::check::body::{Unknowns, after};
+use crate::check::call::Arg;
+use crate::checker::Checker;
+use crate::declare::functions::header_of;
+use crate::declare::signature::Signature;
+use crate::engine::host::godot_name;
+use crate::engine::types::Sort;
+use crate::world::{DefId, DefKind, Info, ModuleId};
+
+impl Checker<'_> {
+    /// The function that a call with these arguments means: `def`, or its general version.
+    pub(crate) fn engine_version_for(&mut self, def: DefId, args: &mut [Arg]) -> DefId {
+        let mut is_needed = false;
+        for index in self.guessed_ints(def) {
+            let Some(arg) = args.get_mut(index) else { break };
+            if matches!(arg, Arg::Form(form) if self.needs_context(form)) {
+                continue;
+            }
+            let value = self.infer_arg(arg.clone());
+            is_needed |= self.needs_general_version(def, value.ty);
+            *arg = Arg::Done(value);
+        }
+        is_needed.then(|| self.general_version(def)).flatten().unwrap_or(def)
+    }
+
+    /// A plain function refuses a `float` when it is compiled, as it does upstream.
+    pub(super) fn needs_general_version(&mut self, def: DefId, given: Ty) -> bool {
+        let given = self.known(given);
+        self.sort(given) == Some(Sort::Variant)
+            || self.types.as_num(given).is_some_and(|kind| kind.is_float())
+                && (self.is_method(def) || self.is_static(def))
+    }
+
+    /// The method that `def` overrides at the greatest remove, or itself.
+    fn first_declared(&mut self, def: DefId) -> DefId {
+        let class = self.as_seen_from(self.world[def].module, |ck| ck.own_class());
+        let base = class.filter(|_| self.is_method(def)).and_then(|it| self.overridden(&it, def));
+        base.map_or(def, |(_, base)| self.first_declared(base))
+    }
+
+    /// The places of the parameters that are `int`s only by inference.
+    pub(super) fn guessed_ints(&mut self, def: DefId) -> Vec<usize> {
+        let module = self.world[def].module;
+        let is_scripts = self.world.options.engine && module != ModuleId::LIBRARY;
+        if !is_scripts || self.world[def].kind != DefKind::Function {
+            return vec![];
+        }
+        if let Some(known) = self.script(module).guessed_ints.get(&def) {
+            return known.clone();
+        }
+        let Some(signature) = self.signature(def).filter(|_| !self.world[def].busy) else {
+            return vec![];
+        };
+        let mut guessed = match self.first_declared(def) {
+            first if first != def => self.guessed_ints(first),
+            _ => self.as_seen_from(module, |ck| {
+                let mut unwritten = ck.unwritten_parameters(def);
+                unwritten.retain(|&index| ck.engine_unwritten_type(def, Some(index)).is_none());
+                unwritten
+            }),
+        };
+        let is_int = |index: usize| signature.fixed().get(index).is_some_and(|it| it.ty == Ty::INT);
+        guessed.retain(|&index| is_int(index));
+        self.script(module).guessed_ints.insert(def, guessed.clone());
+        guessed
+    }
+
+    fn unwritten_parameters(&self, def: DefId) -> Vec<usize> {
+        let header = header_of(&self.world[def].form, DefKind::Function);
+        let parameters = header.iter().flat_map(|header| &header.parameters).enumerate();
+        parameters.filter(|(_, param)| param.ty.is_none()).map(|(index, _)| index).collect()
+    }
+
+    fn has_written_result(&self, def: DefId) -> bool {
+        header_of(&self.world[def].form, DefKind::Function).is_ok_and(|it| it.result.is_some())
+    }
+
+    /// The function that chooses between the two versions, if `def` has need of two.
+    pub(super) fn general_version(&mut self, def: DefId) -> Option<DefId> {
+        let module = self.world[def].module;
+        if let Some(&known) = self.script(module).general_versions.get(&def) {
+            return Some(known);
+        }
+        let guessed = Some(self.guessed_ints(def)).filter(|guessed| !guessed.is_empty())?;
+        let (exact, variant) = (self.signature(def)?, self.variant_type());
+        let (mut general, first) = (Signature::clone(&exact), self.first_declared(def));
+        guessed.iter().for_each(|&index| general.params[index].ty = variant);
+        if exact.result == Ty::INT && !self.has_written_result(first) {
+            general.result = variant;
+        }
+        // Checking the body may come upon a call of the chooser, so that is declared first.
+        let chooser = self.sibling(def, &general);
+        self.script(module).general_versions.insert(def, chooser);
+        self.function_body(def);
+
+        // An override that writes `int` has asked for one.
+        let unwritten = self.unwritten_parameters(def);
+        let is_written = guessed.iter().all(|index| !unwritten.contains(index));
+        // A result such as a `(Vec int)` would cut what is put into it.
+        let is_cut = general.result != Ty::INT
+            && self.type_holds(general.result, Ty::INT)
+            && !self.has_written_result(first);
+        let second = (!is_written && !is_cut).then(|| self.check_again(def, &general)).flatten();
+        self.write_function(chooser, def, |ck, values| {
+            let call_exact = ck.call_sibling(def, &exact, values.clone(), general.result);
+            if is_written {
+                return call_exact;
+            }
+            let Some(second) = second else {
+                let checks = guessed.iter().map(|&index| ck.refuse_fraction(def, &values, index));
+                return after(checks.collect(), call_exact);
+            };
+            let (span, own) = (call_exact.span, &values[usize::from(ck.is_method(def))..]);
+            let all_ints = guessed.iter().fold(Expr::bool(true, span), |others, &index| {
+                let test = ck.holds_type(own[index].clone(), VariantType::Int);
+                Expr::branch(test, others, Expr::bool(false, span), Ty::BOOL, span)
+            });
+            let call_second = ck.call_sibling(second, &general, values, general.result);
+            Expr::branch(all_ints, call_exact, call_second, general.result, span)
+        });
+        // Without a second version, the chooser is where an error is.
+        Some(if second.is_some() || is_written { self.hidden(chooser) } else { chooser })
+    }
+
+    /// The first of the slots of a method's general version.
+    pub(super) fn general_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
+        if let Some((class, base)) = self.overridden(class, def) {
+            return self.general_slot(&class, base);
+        }
+        let general = self.general_version(def)?;
+        let types: Vec<Ty> = self.signature(general)?.types().collect();
+        let (name, signature) =
+            (godot_name(&self.world[def].name), self.types.function(&types, Ty::NIL));
+        Some(self.world.engine.slots.method(class.id, name, signature))
+    }
+
+    /// Declares a function that is named as `def` is, and takes an instance if that does.
+    fn sibling(&mut self, def: DefId, signature: &Signature) -> DefId {
+        let (name, span) = (self.world[def].name, self.world[def].span);
+        let made = self.as_seen_from(self.world[def].module, |ck| {
+            ck.new_def(name, span, &Form::symbol(name, span), DefKind::Made, None)
+        });
+        self.world[made].owner = self.world[def].owner;
+        self.world[made].info = Info::Function(signature.clone().into());
+        self.world[made].busy = true;
+        made
+    }
+
+    /// Runs `build` where the body of `def` would be checked, and gives its function to `made`.
+    fn within_sibling(
+        &mut self,
+        made: DefId,
+        def: DefId,
+        build: impl FnOnce(&mut Self, &Signature) -> Option<Function>,
+    ) {
+        let Info::Function(signature) = self.world[made].info.clone() else { return };
+        // An editor is told the types of the function as it is written.
+        let analysis = self.analysis.take();
+        let function = self.within_def(def, |ck| {
+            ck.body.generics = signature.generics.clone();
+            ck.body.givens = signature.constraints.clone();
+            ck.body.unknowns = Unknowns::Inferred;
+            ck.body.extent = ck.world[def].form.span;
+            build(ck, &signature)
+        });
+        self.analysis = analysis;
+        self.world[made].body = function.map(Into::into);
+        self.world[made].busy = false;
+    }
+
+    fn write_function(
+        &mut self,
+        made: DefId,
+        def: DefId,
+        body: impl FnOnce(&mut Self, Vec<Expr>) -> Expr,
+    ) {
+        self.within_sibling(made, def, |ck, signature| {
+            let (mut params, span) = (ck.engine_enter_function(def), ck.world[def].span);
+            params.extend(signature.params.iter().map(|param| ck.temporary(param.ty, false, span)));
+            let values = params.iter().map(|&param| ck.read(param, span)).collect();
+            let body = body(ck, values);
+            Some(ck.finish_function(made, params, body, signature.result))
+        });
+    }
+
+    /// The body of `def` at other types, unless it does something that only an `int` can.
+    fn check_again(&mut self, def: DefId, signature: &Signature) -> Option<DefId> {
+        let (made, form) = (self.sibling(def, signature), self.world[def].form.clone());
+        self.within_sibling(made, def, |ck, signature| {
+            let header = header_of(&form, DefKind::Function).ok()?;
+            let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
+            let mut params = ck.engine_enter_function(def);
+            let (declared, body) = ck.function_like(&header, &types, signature.result, form.span);
+            params.extend(declared);
+            let function = ck.finish_function(made, params, body, signature.result);
+            let is_sound = !ck.body.diagnostics.iter().any(Diagnostic::is_error);
+            if !ck.is_halted() {
+                ck.body.diagnostics.clear();
+            }
+            is_sound.then_some(function)
+        });
+        if self.world[made].body.is_none() {
+            self.world[made].info = Info::Failed;
+            return None;
+        }
+        Some(made)
+    }
+
+    /// Passes a function's own instance, arguments and type arguments on to `callee`.
+    fn call_sibling(
+        &mut self,
+        callee: DefId,
+        signature: &Signature,
+        mut values: Vec<Expr>,
+        result: Ty,
+    ) -> Expr {
+        let own = values.split_off(usize::from(self.is_method(callee)));
+        values
+            .extend(own.into_iter().zip(&signature.params).map(|(it, to)| self.coerce(it, to.ty)));
+        let generics = (0..).zip(&signature.generics);
+        let type_args = generics.map(|(at, &name)| self.types.intern(TyKind::Param(at, name)));
+        let call =
+            ExprKind::Call(Callee { id: callee.into(), type_args: type_args.collect() }, values);
+        self.coerce(Expr::new(call, signature.result, self.world[callee].span), result)
+    }
+
+    fn holds_type(&mut self, variant: Expr, ty: VariantType) -> Expr {
+        let span = variant.span;
+        let numbers = vec![self.first_register(variant), Expr::int(ty as i64, span)];
+        Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span)
+    }
+
+    /// Fails if making an `int` of an argument would change it.
+    fn refuse_fraction(&mut self, def: DefId, values: &[Expr], index: usize) -> Expr {
+        let value = &values[index + usize::from(self.is_method(def))];
+        let (span, param) = (value.span, self.signature(def).map(|it| it.params[index].name));
+        let message = format!(
+            "`{}` takes `{}` as an `int`, but was given a float with a fraction; write its type",
+            self.world[def].name,
+            param.unwrap_or_default()
+        );
+        let whole = self.unpack(value.clone(), Ty::INT);
+        let numbers = vec![self.coerce(whole, Ty::FLOAT), self.unpack(value.clone(), Ty::FLOAT)];
+        let is_whole = Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span);
+        Expr::branch(is_whole, Expr::nil(span), panic(&message, span), Ty::NIL, span)
+    }
+}

@@ -1,0 +1,167 @@
+//! Closures as Callables: which are equal, and whose life each depends on.
+//!
+//! Both are read from the closure itself, since it may have come through any number of functions
+//! and fields on its way to the engine.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use rustc_hash::FxHashSet;
+use turmeric_bytecode::{Callee as Target, Instruction, Role};
+use turmeric_engine_api::{Action, EngineType, HostOp, Name, VariantType};
+use turmeric_runtime::backend::Code;
+use turmeric_runtime::{Closure, Record, Ref};
+
+use super::callables::{self, Body};
+use super::operation::Operation;
+use crate::engine::call::CallError;
+use crate::engine::object::{self, Live};
+use crate::engine::variant::{self, Held};
+use crate::running::{Callee, Fault, Signature};
+use crate::script::Instance;
+use crate::values::{Boxed, State};
+
+/// The most captured values that are looked through for an instance.
+const MAX_SEARCHED: usize = 256;
+
+struct ClosureBody {
+    closure: Closure,
+    signature: Arc<Signature>,
+    identity: [usize; 2],
+}
+
+impl Body for ClosureBody {
+    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+        self.signature.check_count(arguments.len())?;
+        self.signature.call(Callee::Closure(&self.closure), instance, arguments)
+    }
+
+    fn identity(&self) -> [usize; 2] {
+        self.identity
+    }
+
+    fn argument_count(&self) -> Option<usize> {
+        Some(self.signature.len())
+    }
+}
+
+pub fn to_callable(op: &'static HostOp, params: &[EngineType], result: EngineType) -> Operation {
+    let signature = Arc::new(Signature::of_closure(params, result));
+    Operation::new(op, move |arguments, output| {
+        let null = || Fault::new("null function: it was used before being given a value");
+        let closure = arguments.get(0).reference().downcast::<Closure>().ok_or_else(null)?;
+        let (inner, current) = (without_adapters(closure), arguments.get(1).state());
+        if let Some(callable) = engines_own(inner) {
+            return output.put(Held::new(callable));
+        }
+        let address = |name: &str| Name::from(name).as_ptr().addr();
+        let (identity, instance) = match &inner.code().bytecode().role {
+            // The engine can call such a function as a method, so it belongs to the object too.
+            Role::Named => {
+                let file = inner.code().definition().map(|place| place.file).unwrap_or_default();
+                let name = format!("{file}::{}", inner.name());
+                ([address(&name), arguments.get(1).integer() as usize], current.cloned())
+            }
+            Role::Method(name) => {
+                ([address(name), receiver(inner) as usize], instance_used(inner, None))
+            }
+            _ => ([inner.as_ref().slot().0 as usize, 0], instance_used(inner, current)),
+        };
+        let body = ClosureBody { closure: closure.clone(), signature: signature.clone(), identity };
+        output.put(Held::new(callables::make(body, instance)))
+    })
+}
+
+fn without_adapters(mut closure: &Closure) -> &Closure {
+    while closure.code().bytecode().role == Role::Adapter
+        && let Some(inner) = closure.captured().find_map(Ref::downcast)
+    {
+        closure = inner;
+    }
+    closure
+}
+
+/// The Callable that a closure was made from, or that of the method which it stands for.
+fn engines_own(closure: &Closure) -> Option<Variant> {
+    match &closure.code().bytecode().role {
+        Role::Adapter => {
+            let boxed =
+                closure.captured().find_map(Ref::downcast::<turmeric_runtime::Boxed<Boxed>>);
+            Some(boxed?.variant().clone())
+        }
+        Role::Method(name) => {
+            let (id, name) = (receiver(closure), StringName::from(&**name));
+            // The closure may be all that keeps another counted object alive, as a method would not.
+            let is_held = object::is_counted(id) && closure.captured_bits().next().is_some();
+            let object = Live::find(id).filter(|it| !is_held && it.has_script_method(&name))?;
+            variant::construct(VariantType::Callable, &[&object.to_variant(), &name.to_variant()])
+                .ok()
+        }
+        Role::Named | Role::Lambda => None,
+    }
+}
+
+/// The id of the object whose method a closure stands for. It captures the object or its instance.
+fn receiver(closure: &Closure) -> u64 {
+    match closure.captured().find_map(Ref::downcast::<State>) {
+        Some(state) => Instance::owner_of(state).map_or(0, Live::id),
+        None => closure.captured_bits().next().map_or(0, |id| id.0),
+    }
+}
+
+/// The instance that a closure uses as `self`: the nearest that it captures, or else the current one
+/// if it may ask for that.
+fn instance_used(closure: &Closure, current: Option<&State>) -> Option<State> {
+    let (mut values, mut next, mut asks) = (vec![closure.as_ref().clone()], 0, false);
+    while let Some(value) = values.get(next).filter(|_| next < MAX_SEARCHED).cloned() {
+        next += 1;
+        if let Some(state) = value.downcast::<State>() {
+            return Some(state.clone());
+        } else if let Some(closure) = value.downcast::<Closure>() {
+            let holds_function = closure.captured().any(|it| it.downcast::<Closure>().is_some());
+            let reach = *closure.code().host_note.get_or_init(|| reach(closure.code()));
+            asks |= reach == ASKS || reach == MAY_CALL_ASKER && !holds_function;
+            values.extend(closure.captured().cloned());
+        } else if let Some(record) = value.downcast::<Record>() {
+            values.extend((0..).map_while(|index| record.reference(index)));
+        }
+    }
+    current.filter(|_| asks).cloned()
+}
+
+const NEVER_ASKS: u8 = 0;
+/// It calls closures, in a unit where some function asks.
+const MAY_CALL_ASKER: u8 = 1;
+const ASKS: u8 = 2;
+
+/// Whether code reaches a plain function's use of `self`, which checks the current instance's class.
+fn reach(code: &Code) -> u8 {
+    let unit = code.linked().unit();
+    let is_asking = |call: &turmeric_bytecode::HostCall| {
+        HostOp::by_number(call.operation).is_some_and(|op| {
+            matches!(op.action, Action::InstanceOf(_)) && op.params == [EngineType::Instance]
+        })
+    };
+    let asking: Vec<bool> = unit.host_calls.iter().map(is_asking).collect();
+    if !asking.contains(&true) {
+        return NEVER_ASKS;
+    }
+    let (mut seen, mut pending) = (FxHashSet::from_iter([code.id()]), vec![code.id()]);
+    let mut found = NEVER_ASKS;
+    while let Some(function) = pending.pop() {
+        for instruction in &unit[function].code {
+            let target = match *instruction {
+                Instruction::Call { callee, .. } | Instruction::TailCall { callee, .. } => callee,
+                Instruction::Closure { function, .. } => Target::Function(function),
+                _ => continue,
+            };
+            match target {
+                Target::Host(host) if asking[host.index()] => return ASKS,
+                Target::Function(next) if seen.insert(next) => pending.push(next),
+                Target::Closure(_) => found = MAY_CALL_ASKER,
+                _ => {}
+            }
+        }
+    }
+    found
+}
