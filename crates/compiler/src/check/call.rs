@@ -1,10 +1,9 @@
 //! Calls: what a head means, and applying it with too few, enough or too many arguments.
 
-use turmeric_ir::{Callee, Expr, ExprKind, Intrinsic, Ty, TyKind};
+use turmeric_ir::{Callee, Expr, ExprKind, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::after;
-use super::coerce::apply;
 use super::expr::Want;
 use super::forms::{self, Special};
 use super::operators::Operator;
@@ -337,25 +336,15 @@ impl Checker<'_> {
         &mut self,
         def: DefId,
         type_args: Vec<Ty>,
-        mut args: Vec<Expr>,
+        args: Vec<Expr>,
         result: Ty,
         span: Span,
     ) -> Expr {
-        let result = self.resolve(result);
+        let (result, args) = (self.resolve(result), self.enforce_stored(def, args));
         let kind = match self.world[def].kind {
             DefKind::Intrinsic(intrinsic) => ExprKind::Intrinsic(intrinsic, args),
             DefKind::Native(name) => ExprKind::Native(name, args),
-            DefKind::Constructor(variant) => {
-                // Only a GADT stores a field under another type than its constructor takes.
-                for (arg, stored) in args.iter_mut().zip(self.types.field_types(result, variant)) {
-                    if arg.ty != Ty::NEVER && self.resolve(arg.ty) != stored {
-                        let change =
-                            if stored == Ty::ANY { Intrinsic::ToAny } else { Intrinsic::Relabel };
-                        *arg = apply(change, std::mem::replace(arg, Expr::nil(span)), stored);
-                    }
-                }
-                ExprKind::Construct(variant, args)
-            }
+            DefKind::Constructor(variant) => return self.construct(variant, args, result, span),
             _ => ExprKind::Call(Callee { id: def.into(), type_args }, args),
         };
         Expr::new(kind, result, span)

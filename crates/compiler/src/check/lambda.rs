@@ -43,11 +43,7 @@ impl Checker<'_> {
                 }
                 let local = ck.bind(written.name, ty, written.mutable, written.span);
                 locals.push(local);
-                if let Some(annotation) =
-                    written.ty.as_ref().filter(|form| ck.refinement(form).is_some())
-                {
-                    checks.push(ck.refined(ck.read(local, written.span), annotation));
-                }
+                checks.extend(ck.refine_parameter(local, written.ty.as_ref(), written.rest));
             }
             for test in &header.preconditions {
                 checks.push(ck.contract(test, "Precondition failed", test.span));

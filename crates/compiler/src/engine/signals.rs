@@ -311,6 +311,11 @@ impl Checker<'_> {
 
     pub(crate) fn emit_signal(&mut self, signal: Expr, args: Vec<Arg>, span: Span) -> Res<Expr> {
         let (params, _) = self.known_signature(signal.ty).ok_or_else(|| already_reported(span))?;
+        let named = as_host(&signal).filter(|(op, _)| op.action == FROM_OBJECT_AND_NAME);
+        let args = match named {
+            Some((_, operands)) => self.refined_emission_of(operands, args, span)?,
+            None => args,
+        };
         let mut args = self.passed_arguments("this signal", &params, args, span)?;
         let emit = api::builtin(VariantType::Object)
             .method("emit_signal")
@@ -380,7 +385,7 @@ impl Checker<'_> {
                 .suggesting(&written, signals.map(|symbol| script_name(&symbol.name))));
         };
         if emits {
-            let given = args.split_off(1);
+            let given = self.refined_emission(object.ty, &written, args.split_off(1), span)?;
             args.extend(self.passed_arguments(
                 &format!("the signal `{written}`"),
                 &params,

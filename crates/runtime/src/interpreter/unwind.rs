@@ -58,7 +58,10 @@ pub(super) unsafe fn abandon_registers(thread: &Thread, code: &Code, pc: u32, re
             crate::report(&error);
         }
     }
-    map.owned.iter().for_each(|&owner| release(registers.get(owner)));
+    // What the defers hold goes last and newest first, as it does when a block ends.
+    let others = map.owned.iter().filter(|owner| !map.defers.contains(owner));
+    let closures = map.defers.iter().rev().filter(|closure| map.owned.contains(closure));
+    others.chain(closures).for_each(|&owner| release(registers.get(owner)));
 }
 
 /// Replaces a catch's marker by a call of its rescue closure.
