@@ -143,7 +143,8 @@ impl Definitions for Checker<'_> {
     }
 
     fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)> {
-        let (mut def, mut type_args) = (DefId::from(callee.id), callee.type_args.clone());
+        let (mut def, mut type_args) =
+            (self.real_function(callee.id.into()), callee.type_args.clone());
         if self.world[def].kind == DefKind::Method {
             let resolved = self.resolve_method(def, &type_args, call);
             (def, type_args) = self.reported(resolved)?;

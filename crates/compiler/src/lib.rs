@@ -22,5 +22,6 @@ mod world;
 
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};
 pub use check::forms::special_names;
+pub use declare::state::editions::Occasion;
 pub use engine::{Script, script_header};
 pub use session::{Compiler, Entry, Options, Outcome, Program, Sources};

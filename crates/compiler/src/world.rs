@@ -18,6 +18,7 @@ use crate::declare::globals::Global;
 use crate::declare::instance_index::InstanceIndex;
 use crate::declare::instances::Instance;
 use crate::declare::signature::Signature;
+use crate::declare::state::editions::{Editions, Reading};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ModuleId(u32);
@@ -125,7 +126,8 @@ pub(crate) struct Module {
     pub statements: Vec<Statement>,
     /// The modules of the macros that wrote some of its statements.
     pub macro_homes: Vec<ModuleId>,
-    /// Runs its top-level forms, once for each version of the module.
+    pub reading: Reading,
+    /// Runs its top-level forms, unless they have run.
     pub init: Option<DefId>,
     /// Runs its top-level `defer`s.
     pub exit: Option<DefId>,
@@ -158,6 +160,7 @@ impl Module {
             defs: vec![],
             statements: vec![],
             macro_homes: vec![],
+            reading: Reading::default(),
             init: None,
             exit: None,
             diagnostics: vec![],
@@ -191,7 +194,7 @@ pub(crate) struct Def {
     /// Was asked for while it was busy.
     pub recursive: bool,
     pub body: Option<Arc<Function>>,
-    /// Identifies the shape of a type.
+    /// Identifies the shape of a type, or what a function or a global is computed from.
     pub fingerprint: Option<u64>,
 }
 
@@ -253,14 +256,17 @@ pub(crate) struct World {
     data: FxHashMap<TypeId, Vec<DefId>>,
     /// A type that a reload leaves unchanged keeps its number.
     pub type_ids: FxHashMap<(Name, Name, u64), TypeId>,
-    /// So does a global, so that reloading does not grow the runtime's table.
+    /// So does an `exists` type, by its classes and its fields.
+    pub existential_ids: FxHashMap<(Vec<Name>, Name, Vec<Ty>), TypeId>,
+    /// So does a global, which thereby keeps its value.
     global_ids: FxHashMap<(Name, Name, Ty), GlobalId>,
     /// So does an effect, so that a handler from before the reload still matches it.
     effect_ids: FxHashMap<(Name, Name, Vec<Ty>), EffectId>,
+    pub editions: Editions,
     /// Which arguments of a type are free when it stands for a higher-kinded variable.
     pub holes: FxHashMap<TypeId, Vec<bool>>,
     pub existentials: FxHashMap<TypeId, Arc<Existential>>,
-    /// Numbers effects, instances, module versions and generated symbols. None is ever used twice.
+    /// Numbers effects, instances, readings of modules and generated symbols. None is ever used twice.
     counter: u32,
     pub engine: crate::engine::EngineState,
 }

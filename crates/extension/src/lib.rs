@@ -16,6 +16,7 @@ mod entry_point;
 mod export;
 mod host;
 mod language;
+mod named;
 mod resource_format;
 mod running;
 mod script;

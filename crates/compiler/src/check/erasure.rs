@@ -122,11 +122,14 @@ impl Checker<'_> {
         let bounds: String =
             classes.iter().map(|&class| format!(" ({} a)", self.world[class].name)).collect();
         let name = Name::from(&format!("(exists [a]{bounds} {})", self.types.display(body)));
-        let id = self.types.define(TypeDef {
-            name,
-            params: vec![],
-            repr: Repr::Value(vec![Variant { name, fields }]),
-        });
+        let homes = classes.iter().map(|&class| self.world[self.world[class].module].identity);
+        let names = methods.iter().map(|&(method, _)| self.world[method].name);
+        let key =
+            (homes.chain(names).collect(), name, fields.iter().map(|field| field.ty).collect());
+        let repr = Repr::Value(vec![Variant { name, fields }]);
+        let define = || self.types.define(TypeDef { name, params: vec![], repr });
+        // A private copy of a module may be checked while the shared one is in use.
+        let id = *self.world.existential_ids.entry(key).or_insert_with(define);
         self.world.existentials.insert(id, Existential { classes, body, methods }.into());
         Ok(self.types.named(id, &[]))
     }

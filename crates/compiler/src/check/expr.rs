@@ -287,7 +287,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Globals are given their values in source order, so a later one is still zero.
+    /// Top-level forms run in source order, so one may not name a later global directly.
     fn check_initialised(&self, def: DefId, span: Span) -> Res<()> {
         let used = &self.world[def];
         let runs_now = self

@@ -197,6 +197,12 @@ impl Checker<'_> {
     pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
         let global = self.global(def).ok_or_else(|| already_reported(span))?;
         self.body.guessed_global = global.guessed.then_some(def).or(self.body.guessed_global);
+        let mut setup =
+            Vec::from_iter(global.guard.map(|guard| self.call_plain(guard, vec![], span)));
+        if let Some(reader) = self.body.def.filter(|_| global.is_stored()) {
+            let module = self.world[reader].module;
+            self.world[module].reading.reads.entry(reader).or_default().push(def);
+        }
         let Some(effect) = global.dynamic else {
             let kind = match &global.constant {
                 Some(literal) => ExprKind::Literal(literal.clone()),
@@ -207,9 +213,9 @@ impl Checker<'_> {
                 true => Store::Direct,
                 false => immutable(self.world[def].name, span, self.world[def].span),
             };
-            return Ok(Place { setup: vec![], read: Expr::new(kind, global.ty, span), store });
+            return Ok(Place { setup, read: Expr::new(kind, global.ty, span), store });
         };
-        let (cell, mut setup) = (self.library_type("Vec", &[global.ty], span)?, vec![]);
+        let cell = self.library_type("Vec", &[global.ty], span)?;
         let otherwise = Some(Expr::new(ExprKind::Global(global.id), cell, span).into());
         let kind =
             ExprKind::Perform { effect, name: self.world[def].name, args: vec![], otherwise };

@@ -1,6 +1,6 @@
 //! The functions that run a module's top-level forms, a program and an entry of a REPL.
 
-use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
+use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
 use crate::check::call::Arg;
@@ -9,7 +9,7 @@ use crate::checker::{Checker, Res};
 use crate::world::{DefId, DefKind, ModuleId, Namespace, Statement};
 
 /// What stack traces call the top level of a file.
-const TOP_LEVEL: &str = "<top level>";
+pub(super) const TOP_LEVEL: &str = "<top level>";
 
 impl Checker<'_> {
     /// The start of a module's own file.
@@ -23,12 +23,7 @@ impl Checker<'_> {
         let init = self.make_function(module, TOP_LEVEL, span, |ck| {
             ck.body.macro_homes = ck.world[module].macro_homes.clone();
             ck.body.in_source_order = true;
-            let imports = ck.world[module].imports.clone().into_iter();
-            let inits: Vec<DefId> = imports.filter_map(|import| ck.world[import].init).collect();
-            let mut steps: Vec<Expr> =
-                inits.into_iter().map(|init| ck.call_plain(init, vec![], span)).collect();
-            steps.extend(statements.iter().filter_map(|statement| ck.statement(statement)));
-            Ok((vec![], ck.once_per_version(module, steps, span)))
+            Ok((vec![], ck.top_level(span)))
         });
         self.world[module].init = Some(init);
 
@@ -46,47 +41,11 @@ impl Checker<'_> {
         }
     }
 
-    fn statement(&mut self, statement: &Statement) -> Option<Expr> {
-        match statement {
-            Statement::Initialise(def) => {
-                let (global, span) = (self.global(*def)?, self.world[*def].form.span);
-                let value = self.call_plain(global.initialiser, vec![], span);
-                let target = Expr::new(ExprKind::Global(global.id), value.ty, span);
-                (global.constant.is_none() && !global.recomputed)
-                    .then(|| Expr::assign(target, value, span))
-            }
-            Statement::Run(form) => {
-                let expr = self.expr(form, Want::Discard);
-                self.refuse_unhandled(&expr);
-                Some(expr)
-            }
-            Statement::Defer(_) => None,
-        }
-    }
-
-    /// Runs `steps` unless this version of the module has run them, through any unit.
-    fn once_per_version(&mut self, module: ModuleId, mut steps: Vec<Expr>, span: Span) -> Expr {
-        if steps.is_empty() {
-            return Expr::nil(span);
-        }
-        let version = Expr::int(self.world.next_number().into(), span);
-        let marker = self.world.global_id(module, TOP_LEVEL.into(), Ty::INT);
-        let marker = Expr::new(ExprKind::Global(marker), Ty::INT, span);
-        let operands = vec![marker.clone(), version.clone()];
-        steps.insert(0, Expr::assign(marker, version, span));
-        let is_new = Expr::intrinsic(Intrinsic::Ne, operands, Ty::BOOL, span);
-        let steps = Expr::new(ExprKind::Block(steps), Ty::NIL, span);
-        Expr::branch(is_new, steps, Expr::nil(span), Ty::NIL, span)
-    }
-
-    /// A function that must run before any other code of a module's unit.
-    pub(crate) fn preparation(&mut self, module: ModuleId) -> DefId {
+    /// Calls that give a checked module's definitions their values and run its statements.
+    fn call_init(&mut self, module: ModuleId) -> Vec<Expr> {
+        let functions = [Some(self.preparation(module)), self.world[module].init];
         let span = self.start_of(module);
-        self.make_function(module, TOP_LEVEL, span, |_| Ok((vec![], Expr::nil(span))))
-    }
-
-    fn call_init(&mut self, module: ModuleId) -> Option<Expr> {
-        Some(self.call_plain(self.world[module].init?, vec![], self.start_of(module)))
+        functions.into_iter().flatten().map(|def| self.call_plain(def, vec![], span)).collect()
     }
 
     /// A function that runs a checked module and its `main`, and gives the exit status.
@@ -108,9 +67,7 @@ impl Checker<'_> {
             Ok((vec![], Expr::block(steps, span)))
         });
         // It stands for no line of the script, so stack traces leave it out.
-        if let Some(function) = &mut self.world[entry].body {
-            std::sync::Arc::make_mut(function).library = true;
-        }
+        self.hide_from_traces(entry);
         entry
     }
 
@@ -150,7 +107,7 @@ impl Checker<'_> {
         self.check_closure(module);
         let (span, mut description) = (self.start_of(module), String::new());
         let entry = self.make_function(module, TOP_LEVEL, span, |ck| {
-            let mut steps = Vec::from_iter(ck.call_init(module));
+            let mut steps = ck.call_init(module);
             if let Some(Statement::Run(form)) = last {
                 let value = ck.expr(&form, Want::Result);
                 ck.finish_obligations();

@@ -124,11 +124,16 @@ impl turmeric_macros::Scope for Checker<'_> {
     }
 
     fn gensym(&mut self, prefix: &str) -> Name {
-        loop {
+        let module = &mut self.world[self.body.module];
+        let count = module.reading.symbols.entry(prefix.into()).or_default();
+        *count += 1;
+        let key = (module.identity, Name::from(prefix), *count);
+        while !self.world.editions.symbols.contains_key(&key) {
             let text = format!("{prefix}_{}", self.world.next_number());
             if Name::from_existing(&text).is_none() {
-                return Name::from(&text);
+                self.world.editions.symbols.insert(key, Name::from(&text));
             }
         }
+        self.world.editions.symbols[&key]
     }
 }

@@ -1,7 +1,8 @@
-//! Identifies the shape of a type, so that one which a reload leaves unchanged keeps its number.
+//! Identifies a definition by what it is made of, so that a reload can tell what has changed.
 //!
-//! The shape is its text and that of every type it names. Types that name each other share one
-//! fingerprint; Tarjan's method finds those groups, so that each text is read once.
+//! A type is its text, and code is its typed tree, each with all that it names. Definitions that
+//! name each other share one fingerprint; Tarjan's method finds those groups, so that each is read
+//! once.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::type_syntax::type_name;
 use crate::checker::Checker;
-use crate::world::{DefId, ModuleId, Namespace};
+use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 /// The definitions whose group is not complete yet, each with the hash of its own part.
 #[derive(Default)]
@@ -20,12 +21,12 @@ struct Search {
 
 impl Checker<'_> {
     pub(super) fn fingerprint(&mut self, def: DefId) -> u64 {
-        self.visit_type(def, &mut Search::default());
+        self.visit(def, &mut Search::default());
         self.world[def].fingerprint.unwrap_or_default()
     }
 
     /// The least depth of an open definition that this one reaches.
-    fn visit_type(&mut self, def: DefId, search: &mut Search) -> usize {
+    fn visit(&mut self, def: DefId, search: &mut Search) -> usize {
         let module = self.world[def].module;
         if module == ModuleId::LIBRARY || self.world[def].fingerprint.is_some() {
             return usize::MAX;
@@ -37,11 +38,23 @@ impl Checker<'_> {
         search.open.push((def, 0));
         search.depths.insert(def, depth);
         let mut hasher = FxHasher::default();
-        (self.world[module].identity.as_str(), self.world[def].form.to_string()).hash(&mut hasher);
-        for named in self.types_named_by(def) {
-            least = least.min(self.visit_type(named, search));
-            self.world[named].fingerprint.hash(&mut hasher);
+        let (kind, span) = (self.world[def].kind, self.world[def].span);
+        let named = match kind {
+            DefKind::Data | DefKind::Alias | DefKind::Enum | DefKind::Associated(_) => {
+                (self.world[module].identity.as_str(), self.world[def].form.to_string())
+                    .hash(&mut hasher);
+                self.types_named_by(def)
+            }
+            _ if self.step(span).is_ok() => self.hash_code(def, &mut hasher),
+            _ => vec![],
+        };
+        let mut parts = vec![];
+        for named in named {
+            least = least.min(self.visit(named, search));
+            parts.push(self.world[named].fingerprint);
         }
+        parts.sort_unstable();
+        parts.hash(&mut hasher);
         search.open[depth].1 = hasher.finish();
         if least < depth {
             return least;

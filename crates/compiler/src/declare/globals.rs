@@ -22,9 +22,17 @@ pub(crate) struct Global {
     pub guessed: bool,
     /// Computes what is first stored in it.
     pub initialiser: DefId,
+    /// Called before each use, unless it is inert or is not stored.
+    pub guard: Option<DefId>,
     /// A dynamic variable is stored as a vector of one element. Performing this effect gives the
     /// vector of the innermost `binding`; the global holds the one for when there is none.
     pub dynamic: Option<EffectId>,
+}
+
+impl Global {
+    pub fn is_stored(&self) -> bool {
+        self.constant.is_none() && !self.recomputed
+    }
 }
 
 /// The parts of `(def ^mut? name : Type? value)`.
@@ -73,7 +81,8 @@ impl Checker<'_> {
         let function = self.function_body(initialiser);
         let stored = function.as_ref().map_or(Ty::ERROR, |function| function.result);
         let element = self.library_args(stored, "Vec").filter(|_| is_dynamic);
-        Ok(Global {
+        let is_inert = function.as_ref().is_some_and(|function| self.is_inert(&function.body, 0));
+        let mut global = Global {
             id: self.world.global_id(module, name, stored),
             ty: element.map_or(stored, |args| args[0]),
             mutable: mutable || is_dynamic,
@@ -83,8 +92,11 @@ impl Checker<'_> {
             constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
             guessed,
             initialiser,
+            guard: None,
             dynamic: is_dynamic.then(|| self.world.effect_id(module, name, &[stored])),
-        })
+        };
+        global.guard = (global.is_stored() && !is_inert).then(|| self.guard_stand_in(def));
+        Ok(global)
     }
 }
 

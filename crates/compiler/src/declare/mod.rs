@@ -18,5 +18,6 @@ mod modules;
 mod names;
 pub(crate) mod paths;
 pub(crate) mod signature;
+pub(crate) mod state;
 pub(crate) mod top_level;
 pub(crate) mod type_syntax;

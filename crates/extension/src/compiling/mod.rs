@@ -1,18 +1,20 @@
 //! The process's one compiler, made on first use, and its diagnostics in the engine's terms.
 
+mod changes;
 mod project;
 mod resource_types;
 
+use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
 use turmeric_compiler::{Compiler, Options, Outcome, Sources};
 use turmeric_engine_api::{Project, ScriptClass, Sharing};
-use turmeric_syntax::{Diagnostic, Position, SourceMap};
+use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
 use crate::engine::guarded;
 use crate::{running, script};
 
 pub use project::OpenProject;
-pub use turmeric_compiler::{Script, script_header};
+pub use turmeric_compiler::{Occasion, Script, script_header};
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 
@@ -58,8 +60,22 @@ pub struct Compiled<T> {
     pub problems: Vec<Problem>,
 }
 
-pub fn compile(path: &str, text: &str, sharing: Sharing) -> Compiled<Script> {
-    with_compiler(path, |compiler, sources| compiler.compile_script(sources, path, text, sharing))
+/// Also gives the paths of the files that it has found changed since other code was made from them.
+pub fn compile(
+    path: &str,
+    text: &str,
+    sharing: Sharing,
+    occasion: Occasion,
+) -> (Compiled<Script>, Vec<Name>) {
+    let sources = ProjectSources::default();
+    let compiled = with_compiler(path, |compiler, _| {
+        compiler.compile_script_for(occasion, &sources, path, text, sharing)
+    });
+    if matches!(sharing, Sharing::Shared) {
+        sources.texts.note(path, text);
+    }
+    let changed = if compiled.value.is_some() { sources.texts.commit() } else { vec![] };
+    (compiled, changed)
 }
 
 /// Checks a text without making code, and without changing what other scripts see.
@@ -76,6 +92,7 @@ pub fn with_compiler<T>(
     let mut compiler = COMPILER.lock();
     let compiled = guarded(|| {
         let compiler = compiler.get_or_insert_with(|| {
+            turmeric_runtime::Ref::digest_boxes_with(digest);
             Compiler::new(Options { engine: true, debug: crate::debugger::is_attached() })
         });
         let Outcome { value, diagnostics } = work(compiler, &sources);
@@ -94,17 +111,29 @@ pub fn with_compiler<T>(
     })
 }
 
+/// Lets the runtime see whether a program has changed an engine value that a definition holds.
+fn digest(boxed: &turmeric_runtime::Ref) -> Option<u64> {
+    let value = boxed.downcast::<turmeric_runtime::Boxed<crate::values::Boxed>>()?.variant();
+    let is_file = || value.try_to::<Gd<Resource>>().is_ok_and(|resource| !resource.is_built_in());
+    (value.get_type() != VariantType::OBJECT || is_file()).then(|| value.hash_u32().into())
+}
+
 /// The project's files. Where a script is loaded, its text stands for its file.
 #[derive(Default)]
-struct ProjectSources(OpenProject);
+struct ProjectSources {
+    project: OpenProject,
+    texts: changes::Texts,
+}
 
 impl Sources for ProjectSources {
     fn read(&self, path: &str) -> Result<String, String> {
-        script::loaded_text(path)
-            .map_or_else(|| script::read_file(path).map_err(|failure| failure.to_string()), Ok)
+        script::loaded_text(path).map(Ok).unwrap_or_else(|| {
+            let text = script::read_file(path).map_err(|failure| failure.to_string());
+            text.inspect(|text| self.texts.note(path, text))
+        })
     }
 
     fn project(&self) -> &dyn Project {
-        &self.0
+        &self.project
     }
 }

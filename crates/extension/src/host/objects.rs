@@ -18,9 +18,10 @@ use super::operation::{Operation, with_variants};
 use crate::engine::call;
 use crate::engine::object::{FREED_ID, Live};
 use crate::engine::variant::Held;
+use crate::named::Named;
 use crate::running::{self, Fault};
 use crate::script::{self, Instance};
-use crate::values::{Absence, Kept, Register, describe, give};
+use crate::values::{Absence, Register, describe, give};
 
 /// The id of each autoload, or 0 while it has no node.
 static AUTOLOADS: Mutex<BTreeMap<String, Arc<AtomicU64>>> = Mutex::new(BTreeMap::new());
@@ -66,28 +67,29 @@ pub fn from_id(op: &'static HostOp) -> Operation {
 }
 
 pub fn preload(op: &'static HostOp, path: Name) -> Operation {
-    let kept = Kept::default();
+    let named = Named::of(op);
     Operation::new(op, move |_, output| {
         let shape = output.shape;
-        kept.share(output, || {
+        let resource = named.get_or_load(|| {
             let resource = ResourceLoader::singleton().load(path.as_str());
             let resource =
                 resource.ok_or_else(|| Fault::new(format!("cannot load `{path}`")))?.to_variant();
             if shape.is_type_of(&resource) { Ok(resource) } else { Err(shape.mismatch(&resource)) }
-        })
+        })?;
+        output.put(Held::new(resource))
     })
 }
 
-/// A script that code names is kept, or its variables would start afresh at each use.
 fn load(script: &ScriptRef) -> Result<Variant, Fault> {
     script::resolve(script).map(|script| script.to_variant()).map_err(Fault::new)
 }
 
 pub fn script(op: &'static HostOp, script: ScriptRef) -> Operation {
-    let kept = Kept::default();
+    let named = Named::of(op);
     Operation::new(op, move |_, output| match op.result {
-        EngineType::Void => kept.get_or_try(|| load(&script)).map(drop),
-        _ => kept.share(output, || load(&script)),
+        EngineType::Void if named.is_kept() => Ok(()),
+        EngineType::Void => named.get_or_load(|| load(&script)).map(drop),
+        _ => output.put(Held::new(named.get_or_load(|| load(&script))?)),
     })
 }
 
@@ -95,13 +97,13 @@ pub fn new(op: &'static HostOp) -> Operation {
     let EngineType::Object(ty) = op.result else {
         return Operation::failing(op, Fault::new("only an object can be made with `new`"));
     };
-    let (class, new, kept) =
-        (StringName::from(ty.class.as_str()), StringName::from("new"), Kept::default());
+    let (class, new, named) =
+        (StringName::from(ty.class.as_str()), StringName::from("new"), Named::of(op));
     Operation::new(op, move |arguments, output| {
         let made = match &ty.script {
             None => ClassDb::singleton().instantiate(&class),
             Some(script) => {
-                let script = kept.get_or_try(|| load(script))?;
+                let script = &named.get_or_load(|| load(script))?;
                 with_variants(arguments, |variants| {
                     call::by_name(script, &new, variants)
                         .map_err(|error| refusal("new", Some(script), variants, error))

@@ -12,7 +12,7 @@ use turmeric_engine_api::{Name, Sharing};
 use super::state::{self, Identity, ScriptState};
 use super::version::Version;
 use super::{TurmericScript, construct, instance, placeholder};
-use crate::compiling::{self, Problem};
+use crate::compiling::{self, Occasion, Problem};
 use crate::engine::{Shared, variant};
 use crate::running;
 
@@ -34,25 +34,34 @@ pub fn load(script: &Gd<TurmericScript>, path: &str, is_shared: bool) {
     let loading_on = Some(std::thread::current().id());
     *state.identity.lock() =
         Identity { path: path.to_owned(), is_shared, loading_on, was_refused: false };
-    build(script, Errors::Report);
+    let mut changed = Vec::new();
+    build(script, Occasion::Load, Errors::Report, &mut changed);
+    if !changed.is_empty() {
+        follow_changes(&changed);
+    }
     state.identity.lock().loading_on = None;
 }
 
 /// Builds a script from its present source, and then the scripts that depend on it.
 pub fn reload(script: &Gd<TurmericScript>) -> Error {
-    reload_together(std::slice::from_ref(script))
+    reload_together(std::slice::from_ref(script), Occasion::Reload)
+}
+
+/// As [`reload`], but the script's own top-level definitions start afresh.
+pub fn restart(script: &Gd<TurmericScript>) -> Error {
+    reload_together(std::slice::from_ref(script), Occasion::Restart)
 }
 
 /// Reads scripts from their files again, as the editor asks of a running game.
 pub fn reload_from_files(scripts: Vec<Gd<TurmericScript>>) {
     let read: Vec<_> = scripts.into_iter().filter(|script| read_again(script).is_some()).collect();
-    reload_together(&read);
+    reload_together(&read, Occasion::Reload);
 }
 
 pub fn reload_changed_files() {
     let mut changed = super::loaded();
     changed.retain(|script| read_again(script) == Some(true));
-    reload_together(&changed);
+    reload_together(&changed, Occasion::Reload);
 }
 
 /// Builds again each script that the compiler has refused, in case the project has changed for it.
@@ -72,7 +81,7 @@ fn read_again(script: &Gd<TurmericScript>) -> Option<bool> {
     Some(differs)
 }
 
-fn reload_together(scripts: &[Gd<TurmericScript>]) -> Error {
+fn reload_together(scripts: &[Gd<TurmericScript>], occasion: Occasion) -> Error {
     let mut outcome = Error::OK;
     let mut changed = Vec::new();
     for script in scripts {
@@ -85,7 +94,7 @@ fn reload_together(scripts: &[Gd<TurmericScript>]) -> Error {
                 (identity.path, identity.is_shared) = (super::name_for_path(&path), is_shared);
             }
         }
-        match build(script, Errors::Report) {
+        match build(script, occasion, Errors::Report, &mut changed) {
             Error::OK if is_shared => changed.push(Name::from(path.as_str())),
             Error::OK => {}
             error => outcome = error,
@@ -118,14 +127,24 @@ fn follow_changes(changed: &[Name]) {
         }
     }
     stale.sort_by_key(|&(depth, ..)| depth);
+    let mut also_changed = Vec::new();
     for (_, state, errors) in stale {
         if let Some(script) = state.resource() {
-            build(&script, errors);
+            build(&script, Occasion::Load, errors, &mut also_changed);
         }
+    }
+    if !also_changed.is_empty() {
+        follow_changes(&also_changed);
     }
 }
 
-fn build(script: &Gd<TurmericScript>, errors: Errors) -> Error {
+/// Adds to `changed` the files that turn out to differ from what other scripts were made from.
+fn build(
+    script: &Gd<TurmericScript>,
+    occasion: Occasion,
+    errors: Errors,
+    changed: &mut Vec<Name>,
+) -> Error {
     /// Leaves the list of scripts being built, also in a panic.
     struct Building;
     impl Drop for Building {
@@ -140,7 +159,7 @@ fn build(script: &Gd<TurmericScript>, errors: Errors) -> Error {
     let _building = Building;
 
     let state = TurmericScript::state(script);
-    let compiled = compile(&state);
+    let compiled = compile(&state, occasion, changed);
     state.identity.lock().was_refused = compiled.is_err();
     state.set_valid(compiled.is_ok());
     match compiled {
@@ -160,7 +179,11 @@ fn build(script: &Gd<TurmericScript>, errors: Errors) -> Error {
     }
 }
 
-fn compile(state: &ScriptState) -> Result<Version, Vec<Problem>> {
+fn compile(
+    state: &ScriptState,
+    occasion: Occasion,
+    changed: &mut Vec<Name>,
+) -> Result<Version, Vec<Problem>> {
     let Identity { path, is_shared, .. } = state.identity.lock().clone();
     let last_private = state
         .version
@@ -170,7 +193,8 @@ fn compile(state: &ScriptState) -> Result<Version, Vec<Problem>> {
         .map(|version| version.class.id);
     let sharing = if is_shared { Sharing::Shared } else { Sharing::Private(last_private) };
     let text = state.text();
-    let compiled = compiling::compile(&path, &text, sharing);
+    let (compiled, found) = compiling::compile(&path, &text, sharing, occasion);
+    changed.extend(found);
     let script = compiled.value.ok_or(compiled.problems)?;
     let base = script.class.ancestors.first().map(super::resolve).transpose();
     let version =
@@ -207,11 +231,12 @@ fn start(script: &Gd<TurmericScript>, state: &ScriptState, version: Arc<Version>
         _ => Vec::new(),
     };
 
+    let is_prepared = version.prepare();
     publish(state, &version);
     let following = if fitting.is_some() { owners(state) } else { Vec::new() };
     placeholder::show(script, version.class.clone());
     offer_statics(script, state, &version);
-    let has_started = !version.may_run || version.run_top_level();
+    let has_started = is_prepared && (!version.may_run || version.run_top_level());
 
     if let Some(previous) = fitting {
         instance::follow_reload(&following, previous, &version);

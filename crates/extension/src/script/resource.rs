@@ -169,8 +169,8 @@ impl IScriptExtension for TurmericScript {
     }
 
     #[func(gd_self)]
-    fn reload(this: Gd<Self>, _keep_state: bool) -> Error {
-        reloading::reload(&this)
+    fn reload(this: Gd<Self>, keep_state: bool) -> Error {
+        if keep_state { reloading::reload(&this) } else { reloading::restart(&this) }
     }
 
     #[func(gd_self)]

@@ -11,6 +11,7 @@ use turmeric_runtime::Function;
 use crate::engine::Shared;
 use crate::engine::call::CallError;
 use crate::engine::names::NameMap;
+use crate::named::Holds;
 use crate::running::{Callee, Code, Signature};
 use crate::values::{Shape, State};
 
@@ -35,6 +36,9 @@ pub struct Version {
     pub calls: NameMap<Call>,
     pub members: NameMap<Member>,
     pub hooks: Hooks,
+    /// The function that must run before any other of its code.
+    preparation: usize,
+    _holds: Holds,
 }
 
 /// The way into a method.
@@ -126,6 +130,7 @@ impl Version {
         is_shared: bool,
         base: Option<Gd<Script>>,
     ) -> Result<Self, String> {
+        let holds = Holds::new(&script.unit, path);
         let code = Code::link(script.unit, &script.roots, &script.class)?;
         let may_run = script.class.tool || !super::in_editor();
         Ok(Self {
@@ -133,6 +138,8 @@ impl Version {
             is_shared,
             may_run,
             base: base.map(Shared),
+            preparation: script.preparation,
+            _holds: holds,
             ..Self::of(script.class, Arc::new(code))
         })
     }
@@ -214,6 +221,8 @@ impl Version {
             calls,
             members,
             hooks,
+            preparation: 0,
+            _holds: Holds::default(),
             class: Arc::new(class),
         }
     }
@@ -223,6 +232,11 @@ impl Version {
         let ancestor =
             level.checked_sub(1).and_then(|index| self.class.ancestors.get(index as usize));
         ancestor.map_or(&self.path, |ancestor| ancestor.path.as_str())
+    }
+
+    /// Gives the definitions that have no guard their values. False if that fails.
+    pub fn prepare(&self) -> bool {
+        self.code.run(self.preparation, None)
     }
 
     /// False if they fail, which has been reported.

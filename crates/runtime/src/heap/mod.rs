@@ -3,6 +3,7 @@
 
 mod allocator;
 mod boxed;
+mod digest;
 mod instance;
 mod record;
 mod string;

@@ -1,6 +1,9 @@
-//! The native functions of the standard library. `std/` declares and documents each with `defnative`.
+//! The native functions of the standard library. `std/` declares and documents each with `defnative`,
+//! except those of `claims` and `ledger`, which only code written by the compiler calls.
 
+mod claims;
 mod directive;
+mod ledger;
 mod numbers;
 mod output;
 mod strings;
@@ -17,6 +20,8 @@ pub fn set_program_arguments(arguments: Vec<String>) {
 }
 
 pub(crate) fn register(natives: &mut Natives) {
+    claims::register(natives);
+    ledger::register(natives);
     numbers::register(natives);
     output::register(natives);
     strings::register(natives);

@@ -1,0 +1,195 @@
+//! The code that gives one stored definition its value, or lets it keep the one it has.
+
+use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, Ty};
+use turmeric_syntax::{Name, Span};
+
+use super::editions::positive;
+use super::{all, compare, native, require, set, set_number, when};
+use crate::checker::Checker;
+use crate::world::{DefId, ModuleId};
+
+/// A function that is written for a definition.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    /// Settles it unless this reading or a later one has. It is small enough to be inlined.
+    Guard,
+    Settle,
+    /// Runs its initialiser and stores the result.
+    Compute,
+    /// Sets its value aside for a fresh one, before statements run again.
+    Renew,
+    /// Puts that value back afterwards, if it is to be kept.
+    Restore,
+}
+
+/// A stored definition and the globals that go with it.
+pub(super) struct Stored {
+    def: DefId,
+    pub module: ModuleId,
+    pub name: Name,
+    pub span: Span,
+    pub value: Expr,
+    /// The latest reading that has settled it.
+    pub stamp: Expr,
+    pub ledger: Expr,
+    /// It is kept whatever it holds.
+    is_state: bool,
+    initialiser: DefId,
+}
+
+impl Stored {
+    /// Asks the ledger about a value, which goes after the other arguments.
+    pub fn ask(&self, question: &str, mut args: Vec<Expr>, value: &Expr) -> Expr {
+        let shown = if self.is_state { Expr::int(0, self.span) } else { value.clone() };
+        args.insert(0, self.ledger.clone());
+        args.push(Expr::intrinsic(Intrinsic::ToAny, vec![shown], Ty::ANY, self.span));
+        native(question, args, Ty::BOOL, self.span)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn stored(&mut self, def: DefId) -> Option<Stored> {
+        let global = self.global(def).filter(|global| global.is_stored())?;
+        let (module, name, span) = self.origin(def);
+        let (ty, ledger) = (self.function_body(global.initialiser)?.result, self.ledger_type());
+        // Nothing can be seen of what an object holds, but a resource is most often a file's.
+        let object = self.as_object(ty).map(|object| self.native_class(object.class));
+        Some(Stored {
+            def,
+            module,
+            name,
+            span,
+            value: Expr::new(ExprKind::Global(global.id), ty, span),
+            stamp: self.note(module, &format!("stamp {}", global.id.0), Ty::INT, span),
+            ledger: self.note(module, &format!("ledger {name}"), ledger, span),
+            is_state: global.mutable || object.is_some_and(|class| !class.inherits("Resource")),
+            initialiser: global.initialiser,
+        })
+    }
+
+    /// What code generation compiles for a function: itself, unless it is a stand-in.
+    pub(crate) fn real_function(&mut self, function: DefId) -> DefId {
+        let real =
+            self.stands_in_for(function).and_then(|(def, part)| Some((self.stored(def)?, part)));
+        real.map_or(function, |(stored, part)| self.part(&stored, part))
+    }
+
+    pub(super) fn call_part(&mut self, stored: &Stored, part: Part) -> Expr {
+        let function = self.part(stored, part);
+        self.call_plain(function, vec![], stored.span)
+    }
+
+    fn part(&mut self, stored: &Stored, part: Part) -> DefId {
+        let (module, key) = (stored.module, (stored.def, part));
+        if let Some(&known) = self.world[module].reading.made.get(&key) {
+            return known;
+        }
+        let made = self.hidden_function(module, stored.name, stored.span, |ck| match part {
+            Part::Guard => {
+                let is_behind = compare(Intrinsic::Lt, &stored.stamp, ck.reading(module));
+                vec![when(is_behind, vec![ck.call_part(stored, Part::Settle)])]
+            }
+            Part::Settle => ck.settle_steps(stored),
+            Part::Compute => ck.compute_steps(stored),
+            Part::Renew => ck.renew_steps(stored),
+            Part::Restore => ck.restore_steps(stored),
+        });
+        self.world[module].reading.made.insert(key, made);
+        made
+    }
+
+    fn settle_steps(&mut self, stored: &Stored) -> Vec<Expr> {
+        let (span, reading) = (stored.span, self.reading(stored.module));
+        let ExprKind::Global(GlobalId(key)) = stored.value.kind else { return vec![] };
+        let (claim, release) = self.claim(key.into(), span);
+        let cycle = format!("`{}` is used while its own value is being computed", stored.name);
+
+        let mut compute = Vec::from_iter(self.order_check(stored));
+        let mut steps = if self.world.options.engine {
+            self.review(stored, compute)
+        } else {
+            compute.push(self.call_part(stored, Part::Compute));
+            compute
+        };
+        steps.push(set_number(&stored.stamp, reading));
+        // Another thread may have settled it meanwhile. As a loop, this is never inlined.
+        let is_settled = compare(Intrinsic::Ge, &stored.stamp, reading);
+        steps.insert(0, when(is_settled, vec![Expr::new(ExprKind::Break, Ty::NEVER, span)]));
+        let (body, step) = (all(steps, span).into(), Expr::nil(span).into());
+        vec![
+            require(claim, &cycle),
+            release,
+            Expr::new(ExprKind::Loop { body, step }, Ty::NIL, span),
+        ]
+    }
+
+    /// A definition may be computed ahead of its turn, but not ahead of a statement above it, which
+    /// might change what it is computed from.
+    fn order_check(&mut self, stored: &Stored) -> Option<Expr> {
+        let above = *self.world[stored.module].reading.statements_above.get(&stored.def)?;
+        if above == 0 || self.global(stored.def)?.guard.is_none() {
+            return None;
+        }
+        let progress = self.progress(stored.module, stored.span);
+        let fault = format!(
+            "`{}` is used before the statements above its `def` have run; move it above them",
+            stored.name
+        );
+        Some(require(compare(Intrinsic::Ge, &progress, above), &fault))
+    }
+
+    /// Computes the value, after `checks`, unless an earlier reading has left one that can stay.
+    fn review(&mut self, stored: &Stored, mut checks: Vec<Expr>) -> Vec<Expr> {
+        let (span, ledger, ty) = (stored.span, &stored.ledger, stored.value.ty);
+        let mut steps =
+            vec![set(ledger, native("ledger-open", vec![ledger.clone()], ledger.ty, span))];
+        let restart = Expr::int(self.restart(stored.module), span);
+        let held = native("ledger-type", vec![ledger.clone(), restart], Ty::INT, span);
+        let held = self.hoist(held, &mut steps);
+
+        let mut afterwards = vec![];
+        let key = (self.world[stored.module].identity, stored.name);
+        let types = self.world.editions.stored_types.entry(key).or_default();
+        types.extend((!types.contains(&ty)).then_some(ty));
+        for former in types.clone().into_iter().filter(|&former| former != ty) {
+            let id = self.world.global_id(stored.module, stored.name, former);
+            let old = Expr::new(ExprKind::Global(id), former, span);
+            let is_constant = stored.ask("ledger-is-outdated", vec![Expr::int(-1, span)], &old);
+            let is_state = Expr::intrinsic(Intrinsic::Not, vec![is_constant], Ty::BOOL, span);
+            let had_type = compare(Intrinsic::Eq, &held, former.number().into());
+            let carries = Expr::branch(had_type, is_state, Expr::bool(false, span), Ty::BOOL, span);
+            let carries = self.hoist(carries, &mut checks);
+            afterwards.push(when(carries, vec![self.carry_over(stored, old)]));
+        }
+        checks.push(self.call_part(stored, Part::Compute));
+        checks.extend(afterwards);
+
+        let recipe = self.recipe(stored);
+        let is_outdated = stored.ask("ledger-is-outdated", vec![recipe], &stored.value);
+        let is_absent = compare(Intrinsic::Ne, &held, ty.number().into());
+        let is_due = Expr::branch(is_absent, Expr::bool(true, span), is_outdated, Ty::BOOL, span);
+        steps.push(when(is_due, checks));
+        steps
+    }
+
+    fn compute_steps(&mut self, stored: &Stored) -> Vec<Expr> {
+        let (span, fresh) = (stored.span, self.call_plain(stored.initialiser, vec![], stored.span));
+        if !self.world.options.engine || fresh.ty == Ty::NEVER {
+            return vec![set(&stored.value, fresh)];
+        }
+        let mut steps = vec![];
+        let fresh = self.hoist(fresh, &mut steps);
+        let facts = [self.reading(stored.module), fresh.ty.number().into()];
+        let mut args = facts.map(|fact| Expr::int(fact, span)).to_vec();
+        args.push(self.recipe(stored));
+        let differs = stored.ask("ledger-record", args, &fresh);
+        steps.push(when(differs, vec![set(&stored.value, fresh)]));
+        steps
+    }
+
+    /// The ledger takes 0 for the recipe of state.
+    fn recipe(&mut self, stored: &Stored) -> Expr {
+        let recipe = if stored.is_state { 0 } else { positive(self.fingerprint(stored.def)) };
+        Expr::int(recipe, stored.span)
+    }
+}

@@ -1,0 +1,174 @@
+//! The code that runs a module's top level: its statements once for each edition, and its
+//! definitions' guards once for each reading.
+
+use rustc_hash::FxHashSet;
+use turmeric_ir::{Expr, Intrinsic, Ty};
+use turmeric_syntax::Span;
+
+use super::settle::{Part, Stored};
+use super::{all, compare, deferred, set, set_number, when};
+use crate::check::expr::Want;
+use crate::checker::Checker;
+use crate::declare::entry::TOP_LEVEL;
+use crate::world::{DefId, ModuleId, Statement};
+
+/// What the note of the edition holds while statements run, and after they have failed.
+const UNFINISHED: i64 = -1;
+
+impl Checker<'_> {
+    /// How many of a module's statements have run.
+    pub(super) fn progress(&mut self, module: ModuleId, span: Span) -> Expr {
+        self.note(module, "progress", Ty::INT, span)
+    }
+
+    /// The edition whose statements have run.
+    fn edition_note(&mut self, module: ModuleId, span: Span) -> Expr {
+        self.note(module, "edition", Ty::INT, span)
+    }
+
+    /// The latest reading whose top level has run to its end.
+    fn completed(&mut self, module: ModuleId, span: Span) -> Expr {
+        self.note(module, "completed", Ty::INT, span)
+    }
+
+    /// Runs the current module's imports and top-level forms, unless some unit already has.
+    pub(crate) fn top_level(&mut self, span: Span) -> Expr {
+        let module = self.body.module;
+        let imports = self.world[module].imports.clone().into_iter();
+        let inits: Vec<DefId> = imports.filter_map(|import| self.world[import].init).collect();
+        let mut steps: Vec<Expr> =
+            inits.into_iter().map(|init| self.call_plain(init, vec![], span)).collect();
+        if steps.is_empty() && self.world[module].statements.is_empty() {
+            return Expr::nil(span);
+        }
+        let (edition, reading) = (self.edition(module), self.reading(module));
+        let (note, completed) = (self.edition_note(module, span), self.completed(module, span));
+        let (statements, guards) = self.statements_in_order(span);
+        let is_new = compare(Intrinsic::Ne, &note, edition);
+        steps.push(Expr::branch(is_new, all(statements, span), all(guards, span), Ty::NIL, span));
+        steps.push(set_number(&completed, reading));
+
+        // A module that is reached again from its own top level goes on with what it has so far.
+        let (claim, release) = self.claim(edition, span);
+        let is_behind = compare(Intrinsic::Lt, &completed, reading);
+        when(is_behind.clone(), vec![when(claim, vec![release, when(is_behind, steps)])])
+    }
+
+    /// The steps for a new edition, and those for one whose statements have run.
+    fn statements_in_order(&mut self, span: Span) -> (Vec<Expr>, Vec<Expr>) {
+        let module = self.body.module;
+        let statements = self.world[module].statements.clone();
+        let (note, progress) = (self.edition_note(module, span), self.progress(module, span));
+        let (mut steps, mut guards, mut restoring) = (vec![], vec![], vec![]);
+        // Statements that run again are given fresh values, or they would add to what they made.
+        let renews = self.world.options.engine
+            && statements.iter().any(|statement| matches!(statement, Statement::Run(_)));
+        let is_repeat = self.hoist(compare(Intrinsic::Ne, &note, 0), &mut steps);
+        steps.extend([set_number(&note, UNFINISHED), set_number(&progress, 0)]);
+        let (first, mut count) = (steps.len(), 0);
+        for statement in &statements {
+            match statement {
+                Statement::Initialise(def) => {
+                    self.world[module].reading.statements_above.insert(*def, count);
+                    let global = self.global(*def).filter(|global| global.is_stored());
+                    let (Some(global), span) = (global, self.world[*def].form.span) else {
+                        continue;
+                    };
+                    steps.extend((count > 0).then(|| set_number(&progress, count)));
+                    if renews {
+                        let [renew, restore] = [Part::Renew, Part::Restore].map(|part| {
+                            let function = self.part_stand_in(*def, part);
+                            self.call_plain(function, vec![], span)
+                        });
+                        steps.push(when(is_repeat.clone(), vec![renew]));
+                        restoring.push(restore);
+                    }
+                    let guard = global.guard.map(|guard| self.call_plain(guard, vec![], span));
+                    steps.extend(guard.clone());
+                    guards.extend(guard);
+                }
+                Statement::Run(form) => {
+                    let expr = self.expr(form, Want::Discard);
+                    self.refuse_unhandled(&expr);
+                    steps.push(expr);
+                    count += 1;
+                }
+                Statement::Defer(_) => {}
+            }
+        }
+        if !restoring.is_empty() {
+            let restore = self.hidden_function(module, TOP_LEVEL, span, |_| restoring);
+            steps.insert(first, deferred(self.call_plain(restore, vec![], span)));
+        }
+        steps.extend([set_number(&progress, i64::MAX), set_number(&note, self.edition(module))]);
+        (steps, guards)
+    }
+
+    fn aside(&mut self, stored: &Stored) -> Expr {
+        self.note(stored.module, &format!("aside {}", stored.name), stored.value.ty, stored.span)
+    }
+
+    pub(super) fn renew_steps(&mut self, stored: &Stored) -> Vec<Expr> {
+        let (module, span, value) = (stored.module, stored.span, &stored.value);
+        let readings = vec![Expr::int(self.reading(module), span), self.completed(module, span)];
+        let renew =
+            vec![set(&self.aside(stored), value.clone()), self.call_part(stored, Part::Compute)];
+        vec![
+            self.call_part(stored, Part::Guard),
+            when(stored.ask("ledger-set-aside", readings, value), renew),
+        ]
+    }
+
+    pub(super) fn restore_steps(&mut self, stored: &Stored) -> Vec<Expr> {
+        let (module, span, value, aside) =
+            (stored.module, stored.span, &stored.value, self.aside(stored));
+        let has_finished = compare(Intrinsic::Ne, &self.edition_note(module, span), UNFINISHED);
+        let restore = when(
+            stored.ask("ledger-restores", vec![has_finished], value),
+            vec![set(value, aside.clone())],
+        );
+        let is_settled = compare(Intrinsic::Ge, &stored.stamp, self.reading(module));
+        let empty = Expr::intrinsic(Intrinsic::Zero, vec![], value.ty, span);
+        vec![when(is_settled, vec![restore, set(&aside, empty)])]
+    }
+
+    /// A function that settles the inert definitions of every module whose code may run without
+    /// its being loaded: this one, its imports, and those that give a class an instance.
+    pub(crate) fn preparation(&mut self, root: ModuleId) -> DefId {
+        let mut modules = self.world.closure(root);
+        let shelves = self.world.instances.values();
+        let with_instances: FxHashSet<&ModuleId> =
+            shelves.flat_map(|shelves| shelves.keys()).collect();
+        modules.retain(|module| {
+            *module != root
+                && (with_instances.contains(module) || self.is_ahead_of_its_script(*module))
+        });
+        modules.push(root);
+        let mut seen: FxHashSet<ModuleId> = modules.iter().copied().collect();
+        let (span, mut steps) = (self.start_of(root), vec![]);
+        while let Some(module) = modules.pop() {
+            modules
+                .extend(self.world[module].imports.iter().filter(|&&import| seen.insert(import)));
+            let prepare = self.own_preparation(module);
+            steps.push(self.call_plain(prepare, vec![], span));
+        }
+        self.hidden_function(root, TOP_LEVEL, span, |_| steps)
+    }
+
+    fn own_preparation(&mut self, module: ModuleId) -> DefId {
+        if let Some(known) = self.world[module].reading.preparation {
+            return known;
+        }
+        let mut steps = vec![];
+        for statement in self.world[module].statements.clone() {
+            if let Statement::Initialise(def) = statement
+                && self.global(def).is_some_and(|global| global.guard.is_none())
+                && let Some(stored) = self.stored(def)
+            {
+                steps.push(self.call_part(&stored, Part::Settle));
+            }
+        }
+        let made = self.hidden_function(module, TOP_LEVEL, self.start_of(module), |_| steps);
+        *self.world[module].reading.preparation.insert(made)
+    }
+}

@@ -1,0 +1,121 @@
+//! Decides whether a top-level definition keeps its value when its module is read again.
+//!
+//! Each stored definition has a ledger. A value is *state* if it is mutable, or the program has
+//! changed what it holds; state is always kept. Any other value is a constant, and is computed
+//! again when its *recipe*, the hash of the code that computes it, has changed.
+//!
+//! A *reading* numbers one version of a module, and later readings have higher numbers. A value
+//! arrives here as the three registers of an `any`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+
+use crate::{Boxed, Error, Natives, Ref, StackFrame, report};
+
+/// The recipe of a definition that is state whatever it holds.
+const STATE: i64 = 0;
+
+type Handle = Boxed<Mutex<Ledger>>;
+
+#[derive(Default)]
+struct Ledger {
+    entry: Option<Entry>,
+    /// The entry of the value that is put aside while the module's statements run again, and
+    /// whether that value is state.
+    aside: Option<(Entry, bool)>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The reading that computed the value.
+    born: i64,
+    /// The number of its type.
+    ty: i64,
+    recipe: i64,
+    /// Its digest when it was computed, unless it is state.
+    first: Option<u64>,
+    /// Its digest when the module's statements had run.
+    settled: Option<u64>,
+}
+
+pub(super) fn register(natives: &mut Natives) {
+    natives.add("ledger-open", |known: Ref| match known.is_null() {
+        true => Handle::new(Mutex::default()).into(),
+        false => known,
+    });
+    natives.add("ledger-type", |ledger: &Handle, restart: i64| {
+        let entry = &mut ledger.lock().entry;
+        entry.take_if(|entry| entry.born < restart);
+        entry.map_or(-1, |entry| entry.ty)
+    });
+    natives.add(
+        "ledger-is-outdated",
+        |ledger: &Handle, recipe: i64, _: i64, bits: i64, held: Ref| {
+            let entry = ledger.lock().entry;
+            entry.is_some_and(|entry| entry.recipe != recipe && is_same(entry.first, bits, &held))
+        },
+    );
+    natives.add("ledger-report-loss", |message: &str, file: &str, line: i64| {
+        let frame = StackFrame { function: "".into(), file: file.into(), line: line as u32 };
+        report(&Error { stack: vec![frame], ..Error::new(message) });
+    });
+    natives.add("ledger-record", record);
+    natives.add("ledger-set-aside", set_aside);
+    natives.add("ledger-restores", restores);
+}
+
+fn digest(bits: i64, held: &Ref) -> Option<u64> {
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    Some(HASHER.hash_one((bits, held.digest()?)))
+}
+
+fn is_same(known: Option<u64>, bits: i64, held: &Ref) -> bool {
+    known.is_some() && known == digest(bits, held)
+}
+
+/// Notes a value that has just been computed. False if it equals the one in use, which then stays,
+/// since other values may share that one.
+fn record(ledger: &Handle, born: i64, ty: i64, recipe: i64, _: i64, bits: i64, held: Ref) -> bool {
+    let first = if recipe == STATE { None } else { digest(bits, &held) };
+    let entry = &mut ledger.lock().entry;
+    if let Some(same) =
+        entry.as_mut().filter(|old| old.ty == ty && first.is_some() && old.first == first)
+    {
+        same.recipe = recipe;
+        return false;
+    }
+    *entry = Some(Entry { born, ty, recipe, first, settled: first });
+    true
+}
+
+/// Whether the statements need a fresh value in place of this one. They last ran to their end in
+/// the reading `completed`; a value from a later attempt is not worth restoring.
+fn set_aside(ledger: &Handle, reading: i64, completed: i64, _: i64, bits: i64, held: Ref) -> bool {
+    let Some(entry) = ledger.lock().entry.take_if(|entry| entry.born < reading) else {
+        return false;
+    };
+    let aside = (entry.born <= completed).then(|| (entry, !is_same(entry.settled, bits, &held)));
+    ledger.lock().aside = aside;
+    true
+}
+
+/// Whether the value that was set aside takes the place of this one, now that the statements have
+/// finished or failed. It does not if it is a constant, and an edit has made it come out otherwise.
+fn restores(ledger: &Handle, has_finished: bool, _: i64, bits: i64, held: Ref) -> bool {
+    let entry = ledger.lock().entry;
+    let settle =
+        |entry: Entry| Entry { settled: entry.first.and_then(|_| digest(bits, &held)), ..entry };
+    let fresh = if has_finished { entry.map(settle) } else { entry };
+    let mut ledger = ledger.lock();
+    let kept = ledger.aside.take().filter(|&(old, is_state)| {
+        let is_replaced = |new: Entry| {
+            let statements_count = old.first != old.settled || new.first != new.settled;
+            (old.recipe != new.recipe || statements_count) && old.settled != new.settled
+        };
+        is_state || !has_finished || !fresh.is_some_and(is_replaced)
+    });
+    ledger.entry = kept.map(|(old, _)| old).or(fresh);
+    kept.is_some()
+}

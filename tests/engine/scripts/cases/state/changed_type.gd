@@ -1,0 +1,23 @@
+extends Case
+## State is carried over an edit that changes its type, and a loss is reported.
+
+const SOURCE := """(defstruct Gem [%s carats : int])
+(def ^mut luck %s)
+(def ^mut best (Gem %s 0))
+(def gems : (Vec Gem) [])
+(def prices : (MutableMap cstr Gem) (mutmap-new))
+(def ^mut title %s)
+(def SAMPLES [(Gem %s 1)])
+(defgodot-script Mine :extends RefCounted
+  (defn dig [] (inc! luck 3) (set! best.carats 8) (vec-push! gems best) (set! (at prices "ruby") best))
+  (defn state [] : String (inspect (tuple luck best gems (at prices "ruby") SAMPLES))))"""
+
+
+func run() -> void:
+	var script := compile(SOURCE % ["", "0", "", "0", ""])
+	var mine: RefCounted = script.new()
+	mine.dig()
+	script.source_code = SOURCE % ["cut : int", "0.5", "2", '"none"', "6"]
+	equal(script.reload(true), OK)
+	expect_error("`title` starts afresh", ".tur:6")
+	equal(mine.state(), "3 (Gem :cut 2 :carats 8) [(Gem :cut 0 :carats 8)] (Gem :cut 0 :carats 8) [(Gem :cut 6 :carats 1)]")
