@@ -224,7 +224,7 @@ impl Checker<'_> {
                 })?;
                 Ok(after(setup, wrapper))
             }
-            (TyKind::Named(id, _), _) if is_value(self, id) => {
+            (TyKind::Named(id, _), _) if is_value(self, id) && !self.types.is_guarded(scheme) => {
                 let mut arms = vec![];
                 for variant in 0..self.variant_count(scheme) as u32 {
                     let (mut patterns, mut fields) = (vec![], vec![]);

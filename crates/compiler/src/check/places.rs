@@ -106,6 +106,7 @@ impl Checker<'_> {
     /// The place that a form names. Any other expression is a place that refuses to be assigned.
     pub(crate) fn place(&mut self, form: &Form) -> Res<Place> {
         let place = self.nested(form.span, |ck| ck.try_place(form));
+        let place = place.map(|place| self.kept_place(place));
         place.inspect(|place| self.note_expr(form.span, place.read.ty))
     }
 
@@ -196,6 +197,7 @@ impl Checker<'_> {
 
     pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
         let global = self.global(def).ok_or_else(|| already_reported(span))?;
+        self.note_refined_global(def, global.id);
         self.body.guessed_global = global.guessed.then_some(def).or(self.body.guessed_global);
         let mut setup =
             Vec::from_iter(global.guard.map(|guard| self.call_plain(guard, vec![], span)));

@@ -43,6 +43,7 @@ impl Checker<'_> {
             DefKind::Data | DefKind::Alias | DefKind::Enum | DefKind::Associated(_) => {
                 (self.world[module].identity.as_str(), self.world[def].form.to_string())
                     .hash(&mut hasher);
+                self.has_own_drop(def).hash(&mut hasher);
                 self.types_named_by(def)
             }
             _ if self.step(span).is_ok() => self.hash_code(def, &mut hasher),

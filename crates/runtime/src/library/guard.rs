@@ -18,7 +18,8 @@ impl Drop for Guard {
         let State::Armed(action) = self.0.get_mut() else { return };
         // There is no call to fail, so a failure can only be shown.
         if crate::entry::runs_defers()
-            && let Err(Stop::Failed(error)) = Thread::with(|thread| thread.with_reserve(|| action.run()))
+            && let Err(Stop::Failed(error)) =
+                Thread::with(|thread| thread.with_reserve(|| action.run()))
         {
             crate::report(&error);
         }
@@ -30,7 +31,8 @@ impl Drop for Guard {
 fn change(guard: &Ref, new: State) {
     let Some(guard) = guard.downcast::<Boxed<Guard>>() else { return };
     let mut state = guard.0.lock();
-    let old = if matches!(*state, State::Armed(_)) { std::mem::replace(&mut *state, new) } else { new };
+    let old =
+        if matches!(*state, State::Armed(_)) { std::mem::replace(&mut *state, new) } else { new };
     drop(state);
     drop(old);
 }
@@ -45,7 +47,8 @@ fn spend(guard: &Ref) -> bool {
 
 pub(super) fn register(natives: &mut Natives) {
     natives.add("guard-new", |action: Closure| Boxed::new(Guard(Mutex::new(State::Armed(action)))));
-    natives.add("guard-replace", |guard: &Ref, action: Closure| change(guard, State::Armed(action)));
+    natives
+        .add("guard-replace", |guard: &Ref, action: Closure| change(guard, State::Armed(action)));
     natives.add("guard-disarm", |guard: &Ref| change(guard, State::Disarmed));
     natives.add("guard-spend", spend);
     // A call keeps its arguments alive, which is all that these are for.

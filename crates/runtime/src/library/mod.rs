@@ -3,6 +3,7 @@
 
 mod claims;
 mod directive;
+mod guard;
 mod ledger;
 mod numbers;
 mod output;
@@ -22,6 +23,7 @@ pub fn set_program_arguments(arguments: Vec<String>) {
 pub(crate) fn register(natives: &mut Natives) {
     claims::register(natives);
     ledger::register(natives);
+    guard::register(natives);
     numbers::register(natives);
     output::register(natives);
     strings::register(natives);

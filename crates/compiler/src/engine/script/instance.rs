@@ -16,7 +16,7 @@ use crate::engine::host::owning_instance;
 use crate::world::DefId;
 
 /// The name of a method's instance, which no script can write.
-static INSTANCE: LazyLock<Name> = LazyLock::new(|| "#instance".into());
+pub(super) static INSTANCE: LazyLock<Name> = LazyLock::new(|| "#instance".into());
 
 impl Checker<'_> {
     pub(super) fn bind_instance(&mut self, span: Span) -> LocalId {
