@@ -10,7 +10,7 @@ const SOURCE := """(defstruct Gem [%s carats : int])
 (def SAMPLES [(Gem %s 1)])
 (defgodot-script Mine :extends RefCounted
   (defn dig [] (inc! luck 3) (set! best.carats 8) (vec-push! gems best) (set! (at prices "ruby") best))
-  (defn state [] : String (inspect (tuple luck best gems (at prices "ruby") SAMPLES))))"""
+  (defn state [] : String (str luck " " (inspect best) " " (inspect gems) " " (inspect (at prices "ruby")) " " (inspect SAMPLES))))"""
 
 
 func run() -> void:

@@ -19,11 +19,10 @@ func run() -> void:
   (defn throw [] : int (roll))
   (defn boxed [] : int (remember) (recalled))
   (defn host [between : Callable] : int
-    (handle (binding [*scale* 10] (between.call)) (Luck [] k) (resume k 4))))""")).new()
+    (handle (binding [*scale* 10] (between.call) (throw)) (Luck [] k) (resume k 4))))""")).new()
 	equal(player.boxed(), 1)
-	var edit := func() -> int:
+	var edit := func() -> void:
 		rules.source_code = RULES % 1
 		equal(rules.reload(true), OK)
-		return player.throw()
 	equal(player.host(edit), 50)
 	equal(player.boxed(), 2)
