@@ -25,6 +25,7 @@ pub(crate) struct Layout {
     pub shape: Shape,
 }
 
+#[derive(Clone)]
 pub(crate) enum Shape {
     /// Has no fields that the tree can name.
     Plain,
@@ -40,6 +41,7 @@ pub(crate) enum Shape {
     },
 }
 
+#[derive(Clone)]
 pub(crate) struct Field {
     pub ty: Ty,
     /// Where each of the field's registers is among a flat value's registers or a record's slots.
@@ -85,7 +87,11 @@ impl Layouts {
         if let Some(layout) = self.known.get(&ty) {
             return layout.clone();
         }
-        let layout = self.compute(types, ty);
+        let mut layout = self.compute(types, ty);
+        if types.is_guarded(ty) {
+            let kinds = [&layout.kinds[..], &[Kind::Ref]].concat();
+            layout = Rc::new(Layout { kinds, shape: layout.shape.clone() });
+        }
         self.known.insert(ty, layout.clone());
         layout
     }
@@ -141,6 +147,7 @@ impl Layouts {
             let runs_code = match (self.code_runners.get(&part), types.kind(part)) {
                 (Some(false), _) => continue,
                 (Some(true), _) => true,
+                _ if types.is_guarded(part) => true,
                 (_, TyKind::Any | TyKind::Bound(..) | TyKind::Fn(..) | TyKind::Forall(_)) => true,
                 (_, TyKind::Named(id, _)) => {
                     let def = types.def(*id);

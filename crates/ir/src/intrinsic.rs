@@ -67,6 +67,10 @@ intrinsics! {
     Zero = "zero",
     /// Whether two heap structs, vectors or closures are one object.
     Same = "same",
+    /// The guard of a value, or null: see [`crate::Types::guard`].
+    GuardOf = "guard-of",
+    /// `(value guard)`: the value with another guard, if its type takes one.
+    WithGuard = "with-guard",
     /// Whether an object has more than one count, as when a copy of the frame that owns it waits
     /// in a continuation.
     IsShared = "is-shared",

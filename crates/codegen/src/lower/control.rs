@@ -197,6 +197,7 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn defer(&mut self, lambda: &'a Expr) -> Option<Values> {
         let closure = self.lambda_closure(lambda);
         self.defers.push(closure);
+        self.watched.at_defers.insert(closure, self.watched.depth());
         Some(self.builder.emit(Op::Defer, &[closure], &[]))
     }
 
@@ -212,7 +213,9 @@ impl<'a> Lowering<'_, 'a> {
             self.defers.extend(&pending[..index]);
             self.builder.emit(Op::Undefer, &[closure], &[]);
             let call = |this: &mut Self, exit| this.call_closure(closure, vec![], Ty::NIL, exit);
+            let later = self.watched.leave_for(closure);
             outcome = self.join(Ty::NIL, call).map(drop);
+            self.watched.restore(later);
             if outcome.is_none() {
                 break;
             }

@@ -79,7 +79,8 @@ impl<'a> Lowering<'_, 'a> {
             Eq | Ne | Same => self.scalar(args, expr, |this, values| {
                 let layout = this.layout(args[0].ty);
                 let (left, right) = values.split_at(values.len() / 2);
-                let equal = this.equal(&layout, left, right);
+                let compared = left.len() - this.guard_count(args[0].ty);
+                let equal = this.equal(&layout, &left[..compared], right);
                 if intrinsic == Ne {
                     this.builder.unary(UnaryOp::Not, equal, Kind::Int)
                 } else {
@@ -92,8 +93,11 @@ impl<'a> Lowering<'_, 'a> {
                 Some(smallvec![self.convert(value, &from, &to)?])
             }
 
+            GuardOf => self.guard_of(&args[0]),
+            WithGuard => self.with_guard(&args[0], &args[1]),
             Relabel => {
                 let values = self.value(&args[0])?;
+                let values = self.with_guards_of(values, args[0].ty, expr.ty);
                 self.at(expr.span);
                 let fits = self.layout(expr.ty).kinds[..] == self.builder.graph.kinds(&values)[..];
                 if fits { Some(values) } else { self.unreachable() }

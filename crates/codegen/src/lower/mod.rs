@@ -12,6 +12,7 @@ mod calls;
 mod closures;
 mod control;
 mod dynamic;
+mod guards;
 mod inlining;
 mod intrinsics;
 mod patterns;

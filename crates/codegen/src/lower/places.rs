@@ -158,6 +158,8 @@ impl<'a> Lowering<'_, 'a> {
             Shape::Record { ty, shared } => {
                 let records = self.program.records(ty);
                 let slots = records.variants[variant].fields[index].places.clone();
+                // A guard may follow the record.
+                let holder = holder.select(&[0]);
                 if shared {
                     let address = self.read_place(&holder, &[Kind::Ref]);
                     Place::Memory { space: Space::Shared, address, slots }
@@ -292,7 +294,8 @@ impl<'a> Lowering<'_, 'a> {
         let contents = self.operands(fields)?;
         let layout = self.layout(expr.ty);
         self.at(expr.span);
-        Some(self.build(&layout, variant, contents))
+        let values = self.build(&layout, variant, contents);
+        Some(self.with_null_guards(values, expr.ty))
     }
 
     /// A variant from its fields' registers, one after another.
@@ -322,7 +325,7 @@ impl<'a> Lowering<'_, 'a> {
     /// that it behaves as a smaller one does.
     pub(super) fn default_value(&mut self, ty: Ty) -> Values {
         let layout = self.program.layout(ty);
-        match layout.shape {
+        let values = match layout.shape {
             Shape::Record { ty, shared: false }
                 if !self.program.layouts.is_recursive(self.program.defs.types(), ty) =>
             {
@@ -334,7 +337,8 @@ impl<'a> Lowering<'_, 'a> {
                 variants[0].iter().flat_map(|&Field { ty, .. }| self.default_value(ty)).collect()
             }
             _ => self.zeros(&layout.kinds),
-        }
+        };
+        self.with_null_guards(values, ty)
     }
 }
 

@@ -7,6 +7,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
 
@@ -22,6 +23,8 @@ const MAX_WATCHED: usize = 64;
 pub struct Watched {
     /// Each with its index in [`crate::ssa::Graph::watches`].
     variables: Vec<(u32, Binding)>,
+    /// How many of them were in scope at each `defer`, by its closure.
+    pub at_defers: FxHashMap<Value, usize>,
     pub line: Option<u32>,
     /// Values before this one are the routine's parameters, which its caller keeps.
     pub first_own_value: usize,
@@ -30,6 +33,16 @@ pub struct Watched {
 impl Watched {
     pub fn depth(&self) -> usize {
         self.variables.len()
+    }
+
+    /// Takes out of scope the variables that were bound after a `defer`, and gives them.
+    pub fn leave_for(&mut self, defer: Value) -> Vec<(u32, Binding)> {
+        let depth = self.at_defers.get(&defer).copied().unwrap_or(usize::MAX);
+        self.variables.split_off(depth.min(self.depth()))
+    }
+
+    pub fn restore(&mut self, variables: Vec<(u32, Binding)>) {
+        self.variables.extend(variables);
     }
 
     pub fn truncate(&mut self, depth: usize) {
