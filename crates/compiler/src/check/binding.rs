@@ -3,10 +3,11 @@
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
-use super::body::{FrameKind, after};
+use super::body::{FrameKind, after, is_path};
 use super::call::Arg;
 use super::expr::Want;
 use super::forms::Special;
+use super::places::Place;
 use super::refinement::Refinement;
 use crate::checker::{Checker, Res, counted, malformed};
 use crate::declare::globals::def_parts;
@@ -191,6 +192,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn bind_value(&mut self, binding: &Binding, items: &mut Vec<Expr>) -> Res<()> {
+        if let (Some((head, [place])), Some(name)) =
+            (binding.value.as_call(), binding.target.as_symbol())
+            && head == "&"
+            && !binding.mutable
+            && let Ok(place) = self.attempt(|ck| ck.place(place))
+        {
+            return self.bind_view(binding, name, place, items);
+        }
         let value = self.annotated(binding.ty, binding.value);
         // Another name for a collection is held to the refinement of its elements.
         let refinement = match binding.ty {
@@ -201,6 +210,32 @@ impl Checker<'_> {
                 .and_then(|found| Refinement::of_parts(found.parts)),
         };
         self.bind_refined(binding, refinement, value, items)
+    }
+
+    /// `name &place`: the name goes on to see what is assigned to the place.
+    fn bind_view(
+        &mut self,
+        binding: &Binding,
+        name: Name,
+        place: Place,
+        items: &mut Vec<Expr>,
+    ) -> Res<()> {
+        let Place { setup, read, .. } = place;
+        items.extend(setup);
+        let value = match binding.ty {
+            Some(annotation) => {
+                let ty = self.type_of(annotation);
+                let value = self.coerce(read.clone(), ty);
+                self.refined(value, annotation)
+            }
+            None => read.clone(),
+        };
+        let local = self.bind(name, value.ty, false, binding.target.span);
+        if is_path(&read) && self.resolve(read.ty) == self.resolve(value.ty) {
+            self.body.views.insert(local, read);
+        }
+        items.push(Expr::bind(local, value));
+        Ok(())
     }
 
     /// Binds a value that has been checked, and holds what is later assigned to the same.

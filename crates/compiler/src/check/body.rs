@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use turmeric_ir::{Expr, ExprKind, Local, LocalId, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::refinement::Refined;
@@ -50,6 +50,9 @@ pub(crate) struct Body {
 
     /// Variables bound again at the type that a test has found, with the original.
     pub narrowed: FxHashMap<LocalId, LocalId>,
+
+    /// Variables bound to `&place`, with what reads the place.
+    pub views: FxHashMap<LocalId, Expr>,
 
     /// The innermost form that binds names. This and the next two serve editors.
     pub extent: Span,
@@ -195,7 +198,10 @@ impl Checker<'_> {
     }
 
     pub(crate) fn read(&self, local: LocalId, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(local), self.local(local).ty, span)
+        match self.body.views.get(&local) {
+            Some(place) => Expr { span, ..place.clone() },
+            None => Expr::new(ExprKind::Local(local), self.local(local).ty, span),
+        }
     }
 
     /// Evaluates `value` once, in `setup`, and gives an expression for it that may be cloned.
@@ -224,6 +230,17 @@ impl Checker<'_> {
         let body = body(self, args)?;
         let ty = self.types.function(params, body.ty);
         Ok(Expr::new(ExprKind::Lambda(locals, body.into()), ty, span))
+    }
+}
+
+/// Whether an expression only reads a variable, or a field or element of one, so that it can be
+/// evaluated again.
+pub(crate) fn is_path(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Literal(_) => true,
+        ExprKind::Field { base, .. } | ExprKind::State { instance: base, .. } => is_path(base),
+        ExprKind::Intrinsic(Intrinsic::VecGet, operands) => operands.iter().all(is_path),
+        _ => false,
     }
 }
 

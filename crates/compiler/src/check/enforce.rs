@@ -1,11 +1,12 @@
 //! The run-time checks that hold values to their refinements. One that fails panics at the line
-//! that gave the value, before anything is stored.
+//! that gave the value, which is not stored. Only a test of a shared value as a whole must wait until
+//! that has been changed.
 
-use turmeric_ir::{Arm, Expr, ExprKind, LocalId, Pattern, Ty, TyKind, TypeId};
+use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Ty, TyKind, TypeId};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::binding::panic;
-use super::body::after;
+use super::body::{after, discard};
 use super::call::Arg;
 use super::members::FieldAt;
 use super::places::{Place, Store};
@@ -13,6 +14,9 @@ use super::refinement::{Predicate, Refinement};
 use crate::checker::{Checker, Res};
 use crate::declare::signature::Param;
 use crate::world::{DefId, ModuleId};
+
+/// How deep a check follows structs and sums, so that one which grows its own type is refused.
+const MAX_OPEN_TYPES: usize = 16;
 
 /// Where a check runs.
 #[derive(Clone, Default)]
@@ -22,8 +26,8 @@ struct Site {
     neighbours: Vec<(Name, LocalId)>,
     /// A variable to clear in place of panicking.
     verdict: Option<LocalId>,
-    /// The types whose fields are being checked.
-    open: Vec<TypeId>,
+    /// The types whose fields are being checked, each with the function that does so.
+    open: Vec<(Ty, Refinement, LocalId)>,
 }
 
 impl Site {
@@ -135,8 +139,70 @@ impl Checker<'_> {
 
     /// The same place, whose store keeps what its declaration promises.
     pub(crate) fn kept_place(&mut self, place: Place) -> Place {
-        let place = self.refined_place(place);
+        let mut place = self.refined_place(place);
+        if let Some(check) = self.holder_check(&place) {
+            place = self.followed_by(place, check);
+        }
         self.owned_place(place)
+    }
+
+    /// Tests again the shared struct or the collection that a place is a part of.
+    fn holder_check(&mut self, place: &Place) -> Option<Expr> {
+        let holder = match &place.read.kind {
+            ExprKind::Field { base, .. } => {
+                let ty = self.shallow(base.ty);
+                self.is_heap(ty).then_some(&**base)?
+            }
+            ExprKind::Intrinsic(Intrinsic::VecGet, operands) => &operands[0],
+            ExprKind::Call(callee, args) if self.is_library(callee.id.into(), "at") => &args[0],
+            _ => return None,
+        };
+        self.test_again(holder, &place.setup, place.read.span)
+    }
+
+    /// Runs the tests of a value that has been changed in place, if it has any.
+    fn test_again(&mut self, value: &Expr, setup: &[Expr], span: Span) -> Option<Expr> {
+        let predicates = self.declared_refinement(value, setup)?.predicates;
+        let own = Refinement { predicates, ..Refinement::default() };
+        (!own.predicates.is_empty())
+            .then(|| discard(self.enforce(Expr { span, ..value.clone() }, Some(&own), &[])))
+    }
+
+    /// The same place, with a step after each store.
+    pub(super) fn followed_by(&mut self, place: Place, step: Expr) -> Place {
+        let Place { setup, read, store } = place;
+        let new = self.temporary(read.ty, false, read.span);
+        let store = match store.write(read.clone(), self.read(new, read.span), read.span) {
+            Ok(write) => Store::Through(new, after(vec![write], step)),
+            Err(fault) => Store::Refused(fault),
+        };
+        Place { setup, read, store }
+    }
+
+    /// A call, and then the tests of the collection that it changes, if it is the library's.
+    pub(super) fn enforce_changed(&mut self, def: DefId, mut call: Expr) -> Expr {
+        let (ExprKind::Call(_, args) | ExprKind::Intrinsic(_, args)) = &mut call.kind else {
+            return call;
+        };
+        let Some(first) = args.first_mut().filter(|_| self.changes_its_argument(def)) else {
+            return call;
+        };
+        let Some(refinement) =
+            self.declared_refinement(first, &[]).filter(|found| !found.predicates.is_empty())
+        else {
+            return call;
+        };
+        let (changed, span) = (self.temporary(first.ty, false, call.span), call.span);
+        self.body.refined.locals.insert(changed, refinement);
+        let mut steps =
+            vec![Expr::bind(changed, std::mem::replace(first, self.read(changed, span)))];
+        let result = self.hoist(call, &mut steps);
+        steps.extend(self.test_again(&self.read(changed, span), &[], span));
+        after(steps, result)
+    }
+
+    fn changes_its_argument(&self, def: DefId) -> bool {
+        self.world[def].module == ModuleId::LIBRARY && self.world[def].name.ends_with('!')
     }
 
     fn refined_place(&mut self, place: Place) -> Place {
@@ -203,8 +269,8 @@ impl Checker<'_> {
     /// Checks what a function of the library's, such as `vec-push!`, is about to put into a
     /// collection whose elements are refined.
     pub(super) fn enforce_stored(&mut self, def: DefId, mut args: Vec<Expr>) -> Vec<Expr> {
-        let (name, module) = (self.world[def].name, self.world[def].module);
-        if module != ModuleId::LIBRARY || !name.ends_with('!') || name.ends_with("delete!") {
+        let name = self.world[def].name;
+        if !self.changes_its_argument(def) || name.ends_with("delete!") {
             return args;
         }
         let whole = args.first().and_then(|first| self.declared_refinement(first, &[]));
@@ -287,12 +353,17 @@ impl Checker<'_> {
     }
 
     fn predicate_check(&mut self, value: LocalId, predicate: &Predicate, site: &Site) -> Expr {
-        let span = site.span;
+        let (span, mut steps) = (site.span, vec![]);
         let homes = std::mem::replace(&mut self.body.macro_homes, predicate.macro_homes.clone());
         let (variable, test) = self.as_seen_from(predicate.module, |ck| {
             ck.scoped(predicate.test.span, |ck| {
                 for &(name, local) in predicate.locals.iter().chain(&site.neighbours) {
                     ck.body.scope.bind(name, local);
+                }
+                for (name, read) in &predicate.fields {
+                    let local = ck.temporary(read.ty, false, span);
+                    ck.body.scope.bind(*name, local);
+                    steps.push(Expr::bind(local, read.clone()));
                 }
                 let name = predicate.variable.as_symbol().unwrap_or_default();
                 let variable = ck.bind(name, ck.local(value).ty, false, predicate.variable.span);
@@ -302,7 +373,8 @@ impl Checker<'_> {
         self.body.macro_homes = homes;
         let failure = self.failure(&format!("Refinement failed: {}", predicate.test), site);
         let check = Expr::branch(test, Expr::nil(span), failure, Ty::NIL, span);
-        after(vec![Expr::bind(variable, self.read(value, span))], check)
+        steps.push(Expr::bind(variable, self.read(value, span)));
+        after(steps, check)
     }
 
     fn failure(&mut self, message: &str, site: &Site) -> Expr {
@@ -345,7 +417,15 @@ impl Checker<'_> {
         let Some((id, args)) = self.types.as_named(ty).map(|(id, args)| (id, args.clone())) else {
             return if ty == Ty::ERROR { Ok(vec![]) } else { Err(fault) };
         };
-        if self.is_checked_later(ty) || site.open.contains(&id) {
+        let call = |function: Expr, value| {
+            Expr::new(ExprKind::CallValue(function.into(), vec![value]), Ty::NIL, span)
+        };
+        if let Some(&(.., function)) =
+            site.open.iter().find(|(open, parts, _)| *open == ty && parts.is_same(whole))
+        {
+            return Ok(vec![call(self.read(function, span), value)]);
+        }
+        if self.is_checked_later(ty) || site.open.len() >= MAX_OPEN_TYPES {
             return Err(fault);
         }
         if self.is_borrow(ty) {
@@ -357,8 +437,15 @@ impl Checker<'_> {
             || self.library_args(ty, "Cons").is_some()
             || self.hides_fields(ty) && self.cell_field(ty).is_none();
         if !is_collection {
-            let site = Site { open: [&site.open[..], &[id]].concat(), ..site.clone() };
-            return Ok(vec![self.variant_checks(value, id, whole, &site)?]);
+            // A function, which a type that holds itself calls again.
+            let (mut site, signature) = (site.clone(), self.types.function(&[ty], Ty::NIL));
+            let function = self.temporary(signature, false, span);
+            site.open.push((ty, whole.clone(), function));
+            let lambda = self.closure(&[ty], span, |ck, mut args| {
+                ck.variant_checks(args.remove(0), id, whole, &site)
+            })?;
+            let define = Expr::new(ExprKind::LetRec(vec![(function, lambda)]), Ty::NIL, span);
+            return Ok(vec![after(vec![define], call(self.read(function, span), value))]);
         }
         let mut steps = vec![];
         for (index, helper) in ["check-elements", "check-values"].into_iter().enumerate() {
@@ -388,14 +475,7 @@ impl Checker<'_> {
                 let local = self.temporary(ty, false, span);
                 patterns.push(Pattern::Bind(local));
                 if let Some(refinement) = self.field_refinement(field.ty, whole) {
-                    // Only a type that holds itself through its definition never ends.
-                    let is_argument = matches!(self.types.kind(field.ty), TyKind::Param(..));
-                    let open = if is_argument { vec![] } else { site.open.clone() };
-                    steps.extend(self.checks(
-                        local,
-                        &refinement,
-                        &Site { open, ..site.clone() },
-                    )?);
+                    steps.extend(self.checks(local, &refinement, site)?);
                 }
             }
             let body = after(steps, Expr::nil(span));

@@ -9,7 +9,7 @@ use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::body::after;
 use super::call::Arg;
-use super::places::{Place, Store};
+use super::places::Place;
 use crate::checker::{Checker, Res};
 use crate::declare::classes::Constraint;
 use crate::declare::top_level::named_parts;
@@ -77,23 +77,22 @@ impl Checker<'_> {
     }
 
     /// The same place. If it is a field of a guarded struct, `drop` will see what is stored there.
-    pub(super) fn owned_place(&mut self, place: Place) -> Place {
+    /// If it is inside an `rc`, that must still have an owner.
+    pub(super) fn owned_place(&mut self, mut place: Place) -> Place {
+        let (mut part, span) = (&place.read, place.read.span);
+        while let ExprKind::Field { base, .. } = &part.kind {
+            if self.body.module != ModuleId::LIBRARY && self.library_args(base.ty, "rc").is_some() {
+                place.setup.push(self.ownership_step("rc-read", [(**base).clone()], span));
+            }
+            part = base;
+        }
         let ExprKind::Field { base, .. } = &place.read.kind else { return place };
         let ty = self.shallow(base.ty);
-        if !self.is_guarded(ty) || self.is_heap(ty) || matches!(place.store, Store::Refused(_)) {
+        if !self.is_guarded(ty) || self.is_heap(ty) {
             return place;
         }
-        let (whole, span) = ((**base).clone(), place.read.span);
-        let Place { setup, read, store } = place;
-        let new = self.temporary(read.ty, false, span);
-        let store = match store.write(read.clone(), self.read(new, span), span) {
-            Ok(write) => Store::Through(
-                new,
-                after(vec![write], self.ownership_step("refresh", [whole], span)),
-            ),
-            Err(fault) => Store::Refused(fault),
-        };
-        Place { setup, read, store }
+        let refresh = self.ownership_step("refresh", [(**base).clone()], span);
+        self.followed_by(place, refresh)
     }
 
     /// A read from a value that nothing else may hold, which must not be dropped before it.

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId, Ty, TyKind};
 use turmeric_syntax::{Form, FormKind, Name};
 
+use super::body::is_path;
+use super::members::FieldAt;
 use crate::checker::Checker;
 use crate::declare::globals::def_parts;
 use crate::declare::signature::Param;
@@ -30,6 +32,8 @@ pub(super) struct Predicate {
     pub module: ModuleId,
     pub macro_homes: Vec<ModuleId>,
     pub locals: Vec<(Name, LocalId)>,
+    /// What reads the other fields of the struct that it was found in.
+    pub fields: Vec<(Name, Expr)>,
 }
 
 /// The refined variables that a body has bound or named.
@@ -59,14 +63,48 @@ impl Refinement {
         self
     }
 
+    /// The refinement of a field, away from the struct. A test that names a field which cannot be
+    /// read from here is left out.
+    fn beside(mut self, fields: &[(Name, Option<Expr>)]) -> Self {
+        self.predicates.retain_mut(|predicate| {
+            let named = fields.iter().filter(|(name, _)| predicate.mentions(*name));
+            let named = named.map(|(name, read)| Some((*name, read.clone()?))).collect();
+            Option::map(named, |named| predicate.fields = named).is_some()
+        });
+        let members = self.members.iter_mut().map(|(_, member)| member);
+        for inner in self.parts.iter_mut().chain(members) {
+            *inner = inner.take().map(|inner| inner.beside(fields));
+        }
+        self
+    }
+
+    /// Whether two were written in the same places.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let tests = |of: &Self| Vec::from_iter(of.predicates.iter().map(|found| found.test.span));
+        let same = |(a, b): (&Option<Self>, &Option<Self>)| match (a, b) {
+            (Some(a), Some(b)) => a.is_same(b),
+            _ => a.is_none() && b.is_none(),
+        };
+        tests(self) == tests(other)
+            && self.parts.iter().zip(&other.parts).all(same)
+            && self.members.iter().zip(&other.members).map(|(a, b)| (&a.1, &b.1)).all(same)
+    }
+
     /// Whether a test reads a name, as that of one field may read another.
     pub(super) fn mentions(&self, name: Name) -> bool {
+        let members = self.members.iter().map(|(_, member)| member);
+        self.predicates.iter().any(|predicate| predicate.mentions(name))
+            || self.parts.iter().chain(members).flatten().any(|inner| inner.mentions(name))
+    }
+}
+
+impl Predicate {
+    fn mentions(&self, name: Name) -> bool {
         fn within(form: &Form, name: Name) -> bool {
             form.as_symbol().is_some_and(|symbol| symbol.split('.').next() == Some(name.as_str()))
                 || form.children().iter().any(|child| within(child, name))
         }
-        self.predicates.iter().any(|predicate| within(&predicate.test, name))
-            || self.parts.iter().flatten().any(|part| part.mentions(name))
+        !self.variable.is_symbol(&name) && within(&self.test, name)
     }
 }
 
@@ -89,6 +127,7 @@ impl Checker<'_> {
                 module: self.body.module,
                 macro_homes: self.body.macro_homes.clone(),
                 locals: scope.names().filter_map(|name| Some((name, scope.get(name)?))).collect(),
+                fields: vec![],
             };
             let mut refinement = self.read_refinement(base, aliases).unwrap_or_default();
             refinement.predicates.push(predicate);
@@ -194,9 +233,21 @@ impl Checker<'_> {
             ExprKind::Block(items) => self.declared_refinement(items.last()?, items),
             ExprKind::Field { base, variant, index } => {
                 let fields = self.refined_fields(base.ty, *variant);
-                let own = fields.and_then(|fields| fields[*index as usize].refinement.clone());
+                let own =
+                    fields.and_then(|fields| {
+                        let own = Refinement::clone(fields[*index as usize].refinement.as_ref()?);
+                        let ty = self.shallow(base.ty);
+                        let types = (0..).zip(self.types.field_types(ty, *variant));
+                        let reads = types.map(|(index, ty)| {
+                            let field = FieldAt { variant: *variant, index, ty };
+                            is_path(base).then(|| field.of((**base).clone(), read.span))
+                        });
+                        Some(own.beside(&Vec::from_iter(
+                            fields.iter().map(|field| field.name).zip(reads),
+                        )))
+                    });
                 let inherited = self.inherited_refinement(read, setup);
-                own.map(|own| (*own).clone()).into_iter().chain(inherited).reduce(Refinement::and)
+                own.into_iter().chain(inherited).reduce(Refinement::and)
             }
             _ => self.inherited_refinement(read, setup),
         }
