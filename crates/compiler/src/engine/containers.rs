@@ -245,7 +245,10 @@ impl Checker<'_> {
                 (_, "dictionary") if has_dashed_keys(&arg) => {
                     self.entries_for(&mut receiver, arg, &mut setup)
                 }
-                (EngineType::Variant, "value" | "what") => {
+                // A packed array's elements are never Variants, but `encode_var` takes one.
+                (EngineType::Variant, "value" | "what")
+                    if container.builtin.packed_element().is_none() =>
+                {
                     self.element_value(arg, container.element)
                 }
                 (EngineType::Variant, _) => self.loose_argument(arg),
