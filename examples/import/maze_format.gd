@@ -17,13 +17,15 @@ func _is_imported() -> bool:
 
 
 func _decode(bytes: PackedByteArray) -> BitMap:
-	var rows: PackedStringArray = decode_text(bytes).replace("\r\n", "\n").rstrip("\n").split("\n")
+	var rows: PackedStringArray = decode_text(bytes).strip_edges(false).split("\n")
+	for y: int in rows.size():
+		rows[y] = rows[y].strip_edges(false)
 	var width: int = rows[0].length()
 	if width == 0:
 		return fail("line 1 is empty")
 	for y: int in rows.size():
 		if rows[y].length() != width or not rows[y].lstrip("#.").is_empty():
-			return fail("line %d is not %d of the marks # and ." % [y + 1, width])
+			return fail("line %d is not %d of the marks '#' and '.'" % [y + 1, width])
 
 	var walls: BitMap = BitMap.new()
 	walls.create(Vector2i(width, rows.size()))

@@ -10,6 +10,8 @@ use godot::prelude::*;
 struct Palette {
     #[export]
     colors: PackedColorArray,
+    #[var]
+    lines_read: i64,
 }
 
 struct PaletteFormat(&'static str);
@@ -31,7 +33,7 @@ impl Format for PaletteFormat {
             let refuse = || Failure::corrupt(format!("line {number} is not a colour like #ff8800"));
             colors.push(Color::from_html(line).ok_or_else(refuse)?);
         }
-        Ok(Gd::from_object(Palette { colors }))
+        Ok(Gd::from_object(Palette { lines_read: colors.len() as i64, colors }))
     }
 
     fn encode(&self, palette: &Gd<Palette>) -> Result<Vec<u8>> {

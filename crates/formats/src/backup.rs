@@ -18,7 +18,10 @@ pub(crate) fn is_last_good_version(format: &impl Format, path: &str) -> bool {
     if !FileAccess::file_exists(&backup) || IS_TRYING.replace(true) {
         return false;
     }
-    let loads = |file: &str| loading::decode_file(format, file, path, CacheMode::IGNORE).is_ok();
+    let loads = |file: &str| {
+        let was_emptied = !format.allows_empty_files() && loading::read(file, 0).is_ok();
+        !was_emptied && loading::decode_file(format, file, path, CacheMode::IGNORE).is_ok()
+    };
     let is_last = !loads(path) && loads(&backup);
     IS_TRYING.set(false);
     is_last

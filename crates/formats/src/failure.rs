@@ -40,7 +40,13 @@ impl Failure {
 
     /// Prints "Cannot ACTION 'PATH': CAUSE (CODE)" as an engine error, and gives the code.
     pub fn report(&self, action: &str, path: &str) -> Error {
-        godot_error!("Cannot {action} '{path}': {self} ({}).", self.code.as_str());
+        // A cause often quotes the file, whose control characters could hide the rest of the line.
+        let shown = |letter: char| match letter.is_control() && letter != '\n' {
+            true => letter.escape_default().to_string(),
+            false => letter.to_string(),
+        };
+        let cause: String = self.cause.chars().map(shown).collect();
+        godot_error!("Cannot {action} '{path}': {cause} ({}).", self.code.as_str());
         self.code
     }
 }

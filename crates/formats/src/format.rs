@@ -52,6 +52,11 @@ pub trait Format {
         false
     }
 
+    /// Whether a save can leave a file empty. If not, an empty one is never kept as the backup.
+    fn allows_empty_files(&self) -> bool {
+        true
+    }
+
     /// Runs before each save, which an error refuses; for instance to spare a file that a newer
     /// version wrote.
     fn before_save(&self, _resource: &Gd<Self::Resource>, _path: &str) -> Result<()> {

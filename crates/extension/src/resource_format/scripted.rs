@@ -171,6 +171,10 @@ impl Format for Scripted {
         self.keeps_backup
     }
 
+    fn allows_empty_files(&self) -> bool {
+        self.allows_empty_files
+    }
+
     fn before_save(&self, _resource: &Gd<Resource>, path: &str) -> Result<()> {
         if !self.object.has_method("_before_overwrite") || !FileAccess::file_exists(path) {
             return Ok(());

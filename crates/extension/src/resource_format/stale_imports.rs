@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use formats::{Format, importing};
-use godot::classes::{EditorInterface, FileAccess, ProjectSettings, ResourceLoader};
+use formats::{Format, importing, text};
+use godot::classes::{EditorInterface, FileAccess, ProjectSettings, ResourceLoader, Script};
 use godot::prelude::*;
 
 use super::GlobalClasses;
@@ -67,9 +67,10 @@ fn fingerprint(format: &Scripted) -> String {
         if !is_script || sums.contains_key(&path.to_string()) || !FileAccess::file_exists(&path) {
             continue;
         }
-        sums.insert(path.to_string(), FileAccess::get_md5(&path));
-        // GDScript does not list what it uses, so any word or string of the text may be a use.
         let text = FileAccess::get_file_as_string(&path).to_string();
+        let state = if is_loaded_otherwise(&path, &text) { " and other code" } else { "" };
+        sums.insert(path.to_string(), format!("{}{state}", FileAccess::get_md5(&path)));
+        // GDScript does not list what it uses, so any word or string of the text may be a use.
         let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         pending.extend(words.filter_map(|word| Some(GString::from(&classes.get(word)?.path))));
         let listed = ResourceLoader::singleton().get_dependencies(&path);
@@ -83,4 +84,11 @@ fn fingerprint(format: &Scripted) -> String {
         }
     }
     sums.iter().map(|(path, sum)| format!("{sum} {path}\n")).collect()
+}
+
+/// Whether the editor holds another version of a script than its file does, and would import with it.
+fn is_loaded_otherwise(path: &GString, on_disk: &str) -> bool {
+    let cached = ResourceLoader::singleton().get_cached_ref(path);
+    let script = cached.and_then(|resource| resource.try_cast::<Script>().ok());
+    script.is_some_and(|script| text::without_bom(&script.get_source_code().to_string()) != on_disk)
 }

@@ -51,6 +51,9 @@ func test_the_backup_is_the_previous_version():
 	var held = load("user://slot.link")
 	var previous := ResourceFormat.load_backup("user://slot.link")
 	same([previous.word, previous.resource_path, held.word], ["two", "", "three"])
+	# This format would read an empty file, but never writes one.
+	ResourceSaver.save(link("four"), put("user://slot.link", ""))
+	same(text_of("user://slot.link.bak"), "two")
 
 
 func test_only_deep_modes_reach_dependencies():
