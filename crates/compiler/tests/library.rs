@@ -36,6 +36,7 @@ const FILES: &[&str] = &[
     "functions",
     "functor",
     "either",
+    "ownership",
     "ref",
     "range",
     "rational",

@@ -188,6 +188,9 @@ impl Checker<'_> {
             .type_ids
             .entry(key)
             .or_insert_with(|| self.types.define(definition.clone()));
+        if self.has_own_drop(def) {
+            self.types.guard(id);
+        }
         let constructors = self.world[def].children.clone();
         let sealed = shape.attributes.contains(&"sealed");
         // The fields may name the type, so it is known before they are read.
