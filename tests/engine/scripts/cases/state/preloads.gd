@@ -1,33 +1,25 @@
 extends Case
-## What a script preloads or makes lasts as long as the script does, as in GDScript.
+## What a script preloads or makes lasts as long as the script does, and no longer.
 
 const TURMERIC := """(def Part (preload "part.tur"))
 (def Machine (preload "machine.tur"))
 (defgodot-script Machine :extends RefCounted
   (defn use [] : int (Part/new) (Machine/new) (.get-instance-id (preload "paint.tres"))))"""
-const GDSCRIPT := "extends RefCounted\nfunc use(): return preload('%s').get_instance_id()"
 
 
 func run() -> void:
-	var paint := write("paint.tres", '[gd_resource type="Gradient" format=3]\n[resource]\n')
-	var part := write("part.tur", "(defgodot-script Part :extends RefCounted)")
-	var machine := write("machine.tur", TURMERIC)
+	var paths := [
+		write("machine.tur", TURMERIC),
+		write("part.tur", "(defgodot-script Part :extends RefCounted)"),
+		write("paint.tres", '[gd_resource type="Gradient" format=3]\n[resource]\n'),
+	]
 	for visit: int in 2:
-		use(ResourceLoader.load.bind(machine), [machine, part, paint])
+		use(paths)
 		await frames(2)
-		equal([machine, part, paint].filter(ResourceLoader.has_cached), [])
-	use(twin.bind(paint), [paint])
-	check(not ResourceLoader.has_cached(paint))
+		equal(paths.filter(ResourceLoader.has_cached), [])
 
 
-func use(make_script: Callable, paths: Array) -> void:
-	var machine: RefCounted = make_script.call().new()
+func use(paths: Array) -> void:
+	var machine: RefCounted = load(paths[0]).new()
 	equal(machine.use(), machine.use())
 	equal(paths.filter(ResourceLoader.has_cached), paths)
-
-
-func twin(paint: String) -> GDScript:
-	var script := GDScript.new()
-	script.source_code = GDSCRIPT % paint
-	script.reload()
-	return script
