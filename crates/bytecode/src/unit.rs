@@ -59,6 +59,8 @@ pub struct Signature {
 pub struct Function {
     pub name: Arc<str>,
     pub role: Role,
+    /// The places, among the parameters as the source has them, of those with no written type.
+    pub inferred: Vec<usize>,
     pub signature: Signature,
     /// The kind of every register. The parameters come first.
     pub registers: Vec<Kind>,

@@ -49,6 +49,8 @@ pub struct Local {
     pub ty: Ty,
     /// May be assigned. Lambdas that capture a mutable local share it; they copy any other.
     pub mutable: bool,
+    /// A parameter whose type is not written.
+    pub inferred: bool,
     pub span: Span,
 }
 

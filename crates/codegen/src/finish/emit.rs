@@ -48,6 +48,7 @@ pub fn emit(
     Function {
         name: program.tables.text(graph.origins[0].name),
         role: Role::Named,
+inferred: vec![],
         signature: Signature { params, results: graph.results.clone() },
         registers: registers.kinds,
         code,
@@ -56,7 +57,15 @@ pub fn emit(
     }
 }
 
-pub fn role(routine: &Routine) -> Role {
+/// Adds what the source says of a routine as a value.
+pub fn describe(routine: &Routine, function: Function) -> Function {
+    let source = &routine.instance.source;
+    let params = source.bodies[routine.body].params.iter().enumerate();
+    let inferred = params.filter(|(_, param)| source.function.locals[param.0 as usize].inferred);
+    Function { role: role(routine), inferred: inferred.map(|(at, _)| at).collect(), ..function }
+}
+
+fn role(routine: &Routine) -> Role {
     if routine.body == 0 {
         return Role::Named;
     }

@@ -46,6 +46,6 @@ pub fn finish(
     }
     let registers = registers::allocate(&graph)
         .ok_or_else(|| refuse(&format!("needs more than {MAX_REGISTERS} values at once")))?;
-    let role = emit::role(&program.routines[routine.index()]);
-    Ok(Function { role, ..emit::emit(program, context, &graph, &owned, registers) })
+    let function = emit::emit(program, context, &graph, &owned, registers);
+    Ok(emit::describe(&program.routines[routine.index()], function))
 }

@@ -99,7 +99,7 @@ impl Delimiter<'_> {
     }
 
     fn temporary(&mut self, ty: Ty, mutable: bool, span: Span) -> LocalId {
-        self.locals.push(Local { name: Name::default(), ty, mutable, span });
+        self.locals.push(Local { name: Name::default(), ty, mutable, inferred: false, span });
         LocalId(self.locals.len() as u32 - 1)
     }
 

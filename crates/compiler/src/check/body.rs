@@ -176,7 +176,7 @@ impl Checker<'_> {
     /// A local that no name reaches.
     pub(crate) fn temporary(&mut self, ty: Ty, mutable: bool, span: Span) -> LocalId {
         static NAMELESS: LazyLock<Name> = LazyLock::new(Name::default);
-        self.body.locals.push(Local { name: *NAMELESS, ty, mutable, span });
+        self.body.locals.push(Local { name: *NAMELESS, ty, mutable, inferred: false, span });
         LocalId(self.body.locals.len() as u32 - 1)
     }
 

@@ -352,6 +352,7 @@ impl Checker<'_> {
 
     /// A function, constructor or method that is named and not called.
     pub(super) fn function_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
+        let def = self.engine_version_wanted(def, want);
         let (signature, type_args) = self.instantiate(def, span)?;
         let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
         let arity = if let TyKind::Fn(params, _) = self.types.kind(wanted) {
@@ -373,7 +374,7 @@ impl Checker<'_> {
         }
         let taken =
             arity.map_or(params.len(), |arity| arity.clamp(signature.required(), params.len()));
-        if taken == params.len() && matches!(kind, DefKind::Function | DefKind::Method) {
+        if taken == params.len() && matches!(kind, DefKind::Function | DefKind::Method | DefKind::Made) {
             let ty = self.types.function(&params, signature.result);
             return Ok(Expr::new(
                 ExprKind::Function(Callee { id: def.into(), type_args }),

@@ -77,7 +77,7 @@ impl Checker<'_> {
         if is_rest {
             refinement = Refinement::of_parts(vec![Some(refinement)])?;
         }
-        let turmeric_ir::Local { name, ty, mutable, span } = self.local(local).clone();
+        let turmeric_ir::Local { name, ty, mutable, span, .. } = self.local(local).clone();
         let checked = self.enforce(self.read(local, span), Some(&refinement), &[]);
         if !self.is_checked_later(ty) {
             self.body.refined.locals.insert(local, refinement);

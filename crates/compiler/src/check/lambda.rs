@@ -42,6 +42,7 @@ impl Checker<'_> {
                     ));
                 }
                 let local = ck.bind(written.name, ty, written.mutable, written.span);
+                ck.body.locals[local.0 as usize].inferred = written.ty.is_none();
                 locals.push(local);
                 checks.extend(ck.refine_parameter(local, written.ty.as_ref(), written.rest));
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
-use turmeric_bytecode::{Callee as Target, Instruction, Role};
+use turmeric_bytecode::{BinaryOp, Callee as Target, Instruction, Kind, Role};
 use turmeric_engine_api::{Action, EngineType, HostOp, Name, VariantType};
 use turmeric_runtime::backend::Code;
 use turmeric_runtime::{Closure, Record, Ref};
@@ -17,7 +17,7 @@ use super::operation::Operation;
 use crate::engine::call::CallError;
 use crate::engine::object::{self, Live};
 use crate::engine::variant::{self, Held};
-use crate::running::{Callee, Fault, Signature};
+use crate::running::{self, Callee, Fault, Signature};
 use crate::script::Instance;
 use crate::values::{Boxed, State};
 
@@ -28,11 +28,40 @@ struct ClosureBody {
     closure: Closure,
     signature: Arc<Signature>,
     identity: [usize; 2],
+    /// The parameters that are `int`s only by inference.
+    guessed_ints: Vec<usize>,
+}
+
+impl ClosureBody {
+    /// Whether the closure would give another result than GDScript's for these arguments, which has
+    /// then been reported. A whole float does no harm unless there is a division.
+    fn refuses(&self, arguments: &[&Variant]) -> bool {
+        let divides = |code: &Code| {
+            let function = code.bytecode();
+            function.code.iter().any(|it| matches!(it, Instruction::Binary { op: BinaryOp::Div, dst, .. } if function.registers[dst.index()] == Kind::Int))
+        };
+        self.guessed_ints.iter().any(|&index| {
+            let Ok(number) = arguments[index].try_to::<f64>() else { return false };
+            let code = without_adapters(&self.closure).code();
+            let is_cut = number.fract() != 0.0 || divides(code);
+            if is_cut && let Some(place) = code.definition() {
+                let message = format!(
+                    "this function takes argument {} as an `int`, but was given {number:?}; write its type",
+                    index + 1
+                );
+                running::report_at(&message, &place.function, &place.file, place.line);
+            }
+            is_cut
+        })
+    }
 }
 
 impl Body for ClosureBody {
     fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
         self.signature.check_count(arguments.len())?;
+        if self.refuses(arguments) {
+            return Ok(Held::new(variant::nil()));
+        }
         self.signature.call(Callee::Closure(&self.closure), instance, arguments)
     }
 
@@ -45,7 +74,7 @@ impl Body for ClosureBody {
     }
 }
 
-pub fn to_callable(op: &'static HostOp, params: &[EngineType], result: EngineType) -> Operation {
+pub fn to_callable(op: &'static HostOp, params: &'static [EngineType], result: EngineType) -> Operation {
     let signature = Arc::new(Signature::of_closure(params, result));
     Operation::new(op, move |arguments, output| {
         let null = || Fault::new("null function: it was used before being given a value");
@@ -67,7 +96,9 @@ pub fn to_callable(op: &'static HostOp, params: &[EngineType], result: EngineTyp
             }
             _ => ([inner.as_ref().slot().0 as usize, 0], instance_used(inner, current)),
         };
-        let body = ClosureBody { closure: closure.clone(), signature: signature.clone(), identity };
+        let inferred = inner.code().bytecode().inferred.iter().copied();
+        let guessed_ints = inferred.filter(|&at| params.get(at) == Some(&EngineType::INT)).collect();
+        let body = ClosureBody { closure: closure.clone(), signature: signature.clone(), identity, guessed_ints };
         output.put(Held::new(callables::make(body, instance)))
     })
 }

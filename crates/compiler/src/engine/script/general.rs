@@ -13,6 +13,7 @@ use super::Class;
 use crate::check::binding::panic;
 use crate::check::body::{Unknowns, after};
 use crate::check::call::Arg;
+use crate::check::expr::Want;
 use crate::checker::Checker;
 use crate::declare::functions::header_of;
 use crate::declare::signature::Signature;
@@ -33,6 +34,19 @@ impl Checker<'_> {
             is_needed |= self.needs_general_version(def, value.ty);
             *arg = Arg::Done(value);
         }
+        is_needed.then(|| self.general_version(def)).flatten().unwrap_or(def)
+    }
+
+    /// The same for a function that is named and not called.
+    pub(crate) fn engine_version_wanted(&mut self, def: DefId, want: Want) -> DefId {
+        let Want::Type(wanted) = want else { return def };
+        let shape = self.shallow(wanted);
+        let is_needed = match self.types.kind(shape).clone() {
+            TyKind::Fn(given, _) => self.guessed_ints(def).into_iter().any(|index| {
+                given.get(index).is_some_and(|&ty| self.needs_general_version(def, ty))
+            }),
+            _ => self.wants_callable(want) || self.is_dynamic(wanted),
+        };
         is_needed.then(|| self.general_version(def)).flatten().unwrap_or(def)
     }
 

@@ -25,7 +25,9 @@ const SOURCE := """(defn share [part] (/ part 4))
   (defn later [n] (await (.process-frame (get-tree))) (/ n 2))
   (defn awaits [] : Variant (await (later 3.0)))
   (defn repeated [n] [n (+ n 1)])
-  (defn handler [] : Callable (fn [n] (/ n 4))))"""
+  (defn handler [] : Callable (fn [n] (/ n 4)))
+  (defn named [] : Callable share)
+  (defn bound [] : Array (let [guessed (fn [n] (/ n 7)) written (fn [n : int] n)] [guessed written])))"""
 
 
 class Twin:
@@ -57,6 +59,10 @@ func run() -> void:
 	equal(gauge.get_method_list().filter(func(method): return method.name == "scaled")[0].default_args, [10])
 	equal(gauge.share(1.0), 0.25)
 	equal(gauge.handler().call(1.0), 0.25)
+	equal(gauge.named().call(1.0), 0.25)
+	equal([gauge.bound()[0].call(15), gauge.bound()[1].call(2.5)], [2, 2])
+	gauge.bound()[0].call(15.0)
+	expect_error("takes argument 1 as an `int`", ".tur:25")
 
 	moved.connect(gauge.on_moved)
 	moved.emit(4.0)
