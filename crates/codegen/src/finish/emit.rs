@@ -48,7 +48,7 @@ pub fn emit(
     Function {
         name: program.tables.text(graph.origins[0].name),
         role: Role::Named,
-inferred: vec![],
+        inferred: vec![],
         signature: Signature { params, results: graph.results.clone() },
         registers: registers.kinds,
         code,

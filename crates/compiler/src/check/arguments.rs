@@ -13,7 +13,10 @@ use crate::world::{DefId, DefKind, Namespace};
 impl Checker<'_> {
     pub(crate) fn infer_arg(&mut self, arg: Arg) -> Expr {
         match arg {
-            Arg::Form(form) => self.infer(&form),
+            Arg::Form(form) => {
+                let value = self.infer(&form);
+                self.engine_argument_value(value, &form)
+            }
             Arg::Done(value) => value,
         }
     }

@@ -181,7 +181,7 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         let check_early = |form: &Form| match self.needs_context(form) {
             true => Arg::Form(form.clone()),
-            false => Arg::Done(self.infer(form)),
+            false => Arg::Done(self.infer_arg(Arg::Form(form.clone()))),
         };
         let args: Vec<Arg> = args.iter().map(check_early).collect();
         let fits = self.signature(def).is_none_or(|signature| {
@@ -347,7 +347,7 @@ impl Checker<'_> {
             DefKind::Constructor(variant) => return self.construct(variant, args, result, span),
             _ => ExprKind::Call(Callee { id: def.into(), type_args }, args),
         };
-        Expr::new(kind, result, span)
+        self.enforce_changed(def, Expr::new(kind, result, span))
     }
 
     /// A function, constructor or method that is named and not called.
@@ -374,7 +374,9 @@ impl Checker<'_> {
         }
         let taken =
             arity.map_or(params.len(), |arity| arity.clamp(signature.required(), params.len()));
-        if taken == params.len() && matches!(kind, DefKind::Function | DefKind::Method | DefKind::Made) {
+        if taken == params.len()
+            && matches!(kind, DefKind::Function | DefKind::Method | DefKind::Made)
+        {
             let ty = self.types.function(&params, signature.result);
             return Ok(Expr::new(
                 ExprKind::Function(Callee { id: def.into(), type_args }),

@@ -208,8 +208,7 @@ impl Checker<'_> {
         self.scoped(span, |ck| {
             let (mut items, mut functions) = (vec![], vec![]);
             for binding in bindings[..group].iter().filter(|binding| !is_lambda(binding.value)) {
-                let value = ck.annotated(binding.ty, binding.value);
-                ck.bind_target(binding.target, binding.mutable, value, &mut items)?;
+                ck.bind_value(binding, &mut items)?;
             }
             for binding in &bindings[..group] {
                 let Some(header) = lambda_header(binding.value).transpose()? else { continue };
@@ -224,8 +223,7 @@ impl Checker<'_> {
                 .map(|(local, header, ty, span)| (*local, ck.lambda_at(header, ty, *span)));
             items.push(Expr::new(ExprKind::LetRec(lambdas.collect()), Ty::NIL, span));
             for binding in &bindings[group..] {
-                let value = ck.annotated(binding.ty, binding.value);
-                ck.bind_target(binding.target, binding.mutable, value, &mut items)?;
+                ck.bind_value(binding, &mut items)?;
             }
             Ok(ck.block_after(items, body, want, span))
         })

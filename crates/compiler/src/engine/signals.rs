@@ -249,6 +249,19 @@ impl Checker<'_> {
             .collect())
     }
 
+    /// The handler that a signal's `connect`, `disconnect` or `is_connected` is given.
+    fn handler_for(&mut self, method: &api::Method, handler: Arg, params: &[Ty]) -> Res<Expr> {
+        if method.name == "connect" {
+            return self.signal_handler(handler, params);
+        }
+        if let Ok(checked) = self.attempt(|ck| ck.signal_handler(handler.clone(), params)) {
+            return Ok(checked);
+        }
+        // The engine finds a connection by its method alone, whatever arguments were bound to that.
+        let callable = self.builtin_type(VariantType::Callable);
+        Ok(self.check_arg(handler, callable))
+    }
+
     /// What is connected to a signal with these parameters, as a Callable.
     pub(crate) fn signal_handler(&mut self, handler: Arg, params: &[Ty]) -> Res<Expr> {
         let (span, expected) = (handler.span(), self.types.function(params, Ty::NIL));
@@ -294,7 +307,7 @@ impl Checker<'_> {
         let (params, _) = self.known_signature(ty).ok_or_else(|| already_reported(span))?;
         let passed = match method.name {
             "connect" | "disconnect" | "is_connected" if !args.is_empty() => {
-                let handler = self.signal_handler(args.remove(0), &params)?;
+                let handler = self.handler_for(method, args.remove(0), &params)?;
                 args.insert(0, Arg::Done(handler));
                 return Ok(args);
             }
@@ -393,7 +406,7 @@ impl Checker<'_> {
                 span,
             )?);
         } else {
-            args[1] = Arg::Done(self.signal_handler(args[1].clone(), &params)?);
+            args[1] = Arg::Done(self.handler_for(method, args[1].clone(), &params)?);
         }
         Ok(args)
     }

@@ -27,7 +27,10 @@ fn a_class_is_described_with_its_bases() {
     assert_eq!((&speed.default, &*speed.doc), (&Some(Constant::Float(300.0)), "Pixels a second."));
     assert_eq!((lives.ty, lives.exported), (EngineType::INT, false));
     let [hurt] = &class.methods[..] else { panic!("{:?}", class.methods) };
-    assert_eq!((hurt.params[0].ty, hurt.entries.len(), hurt.is_task), (EngineType::Variant, 2, true));
+    assert_eq!(
+        (hurt.params[0].ty, hurt.entries.len(), hurt.is_task),
+        (EngineType::Variant, 2, true)
+    );
     assert_eq!(hurt.defaults, [Constant::Bool(false)]);
     assert_eq!(hurt.rpc, Some(Rpc { mode: 1, transfer_mode: 2, call_local: true, channel: 2 }));
 }

@@ -74,7 +74,11 @@ impl Body for ClosureBody {
     }
 }
 
-pub fn to_callable(op: &'static HostOp, params: &'static [EngineType], result: EngineType) -> Operation {
+pub fn to_callable(
+    op: &'static HostOp,
+    params: &'static [EngineType],
+    result: EngineType,
+) -> Operation {
     let signature = Arc::new(Signature::of_closure(params, result));
     Operation::new(op, move |arguments, output| {
         let null = || Fault::new("null function: it was used before being given a value");
@@ -97,8 +101,14 @@ pub fn to_callable(op: &'static HostOp, params: &'static [EngineType], result: E
             _ => ([inner.as_ref().slot().0 as usize, 0], instance_used(inner, current)),
         };
         let inferred = inner.code().bytecode().inferred.iter().copied();
-        let guessed_ints = inferred.filter(|&at| params.get(at) == Some(&EngineType::INT)).collect();
-        let body = ClosureBody { closure: closure.clone(), signature: signature.clone(), identity, guessed_ints };
+        let guessed_ints =
+            inferred.filter(|&at| params.get(at) == Some(&EngineType::INT)).collect();
+        let body = ClosureBody {
+            closure: closure.clone(),
+            signature: signature.clone(),
+            identity,
+            guessed_ints,
+        };
         output.put(Held::new(callables::make(body, instance)))
     })
 }

@@ -137,7 +137,8 @@ impl Checker<'_> {
         let variant = self.variant_type();
         for ty in signature.params.iter().map(|param| param.ty).chain(signature.rest) {
             if self.is_unknown(ty) {
-                self.unify(ty, variant);
+                // One that needs arithmetic or an order stays unknown, and so becomes an `int`.
+                self.attempt(|ck| Ok(ck.unify(ty, variant))).ok();
             }
         }
         false
@@ -224,14 +225,25 @@ impl Checker<'_> {
     }
 
     fn refuse_task_result(&mut self, def: DefId, want: Want, span: Span) -> Res<()> {
-        match want {
-            Want::Type(_) => Err(Diagnostic::error(
-                span,
-                format!("`{}` awaits, so its result is not ready yet", self.world[def].name),
-            )
-            .with_help("wait for it: `(await (...))`")),
-            _ => Ok(()),
+        if self.signature(def).is_some_and(|signature| signature.result != Ty::NIL) {
+            self.script(self.body.module).started_tasks.insert(span, def);
         }
+        if matches!(want, Want::Type(_)) { Err(self.not_ready(def, span)) } else { Ok(()) }
+    }
+
+    /// Refuses an argument that only starts a task, even where any type would do.
+    pub(crate) fn engine_argument_value(&mut self, value: Expr, form: &Form) -> Expr {
+        let started = (value.ty == Ty::NIL && self.in_script())
+            .then(|| self.script(self.body.module).started_tasks.get(&form.span).copied());
+        match started.flatten() {
+            Some(def) => self.fail(self.not_ready(def, form.span)),
+            None => value,
+        }
+    }
+
+    fn not_ready(&self, def: DefId, span: Span) -> Diagnostic {
+        let message = format!("`{}` awaits, so its result is not ready yet", self.world[def].name);
+        Diagnostic::error(span, message).with_help("wait for it: `(await (...))`")
     }
 
     /// Calls a method through its slot, so that an heir's or a reloaded version is the one that runs.

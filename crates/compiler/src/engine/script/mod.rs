@@ -55,6 +55,8 @@ pub(crate) struct ModuleScript {
     tasks: FxHashMap<DefId, bool>,
     /// The methods that are called at each place, where the caller waits if they do.
     joined_calls: FxHashMap<Span, Vec<DefId>>,
+    /// The tasks that have a result, where they are called and not awaited.
+    started_tasks: FxHashMap<Span, DefId>,
     never_wait: FxHashSet<DefId>,
     guessed_ints: FxHashMap<DefId, Vec<usize>>,
     general_versions: FxHashMap<DefId, DefId>,

@@ -10,7 +10,7 @@ const SOURCE := """(defn share [part] (/ part 4))
   (defn third [n] (/ n 3))
   (defn positive? [n] (> n 0))
   (defn ratio [a b] (/ a b))
-  (defn flipped [n] (- n))
+  (defn flipped [n] (- n)) (defn length [n] (abs n))
   (defn floored [n] (max n 0))
   (defn early [n] (when (< n 1) (return n)) 1)
   (defn spend [n] (dec! count n) count)
@@ -35,6 +35,7 @@ class Twin:
 
 	func third(n): return n / 3
 	func flipped(n): return -n
+	func length(n): return abs(n)
 	func floored(n): return max(n, 0)
 	func early(n): return n if n < 1 else 1
 	func scaled(n = 10): return n * 3
@@ -51,7 +52,7 @@ class Twin:
 func run() -> void:
 	var gauge: Node = adopt(compile(SOURCE).new())
 	var twin := Twin.new()
-	for method: String in ["third", "flipped", "floored", "early", "scaled", "halved", "written", "through_helper", "spend"]:
+	for method: String in ["third", "flipped", "length", "floored", "early", "scaled", "halved", "written", "through_helper", "spend"]:
 		for number: Variant in [7, 7.0, 0.25, -2.5]:
 			equal(gauge.call(method, number), twin.call(method, number))
 	equal(gauge.third(Vector2(3, 6)), twin.third(Vector2(3, 6)))

@@ -29,6 +29,8 @@ const SOURCE := """(defn own-name [] : cstr (get-name))
     (listen hit) (listen quiet) (listen plain) (listen other.hit) (listen queue-free) (noted.connect read)
     [(hears? hit) (rang.is-connected hit) (hears? quiet) (rang.is-connected quiet) (hears? plain)
      (rang.is-connected plain) (hears? other.hit) (hears? queue-free) (reads? read) (not (hears? other.quiet))])
+  (defn wound [by : int] nil)
+  (defn unbind [] : bool (rang.connect (wound.bind 2)) (rang.disconnect wound) (rang.has-connections))
   (defn stay [] (Input/joy-connection-changed.connect (fn [device connected] nil))))"""
 
 
@@ -47,6 +49,7 @@ func run() -> void:
 
 	maker = adopt(script.new())
 	var other: Node = adopt(script.new())
+	equal(maker.unbind(), false)
 	var found: Array = maker.found(other)
 	equal(found, found.map(func(_answer): return true))
 	check(maker.rang.is_connected(maker.hit) and maker.rang.is_connected(other.hit))

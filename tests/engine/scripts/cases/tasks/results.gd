@@ -38,6 +38,8 @@ func run() -> void:
 
 	refuse("""(defgodot-script Slow :extends Control
   (defn _has-point [point] (await resized) true))""", "needs its result at once", 2)
+	refuse("""(defgodot-script Hasty :extends Node (defn ask [] : int (await ready) 1)
+  (defn tell [] (print "it is " (ask))))""", "not ready yet", 2)
 
 
 func woken(call: Variant) -> Variant:
