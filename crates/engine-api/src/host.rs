@@ -148,6 +148,9 @@ pub enum Action {
     /// `() -> Instance`: the one whose method, Callable or task the engine last entered on this
     /// thread and has not left, or null.
     CurrentInstance,
+    /// `(Instance int) -> ()`: gives the field at a slot the changes that have been made to the
+    /// engine's copies of it. See [`crate::Loan`].
+    Recall,
 
     /// `(Closure Instance) -> Callable`. The closure has this signature. If it uses an instance, be
     /// that one that it captures or this one, the Callable is valid while that one's owner lives.

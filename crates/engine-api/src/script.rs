@@ -3,6 +3,13 @@
 //! Every function here is an index into the `roots` of the unit that was compiled with the class.
 //! The unit has its own copy of all inherited code, and the lists here hold inherited members too.
 
+mod defaults;
+mod stored;
+
+use std::sync::Arc;
+
+pub use defaults::{DefaultsCode, FieldCode, Probe};
+pub use stored::Stored;
 use turmeric_bytecode::Kind;
 
 use crate::{Constant, EngineType, Name, ScriptId, ScriptRef};
@@ -79,6 +86,10 @@ pub struct Property {
     pub name: Name,
     pub written: Name,
     pub ty: EngineType,
+    /// What a `ty` must be like to stand for the field's value.
+    pub stored: Stored,
+    /// Whether the inspector shows it as a button that calls it.
+    pub is_button: bool,
     /// Godot's `PropertyHint`.
     pub hint: u32,
     pub hint_string: String,
@@ -89,8 +100,12 @@ pub struct Property {
     pub exported: bool,
     /// Absent if only running the initialiser can tell.
     pub default: Option<Constant>,
+    /// For a saved export with no `default`, the code that may tell it.
+    pub defaults_code: Option<Arc<DefaultsCode>>,
     /// The first slot of the field. One that an instance's last version lacked is a new field.
     pub slot: u32,
+    /// The number of its slots.
+    pub width: u32,
     /// The compiler's number for the field's type as it is stored.
     pub type_number: u32,
     /// `(Instance) -> ()`: gives the field its first value. Absent if that is all zero bits.
@@ -99,10 +114,36 @@ pub struct Property {
     pub getter: Option<usize>,
     /// `(Instance ty) -> ()`. If absent, write the slots.
     pub setter: Option<usize>,
+    pub raw: Raw<usize>,
+    /// Present if the engine is given a copy that it may change.
+    pub loan: Option<Loan>,
     /// 0 if this script declares it, 1 if its base does, and so on.
     pub level: u32,
     pub line: u32,
     pub doc: String,
+}
+
+/// The way to a field's value that passes by its `:get` and `:set`.
+#[derive(Clone, Copy, Debug)]
+pub enum Raw<Function> {
+    /// The slots hold a value of the property's type.
+    Slots,
+    /// These are typed as the property's getter and setter are.
+    Converted { read: Function, write: Function },
+    /// The engine could only pass the value along.
+    Opaque,
+}
+
+/// How changes to the engine's copy of an exported struct or vector get back to the field.
+#[derive(Clone, Copy, Debug)]
+pub struct Loan {
+    /// The slot of a `bool`. While it is set, each use of the field begins with
+    /// [`crate::Action::Recall`].
+    pub flag: u32,
+    /// `(Instance ty) -> ()`: the setter if the field has accessors, and otherwise a function that
+    /// changes the field's vectors and structs in place.
+    pub refill: usize,
+    pub has_accessors: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,5 @@
 @tool
-extends "res://steps.gd"
+extends "res://exports_steps.gd"
 ## Scripts change, break and are mended while their scene is open.
 
 const GAUGE := """(defmacro gauge [field changed]
@@ -57,3 +57,5 @@ func _drive() -> void:
 	node("Ruler").set("length", 4)
 	check(not node("Ruler").has_meta("twice"), "it stops running again")
 	save_level("after being a tool")
+
+	await change_exports()

@@ -109,7 +109,13 @@ impl Checker<'_> {
         if self.types.as_num(to).is_some() {
             let crossing = self.crossing_type(to);
             let wide = self.script_type(crossing);
-            return apply(Intrinsic::Convert, self.unpack(value, wide), to);
+            let (span, mut value) = (value.span, self.unpack(value, wide));
+            if let Some((least, greatest)) = self.narrow_range(to) {
+                let name = Expr::str(&self.show(to), span);
+                let operands = [value, Expr::int(least, span), Expr::int(greatest, span), name];
+                value = self.helper("within-range*", operands, span);
+            }
+            return apply(Intrinsic::Convert, value, to);
         }
         let value = if value.ty == variant { value } else { self.pack_variant(value) };
         self.deferred("from-variant*", value, to, to)

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use godot::prelude::{StringName, Variant};
 use turmeric_engine_api::VariantType;
@@ -134,6 +135,54 @@ pub fn element_script(array: &Variant) -> u64 {
     // SAFETY: the method is an Array's, takes nothing and gives a Variant.
     unsafe { METHOD.call_exact(array, ptr::null(), 0, ptr::from_mut(&mut script).cast()) };
     variant::word(&script)
+}
+
+/// Whether two values have one type and equal contents. Unlike `==`, it takes NaN for itself.
+pub fn are_equal(first: &Variant, second: &Variant) -> bool {
+    let (first, second) = (variant::pointer(first), variant::pointer(second));
+    // SAFETY: the engine takes any two Variants.
+    unsafe { (interface().variant_hash_compare)(first, second) != 0 }
+}
+
+/// A shallow copy of an `Array` or a `Dictionary`, typed alike and not read-only.
+pub fn duplicate(container: &Variant) -> Variant {
+    let container = variant::pointer(container);
+    // SAFETY: the engine takes any Variant, and assigns to the result.
+    unsafe {
+        variant::filled(|result| (interface().variant_duplicate)(container, result.cast(), 0))
+    }
+}
+
+/// The size of an `Array` or a `Dictionary`.
+pub fn length(container: &Variant) -> i64 {
+    match container.try_to::<godot::builtin::AnyArray>() {
+        Ok(array) => array.len() as i64,
+        Err(_) => container
+            .try_to::<godot::builtin::AnyDictionary>()
+            .map_or(0, |found| found.len() as i64),
+    }
+}
+
+pub fn make_read_only(container: &Variant) {
+    // Anything else has no such method, and nothing that could be changed in place.
+    let _ = super::call::by_name(container, &"make_read_only".into(), &[]);
+}
+
+/// How many references there are to an `Array` or a `Dictionary`, if that can be told.
+///
+/// The engine does not say, but each is a pointer to a block that begins with its count. That is
+/// tried out first, so an engine that is laid out otherwise gives `None`.
+pub fn holders(container: &Variant) -> Option<u32> {
+    fn count(container: &Variant) -> u32 {
+        // SAFETY: the Variant holds a pointer to a live block that has at least a count in it.
+        unsafe { &**variant::inline_pointer(container).cast::<*const AtomicU32>() }
+            .load(Ordering::Acquire)
+    }
+    const TYPES: [VariantType; 2] = [VariantType::Array, VariantType::Dictionary];
+    static IS_LEGIBLE: LazyLock<bool> = LazyLock::new(|| {
+        TYPES.map(variant::empty).iter().all(|new| count(new) == 1 && count(&new.clone()) == 2)
+    });
+    (TYPES.contains(&variant::type_of(container)) && *IS_LEGIBLE).then(|| count(container))
 }
 
 /// The type of a container's elements, as the engine states it.

@@ -107,6 +107,11 @@ fn prepare(op: &'static HostOp) -> Operation {
         Action::Owner => objects::owner(op),
         &Action::InstanceOf(script) => objects::instance_of(op, script),
         Action::CurrentInstance => objects::current_instance(op),
+        Action::Recall => Operation::new(op, |arguments, _| {
+            let slot = arguments.get(1).integer() as u32;
+            arguments.get(0).state().inspect(|state| crate::script::recall(state, slot));
+            Ok(())
+        }),
 
         Action::Callable { params, result } => closures::to_callable(op, params, *result),
         Action::Await => signals::wait(op),

@@ -102,6 +102,7 @@ pub fn has_shut_down() -> bool {
 pub fn frame() {
     if HAS_STARTED.load(Ordering::Acquire) {
         host::cancel_abandoned_waits();
+        crate::script::settle_loans();
         context::drop_retired();
         console::flush();
     }

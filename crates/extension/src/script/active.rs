@@ -2,11 +2,13 @@
 
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
-use turmeric_engine_api::VariantType;
+use turmeric_engine_api::{Property, Raw, Stored, VariantType};
 
+use super::defaults;
 use super::describe::{self, PropertyInfo};
 use super::instance::{Current, Instance, read_field, write_field};
-use super::version::{Call, Member};
+use super::stored::{self, Flaw};
+use super::version::{Call, Member, Version};
 use crate::engine::call::CallError;
 use crate::engine::object::{Counted, Live};
 use crate::engine::variant::{self, Held};
@@ -123,6 +125,33 @@ impl Active {
     }
 
     fn read(&self, index: usize) -> Variant {
+        match self.version.class.properties[index].loan {
+            Some(_) => self.lend(index),
+            None => self.read_through_getter(index),
+        }
+    }
+
+    /// A field of this or an earlier version, without its getter. `None` if the engine cannot read it.
+    pub(super) fn read_raw(&self, version: &Version, index: usize) -> Option<Variant> {
+        match version.class.properties[index].raw {
+            Raw::Slots => Some(read_field(version, index, &self.state).into_variant()),
+            Raw::Converted { read, .. } => {
+                Some(running::get(version.code.function(read), &self.state, version.shapes[index]))
+            }
+            Raw::Opaque => None,
+        }
+    }
+
+    /// Assigns a field without its setter. False if the value does not fit.
+    pub(super) fn write_raw(&self, index: usize, value: &Variant) -> bool {
+        match self.version.class.properties[index].raw {
+            Raw::Slots => write_field(&self.version, index, &self.state, value),
+            Raw::Converted { write, .. } => self.write_through(write, index, value),
+            Raw::Opaque => false,
+        }
+    }
+
+    pub(super) fn read_through_getter(&self, index: usize) -> Variant {
         match self.version.class.properties[index].getter {
             Some(getter) => running::get(
                 self.version.code.function(getter),
@@ -143,12 +172,64 @@ impl Active {
                 .iter()
                 .any(|&hook| self.hook(hook, &[&name.to_variant(), value]).booleanize());
         };
-        let Some(setter) = self.version.class.properties[index].setter else {
-            return write_field(&self.version, index, &self.state, value);
-        };
+        let property = &self.version.class.properties[index];
+        // A scene may have stored a button, and then it is empty.
+        if property.is_button && *value == variant::empty(VariantType::Callable) {
+            return true;
+        }
+        match (property.setter, &property.stored) {
+            (None, _) => write_field(&self.version, index, &self.state, value),
+            (Some(setter), Stored::Plain(_)) => self.write_through(setter, index, value),
+            (Some(setter), _) => self.write_stored(setter, index, value),
+        }
+    }
+
+    /// Assigns a struct, a vector or a narrow integer. A field that a dictionary lacks takes the
+    /// export's default, and a part that does not fit is reported and leaves the whole unchanged.
+    fn write_stored(&self, setter: usize, index: usize, value: &Variant) -> bool {
+        let property = &self.version.class.properties[index];
+        if !variant::can_convert(variant::type_of(value), property.ty.variant_type()) {
+            return false;
+        }
+        let (mut fitted, findings) = stored::fit(value, &property.stored, None);
+        if !findings.misfits.is_empty() {
+            self.report(property, &findings.misfits);
+            return true;
+        }
+        if property.loan.is_some() {
+            self.end_loans(index, value);
+        }
+        if findings.is_incomplete {
+            // By itself such a key is a field since removed. Here it looks misspelt or renamed.
+            self.report(property, &findings.strays);
+        }
+        if findings.is_incomplete && matches!(property.stored, Stored::Struct(_)) {
+            // While an object is loaded, it still has the default that only its initialiser knew.
+            let default = defaults::of(property).as_ref().map(values::constant);
+            let default = default.or_else(|| self.read_raw(&self.version, index));
+            fitted = stored::fit(value, &property.stored, default.as_ref()).0;
+        }
+        self.write_through(setter, index, &fitted)
+    }
+
+    /// Calls a function that is typed as a property's setter. False if the value does not fit.
+    pub(super) fn write_through(&self, function: usize, index: usize, value: &Variant) -> bool {
         let Ok(value) = Owned::convert(self.version.shapes[index], value) else { return false };
-        running::set(self.version.code.function(setter), &self.state, value.value());
+        running::set(self.version.code.function(function), &self.state, value.value());
         true
+    }
+
+    /// Reports what is wrong with a value for a field, at the field's declaration.
+    pub(super) fn report<'a>(
+        &self,
+        property: &Property,
+        flaws: impl IntoIterator<Item = &'a Flaw>,
+    ) {
+        let path = self.version.path_of_level(property.level);
+        for flaw in flaws {
+            let message = flaw.message(&property.written);
+            running::report_at(&message, &property.written, path, property.line);
+        }
     }
 
     pub fn properties(&self) -> Vec<PropertyInfo> {

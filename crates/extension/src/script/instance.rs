@@ -13,11 +13,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::Guard;
-use godot::classes::Node;
 use godot::prelude::*;
-use turmeric_engine_api::{ScriptClass, ScriptId, VariantType};
+use parking_lot::Mutex;
+use turmeric_engine_api::{Property, ScriptClass, ScriptId, VariantType};
 
 use super::active::Active;
+pub use super::following::follow_reload;
+use super::loans::Loan;
 use super::placeholder;
 use super::state::ScriptState;
 use super::version::{Call, Member, Version};
@@ -29,18 +31,6 @@ use crate::language;
 use crate::running::{self, Context};
 use crate::values::{self, Form, MAX_WIDTH, Owned, State, Value};
 
-type Switch = fn(&mut Node, bool);
-
-/// The methods that a node is asked about once, and the switch that each turns on.
-const PROCESSING: [(&str, Switch); 6] = [
-    ("_process", Node::set_process),
-    ("_physics_process", Node::set_physics_process),
-    ("_input", Node::set_process_input),
-    ("_shortcut_input", Node::set_process_shortcut_input),
-    ("_unhandled_input", Node::set_process_unhandled_input),
-    ("_unhandled_key_input", Node::set_process_unhandled_key_input),
-];
-
 pub struct Instance {
     /// The owner frees its instance before itself.
     owner: Live,
@@ -51,6 +41,7 @@ pub struct Instance {
     resource: Counted,
     /// The engine's object around this one.
     pub(super) handle: *mut c_void,
+    pub(super) loans: Mutex<Vec<Loan>>,
 }
 
 impl Instance {
@@ -73,6 +64,7 @@ impl Instance {
             script: script.clone(),
             resource,
             handle: ptr::null_mut(),
+            loans: Mutex::default(),
         }))
     }
 
@@ -260,7 +252,7 @@ impl Instance {
         state.kill();
     }
 
-    fn activate_on(object: Live) -> Option<Active> {
+    pub(super) fn activate_on(object: Live) -> Option<Active> {
         Some(Self::with(object, |instance| instance.activate(|_| Some(())))??.0)
     }
 }
@@ -314,55 +306,22 @@ pub(super) fn write_field(version: &Version, index: usize, state: &State, value:
     })
 }
 
-pub fn run_init(owner: Live, arguments: &[&Variant]) -> Result<(), CallError> {
-    Instance::activate_on(owner).map_or(Ok(()), |active| active.init(arguments))
+pub(super) fn clear_field(state: &State, property: &Property) {
+    let zeros = vec![0; property.width as usize];
+    // SAFETY: every field starts as zero bits.
+    unsafe { state.write(property.slot as usize, values::as_slots(&zeros)) };
 }
 
-/// Gives instances that have just taken a new version what that version adds.
-pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Version) {
-    let (old, new) = (&previous.class, &version.class);
-    let added: Vec<_> = new
-        .properties
-        .iter()
-        .filter(|property| old.properties.iter().all(|old| old.slot != property.slot))
-        .collect();
-    for property in added.iter().filter(|property| {
-        !owners.is_empty() && old.properties.iter().any(|old| old.name == property.name)
-    }) {
-        godot_warn!(
-            "{}:{}: `{}` has changed its type, so running objects start it afresh.",
-            version.path_of_level(property.level),
-            property.line,
-            property.written
-        );
+/// Tells compiled code whether the engine has a copy of a field.
+pub(super) fn set_lent(state: &State, property: &Property, is_lent: bool) {
+    if let Some(loan) = property.loan {
+        // SAFETY: the slot is that of a `bool`.
+        unsafe { state.write(loan.flag as usize, values::as_slots(&[is_lent.into()])) };
     }
-    let is_new = |name: &str| {
-        new.methods.iter().any(|method| method.name == name)
-            && old.methods.iter().all(|method| method.name != name)
-    };
-    let switches: Vec<_> = PROCESSING.iter().filter(|(name, _)| is_new(name)).collect();
-    if added.is_empty() && switches.is_empty() {
-        return;
-    }
+}
 
-    for &owner in owners {
-        let Some(active) = Live::find(owner.to_i64() as u64).and_then(Instance::activate_on) else {
-            continue;
-        };
-        // Another thread, or an initialiser, may have reloaded the script again.
-        if !ptr::eq(&*active.version, version) {
-            continue;
-        }
-        for initialiser in added.iter().filter_map(|property| property.initialiser) {
-            active.run(initialiser);
-        }
-        if !switches.is_empty()
-            && let Ok(mut node) = Gd::<Node>::try_from_instance_id(owner)
-            && node.is_node_ready()
-        {
-            switches.iter().for_each(|(_, switch)| switch(&mut node, true));
-        }
-    }
+pub fn run_init(owner: Live, arguments: &[&Variant]) -> Result<(), CallError> {
+    Instance::activate_on(owner).map_or(Ok(()), |active| active.init(arguments))
 }
 
 /// Set once anything has asked for a signal by its written name, with dashes.

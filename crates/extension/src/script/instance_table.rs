@@ -189,7 +189,7 @@ unsafe fn look_up<T>(
 }
 
 /// Stores an answer if there is one, and says whether there was.
-unsafe fn give<T>(answer: Option<T>, place: *mut T) -> Bool {
+pub(super) unsafe fn give<T>(answer: Option<T>, place: *mut T) -> Bool {
     // SAFETY: see above.
     answer.map(|answer| unsafe { *place = answer }).is_some().into()
 }
@@ -377,6 +377,14 @@ unsafe extern "C" fn property_list(
     // SAFETY: see above.
     let properties = unsafe { run(data, |_| Some(()), |active, ()| Some(active.properties())) }
         .unwrap_or_default();
+    // SAFETY: see above.
+    unsafe { lend_properties(properties, count) }
+}
+
+pub(super) unsafe fn lend_properties(
+    properties: Vec<PropertyInfo>,
+    count: *mut u32,
+) -> *const sys::GDExtensionPropertyInfo {
     let raw = properties.iter().map(PropertyInfo::raw).collect();
     // SAFETY: see above.
     unsafe { lent::lend(raw, properties, count) }
@@ -386,6 +394,14 @@ unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDE
     // SAFETY: see above.
     let describe = || Some(describe::methods(&unsafe { instance(data) }.version()?.class));
     let methods = guarded(describe).flatten().unwrap_or_default();
+    // SAFETY: see above.
+    unsafe { lend_methods(methods, count) }
+}
+
+pub(super) unsafe fn lend_methods(
+    methods: Vec<MethodInfo>,
+    count: *mut u32,
+) -> *const sys::GDExtensionMethodInfo {
     let params = |method: &MethodInfo| method.params.iter().map(PropertyInfo::raw).collect();
     let mut lists: Vec<Vec<_>> = methods.iter().map(params).collect();
     let raw = methods.iter().zip(&mut lists).map(|(method, params)| {
@@ -405,7 +421,7 @@ unsafe extern "C" fn method_list(data: Data, count: *mut u32) -> *const sys::GDE
     unsafe { lent::lend(raw.collect(), (methods, lists), count) }
 }
 
-unsafe extern "C" fn free_property_list(
+pub(super) unsafe extern "C" fn free_property_list(
     _data: Data,
     _list: *const sys::GDExtensionPropertyInfo,
     _count: u32,
@@ -413,7 +429,7 @@ unsafe extern "C" fn free_property_list(
     lent::take_back();
 }
 
-unsafe extern "C" fn free_method_list(
+pub(super) unsafe extern "C" fn free_method_list(
     _data: Data,
     _list: *const sys::GDExtensionMethodInfo,
     _count: u32,
@@ -448,7 +464,7 @@ mod lent {
 }
 
 /// The property list has headings of its own, one for each level.
-unsafe extern "C" fn class_category(
+pub(super) unsafe extern "C" fn class_category(
     _data: Data,
     _category: *mut sys::GDExtensionPropertyInfo,
 ) -> Bool {
@@ -469,7 +485,7 @@ unsafe extern "C" fn script(data: Data) -> sys::GDExtensionObjectPtr {
     unsafe { instance(data) }.resource().pointer()
 }
 
-unsafe extern "C" fn language(_data: Data) -> sys::GDExtensionScriptLanguagePtr {
+pub(super) unsafe extern "C" fn language(_data: Data) -> sys::GDExtensionScriptLanguagePtr {
     language::pointer().cast()
 }
 

@@ -4,17 +4,25 @@
 //! Reloading publishes a new version, which every instance follows at once.
 
 mod active;
+mod choices;
 mod construct;
+mod defaults;
 mod describe;
+mod following;
 mod format;
+mod freezing;
 mod instance;
 mod instance_table;
+mod loans;
+mod merging;
 mod node_containers;
 mod placeholder;
+mod placeholder_table;
 mod published;
 mod reloading;
 mod resource;
 mod state;
+mod stored;
 mod version;
 
 use std::sync::Once;
@@ -28,6 +36,7 @@ use crate::language;
 
 pub use format::read_file;
 pub use instance::{Instance, hold_owner, written_signal_name};
+pub use loans::{recall, settle_loans};
 pub use placeholder::stands_in_for;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;

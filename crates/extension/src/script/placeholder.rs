@@ -1,47 +1,51 @@
 //! Stand-ins for instances in the editor, which hold a scene's values and run nothing.
 //!
-//! They are the engine's own. While the source does not compile they *fall back* on keeping
-//! whatever they are given, so that saving a scene loses nothing.
-
-#![allow(unsafe_code)]
+//! The engine's own would drop a value whenever a half-typed script changes its type or default,
+//! and cannot leave an unknown default unsaved. While the source does not compile, ours *fall back*
+//! on keeping whatever they are given, so that saving a scene loses nothing.
 
 use std::ffi::c_void;
-use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Constant, ScriptClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_engine_api::{Constant, Property, ScriptClass};
 
+use super::choices::Choice;
 use super::describe::PropertyInfo;
 use super::node_containers::{self, NodeContainer};
 use super::state::ScriptState;
-use super::{TurmericScript, describe};
+use super::{TurmericScript, defaults, describe, placeholder_table};
 use crate::engine::object::Live;
-use crate::engine::{interface, variant};
+use crate::engine::{Shared, variant};
 use crate::values::{self, Shape};
-use crate::{compiling, language};
+use crate::{compiling, running};
 
-/// The owner of every placeholder of every script, and the number of them, to read without the lock.
-static OWNERS: LazyLock<Mutex<FxHashMap<u64, usize>>> = LazyLock::new(Mutex::default);
+/// Every placeholder of every script by its owner, and the number of them, to read without the lock.
+static ALL: LazyLock<Mutex<FxHashMap<u64, Arc<Placeholder>>>> = LazyLock::new(Mutex::default);
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether an object has one of our placeholders, which the engine would mistake for an instance.
 #[inline]
 pub fn stands_in_for(object: Live) -> bool {
-    COUNT.load(Ordering::Relaxed) > 0 && OWNERS.lock().contains_key(&object.id())
+    COUNT.load(Ordering::Relaxed) > 0 && ALL.lock().contains_key(&object.id())
+}
+
+/// Whether an object has a placeholder in which nothing has been chosen for a property.
+pub fn lacks_choice(owner: InstanceId, name: &StringName) -> bool {
+    let placeholder = ALL.lock().get(&(owner.to_i64() as u64)).cloned();
+    placeholder.is_some_and(|found| found.choice(&name.to_string()).chosen().is_none())
 }
 
 /// The placeholders of one script.
 pub struct Placeholders {
-    /// Each one's owner, by its address.
-    owners: Mutex<FxHashMap<usize, InstanceId>>,
+    owners: Mutex<FxHashSet<InstanceId>>,
     is_falling_back: AtomicBool,
     /// What the source seemed to declare when it last did not compile.
     node_containers: Mutex<Vec<NodeContainer>>,
-    hides_defaults: AtomicBool,
 }
 
 impl Default for Placeholders {
@@ -50,7 +54,6 @@ impl Default for Placeholders {
             owners: Mutex::default(),
             is_falling_back: AtomicBool::new(true),
             node_containers: Mutex::default(),
-            hides_defaults: AtomicBool::new(false),
         }
     }
 }
@@ -62,26 +65,27 @@ impl Placeholders {
 
     /// The default of an export, given the one that the script's outline has.
     pub fn default_of(&self, name: &str, outlined: Option<Constant>) -> Option<Constant> {
-        let guessed = || {
-            let containers = self.node_containers.lock();
-            let container = containers
-                .iter()
-                .find(|container| container.name == name && self.is_falling_back())?;
-            Some(Constant::zero(container.ty))
-        };
-        outlined.or_else(guessed).filter(|_| !self.hides_defaults.load(Ordering::Relaxed))
+        outlined.or_else(|| Some(Constant::zero(self.node_container(name)?.ty)))
     }
+
+    pub fn forget(&self, _placeholder: *mut c_void) {}
 
     pub fn owners(&self) -> Vec<InstanceId> {
-        self.owners.lock().values().copied().collect()
+        self.owners.lock().iter().copied().collect()
     }
 
-    pub fn forget(&self, placeholder: *mut c_void) {
-        let Some(owner) = self.owners.lock().remove(&placeholder.addr()) else { return };
-        let mut owners = OWNERS.lock();
-        owners.remove(&(owner.to_i64() as u64));
-        COUNT.store(owners.len(), Ordering::Relaxed);
+    fn node_container(&self, name: &str) -> Option<NodeContainer> {
+        let containers = self.node_containers.lock();
+        containers.iter().find(|found| found.name == name && self.is_falling_back()).cloned()
     }
+}
+
+pub struct Placeholder {
+    pub owner: InstanceId,
+    pub script: Shared<Gd<TurmericScript>>,
+    pub state: Arc<ScriptState>,
+    /// By name in Godot's spelling, in the order given. The lock is never held while the engine runs.
+    choices: Mutex<Vec<(String, Shared<Choice>)>>,
 }
 
 pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {
@@ -90,35 +94,27 @@ pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {
     if state.identity.lock().path.is_empty() {
         update_from_source(script);
     }
-    // SAFETY: all three objects are alive.
-    let placeholder: *mut c_void = unsafe {
-        (interface().placeholder_script_instance_create)(
-            language::pointer(),
-            script.obj_sys(),
-            owner.obj_sys(),
-        )
-    }
-    .cast();
-    let address = placeholder.expose_provenance();
-    state.placeholders.owners.lock().insert(address, owner.instance_id());
-    {
-        let mut owners = OWNERS.lock();
-        owners.insert(Live::of(owner).id(), address);
-        COUNT.store(owners.len(), Ordering::Relaxed);
-    }
     if state.placeholders.is_falling_back() {
-        prepare_for_nodes(script, &state, address);
-    } else {
-        refresh(script, &state, &[address]);
+        let found = node_containers::find(&path_of(script), state.text());
+        *state.placeholders.node_containers.lock() = found;
     }
-    placeholder
+    let (owner, script) = (owner.instance_id(), Shared(script.clone()));
+    state.placeholders.owners.lock().insert(owner);
+    let placeholder = Arc::new(Placeholder { owner, script, state, choices: Mutex::default() });
+    let mut all = ALL.lock();
+    all.insert(owner.to_i64() as u64, placeholder.clone());
+    COUNT.store(all.len(), Ordering::Relaxed);
+    placeholder_table::hand_over(placeholder)
+}
+
+fn path_of(script: &Gd<TurmericScript>) -> String {
+    super::name_for_path(&script.get_path().to_string())
 }
 
 /// Shows the exports of the source as it is being typed, which is neither saved nor run.
 pub fn update_from_source(script: &Gd<TurmericScript>) {
     let state = TurmericScript::state(script);
-    let path = super::name_for_path(&script.get_path().to_string());
-    match compiling::check(&path, &state.text()).value {
+    match compiling::check(&path_of(script), &state.text()).value {
         Some(class) => show(script, Arc::new(class)),
         None => fall_back(&state),
     }
@@ -127,98 +123,146 @@ pub fn update_from_source(script: &Gd<TurmericScript>) {
 /// Makes a class the script's outline, and has the placeholders list its exports.
 pub fn show(script: &Gd<TurmericScript>, class: Arc<ScriptClass>) {
     let state = TurmericScript::state(script);
-    if state.placeholders.is_falling_back.swap(false, Ordering::AcqRel) {
-        // Given a value that is its default, a placeholder forgets it and follows the script again.
-        set_exports_again(&state, |owner, name, default| {
-            Some(owner.get(name)).filter(|value| value == default)
-        });
-    }
+    state.describe(|old| defaults::inherit(&class, old));
     state.outline.store(Some(class));
-    let addresses: Vec<usize> = state.placeholders.owners.lock().keys().copied().collect();
-    refresh(script, &state, &addresses);
+    state.placeholders.is_falling_back.store(false, Ordering::Release);
+    for owner in state.placeholders.owners() {
+        // Telling the editor of one may free another.
+        if let Ok(mut owner) = Gd::<Object>::try_from_instance_id(owner) {
+            owner.notify_property_list_changed();
+        }
+    }
 }
 
 pub fn fall_back(state: &ScriptState) {
-    if !state.placeholders.is_falling_back.swap(true, Ordering::AcqRel) {
-        // In fallback a placeholder knows no defaults, and a scene would save each one as null.
-        set_exports_again(state, |owner, name, default| {
-            owner.get(name).is_nil().then(|| default.clone())
+    state.placeholders.is_falling_back.store(true, Ordering::Release);
+}
+
+fn export<'a>(class: &'a ScriptClass, name: &str) -> Option<&'a Property> {
+    let mut exports = class.properties.iter().filter(|property| property.exported);
+    exports.find(|property| property.name == name || property.written == name)
+}
+
+impl Placeholder {
+    /// The engine has freed it.
+    pub fn forget(&self) {
+        self.state.placeholders.owners.lock().remove(&self.owner);
+        let mut all = ALL.lock();
+        let _listed = all.remove(&(self.owner.to_i64() as u64));
+        COUNT.store(all.len(), Ordering::Relaxed);
+    }
+
+    fn choice(&self, name: &str) -> Choice {
+        let choices = self.choices.lock();
+        let found = choices.iter().find(|(known, _)| known == name);
+        found.map(|(_, choice)| choice.0.clone()).unwrap_or_default()
+    }
+
+    fn choose(&self, name: &str, mut choice: Choice) {
+        let mut choices = self.choices.lock();
+        match choices.iter_mut().find(|(known, _)| known == name) {
+            // The old one is dropped after the lock, since that can free an object.
+            Some((_, known)) => std::mem::swap(&mut known.0, &mut choice),
+            None => choices.push((name.to_owned(), Shared(choice))),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<Variant> {
+        let class = self.state.outline.load_full();
+        if let Some((class, property)) =
+            class.as_deref().and_then(|class| Some((class, export(class, name)?)))
+        {
+            return Some(self.read(class, property));
+        }
+        let stray = self.choice(name).chosen().cloned();
+        let constant = || {
+            let constant = class.as_ref()?.constants.iter().find(|found| found.name == name)?;
+            Some(values::constant(&constant.value))
+        };
+        stray
+            .filter(|_| self.state.placeholders.is_falling_back())
+            .or_else(|| Some(Shape::of(self.state.placeholders.node_container(name)?.ty).zero()))
+            .or_else(constant)
+    }
+
+    fn read(&self, class: &ScriptClass, property: &Property) -> Variant {
+        let mut choice = self.choice(&property.name);
+        let (value, flaws) = choice.read(property);
+        self.choose(&property.name, choice);
+        for flaw in flaws {
+            let ancestor = property.level.checked_sub(1).map(|base| class.ancestors[base as usize]);
+            let path = ancestor.map_or_else(|| path_of(&self.script), |base| base.path.to_string());
+            let message = flaw.message(&property.written);
+            running::report_at(&message, &property.written, &path, property.line);
+        }
+        value
+    }
+
+    /// False if there is no such export.
+    pub fn set(&self, name: &str, value: &Variant) -> bool {
+        let class = self.state.outline.load_full();
+        let Some(property) = class.as_deref().and_then(|class| export(class, name)) else {
+            return false;
+        };
+        let choice = match self.state.placeholders.is_falling_back() && !value.is_nil() {
+            // The outline's default may not be the one that the mended script has.
+            true => Choice::of(value),
+            false => self.choice(&property.name).assigned(value, property),
+        };
+        self.choose(&property.name, choice);
+        true
+    }
+
+    /// Takes a value that neither the script nor the owner's class has a property for.
+    pub fn set_stray(&self, name: &str, value: &Variant) {
+        if self.state.placeholders.is_falling_back() {
+            self.choose(name, Choice::of(value));
+        }
+    }
+
+    pub fn type_of(&self, name: &str) -> Option<u32> {
+        let declared = self.state.describe(|class| Some(export(class, name)?.ty.variant_type()));
+        declared.or_else(|| Some(variant::type_of(&self.get(name)?))).map(|ty| ty as u32)
+    }
+
+    pub fn properties(&self) -> Vec<PropertyInfo> {
+        let mut list = self.state.describe(|class| {
+            let path = self.script.get_path().to_string();
+            let mut list = describe::properties(class, &path, |property| property.exported);
+            // There is no value to save for these, and null would take the default's place.
+            for property in class.properties.iter().filter(|property| {
+                property.exported
+                    && self.choice(&property.name).chosen().is_none()
+                    && defaults::of(property).is_none()
+            }) {
+                let infos = list.iter_mut().filter(|info| info.name == property.name.as_str());
+                infos.for_each(|info| info.usage &= !(Usage::STORAGE.ord() as u32));
+            }
+            list
         });
+        if self.state.placeholders.is_falling_back() {
+            let containers = self.state.placeholders.node_containers.lock().clone();
+            let choices = self.choices.lock().clone();
+            let strays =
+                choices.iter().filter_map(|(name, choice)| Some(stray(name, choice.chosen()?)));
+            for info in containers.iter().map(NodeContainer::info).chain(strays) {
+                if list.iter().all(|known| known.name != info.name) {
+                    list.push(info);
+                }
+            }
+        }
+        list
     }
 }
 
-/// Sets each export of each placeholder to what `choose` gives for its owner, name and default.
-fn set_exports_again(
-    state: &ScriptState,
-    choose: impl Fn(&Gd<Object>, &StringName, &Variant) -> Option<Variant>,
-) {
-    let Some(class) = state.outline.load_full() else { return };
-    for mut owner in state
-        .placeholders
-        .owners()
-        .into_iter()
-        .filter_map(|id| Gd::<Object>::try_from_instance_id(id).ok())
-    {
-        for (name, default) in defaults(&class) {
-            if let Some(value) = choose(&owner, &name, &default) {
-                owner.set(&name, &value);
-            }
-        }
-    }
-}
-
-fn defaults(class: &ScriptClass) -> impl Iterator<Item = (StringName, Variant)> {
-    class.properties.iter().filter(|property| property.exported).map(|property| {
-        let default = property.default.clone().unwrap_or_else(|| Constant::zero(property.ty));
-        (property.name.as_str().into(), values::constant(&default))
-    })
-}
-
-fn refresh(script: &Gd<TurmericScript>, state: &ScriptState, addresses: &[usize]) {
-    let Some(class) = state.outline.load_full().filter(|_| !addresses.is_empty()) else { return };
-    let exports =
-        describe::properties(&class, &script.get_path().to_string(), |property| property.exported);
-    update(state, addresses, &exports, defaults(&class));
-}
-
-/// Gives a placeholder that falls back the empty containers that the engine needs to find there.
-fn prepare_for_nodes(script: &Gd<TurmericScript>, state: &ScriptState, address: usize) {
-    let containers =
-        node_containers::find(&super::name_for_path(&script.get_path().to_string()), state.text());
-    let infos: Vec<_> = containers.iter().map(NodeContainer::info).collect();
-    let empty = containers
-        .iter()
-        .map(|container| (container.name.as_str().into(), Shape::of(container.ty).zero()));
-    // An update drops the values that equal their defaults.
-    state.placeholders.hides_defaults.store(true, Ordering::Relaxed);
-    update(state, &[address], &infos, empty);
-    state.placeholders.hides_defaults.store(false, Ordering::Relaxed);
-    *state.placeholders.node_containers.lock() = containers;
-}
-
-fn update(
-    state: &ScriptState,
-    addresses: &[usize],
-    exports: &[PropertyInfo],
-    defaults: impl Iterator<Item = (StringName, Variant)>,
-) {
-    let exports: VarArray =
-        exports.iter().map(|export| export.to_dictionary().to_variant()).collect();
-    let mut values = VarDictionary::new();
-    defaults.for_each(|(name, default)| values.set(&name, &default));
-    let (exports, values) = (exports.to_variant(), values.to_variant());
-    for &address in addresses {
-        // Updating one placeholder tells the editor, which may free another.
-        if state.placeholders.owners.lock().contains_key(&address) {
-            // SAFETY: the engine has not said that the placeholder is gone.
-            unsafe {
-                let placeholder = ptr::with_exposed_provenance_mut(address);
-                (interface().placeholder_script_instance_update)(
-                    placeholder,
-                    variant::value_pointer(&exports).cast(),
-                    variant::value_pointer(&values).cast(),
-                );
-            }
-        }
+/// How a value is saved when nothing declares it. A scene stores a node as its path.
+fn stray(name: &str, value: &Variant) -> PropertyInfo {
+    let is_node = Live::in_variant(value).is_some_and(|object| object.is_class("Node"));
+    PropertyInfo {
+        name: name.into(),
+        ty: variant::type_of(value) as u32,
+        hint: if is_node { PropertyHint::NODE_TYPE.ord() as u32 } else { 0 },
+        usage: (Usage::STORAGE | Usage::SCRIPT_VARIABLE).ord() as u32,
+        ..PropertyInfo::default()
     }
 }

@@ -135,9 +135,13 @@ impl Checker<'_> {
     fn described(&mut self, module: ModuleId, roots: &mut Roots) -> Outcome<ScriptClass> {
         let class = self.class_of(module);
         let is_sound = !self.diagnostics_of(module).iter().any(Diagnostic::is_error);
-        let value = class
-            .filter(|_| is_sound)
-            .map(|class| self.within(module, |ck| ck.assemble(&class, roots)));
+        let value = class.filter(|_| is_sound).map(|class| {
+            self.within(module, |ck| {
+                let mut described = ck.assemble(&class, roots);
+                ck.add_defaults_code(&class, &mut described);
+                described
+            })
+        });
         let diagnostics = self.diagnostics_of(module);
         Outcome {
             value: value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),

@@ -43,6 +43,16 @@ pub struct FieldDeclaration {
     pub groups: Vec<Group>,
 }
 
+impl FieldDeclaration {
+    pub fn has_accessors(&self) -> bool {
+        self.getter.is_some() || self.setter.is_some()
+    }
+
+    pub fn has_option(&self, name: &str) -> bool {
+        self.hint.as_ref().is_some_and(|(option, _)| *option == name)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct SignalDeclaration {
     pub name: Name,

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use turmeric_engine_api::Action;
+use turmeric_bytecode::Kind;
+use turmeric_engine_api::{Action, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::declaration::{FieldDeclaration, Section};
+use super::instance::INSTANCE;
 use super::{Class, Lazy, Member};
 use crate::check::body::after;
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::check::places::{Place, Store};
+use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res, already_reported};
 use crate::engine::host::{godot_name, owning_instance};
 use crate::engine::members::{Access, read_only};
@@ -22,6 +25,9 @@ pub(crate) struct Field {
     index: usize,
     pub ty: Ty,
     pub(super) slot: u32,
+    pub(super) refinement: Option<Refinement>,
+    /// For an export that the engine gets a copy of, the slot that says whether one is out.
+    pub(super) loan_flag: Option<u32>,
 }
 
 impl Field {
@@ -63,6 +69,7 @@ impl Checker<'_> {
         }
         let ty = match (&declared.ty, &declared.default) {
             (Some(ty), _) => self.within(class.module, |ck| ck.type_of(ty)),
+            _ if declared.has_option("tool-button") => self.builtin_type(VariantType::Callable),
             (None, default) => {
                 let value = self.make_function(class.module, declared.name, declared.span, |ck| {
                     ck.step(span)?;
@@ -81,7 +88,13 @@ impl Checker<'_> {
             turmeric_codegen::layout(self.types, ty)
         };
         let slot = self.world.engine.slots.field(class.id, godot_name(&declared.name), ty, &kinds);
-        let field = Arc::new(Field { class: class.clone(), index, ty, slot });
+        let loan_flag = (declared.section == Section::Exports && self.is_copied(ty)).then(|| {
+            let name = Name::from(&format!("#lent {slot}"));
+            self.world.engine.slots.field(class.id, name, Ty::BOOL, &[Kind::Int])
+        });
+        let refinement = self.within(class.module, |ck| ck.refinement(declared.ty.as_ref()?));
+        let field =
+            Arc::new(Field { class: class.clone(), index, ty, refinement, slot, loan_flag });
         self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
         Ok(field)
     }
@@ -99,7 +112,11 @@ impl Checker<'_> {
             {
                 self.zero(field.ty, span)
             }
-            Some(default) => self.check(default, field.ty),
+            Some(default) => {
+                let value = self.check(default, field.ty);
+                let instance = self.body.scope.get(*INSTANCE).map(|local| (*INSTANCE, local));
+                self.enforce(value, field.refinement.as_ref(), instance.as_slice())
+            }
             None => self.deep_zero(field.ty, declared.span),
         }
     }
@@ -132,6 +149,14 @@ impl Checker<'_> {
             .any(|(name, _)| godot_name(name) == godot_name(&self.world[def].name))
     }
 
+    /// Takes in what has been done to the engine's copies of a field, if any are out.
+    fn recall(&mut self, instance: &Expr, field: &Field, span: Span) -> Option<Expr> {
+        let flag = ExprKind::State { instance: instance.clone().into(), slot: field.loan_flag? };
+        let operands = vec![instance.clone(), Expr::int(field.slot.into(), span)];
+        let recall = self.host(Action::Recall, operands, Ty::NIL, span);
+        Some(Expr::branch(Expr::new(flag, Ty::BOOL, span), recall, Expr::nil(span), Ty::NIL, span))
+    }
+
     /// A field of an instance that is safe to clone, through its accessors unless `raw`.
     pub(super) fn instance_place(
         &mut self,
@@ -141,6 +166,23 @@ impl Checker<'_> {
         raw: bool,
         span: Span,
     ) -> Res<Place> {
+        let place = self.unchecked_place(setup, instance.clone(), field, raw, span)?;
+        // A setter may bring a value into range, so only what it stores is checked.
+        Ok(match field.refinement.clone().filter(|_| raw || field.declared().setter.is_none()) {
+            Some(refinement) => self.refined_state(place, refinement, (*INSTANCE, instance)),
+            None => place,
+        })
+    }
+
+    fn unchecked_place(
+        &mut self,
+        mut setup: Vec<Expr>,
+        instance: Expr,
+        field: &Field,
+        raw: bool,
+        span: Span,
+    ) -> Res<Place> {
+        setup.extend(self.recall(&instance, field, span));
         let (getter, setter) =
             if raw { (None, None) } else { (field.declared().getter, field.declared().setter) };
         let storage = field.storage(instance.clone(), span);
@@ -216,7 +258,11 @@ impl Checker<'_> {
         }
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
         let mut setup = vec![];
-        let instance = self.instance_of(object, &field.class, &mut setup);
+        let mut instance = self.instance_of(object, &field.class, &mut setup);
+        if field.loan_flag.is_some() {
+            instance = self.hoist(instance, &mut setup);
+            setup.extend(self.recall(&instance, field, span));
+        }
         let value = match field.declared().getter.filter(|_| !raw) {
             None => field.storage(instance, span),
             Some(getter) => {
@@ -225,6 +271,9 @@ impl Checker<'_> {
                 self.coerce(value, field.ty)
             }
         };
+        if let Some(refinement) = &field.refinement {
+            self.note_refined_state(&value, refinement);
+        }
         Ok(after(setup, value))
     }
 

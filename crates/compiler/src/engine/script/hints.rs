@@ -1,9 +1,9 @@
 //! How the inspector edits an export: Godot's property hints.
 
-use turmeric_engine_api::{Constant, Element, EngineType, VariantType, api};
+use turmeric_engine_api::{Constant, Element, EngineType, Stored, VariantType, api};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name};
 
-pub const OPTIONS: [&str; 15] = [
+pub const OPTIONS: [&str; 16] = [
     "range",
     "enum",
     "flags",
@@ -17,6 +17,7 @@ pub const OPTIONS: [&str; 15] = [
     "exp-easing",
     "color-no-alpha",
     "node-path",
+    "tool-button",
     "storage",
     "hint",
 ];
@@ -42,6 +43,17 @@ impl Hint {
             kind: engine_constant(&format!("PROPERTY_HINT_{kind}")).unwrap_or(0),
             text: text.into(),
         }
+    }
+
+    pub fn is_button(&self) -> bool {
+        self.kind == Self::new("TOOL_BUTTON", "").kind
+    }
+
+    /// The bounds of a narrow integer, or of each of a vector of them.
+    pub fn bounds(stored: &Stored) -> Option<Self> {
+        let edited = if let Stored::List(element) = stored { element } else { stored };
+        let Stored::Narrow { least, greatest } = edited else { return None };
+        Some(Self::new("RANGE", format!("{least},{greatest},1")))
     }
 
     /// A choice among named integers, or for `flags` a set of them.
@@ -132,6 +144,10 @@ impl Hint {
             "exp-easing" => (Self::new("EXP_EASING", optional()?), &[Float]),
             "color-no-alpha" => (Self::new("COLOR_NO_ALPHA", ""), &[Color]),
             "node-path" => (Self::new("NODE_PATH_VALID_TYPES", optional()?), &[NodePath]),
+            "tool-button" => {
+                let wanted = "the button's text, or its text and icon: `[\"Bake\" \"Play\"]`";
+                (Self::new("TOOL_BUTTON", words(value).ok_or_else(|| wrong(wanted))?), &[Callable])
+            }
             "hint" => {
                 return custom(value).ok_or_else(|| {
                     wrong("a hint and its text, such as `[PROPERTY_HINT_LINK \"suffix:px\"]`")

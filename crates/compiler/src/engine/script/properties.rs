@@ -1,6 +1,6 @@
 //! Fields and exports as the engine's properties.
 
-use turmeric_engine_api::{EngineType, Property};
+use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw};
 
 use super::assemble::Roots;
 use super::declaration::Section;
@@ -8,6 +8,7 @@ use super::hints::engine_constant;
 use super::verify::CheckedField;
 use crate::checker::Checker;
 use crate::engine::host::godot_name;
+use crate::world::DefId;
 
 impl Checker<'_> {
     pub(super) fn describe_field(
@@ -17,14 +18,17 @@ impl Checker<'_> {
         (line, doc): (u32, String),
         roots: &mut Roots,
     ) -> Property {
-        let CheckedField { field, ty, hint, default, initialiser, getter, setter, .. } = checked;
-        let declared = field.declared();
+        let CheckedField { field, stored, hint, default, initialiser, .. } = checked;
+        let (declared, ty) = (field.declared(), stored.engine_type());
         let exported = declared.section == Section::Exports;
-        let is_shown =
-            exported && declared.hint.as_ref().is_none_or(|(option, _)| *option != "storage");
+        let is_shown = exported && !declared.has_option("storage");
+        // A resource's file leaves out a null object, which would bring the default back.
+        let may_start_as_object =
+            matches!(ty, EngineType::Object(_)) && default != Some(Constant::Nil);
         let flags = [
             ("SCRIPT_VARIABLE", true),
-            ("STORAGE", exported),
+            ("STORAGE", checked.is_saved),
+            ("STORE_IF_NULL", checked.is_saved && may_start_as_object),
             ("EDITOR", is_shown),
             ("NIL_IS_VARIANT", ty == EngineType::Variant),
         ];
@@ -33,23 +37,38 @@ impl Checker<'_> {
             .filter(|(_, on)| *on)
             .filter_map(|(flag, _)| engine_constant(&format!("PROPERTY_USAGE_{flag}")))
             .sum();
-        let [initialiser, getter, setter] =
-            [initialiser, getter, setter].map(|def| Some(roots.insert_full(def?).0));
+        let mut root = |def: DefId| roots.insert_full(def).0;
         Property {
             name: godot_name(&declared.name),
             written: declared.name,
             ty,
+            stored,
+            is_button: hint.is_button(),
             hint: hint.kind,
             hint_string: hint.text,
             usage,
             groups: declared.groups.clone(),
             exported,
             default,
+            defaults_code: None,
             slot: field.slot,
+            width: turmeric_codegen::layout(self.types, field.ty).len() as u32,
             type_number: field.ty.number(),
-            initialiser,
-            getter,
-            setter,
+            initialiser: initialiser.map(&mut root),
+            getter: checked.getter.map(&mut root),
+            setter: checked.setter.map(&mut root),
+            raw: match checked.raw {
+                Raw::Slots => Raw::Slots,
+                Raw::Converted { read, write } => {
+                    Raw::Converted { read: root(read), write: root(write) }
+                }
+                Raw::Opaque => Raw::Opaque,
+            },
+            loan: field.loan_flag.zip(checked.refill).map(|(flag, refill)| Loan {
+                flag,
+                refill: root(refill),
+                has_accessors: declared.has_accessors(),
+            }),
             level,
             line,
             doc,

@@ -1,7 +1,7 @@
 //! Exports of Turmeric's own types. The engine must be able to show and save them, so a struct is
 //! stored as a dictionary by field name, and a vector as an array.
 
-use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_engine_api::{EngineType, Stored, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
@@ -34,12 +34,36 @@ impl Checker<'_> {
         opaque.or_else(|| Some(self.library_args(ty, "Vec")?[0]))
     }
 
+    /// Whether the engine gets an export of this type as a container of its own.
+    pub(super) fn is_copied(&mut self, ty: Ty) -> bool {
+        self.stored_element(ty).is_some() || self.struct_fields(ty).is_some()
+    }
+
+    /// The least and greatest values of an integer type that is narrower than the engine's.
+    pub(crate) fn narrow_range(&self, ty: Ty) -> Option<(i64, i64)> {
+        let kind = self.types.as_num(ty).filter(|kind| !kind.is_float() && kind.bits() < 64)?;
+        let least = if kind.is_unsigned() { 0 } else { -1 << (kind.bits() - 1) };
+        Some((least, least + (1 << kind.bits()) - 1))
+    }
+
     /// The engine type that an export is stored as, or why there is none.
     pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, String> {
+        Ok(self.stored_form(ty)?.engine_type())
+    }
+
+    pub(super) fn stored_form(&mut self, ty: Ty) -> Result<Stored, String> {
         self.stored_within(ty, &mut vec![])
     }
 
-    fn stored_within(&mut self, ty: Ty, outer: &mut Vec<Ty>) -> Result<EngineType, String> {
+    /// The form of a value that crosses as it does to another script.
+    pub(super) fn crossing_form(&mut self, ty: Ty) -> Stored {
+        match self.narrow_range(ty) {
+            Some((least, greatest)) => Stored::Narrow { least, greatest },
+            None => Stored::Plain(self.crossing_type(ty)),
+        }
+    }
+
+    fn stored_within(&mut self, ty: Ty, outer: &mut Vec<Ty>) -> Result<Stored, String> {
         if outer.contains(&ty) || outer.len() > DEEPEST {
             return Err(format!(
                 "a `{}` holds itself or nests more than {DEEPEST} deep, so it cannot be saved",
@@ -51,22 +75,18 @@ impl Checker<'_> {
             .container(ty)
             .is_some_and(|found| self.is_opaque(found.key) || self.is_opaque(found.element));
         let stored = if let Some(element) = self.stored_element(ty) {
-            match self.stored_within(element, outer)? {
-                EngineType::Variant => EngineType::Builtin(VariantType::Array),
-                element => EngineType::TypedArray(element.as_element()),
-            }
+            Stored::List(self.stored_within(element, outer)?.into())
         } else if let Some(fields) = self.struct_fields(ty) {
-            fields
-                .into_iter()
-                .try_for_each(|(_, field)| self.stored_within(field, outer).map(drop))?;
-            EngineType::Builtin(VariantType::Dictionary)
+            let field =
+                |(name, ty): (Name, Ty)| Ok((godot_name(&name), self.stored_within(ty, outer)?));
+            Stored::Struct(fields.into_iter().map(field).collect::<Result<_, String>>()?)
         } else if holds_opaque
             || self.is_opaque(ty)
             || matches!(self.types.kind(ty), TyKind::Fn(..) | TyKind::Nil)
         {
             return Err(format!("the engine cannot show or save a `{}`", self.show(ty)));
         } else {
-            self.crossing_type(ty)
+            self.crossing_form(ty)
         };
         outer.pop();
         Ok(stored)
@@ -82,9 +102,7 @@ impl Checker<'_> {
         let (ty, span, mut setup) = (self.resolve(value.ty), value.span, vec![]);
         let stored = self.stored_script_type(ty);
         if let Some(element) = self.stored_element(ty) {
-            let store = self.closure(&[element], span, |ck, mut args| {
-                ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
-            })?;
+            let store = self.storer(element, span)?;
             let array = self.helper("store-items*", [value, store], span);
             return Ok(self.unpack(array, stored));
         }
@@ -98,12 +116,24 @@ impl Checker<'_> {
         Ok(after(setup, self.collect(entries, stored, span)))
     }
 
-    /// A stored value as a `ty`. A field that was added since it was saved is zero.
+    /// A function from a `ty` to its stored form, as a Variant.
+    fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+        self.closure(&[ty], span, |ck, mut args| {
+            ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
+        })
+    }
+
+    /// The inverse of [`Self::storer`].
+    fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+        let variant = self.variant_type();
+        self.closure(&[variant], span, |ck, mut args| ck.restored(args.remove(0), ty))
+    }
+
+    /// A stored value as a `ty`. The extension has made sure that no field is missing from it.
     pub(super) fn restored(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
-        let (span, variant, mut setup) = (value.span, self.variant_type(), vec![]);
+        let (span, mut setup) = (value.span, vec![]);
         if let Some(element) = self.stored_element(ty) {
-            let restore = self
-                .closure(&[variant], span, |ck, mut args| ck.restored(args.remove(0), element))?;
+            let restore = self.restorer(element, span)?;
             let items = self.helper("restore-items*", [value, restore], span);
             return if self.container(ty).is_some() {
                 self.copy_into_engine(items, VariantType::Array, Some(ty))
@@ -112,23 +142,44 @@ impl Checker<'_> {
             };
         }
         let Some(fields) = self.struct_fields(ty) else { return Ok(self.unpack(value, ty)) };
-        let entries = self.helper("stored-entries*", [value], span);
-        let (entries, mut values) = (self.hoist(entries, &mut setup), vec![]);
+        let (entries, mut values) = (self.hoist(value, &mut setup), vec![]);
         for (name, field) in fields {
-            let key = || Arg::Done(Expr::str(&godot_name(&name), span));
-            let (present, stored) = (
-                self.holds_element(entries.clone(), key(), span),
-                self.element_at(entries.clone(), key(), span)?,
-            );
-            values.push(Expr::branch(
-                present,
-                self.restored(stored, field)?,
-                self.deep_zero(field, span),
-                field,
-                span,
-            ));
+            let stored = self.stored_field(&entries, name, span)?;
+            values.push(self.restored(stored, field)?);
         }
-        Ok(after(setup, Expr::new(ExprKind::Construct(0, values), ty, span)))
+        Ok(after(setup, self.construct(0, values, ty, span)))
+    }
+
+    fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
+        let dictionary = self.builtin_type(VariantType::Dictionary);
+        let entries = self.unpack(entries.clone(), dictionary);
+        self.element_at(entries, Arg::Done(Expr::str(&godot_name(&name), span)), span)
+    }
+
+    /// Gives a place a stored value. Its vectors and structs stay the same objects, so whatever
+    /// else holds one of them sees the change.
+    pub(super) fn refill(&mut self, place: Expr, value: Expr) -> Res<Expr> {
+        let (ty, span, mut steps) = (self.resolve(place.ty), value.span, vec![]);
+        if let Some(element) = self.stored_element(ty) {
+            let helper =
+                if self.container(ty).is_some() { "refill-array*" } else { "refill-items*" };
+            let (store, restore) = (self.storer(element, span)?, self.restorer(element, span)?);
+            return Ok(self.helper(helper, [place, value, store, restore], span));
+        }
+        let Some(fields) = self.struct_fields(ty) else {
+            return Ok(Expr::assign(place, self.unpack(value, ty), span));
+        };
+        if self.refined_fields(ty, 0).is_some() {
+            return Ok(Expr::assign(place, self.restored(value, ty)?, span));
+        }
+        let entries = self.hoist(value, &mut steps);
+        for (index, (name, ty)) in (0..).zip(fields) {
+            let stored = self.stored_field(&entries, name, span)?;
+            steps.push(
+                self.refill(FieldAt { variant: 0, index, ty }.of(place.clone(), span), stored)?,
+            );
+        }
+        Ok(after(steps, Expr::nil(span)))
     }
 
     /// The zero of a type, with new, empty containers in the fields of a struct that can be stored.

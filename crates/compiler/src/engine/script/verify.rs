@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Constant, EngineType, VariantType, api};
+use turmeric_engine_api::{Constant, Element, EngineType, Raw, Stored, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -22,13 +22,17 @@ use crate::world::{DefId, DefKind, Namespace};
 #[derive(Clone)]
 pub(super) struct CheckedField {
     pub field: Arc<Field>,
-    pub ty: EngineType,
+    pub stored: Stored,
+    /// Whether scenes and resources store it.
+    pub is_saved: bool,
     pub hint: Hint,
     pub default: Option<Constant>,
     pub initialiser: Option<DefId>,
     pub onready: Option<DefId>,
     pub getter: Option<DefId>,
     pub setter: Option<DefId>,
+    pub raw: Raw<DefId>,
+    pub refill: Option<DefId>,
 }
 
 impl Checker<'_> {
@@ -189,7 +193,7 @@ impl Checker<'_> {
     }
 
     /// A function of an instance, and of a new value of type `given` if there is one.
-    fn field_function(
+    pub(super) fn field_function(
         &mut self,
         field: &Field,
         given: Option<Ty>,
@@ -208,17 +212,21 @@ impl Checker<'_> {
         let (declared, span) = (field.declared(), field.declared().span);
         let exported =
             declared.section == Section::Exports && !self.type_holds(field.ty, Ty::ERROR);
-        let ty = match exported {
-            true => self.saved_type(field.ty).map_err(|cause| {
+        let stored = match exported {
+            true => self.exported_form(field.ty).map_err(|cause| {
                 Diagnostic::error(span, cause).with_help("make it one of the `:fields`")
             })?,
-            false => self.crossing_type(field.ty),
+            false => self.crossing_form(field.ty),
         };
+        let ty = stored.engine_type();
+        // A constant knows nothing of how a narrow integer wraps.
+        let is_wide = stored.find(&|part| matches!(part, Stored::Narrow { .. })).is_none();
+        let is_legible = exported || !self.is_opaque(field.ty);
         let (mut default, mut is_zero) = (None, false);
         let initialiser = self.field_function(&field, None, |ck, mut args| {
             let value = ck.first_value(&field, false);
             is_zero = matches!(value.kind, ExprKind::Intrinsic(Intrinsic::Zero, _));
-            default = ck.constant_value(&value).filter(|_| exported || !ck.is_opaque(field.ty));
+            default = ck.constant_value(&value).filter(|_| is_legible && is_wide);
             Ok(Expr::assign(field.storage(args.remove(0), span), value, span))
         });
         let onready = (declared.section == Section::Onready).then(|| {
@@ -231,42 +239,87 @@ impl Checker<'_> {
             })
         });
         let (outer, is_raw) = (self.script_type(ty), self.exact_type(field.ty) == Some(ty));
-        let getter = (declared.getter.is_some() || !is_raw).then(|| {
-            self.field_function(&field, None, |ck, mut args| {
+        let getter = |ck: &mut Self, raw: bool| {
+            ck.field_function(&field, None, |ck, mut args| {
                 let value =
-                    ck.instance_place(vec![], args.remove(0), &field, false, span)?.into_value();
+                    ck.instance_place(vec![], args.remove(0), &field, raw, span)?.into_value();
                 if exported { ck.stored_copy(value) } else { Ok(ck.crossing(value)) }
             })
-        });
-        let setter = (declared.setter.is_some() || !is_raw).then(|| {
-            self.field_function(&field, Some(outer), |ck, mut args| {
+        };
+        let setter = |ck: &mut Self, raw: bool| {
+            ck.field_function(&field, Some(outer), |ck, mut args| {
                 let value = if exported {
                     ck.restored(args.remove(1), field.ty)?
                 } else {
                     ck.unpack(args.remove(1), field.ty)
                 };
                 let Place { setup, read, store } =
-                    ck.instance_place(vec![], args.remove(0), &field, false, span)?;
+                    ck.instance_place(vec![], args.remove(0), &field, raw, span)?;
                 Ok(after(setup, store.write(read, value, span)?))
             })
+        };
+        let converted = (!is_raw || field.refinement.is_some())
+            .then(|| (getter(self, true), setter(self, true)));
+        let (read, write) = converted.filter(|_| !is_raw).unzip();
+        let getter = if declared.getter.is_some() { Some(getter(self, false)) } else { read };
+        let is_checked = declared.setter.is_some() || field.refinement.is_some();
+        let setter = if is_checked { Some(setter(self, false)) } else { write };
+        let refill = field.loan_flag.filter(|_| exported).and_then(|_| {
+            if declared.has_accessors() || is_checked {
+                return setter;
+            }
+            Some(self.field_function(&field, Some(outer), |ck, mut args| {
+                let value = args.remove(1);
+                ck.refill(field.storage(args.remove(0), span), value)
+            }))
         });
+        Ok(CheckedField {
+            hint: self.hint_of(&field, &stored, exported)?,
+            is_saved: exported && stored.find(&is_transient).is_none(),
+            stored,
+            default,
+            initialiser: (!is_zero).then_some(initialiser),
+            onready,
+            getter,
+            setter,
+            raw: match converted {
+                None => Raw::Slots,
+                Some((read, write)) if is_legible => Raw::Converted { read, write },
+                Some(_) => Raw::Opaque,
+            },
+            refill,
+            field,
+        })
+    }
+
+    /// The stored form of an export. No file can hold a part of it unless it holds all.
+    fn exported_form(&mut self, ty: Ty) -> Result<Stored, String> {
+        let stored = self.stored_form(ty)?;
+        let has_struct = stored.find(&|part| matches!(part, Stored::Struct(_))).is_some();
+        match stored.find(&is_transient).filter(|_| has_struct) {
+            Some(part) => Err(format!(
+                "a `{}` holds a `{}`, which the engine cannot save",
+                self.show(ty),
+                part.engine_type()
+            )),
+            None => Ok(stored),
+        }
+    }
+
+    fn hint_of(&mut self, field: &Field, stored: &Stored, exported: bool) -> Res<Hint> {
+        let (declared, ty) = (field.declared(), stored.engine_type());
         let own = match &declared.hint {
             Some((option, value)) if *option != "storage" && exported => {
                 Some(Hint::from_option(*option, value, ty)?)
             }
             _ => declared.ty.as_ref().and_then(|written| self.enum_hint(written)),
         };
-        let hint = Hint::complete(own, ty, &|class| self.native_class(class));
-        Ok(CheckedField {
-            ty,
-            hint,
-            default,
-            initialiser: (!is_zero).then_some(initialiser),
-            onready,
-            getter,
-            setter,
-            field,
-        })
+        if declared.has_option("tool-button") && !field.class.declaration.tool {
+            let fault = Diagnostic::error(declared.span, "only a tool script's buttons can run");
+            return Err(fault.with_help("add `:tool true` to the script"));
+        }
+        let own = own.or_else(|| Hint::bounds(stored).filter(|_| exported));
+        Ok(Hint::complete(own, ty, &|class| self.native_class(class)))
     }
 
     /// The choices of a type written as an enum, or as a container of one.
@@ -306,4 +359,15 @@ impl Checker<'_> {
             })
             .collect()
     }
+}
+
+/// Whether a value means something only while the process runs, so that a file would get it empty.
+fn is_transient(stored: &Stored) -> bool {
+    use VariantType::{Callable, Rid, Signal};
+    let elements = match *stored {
+        Stored::Plain(EngineType::TypedDictionary(key, value)) => [key, value],
+        Stored::Plain(EngineType::TypedArray(element)) => [element; 2],
+        _ => [stored.engine_type().as_element(); 2],
+    };
+    elements.iter().any(|element| matches!(element, Element::Builtin(Callable | Signal | Rid)))
 }

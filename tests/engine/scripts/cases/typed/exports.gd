@@ -22,4 +22,4 @@ func run() -> void:
 	var loaded: Resource = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
 	equal(loaded.worth(), 9 + 20 + 300)
 	loaded.best = {"name": "saved before it had a price"}
-	equal(loaded.worth(), 20 + 300)
+	equal(loaded.worth(), 3 + 20 + 300)

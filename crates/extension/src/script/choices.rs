@@ -1,0 +1,111 @@
+//! The values that a placeholder holds: what the designer chose, and what is shown for it.
+//!
+//! A choice is kept exactly as it was given, and converted each time that it is read. The script
+//! passes through many forms while it is typed, and none of them can spoil or drop a value.
+
+use godot::prelude::*;
+use turmeric_engine_api::{Element, EngineType, Property, Stored, VariantType};
+
+use super::defaults;
+use super::stored::{self, Flaw};
+use crate::engine::{containers, variant};
+use crate::values;
+
+/// What a placeholder knows of one property.
+#[derive(Clone, Default)]
+pub struct Choice {
+    chosen: Option<Variant>,
+    /// The container that was last given out and its twin, to tell whether a tool has changed it.
+    shown: Option<[Variant; 2]>,
+    /// The type that the choice has been reported not to fit.
+    refused_by: Option<Stored>,
+}
+
+impl Choice {
+    pub fn of(value: &Variant) -> Self {
+        Self { chosen: Some(value.clone()), ..Self::default() }
+    }
+
+    /// What assigning a value to an export leaves. The inspector reverts an export, and undoes its
+    /// first change, by assigning the default, or null if that is unknown. It then follows the
+    /// script again.
+    pub fn assigned(&self, value: &Variant, property: &Property) -> Self {
+        let is_null = |value: &Variant| {
+            matches!(variant::type_of(value), VariantType::Nil | VariantType::Object)
+                && variant::word(value) == 0
+        };
+        let holds_null = matches!(property.ty, EngineType::Variant | EngineType::Object(_));
+        let reverts = match default(property) {
+            _ if is_null(value) && !holds_null => true,
+            Some(default) => {
+                containers::are_equal(value, &default) || is_null(value) && is_null(&default)
+            }
+            None => is_null(value) && self.chosen().is_some_and(|chosen| !is_null(chosen)),
+        };
+        if reverts { Self::default() } else { Self::of(value) }
+    }
+
+    pub fn chosen(&self) -> Option<&Variant> {
+        match &self.shown {
+            Some([given, twin]) if !containers::are_equal(given, twin) => Some(given),
+            _ => self.chosen.as_ref(),
+        }
+    }
+
+    /// The export's value, which is null if it has neither a choice nor a known default. A choice
+    /// that does not fit is given as it is, so that it is still saved, and its flaws come once.
+    pub fn read(&mut self, property: &Property) -> (Variant, Vec<Flaw>) {
+        self.chosen = self.chosen().cloned();
+        let (value, mut flaws) = self.value(property);
+        if flaws.is_empty()
+            || self.refused_by.replace(property.stored.clone()).as_ref() == Some(&property.stored)
+        {
+            flaws.clear();
+        }
+        let ty = variant::type_of(&value);
+        if ty < VariantType::Dictionary {
+            self.shown = None;
+            return (value, flaws);
+        }
+        let is_current = |[given, twin]: &[Variant; 2]| {
+            containers::are_equal(given, twin)
+                && containers::are_equal(twin, &value)
+                && (ty > VariantType::Array || containers::same_typed(twin, &value))
+        };
+        let shown = self.shown.take().filter(is_current);
+        let shown = shown.unwrap_or_else(|| [value, self.value(property).0]);
+        (self.shown.insert(shown)[0].clone(), flaws)
+    }
+
+    fn value(&self, property: &Property) -> (Variant, Vec<Flaw>) {
+        let Some(chosen) = &self.chosen else {
+            return (default(property).unwrap_or_default(), Vec::new());
+        };
+        let (mut fitted, findings) = stored::fit(chosen, &property.stored, None);
+        if !findings.misfits.is_empty() {
+            // An object's script may be broken or still loading, so its class cannot be judged.
+            let is_sure = property.stored.find(&names_a_script).is_none();
+            return (chosen.clone(), if is_sure { findings.misfits } else { Vec::new() });
+        }
+        if findings.is_incomplete && matches!(property.stored, Stored::Struct(_)) {
+            fitted = match default(property) {
+                Some(default) => stored::fit(chosen, &property.stored, Some(&default)).0,
+                None => chosen.clone(),
+            };
+        }
+        (fitted, Vec::new())
+    }
+}
+
+fn default(property: &Property) -> Option<Variant> {
+    defaults::of(property).as_ref().map(values::constant)
+}
+
+fn names_a_script(stored: &Stored) -> bool {
+    let elements = match stored.engine_type() {
+        EngineType::TypedDictionary(key, value) => [key, value],
+        EngineType::TypedArray(element) => [element; 2],
+        other => [other.as_element(); 2],
+    };
+    elements.iter().any(|element| matches!(element, Element::Object(of) if of.script.is_some()))
+}
