@@ -307,6 +307,7 @@ impl Values {
             .properties
             .iter()
             .map(|property| StringName::from(property.name.as_str()));
+        let names = names.filter(|name| !placeholder::lacks_choice(owner, name));
         let values = names.filter_map(|name| {
             variant::get_named(&object.as_ref()?.to_variant(), &name).map(|value| (name, value))
         });

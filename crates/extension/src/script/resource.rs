@@ -49,9 +49,9 @@ impl ScriptState {
     fn default_value(&self, name: &StringName) -> Option<Constant> {
         let is_named = spelled(name);
         let default = |property: &Property| {
-            // A placeholder stores only what has a default, so it is given one where only running could tell.
-            let stand_in = || self.runnable().is_none().then(|| Constant::zero(property.ty));
-            property.default.clone().or_else(stand_in)
+            // Null stands for one that only the game can tell, so the inspector can revert to it.
+            let stand_in = || self.runnable().is_none().then_some(Constant::Nil);
+            super::defaults::of(property).or_else(stand_in)
         };
         let outlined = self.describe(|class| {
             class
@@ -205,11 +205,6 @@ impl IScriptExtension for TurmericScript {
         let placeholder = placeholder::create(&this, &owner);
         // SAFETY: the engine takes the placeholder over.
         unsafe { RawPtr::new(placeholder) }
-    }
-
-    #[func(gd_self)]
-    unsafe fn placeholder_erased_rawptr(this: Gd<Self>, placeholder: RawPtr<*mut c_void>) {
-        Self::state(&this).placeholders.forget(placeholder.ptr());
     }
 
     #[func(gd_self)]
