@@ -150,14 +150,15 @@ impl Checker<'_> {
             modules
                 .extend(self.world[module].imports.iter().filter(|&&import| seen.insert(import)));
             let prepare = self.own_preparation(module);
-            steps.push(self.call_plain(prepare, vec![], span));
+            steps.extend(prepare.map(|prepare| self.call_plain(prepare, vec![], span)));
         }
         self.hidden_function(root, TOP_LEVEL, span, |_| steps)
     }
 
-    fn own_preparation(&mut self, module: ModuleId) -> DefId {
+    /// `None` if the module has no inert definition.
+    fn own_preparation(&mut self, module: ModuleId) -> Option<DefId> {
         if let Some(known) = self.world[module].reading.preparation {
-            return known;
+            return Some(known);
         }
         let mut steps = vec![];
         for statement in self.world[module].statements.clone() {
@@ -168,7 +169,10 @@ impl Checker<'_> {
                 steps.push(self.call_part(&stored, Part::Settle));
             }
         }
+        if steps.is_empty() {
+            return None;
+        }
         let made = self.hidden_function(module, TOP_LEVEL, self.start_of(module), |_| steps);
-        *self.world[module].reading.preparation.insert(made)
+        Some(*self.world[module].reading.preparation.insert(made))
     }
 }
