@@ -209,7 +209,8 @@ impl Checker<'_> {
         let (read, span) = (place.read.clone(), place.read.span);
         let ExprKind::Field { base, variant, index } = &read.kind else {
             let is_state = matches!(read.kind, ExprKind::State { .. });
-            return match self.declared_refinement(&read, &place.setup).filter(|_| !is_state) {
+            let declared = self.declared_refinement(&read, &place.setup).filter(|_| !is_state);
+            return match declared.or_else(|| self.engine_element_refinement(&read, &place.setup)) {
                 Some(found) => self.filtered(place, |ck, new| ck.enforce(new, Some(&found), &[])),
                 None => place,
             };

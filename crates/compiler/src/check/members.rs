@@ -55,7 +55,7 @@ impl Checker<'_> {
             return self.call_value(receiver, Arg::all(args), want, span);
         }
         if self.engine_has_members(ty) {
-            return self.engine_member(receiver, name, head, args, want, span);
+            return self.refined_engine_member(receiver, (name, head), args, want, span);
         }
         self.plain_member(receiver, name, head, args, want, span)
     }

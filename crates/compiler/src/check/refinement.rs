@@ -19,7 +19,7 @@ use crate::world::{DefId, DefKind, ModuleId, Namespace};
 pub(crate) struct Refinement {
     pub(super) predicates: Vec<Predicate>,
     /// One for each type argument, or for each of a function's parameters and then its result.
-    pub(super) parts: Vec<Option<Refinement>>,
+    pub(crate) parts: Vec<Option<Refinement>>,
     /// Each member of a union, if any of them is refined.
     pub(super) members: Vec<(Ty, Option<Refinement>)>,
 }
@@ -50,7 +50,7 @@ impl Refinement {
         parts.iter().any(Option::is_some).then(|| Self { parts, ..Self::default() })
     }
 
-    pub(super) fn part(&self, index: usize) -> Option<&Self> {
+    pub(crate) fn part(&self, index: usize) -> Option<&Self> {
         self.parts.get(index)?.as_ref()
     }
 
@@ -212,7 +212,7 @@ impl Checker<'_> {
     }
 
     /// The refinement of the place that an expression reads. `setup` binds its temporaries.
-    pub(super) fn declared_refinement(
+    pub(crate) fn declared_refinement(
         &mut self,
         read: &Expr,
         setup: &[Expr],

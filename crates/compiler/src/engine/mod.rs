@@ -18,6 +18,7 @@ mod members;
 mod names;
 mod operators;
 mod qualified;
+mod refined_containers;
 mod script;
 mod signals;
 mod symbols;
