@@ -8,13 +8,13 @@ use super::frame::Marker;
 use super::unwind::{self, fail};
 use super::{Cursor, Event, Frame, copy_slots, data, effects, generator, land, suspend};
 use crate::code::Code;
-use crate::heap::{ClosureObject, InstanceObject, release};
+use crate::heap::{ClosureObject, Header, InstanceObject, Shape, release};
 use crate::{Boxed, Error, Future, Outcome, Ref, Slot, Status, Thread, error};
 
 pub(super) type Refs = SmallVec<[Ref; 4]>;
 
 /// How many frames' references a chain of tail calls keeps before it lets go of them.
-const MAX_KEEPERS: usize = 32;
+const MAX_KEEPERS: u64 = 256;
 
 /// Does the instruction that an operation came from, in its general form.
 #[inline(never)]
@@ -214,16 +214,31 @@ unsafe fn tail_call(
         let mut kept = retain_arguments(registers.code, at.frame, callee, args);
         kept.extend(owners.iter().map(|&owner| Ref::from_owned(at.frame.get(owner))));
         let kept = bundle(kept);
-        let is_keeper = |at: &Cursor| at.marker() == Some(Marker::Keeper);
-        let below = |at: &Cursor| Some(at.frame.caller()).filter(is_keeper);
-        if std::iter::successors(below(&at), below).nth(MAX_KEEPERS).is_some() {
-            caller = drop_frame(at, &[]);
+        let mut piled = 0;
+        if caller.marker() == Some(Marker::Keeper) {
+            let below = *caller.frame.marker();
+            piled = below.data.0;
+            if piled >= MAX_KEEPERS {
+                (caller, piled) = (drop_frame(at, &[]), 0);
+            } else if is_plain_data(Ref::borrow(&below.kept)) {
+                release(below.kept);
+                (caller, piled) = (caller.frame.caller(), piled.saturating_sub(1));
+            }
         }
-        if !kept.is_null() {
-            caller = caller.push_keeper(kept, code.bytecode().signature.results.len());
-        }
+        caller = caller.push_keeper(kept, code.bytecode().signature.results.len());
+        caller.frame.marker().data = Slot(piled + 1);
     }
     Ok(push_call(thread, caller, code, |frame| copy_slots(&values, frame.0)))
+}
+
+/// Whether a reference holds only text and numbers, so that nothing can tell when it is freed.
+unsafe fn is_plain_data(kept: &Ref) -> bool {
+    if let Some(bundle) = kept.downcast::<Boxed<Bundle>>() {
+        return bundle.0.iter().all(|part| is_plain_data(part));
+    }
+    kept.slot().pointer::<Header>().as_ref().is_none_or(|Header { shape, .. }| {
+        shape.tag() == Shape::STRING || shape.tag() < Shape::INSTANCE && shape.refs() == 0
+    })
 }
 
 /// Releases what a frame owns and what was kept for it, and gives the caller beneath.

@@ -38,7 +38,7 @@ pub(super) const MARKER_SLOTS: usize = size_of::<MarkerSlots>() / size_of::<Slot
 pub(super) enum Marker {
     /// The bottom of a level.
     Boundary,
-    /// Keeps alive all that the frames above it borrow.
+    /// Keeps alive all that the frames above it borrow. `data` counts those of a chain of tail calls.
     Keeper,
     /// `data` is the rescue closure, which the caller holds.
     Catch,
