@@ -8,17 +8,22 @@ use std::sync::{Arc, LazyLock};
 
 use godot::prelude::*;
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_bytecode::Unit;
-use turmeric_engine_api::{Action, EngineType, HostOp, Name};
+use turmeric_engine_api::{Action, Element, EngineType, HostOp, Name, ObjectType, ScriptRef};
 
 use crate::engine::Shared;
 use crate::engine::object::Live;
 
-static NAMED: LazyLock<Mutex<FxHashMap<&'static HostOp, Arc<Named>>>> =
-    LazyLock::new(Mutex::default);
+static NAMED: LazyLock<Mutex<FxHashMap<Key, Arc<Named>>>> = LazyLock::new(Mutex::default);
 
-/// What one operation names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Key {
+    Resource(Name),
+    Script(ScriptRef),
+}
+
+/// One resource or script.
 #[derive(Default)]
 pub struct Named {
     /// The object that it last gave, which may have been freed since.
@@ -36,8 +41,8 @@ struct Holding {
 }
 
 impl Named {
-    pub fn of(op: &'static HostOp) -> Arc<Self> {
-        NAMED.lock().entry(op).or_default().clone()
+    pub fn of(key: Key) -> Arc<Self> {
+        NAMED.lock().entry(key).or_default().clone()
     }
 
     /// Whether it is certain to be loaded.
@@ -55,6 +60,11 @@ impl Named {
             return Ok(known);
         }
         load().inspect(|resource| self.keep(resource))
+    }
+
+    #[inline]
+    pub fn get_script(&self, script: &ScriptRef) -> Result<Variant, String> {
+        self.get_or_load(|| crate::script::resolve(script).map(|script| script.to_variant()))
     }
 
     #[cold]
@@ -99,8 +109,11 @@ impl Holds {
     /// A script does not hold itself, or it would never be freed.
     pub fn new(unit: &Unit, own_path: &str) -> Self {
         let ops = unit.host_calls.iter().filter_map(|call| HostOp::by_number(call.operation));
+        let is_another = |key: &Key| match key {
+            Key::Resource(path) | Key::Script(ScriptRef { path, .. }) => *path != own_path,
+        };
         let named =
-            ops.filter(|op| path_of(op).is_some_and(|path| path != own_path)).map(Named::of);
+            FxHashSet::from_iter(ops.flat_map(keys).filter(is_another)).into_iter().map(Named::of);
         let hold = |named: &Arc<Named>| {
             let mut holding = named.holding.lock();
             holding.holders += 1;
@@ -116,13 +129,25 @@ impl Drop for Holds {
     }
 }
 
-fn path_of(op: &HostOp) -> Option<Name> {
-    match (&op.action, op.result) {
-        (&Action::Preload(path), _) => Some(path),
-        (Action::Script(script), _) => Some(script.path),
-        (Action::New, EngineType::Object(made)) => Some(made.script?.path),
+/// What an operation loads: what it gives or makes, and the scripts that its containers are typed by.
+fn keys(op: &HostOp) -> impl Iterator<Item = Key> {
+    let own = match (&op.action, op.result) {
+        (&Action::Preload(path), _) => Some(Key::Resource(path)),
+        (&Action::Script(script), _) => Some(Key::Script(script)),
+        (Action::New, EngineType::Object(made)) => made.script.map(Key::Script),
         _ => None,
-    }
+    };
+    let tested = if let Action::Is(ty) = op.action { Some(ty) } else { None };
+    let types = op.params.iter().copied().chain([op.result]).chain(tested);
+    let elements = types.flat_map(|ty| match ty {
+        EngineType::TypedArray(element) => [element, Element::Variant],
+        EngineType::TypedDictionary(key, value) => [key, value],
+        _ => [Element::Variant; 2],
+    });
+    own.into_iter().chain(elements.filter_map(|element| match element {
+        Element::Object(ObjectType { script, .. }) => script.map(Key::Script),
+        _ => None,
+    }))
 }
 
 /// Ends every hold, also those of scripts that name each other.

@@ -1,6 +1,6 @@
 //! Constructors of builtin types, and the engine's global functions.
 
-use turmeric_engine_api::{Action, Constant, EngineType, Operator, VariantType, api};
+use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
@@ -14,10 +14,6 @@ use crate::checker::{Checker, Res, already_reported};
 /// Functions on Variants that have a version for each type: `lerpf`, `Vector2.lerp` and so on.
 const TYPED_BY_ARGUMENTS: [&str; 11] =
     ["abs", "ceil", "clamp", "floor", "lerp", "max", "min", "round", "sign", "snapped", "wrap"];
-
-fn is_ordered(builtin: VariantType) -> bool {
-    api::builtin(builtin).members().operators.iter().any(|found| found.operator == Operator::Less)
-}
 
 impl Checker<'_> {
     /// `(Vector2 1.0 2.0)`, `(Array xs)` and the like.
@@ -198,19 +194,6 @@ impl Checker<'_> {
         let deciding = &types[..if name == "lerp" { 2 } else { types.len() }];
         if deciding.contains(&VariantType::Nil) {
             return Ok(Err(values));
-        }
-        // The engine's `clamp` orders whole vectors, where their method takes each component.
-        if name == "clamp" && types[0].is_flat() && is_ordered(types[0]) {
-            let (ty, variant) = (values[0].ty, self.variant_type());
-            let packed = |value| {
-                let value = self.coerce(value, ty);
-                Arg::Done(self.coerce(value, variant))
-            };
-            let (args, clamp) =
-                (values.into_iter().map(packed).collect(), api::globals().method(name));
-            let clamped =
-                self.call_utility(clamp.ok_or_else(|| already_reported(span))?, args, span)?;
-            return Ok(Ok(self.checked(clamped, ty)));
         }
         let whole = deciding.iter().all(|&ty| ty == VariantType::Int) && name != "lerp";
         let has_no_fraction = matches!(

@@ -18,7 +18,7 @@ use super::operation::{Operation, with_variants};
 use crate::engine::call;
 use crate::engine::object::{FREED_ID, Live};
 use crate::engine::variant::Held;
-use crate::named::Named;
+use crate::named::{Key, Named};
 use crate::running::{self, Fault};
 use crate::script::{self, Instance};
 use crate::values::{Absence, Register, describe, give};
@@ -67,29 +67,24 @@ pub fn from_id(op: &'static HostOp) -> Operation {
 }
 
 pub fn preload(op: &'static HostOp, path: Name) -> Operation {
-    let named = Named::of(op);
+    let named = Named::of(Key::Resource(path));
     Operation::new(op, move |_, output| {
-        let shape = output.shape;
         let resource = named.get_or_load(|| {
             let resource = ResourceLoader::singleton().load(path.as_str());
-            let resource =
-                resource.ok_or_else(|| Fault::new(format!("cannot load `{path}`")))?.to_variant();
-            if shape.is_type_of(&resource) { Ok(resource) } else { Err(shape.mismatch(&resource)) }
+            resource
+                .map(|resource| resource.to_variant())
+                .ok_or_else(|| Fault::new(format!("cannot load `{path}`")))
         })?;
         output.put(Held::new(resource))
     })
 }
 
-fn load(script: &ScriptRef) -> Result<Variant, Fault> {
-    script::resolve(script).map(|script| script.to_variant()).map_err(Fault::new)
-}
-
 pub fn script(op: &'static HostOp, script: ScriptRef) -> Operation {
-    let named = Named::of(op);
+    let named = Named::of(Key::Script(script));
     Operation::new(op, move |_, output| match op.result {
         EngineType::Void if named.is_kept() => Ok(()),
-        EngineType::Void => named.get_or_load(|| load(&script)).map(drop),
-        _ => output.put(Held::new(named.get_or_load(|| load(&script))?)),
+        EngineType::Void => named.get_script(&script).map(drop).map_err(Fault::new),
+        _ => output.put(Held::new(named.get_script(&script).map_err(Fault::new)?)),
     })
 }
 
@@ -97,13 +92,13 @@ pub fn new(op: &'static HostOp) -> Operation {
     let EngineType::Object(ty) = op.result else {
         return Operation::failing(op, Fault::new("only an object can be made with `new`"));
     };
-    let (class, new, named) =
-        (StringName::from(ty.class.as_str()), StringName::from("new"), Named::of(op));
+    let (class, new) = (StringName::from(ty.class.as_str()), StringName::from("new"));
+    let script = ty.script.map(|script| (script, Named::of(Key::Script(script))));
     Operation::new(op, move |arguments, output| {
-        let made = match &ty.script {
+        let made = match &script {
             None => ClassDb::singleton().instantiate(&class),
-            Some(script) => {
-                let script = &named.get_or_load(|| load(script))?;
+            Some((script, named)) => {
+                let script = &named.get_script(script).map_err(Fault::new)?;
                 with_variants(arguments, |variants| {
                     call::by_name(script, &new, variants)
                         .map_err(|error| refusal("new", Some(script), variants, error))

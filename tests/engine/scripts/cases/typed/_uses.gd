@@ -121,7 +121,10 @@ func _add_function(function: Dictionary) -> void:
 		var trial := Expression.new()
 		trial.parse("%s(%s)" % [function.name, ", ".join(names)], names)
 		var result: Variant = trial.execute(given.map(Samples.new().ordinary), null, false)
-		if type != "bool" and not trial.has_execute_failed() and result != null:
+		if function.name == "clamp" and type.begins_with("Vector"):
+			# GDScript's function compares whole vectors. Ours is their method, which clamps each component.
+			_add(given, "(clamp a b c)", "a.clamp(b, c)")
+		elif type != "bool" and not trial.has_execute_failed() and result != null:
 			var for_ints: String = FOR_INTS.get(function.name, function.name)
 			_add_call(given, name, for_ints if type == "int" else function.name)
 
