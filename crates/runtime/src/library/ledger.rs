@@ -14,8 +14,10 @@ use parking_lot::Mutex;
 
 use crate::{Boxed, Error, Natives, Ref, StackFrame, report};
 
-/// The recipe of a definition that is state whatever it holds.
-const STATE: i64 = 0;
+/// The recipe of a mutable definition, which is never computed again.
+const MUTABLE: i64 = 0;
+/// The recipe of an object, which may have changed though it looks the same.
+const OBJECT: i64 = 1;
 
 type Handle = Boxed<Mutex<Ledger>>;
 
@@ -34,7 +36,7 @@ struct Entry {
     /// The number of its type.
     ty: i64,
     recipe: i64,
-    /// Its digest when it was computed, unless it is state.
+    /// Its digest when it was computed, if changes in it can be seen.
     first: Option<u64>,
     /// Its digest when the module's statements had run.
     settled: Option<u64>,
@@ -78,7 +80,7 @@ fn is_same(known: Option<u64>, bits: i64, held: &Ref) -> bool {
 /// Notes a value that has just been computed. False if it equals the one in use, which then stays,
 /// since other values may share that one.
 fn record(ledger: &Handle, born: i64, ty: i64, recipe: i64, _: i64, bits: i64, held: Ref) -> bool {
-    let first = if recipe == STATE { None } else { digest(bits, &held) };
+    let first = if recipe == OBJECT { None } else { digest(bits, &held) };
     let entry = &mut ledger.lock().entry;
     if let Some(same) =
         entry.as_mut().filter(|old| old.ty == ty && first.is_some() && old.first == first)
@@ -96,7 +98,8 @@ fn set_aside(ledger: &Handle, reading: i64, completed: i64, _: i64, bits: i64, h
     let Some(entry) = ledger.lock().entry.take_if(|entry| entry.born < reading) else {
         return false;
     };
-    let aside = (entry.born <= completed).then(|| (entry, !is_same(entry.settled, bits, &held)));
+    let is_state = || entry.recipe == MUTABLE || !is_same(entry.settled, bits, &held);
+    let aside = (entry.born <= completed).then(|| (entry, is_state()));
     ledger.lock().aside = aside;
     true
 }

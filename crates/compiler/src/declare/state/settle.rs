@@ -32,17 +32,17 @@ pub(super) struct Stored {
     /// The latest reading that has settled it.
     pub stamp: Expr,
     pub ledger: Expr,
-    /// It is kept whatever it holds.
-    is_state: bool,
+    is_mutable: bool,
+    /// Nothing can be seen of what it holds. A resource does not count, as it is most often a file's.
+    is_object: bool,
     initialiser: DefId,
 }
 
 impl Stored {
     /// Asks the ledger about a value, which goes after the other arguments.
     pub fn ask(&self, question: &str, mut args: Vec<Expr>, value: &Expr) -> Expr {
-        let shown = if self.is_state { Expr::int(0, self.span) } else { value.clone() };
         args.insert(0, self.ledger.clone());
-        args.push(Expr::intrinsic(Intrinsic::ToAny, vec![shown], Ty::ANY, self.span));
+        args.push(Expr::intrinsic(Intrinsic::ToAny, vec![value.clone()], Ty::ANY, self.span));
         native(question, args, Ty::BOOL, self.span)
     }
 }
@@ -52,7 +52,6 @@ impl Checker<'_> {
         let global = self.global(def).filter(|global| global.is_stored())?;
         let (module, name, span) = self.origin(def);
         let (ty, ledger) = (self.function_body(global.initialiser)?.result, self.ledger_type());
-        // Nothing can be seen of what an object holds, but a resource is most often a file's.
         let object = self.as_object(ty).map(|object| self.native_class(object.class));
         Some(Stored {
             def,
@@ -62,7 +61,8 @@ impl Checker<'_> {
             value: Expr::new(ExprKind::Global(global.id), ty, span),
             stamp: self.note(module, &format!("stamp {}", global.id.0), Ty::INT, span),
             ledger: self.note(module, &format!("ledger {name}"), ledger, span),
-            is_state: global.mutable || object.is_some_and(|class| !class.inherits("Resource")),
+            is_mutable: global.mutable,
+            is_object: object.is_some_and(|class| !class.inherits("Resource")),
             initialiser: global.initialiser,
         })
     }
@@ -187,9 +187,13 @@ impl Checker<'_> {
         steps
     }
 
-    /// The ledger takes 0 for the recipe of state.
+    /// The ledger keeps the recipes 0 and 1 for what is state whatever it holds.
     fn recipe(&mut self, stored: &Stored) -> Expr {
-        let recipe = if stored.is_state { 0 } else { positive(self.fingerprint(stored.def)) };
+        let recipe = match stored {
+            Stored { is_object: true, .. } => 1,
+            Stored { is_mutable: true, .. } => 0,
+            _ => positive(self.fingerprint(stored.def)),
+        };
         Expr::int(recipe, stored.span)
     }
 }
