@@ -200,7 +200,7 @@ impl Checker<'_> {
         {
             return self.bind_view(binding, name, place, items);
         }
-        let value = self.annotated(binding.ty, binding.value);
+        let value = self.first_value_of(binding, binding.mutable);
         // Another name for a collection is held to the refinement of its elements.
         let refinement = match binding.ty {
             Some(annotation) => self.refinement(annotation),
@@ -210,6 +210,11 @@ impl Checker<'_> {
                 .and_then(|found| Refinement::of_parts(found.parts)),
         };
         self.bind_refined(binding, refinement, value, items)
+    }
+
+    fn first_value_of(&mut self, binding: &Binding, changes: bool) -> Expr {
+        let value = self.annotated(binding.ty, binding.value);
+        if changes && binding.ty.is_none() { self.engine_accumulator(value) } else { value }
     }
 
     /// `name &place`: the name goes on to see what is assigned to the place.
@@ -332,7 +337,7 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         let bindings = self.bindings(bindings)?;
         let values: Vec<Expr> =
-            bindings.iter().map(|found| self.annotated(found.ty, found.value)).collect();
+            bindings.iter().map(|found| self.first_value_of(found, true)).collect();
         let params: Vec<Ty> = values.iter().map(|value| value.ty).collect();
         let result = match want {
             Want::Type(ty) => ty,

@@ -105,6 +105,8 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     // The language goes before the library does, and takes with it the connections that no object owns.
     let owner = match &instance {
         Some(instance) => Instance::owner_of(instance),
+        // The engine does not guard an object's list of incoming connections against other threads.
+        None if !running::Context::get().is_main() => None,
         // SAFETY: the pointer is to the registered language, or null.
         None => unsafe { Live::from_pointer(crate::language::pointer()) },
     };

@@ -50,6 +50,19 @@ impl Checker<'_> {
         is_needed.then(|| self.general_version(def)).flatten().unwrap_or(def)
     }
 
+    /// The first value of a variable that changes and has no written type. In a general version an
+    /// `int` there becomes a Variant, since it may be about to gather floats.
+    pub(crate) fn engine_accumulator(&mut self, value: Expr) -> Expr {
+        let script = self.world.engine.scripts.get(&self.body.module);
+        let is_general =
+            script.zip(self.body.def).is_some_and(|(it, def)| it.checking_again.contains(&def));
+        if is_general && self.shallow(value.ty) == Ty::INT {
+            self.pack_variant(value)
+        } else {
+            value
+        }
+    }
+
     /// A plain function refuses a `float` when it is compiled, as it does upstream.
     pub(super) fn needs_general_version(&mut self, def: DefId, given: Ty) -> bool {
         let given = self.known(given);
@@ -134,7 +147,7 @@ impl Checker<'_> {
                 return call_exact;
             }
             let Some(second) = second else {
-                let checks = guessed.iter().map(|&index| ck.refuse_fraction(def, &values, index));
+                let checks = guessed.iter().map(|&index| ck.refuse_float(def, &values, index));
                 return after(checks.collect(), call_exact);
             };
             let (span, own) = (call_exact.span, &values[usize::from(ck.is_method(def))..]);
@@ -217,7 +230,9 @@ impl Checker<'_> {
             let header = header_of(&form, DefKind::Function).ok()?;
             let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
             let mut params = ck.engine_enter_function(def);
+            ck.script(ck.body.module).checking_again.push(def);
             let (declared, body) = ck.function_like(&header, &types, signature.result, form.span);
+            ck.script(ck.body.module).checking_again.pop();
             params.extend(declared);
             let function = ck.finish_function(made, params, body, signature.result);
             let is_sound = !ck.body.diagnostics.iter().any(Diagnostic::is_error);
@@ -257,18 +272,30 @@ impl Checker<'_> {
         Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span)
     }
 
-    /// Fails if making an `int` of an argument would change it.
-    fn refuse_fraction(&mut self, def: DefId, values: &[Expr], index: usize) -> Expr {
+    /// Fails if making an `int` of an argument would change it, or the result of a division.
+    fn refuse_float(&mut self, def: DefId, values: &[Expr], index: usize) -> Expr {
         let value = &values[index + usize::from(self.is_method(def))];
         let (span, param) = (value.span, self.signature(def).map(|it| it.params[index].name));
         let message = format!(
-            "`{}` takes `{}` as an `int`, but was given a float with a fraction; write its type",
+            "`{}` takes `{}` as an `int`, but was given a float; write its type",
             self.world[def].name,
             param.unwrap_or_default()
         );
         let whole = self.unpack(value.clone(), Ty::INT);
         let numbers = vec![self.coerce(whole, Ty::FLOAT), self.unpack(value.clone(), Ty::FLOAT)];
         let is_whole = Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span);
-        Expr::branch(is_whole, Expr::nil(span), panic(&message, span), Ty::NIL, span)
+        let (pass, fail) = (Expr::nil(span), panic(&message, span));
+        if self.function_body(def).is_some_and(|function| divides_ints(&function.body)) {
+            let is_float = self.holds_type(value.clone(), VariantType::Float);
+            return Expr::branch(is_float, fail, pass, Ty::NIL, span);
+        }
+        Expr::branch(is_whole, pass, fail, Ty::NIL, span)
     }
+}
+
+fn divides_ints(expr: &Expr) -> bool {
+    let mut divides =
+        expr.ty == Ty::INT && matches!(expr.kind, ExprKind::Intrinsic(Intrinsic::Div, _));
+    expr.for_each_child(|child| divides = divides || divides_ints(child));
+    divides
 }

@@ -61,6 +61,8 @@ pub(crate) struct ModuleScript {
     started_tasks: FxHashMap<Span, DefId>,
     never_wait: FxHashSet<DefId>,
     guessed_ints: FxHashMap<DefId, Vec<usize>>,
+    /// The functions whose bodies are being checked with Variants for those.
+    checking_again: Vec<DefId>,
     general_versions: FxHashMap<DefId, DefId>,
     /// Calls of methods whose signatures were still being inferred.
     late_calls: Vec<methods::LateCall>,

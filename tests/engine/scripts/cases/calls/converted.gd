@@ -14,6 +14,7 @@ const SOURCE := """(defgodot-script Clerk :extends RefCounted :fields ((kept : (
   (defn hand-on [xs : (Array int) action : Callable] (action.call xs))
   (defn keep [data : Dictionary] (set! kept (at data "xs")))
   (defn add [] (kept.append 5))
+  (defn take [xs : (Array int)] (set! kept xs))
   (defn total [xs : (Array int)] : int (let [^mut sum 0] (for-each [x xs] (inc! sum x)) sum)))"""
 
 const FIXED := [1, 2]
@@ -66,3 +67,8 @@ func run() -> void:
 	clerk.kept.append(6)
 	clerk.add()
 	equal(Array(clerk.kept), [1, 5, 6, 5])
+
+	# Nothing else holds a literal, so its copy is the script's own.
+	clerk.take([1])
+	clerk.kept.append(2)
+	equal(Array(clerk.kept), [1, 2])

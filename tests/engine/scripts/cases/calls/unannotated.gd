@@ -27,7 +27,10 @@ const SOURCE := """(defn share [part] (/ part 4))
   (defn repeated [n] [n (+ n 1)])
   (defn handler [] : Callable (fn [n] (/ n 4)))
   (defn named [] : Callable share)
-  (defn bound [] : Array (let [guessed (fn [n] (/ n 7)) written (fn [n : int] n)] [guessed written])))"""
+  (defn bound [] : Array (let [guessed (fn [n] (/ n 7)) written (fn [n : int] n)] [guessed written]))
+  (defn gathered [n] (let [^mut total 0] (for-range [i 0 3] (inc! total n)) total))
+  (defn looped [n] (let next [left 3 total 0] (if (= left 0) total (next (- left 1) (+ total n)))))
+  (defn halves [n] [(/ n 2)]))"""
 
 
 class Twin:
@@ -36,6 +39,8 @@ class Twin:
 	func third(n): return n / 3
 	func flipped(n): return -n
 	func length(n): return abs(n)
+	func gathered(n): return n + n + n
+	func looped(n): return n + n + n
 	func floored(n): return max(n, 0)
 	func early(n): return n if n < 1 else 1
 	func scaled(n = 10): return n * 3
@@ -52,7 +57,7 @@ class Twin:
 func run() -> void:
 	var gauge: Node = adopt(compile(SOURCE).new())
 	var twin := Twin.new()
-	for method: String in ["third", "flipped", "length", "floored", "early", "scaled", "halved", "written", "through_helper", "spend"]:
+	for method: String in ["third", "flipped", "length", "gathered", "looped", "floored", "early", "scaled", "halved", "written", "through_helper", "spend"]:
 		for number: Variant in [7, 7.0, 0.25, -2.5]:
 			equal(gauge.call(method, number), twin.call(method, number))
 	equal(gauge.third(Vector2(3, 6)), twin.third(Vector2(3, 6)))
@@ -75,6 +80,8 @@ func run() -> void:
 	gauge.repeated(2.0)
 	gauge.repeated(2.5)
 	expect_error("takes `n` as an `int`", ".tur:22")
+	gauge.halves(3.0)
+	expect_error("takes `n` as an `int`", ".tur:28")
 
 	var base := write("base.tur", """(defgodot-script Base :extends RefCounted
   (defn cost [n] (/ n 2))
