@@ -118,6 +118,8 @@ pub enum Action {
     Is(EngineType),
     /// `(value) -> bool`: GDScript's truth of any value. For an object: neither null nor freed.
     Truth,
+    /// The same for the result of a dynamic call, which fails if the call is still waiting.
+    TruthOfResult,
     /// `(int) -> object`: null for 0, and fails if there is no such object of type `result`.
     ObjectFromId,
     /// `() -> StringName` or `NodePath`, made once.

@@ -117,7 +117,14 @@ impl Checker<'_> {
 
     pub(crate) fn truth(&mut self, value: Expr) -> Expr {
         let span = value.span;
-        self.host(Action::Truth, vec![value], Ty::BOOL, span)
+        let is_result = as_host(&value).is_some_and(|(op, _)| {
+            matches!(
+                op.action,
+                Action::Call { .. } | Action::GetOrCall { .. } | Action::VarargMethod { .. }
+            ) && op.result == EngineType::Variant
+        });
+        let action = if is_result { Action::TruthOfResult } else { Action::Truth };
+        self.host(action, vec![value], Ty::BOOL, span)
     }
 
     /// An object's instance id, or the number of a Variant's type.

@@ -114,6 +114,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         }),
 
         Action::Callable { params, result } => closures::to_callable(op, params, *result),
+        Action::TruthOfResult => signals::truth_of_result(op),
         Action::Await => signals::wait(op),
     }
 }

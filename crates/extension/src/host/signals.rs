@@ -14,7 +14,7 @@ use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 use super::callables::{self, Body};
 use super::operation::Operation;
 use crate::engine::call::{BuiltinMethod, CallError};
-use crate::engine::object::Live;
+use crate::engine::object::{self, Live};
 use crate::engine::variant::{self, Held};
 use crate::running::{self, Fault};
 use crate::values::{self, Owned, Shape, State};
@@ -130,6 +130,28 @@ pub fn wait(op: &'static HostOp) -> Operation {
         };
         // SAFETY: the result is a reference to a future of a Variant.
         unsafe { output.put_registers(&[values::give(future)]) };
+        Ok(())
+    })
+}
+
+/// What a waiting call gives in place of its result would pass any test.
+pub fn truth_of_result(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let result = arguments.get(0).held();
+        let is_waiting = match variant::type_of(&result) {
+            VariantType::Signal => Live::find(variant::signal_owner(&result))
+                .is_some_and(|owner| owner.is_class("TurmericTask")),
+            VariantType::Object => {
+                object::is_counted(variant::word(&result)) && completion_of(&result).is_some()
+            }
+            _ => false,
+        };
+        if is_waiting {
+            return Err(Fault::new(
+                "this call has to wait, so its result is not ready; `await` it",
+            ));
+        }
+        output.put_word(result.booleanize().into());
         Ok(())
     })
 }

@@ -15,8 +15,9 @@ use crate::engine::call;
 use crate::engine::containers::{self, Typing};
 use crate::engine::object::{ClassTest, Live};
 use crate::engine::variant;
+use crate::named::{Key, Named};
 use crate::running::Fault;
-use crate::script::{self, Instance};
+use crate::script::Instance;
 
 /// How a type lies in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,8 +210,7 @@ fn typing(element: Element) -> Typing {
         Element::Object(object) => (object.class.as_str().into(), object.script.filter(is_script)),
         _ => (StringName::default(), None),
     };
-    let script =
-        script.and_then(|script| script::resolve(&script).ok()).map(|script| script.to_variant());
+    let script = script.and_then(|script| Named::of(Key::Script(script)).get_script(&script).ok());
     Typing {
         ty: EngineType::from(element).variant_type(),
         class,

@@ -30,7 +30,7 @@ func run() -> void:
 
 	equal([node.take(-128), node.first([65535])], [-128, 65535])
 	node.take(128)
-	expect_error("128 does not fit in int8")
+	expect_error("128 does not fit in int8", ":5")
 	node.first([65536])
 	expect_error("65536 does not fit in uint16", ":6")
 

@@ -36,10 +36,23 @@ func run() -> void:
 	heir.unforeseen()
 	expect_error("has to wait", "base.tur:1")
 
+	var asker: RefCounted = compile("""(defn asks [other : Variant wake : Signal] : int
+  (if (.price other wake) 1 2))""").new()
+	for other: Object in [heir, self]:
+		asker.asks(other, wake)
+		expect_error("result is not ready", ".tur:2")
+	equal(asker.asks(heir, Signal()), 1)
+	wake.emit()
+
 	refuse("""(defgodot-script Slow :extends Control
   (defn _has-point [point] (await resized) true))""", "needs its result at once", 2)
 	refuse("""(defgodot-script Hasty :extends Node (defn ask [] : int (await ready) 1)
   (defn tell [] (print "it is " (ask))))""", "not ready yet", 2)
+
+
+func price(source: Signal) -> int:
+	await source
+	return 0
 
 
 func woken(call: Variant) -> Variant:
