@@ -110,6 +110,8 @@ pub struct Property {
     pub type_number: u32,
     /// `(Instance) -> ()`: gives the field its first value. Absent if that is all zero bits.
     pub initialiser: Option<usize>,
+    /// `(Instance) -> ()`: gives an `:onready` field the value that it has once the node is ready.
+    pub onready: Option<usize>,
     /// `(Instance) -> ty`. If absent, the slots from `slot` on hold a `ty`: read them.
     pub getter: Option<usize>,
     /// `(Instance ty) -> ()`. If absent, write the slots.

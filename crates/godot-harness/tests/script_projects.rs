@@ -16,7 +16,12 @@ fn the_spike_loads_and_runs_a_script() -> Result<()> {
 #[test]
 fn an_open_scene_keeps_its_values_through_edits() -> Result<()> {
     let project = Project::copy(EDITOR_PROJECT)?;
-    project.editor("res://edit_driver.gd")?.expect("mistake").run()?.reject("GAME CODE RAN")?;
+    project
+        .editor("res://edit_driver.gd")?
+        .expect("mistake")
+        .expect("`bows` expected Vector2")
+        .run()?
+        .reject("GAME CODE RAN")?;
     Ok(())
 }
 

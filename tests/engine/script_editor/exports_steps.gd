@@ -33,6 +33,11 @@ func change_exports() -> void:
 	edit(KITE, "spars : int])\n(defn square [] (Frame 4", "spars : int span : float])\n(defn square [] (Frame 4 1.5")
 	check(kite.get("frame") == {"spars": 6, "span": 1.5}, "a struct's new field shows its default")
 
+	edit(KITE, "(bows : (Vec int))", "(bows : Vector2)")
+	check("bows = Array[int]([2])" in _saved(kite), "a value that no longer fits is reported, and still saved")
+	edit(KITE, "(bows : Vector2)", "(bows : (Vec float))")
+	check(is_same(kite.get("bows")[0], 2.0), "it is converted once it fits again")
+
 	kite.set("lean", deg_to_rad(45))
 	kite.set("gust", null)
 	edit(KITE, "deg-to-rad 45", "deg-to-rad 30")

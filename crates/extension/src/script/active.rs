@@ -125,6 +125,7 @@ impl Active {
     }
 
     fn read(&self, index: usize) -> Variant {
+        self.recall_fresh_loans(Some(index));
         match self.version.class.properties[index].loan {
             Some(_) => self.lend(index),
             None => self.read_through_getter(index),

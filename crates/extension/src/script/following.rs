@@ -31,8 +31,9 @@ pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Versio
     let is_renewed = |property: &Property| {
         property.is_button || old.properties.iter().all(|old| old.slot != property.slot)
     };
-    let renewed: Vec<_> =
+    let mut renewed: Vec<_> =
         (0..new.properties.len()).filter(|&index| is_renewed(&new.properties[index])).collect();
+    renewed.sort_by_key(|&index| new.properties[index].onready.is_some());
     let is_new = |name: &str| {
         new.methods.iter().any(|method| method.name == name)
             && old.methods.iter().all(|method| method.name != name)
@@ -51,15 +52,14 @@ pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Versio
         if !ptr::eq(&*active.version, version) {
             continue;
         }
+        let ready =
+            || Gd::<Node>::try_from_instance_id(owner).ok().filter(|node| node.is_node_ready());
         for &index in &renewed {
-            if !renew(&active, index, previous) && !spoilt.contains(&index) {
+            if !renew(&active, index, previous, ready().is_some()) && !spoilt.contains(&index) {
                 spoilt.push(index);
             }
         }
-        if !switches.is_empty()
-            && let Ok(mut node) = Gd::<Node>::try_from_instance_id(owner)
-            && node.is_node_ready()
-        {
+        if let Some(mut node) = ready() {
             switches.iter().for_each(|(_, switch)| switch(&mut node, true));
         }
     }
@@ -75,11 +75,12 @@ pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Versio
 
 /// Gives a field its first value, and then whatever fits of the value that it had under another
 /// type. False if some of that is lost.
-fn renew(active: &Active, index: usize, previous: &Version) -> bool {
+fn renew(active: &Active, index: usize, previous: &Version, is_ready: bool) -> bool {
     let property = &active.version.class.properties[index];
     // An earlier version may have left a value in these slots.
     instance::clear_field(&active.state, property);
     property.initialiser.map(|initialiser| active.run(initialiser));
+    property.onready.filter(|_| is_ready).map(|onready| active.run(onready));
     let mut earlier = previous.class.properties.iter();
     let earlier = earlier.position(|old| old.name == property.name && !property.is_button);
     let Some(earlier) = earlier else { return true };

@@ -14,12 +14,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::Guard;
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_engine_api::{Property, ScriptClass, ScriptId, VariantType};
 
 use super::active::Active;
 pub use super::following::follow_reload;
-use super::loans::Loan;
+use super::loans::Loans;
 use super::placeholder;
 use super::state::ScriptState;
 use super::version::{Call, Member, Version};
@@ -41,7 +40,7 @@ pub struct Instance {
     resource: Counted,
     /// The engine's object around this one.
     pub(super) handle: *mut c_void,
-    pub(super) loans: Mutex<Vec<Loan>>,
+    pub(super) loans: Loans,
 }
 
 impl Instance {
@@ -64,7 +63,7 @@ impl Instance {
             script: script.clone(),
             resource,
             handle: ptr::null_mut(),
-            loans: Mutex::default(),
+            loans: Loans::default(),
         }))
     }
 
@@ -106,7 +105,9 @@ impl Instance {
     #[inline]
     pub(super) fn read_field(&self, name: &StringName) -> Option<Held> {
         self.peek(|version| match *version.members.get(name)? {
-            Member::Property(index) if version.class.properties[index].getter.is_none() => {
+            Member::Property(index)
+                if version.class.properties[index].getter.is_none() && !self.loans.are_fresh() =>
+            {
                 Some(read_field(version, index, &self.state))
             }
             _ => None,
@@ -176,7 +177,7 @@ impl Instance {
     ) -> Result<(), CallError> {
         // SAFETY: passed on to the caller. The reference is not used once a script has run.
         let (instance, context) = (unsafe { &*this }, Context::get());
-        if context.is_main() {
+        if context.is_main() && !instance.loans.are_fresh() {
             // SAFETY: this is the main thread, and scripts run only inside `enter`.
             let version = unsafe { instance.script.version.borrow(context) };
             let version =
@@ -210,6 +211,7 @@ impl Instance {
         // SAFETY: passed on to the caller.
         let found = unsafe { &*this }.activate(|version| version.calls.get(name).copied());
         let (active, call) = found.ok_or(CallError::NoSuchMethod)?;
+        active.recall_fresh_loans(None);
         variant::assign(result, active.call(call, arguments)?);
         Ok(())
     }

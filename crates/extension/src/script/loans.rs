@@ -8,7 +8,7 @@
 //! A copy does not follow later changes of the field, so it can be kept to compare with.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use godot::prelude::*;
 use parking_lot::Mutex;
@@ -31,9 +31,27 @@ const MOST_LOANS: usize = 16;
 const FRAME_ALLOWANCE: usize = 1_000_000;
 const LOOK_COST: std::ops::RangeInclusive<usize> = 100..=10_000;
 
+/// How many of the engine's calls and reads after a loan begin by settling it.
+const FRESH_ENTRIES: u8 = 8;
+
 static FRAME: AtomicU64 = AtomicU64::new(0);
 /// The objects that have lent something on the main thread.
 static LENDERS: LazyLock<Mutex<FxHashSet<u64>>> = LazyLock::new(Mutex::default);
+
+/// The loans of one instance.
+#[derive(Default)]
+pub struct Loans {
+    open: Mutex<Vec<Loan>>,
+    /// How many more entries from the engine are to settle them all.
+    fresh_entries: AtomicU8,
+}
+
+impl Loans {
+    #[inline(always)]
+    pub fn are_fresh(&self) -> bool {
+        self.fresh_entries.load(Ordering::Relaxed) > 0
+    }
+}
 
 pub struct Loan {
     /// That of the field.
@@ -97,10 +115,36 @@ impl Loan {
 }
 
 impl Active {
-    fn with_loans<T>(&self, work: impl FnOnce(&mut Vec<Loan>) -> T) -> Option<T> {
+    fn with_all_loans<T>(&self, work: impl FnOnce(&Loans) -> T) -> Option<T> {
         Instance::with(Instance::owner_of(&self.state)?, |instance| {
-            (*instance.state() == self.state).then(|| work(&mut instance.loans.lock()))
+            (*instance.state() == self.state).then(|| work(&instance.loans))
         })?
+    }
+
+    fn with_loans<T>(&self, work: impl FnOnce(&mut Vec<Loan>) -> T) -> Option<T> {
+        self.with_all_loans(|loans| work(&mut loans.open.lock()))
+    }
+
+    /// Settles the loans of all fields but one, if they were made just now. What follows a change
+    /// may never use the field, and yet depend on its setter or on a vector that it shares.
+    pub(super) fn recall_fresh_loans(&self, except: Option<usize>) {
+        let properties = &self.version.class.properties;
+        if !properties.iter().any(|property| property.loan.is_some()) || !Context::get().is_main() {
+            return;
+        }
+        let slots = self.with_all_loans(|loans| {
+            let open = loans.open.lock();
+            let entries = loans.fresh_entries.load(Ordering::Relaxed);
+            let left = if open.is_empty() { 0 } else { entries.saturating_sub(1) };
+            loans.fresh_entries.store(left, Ordering::Relaxed);
+            Vec::from_iter(open.iter().map(|loan| loan.slot).filter(|_| entries > 0))
+        });
+        let slots = slots.unwrap_or_default();
+        for (index, property) in properties.iter().enumerate() {
+            if slots.contains(&property.slot) && except != Some(index) {
+                self.recall(index);
+            }
+        }
     }
 
     /// Takes a field's loans out, oldest first. Its accessors can then run without finding them.
@@ -158,6 +202,7 @@ impl Active {
         self.keep_loans(property, loans);
         if let Some(owner) = Instance::owner_of(&self.state).filter(|_| Context::get().is_main()) {
             LENDERS.lock().insert(owner.id());
+            self.with_all_loans(|all| all.fresh_entries.store(FRESH_ENTRIES, Ordering::Relaxed));
         }
         copy
     }

@@ -68,8 +68,6 @@ impl Placeholders {
         outlined.or_else(|| Some(Constant::zero(self.node_container(name)?.ty)))
     }
 
-    pub fn forget(&self, _placeholder: *mut c_void) {}
-
     pub fn owners(&self) -> Vec<InstanceId> {
         self.owners.lock().iter().copied().collect()
     }

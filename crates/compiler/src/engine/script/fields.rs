@@ -114,11 +114,49 @@ impl Checker<'_> {
             }
             Some(default) => {
                 let value = self.check(default, field.ty);
+                self.refuse_early_reads(field, &value);
                 let instance = self.body.scope.get(*INSTANCE).map(|local| (*INSTANCE, local));
                 self.enforce(value, field.refinement.as_ref(), instance.as_slice())
             }
             None => self.deep_zero(field.ty, declared.span),
         }
+    }
+
+    /// Reports each field that an initialiser uses before that field's own has run.
+    fn refuse_early_reads(&mut self, field: &Field, value: &Expr) {
+        let turn = |field: &Field| {
+            let depth = field.class.lineage().count();
+            (field.declared().section == Section::Onready, depth, field.index)
+        };
+        let (own, mut pending) = (self.body.scope.get(*INSTANCE), vec![value]);
+        while let Some(expr) = pending.pop() {
+            if let ExprKind::State { instance, slot } = &expr.kind
+                && matches!(instance.kind, ExprKind::Local(local) if Some(local) == own)
+                && let Some(used) = self.field_in_slot(&field.class, *slot)
+                && used.declared().default.is_some()
+                && used.ty != Ty::ERROR
+                && turn(&used) >= turn(field)
+            {
+                let (name, at) = used.written();
+                let fault = Diagnostic::error(expr.span, format!("`{name}` has no value yet"));
+                self.report(fault.with_note(at, "it gets one here").with_help(
+                    "fields get their values in the order written, and `:onready` ones last",
+                ));
+            }
+            // A closure may be called at any later time.
+            if !matches!(expr.kind, ExprKind::Lambda(..)) {
+                expr.for_each_child(|child| pending.push(child));
+            }
+        }
+    }
+
+    fn field_in_slot(&mut self, class: &Arc<Class>, slot: u32) -> Option<Arc<Field>> {
+        class.lineage().find_map(|level| {
+            self.script(level.module).fields.values().find_map(|field| match field {
+                Lazy::Done(field) if field.slot == slot => Some(field.clone()),
+                _ => None,
+            })
+        })
     }
 
     /// The method that `:get` or `:set` names.

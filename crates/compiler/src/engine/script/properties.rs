@@ -1,6 +1,6 @@
 //! Fields and exports as the engine's properties.
 
-use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw};
+use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw, VariantType};
 
 use super::assemble::Roots;
 use super::declaration::Section;
@@ -43,7 +43,7 @@ impl Checker<'_> {
             written: declared.name,
             ty,
             stored,
-            is_button: hint.is_button(),
+            is_button: hint.is_button() && ty.variant_type() == VariantType::Callable,
             hint: hint.kind,
             hint_string: hint.text,
             usage,
@@ -55,6 +55,7 @@ impl Checker<'_> {
             width: turmeric_codegen::layout(self.types, field.ty).len() as u32,
             type_number: field.ty.number(),
             initialiser: initialiser.map(&mut root),
+            onready: checked.onready.map(&mut root),
             getter: checked.getter.map(&mut root),
             setter: checked.setter.map(&mut root),
             raw: match checked.raw {

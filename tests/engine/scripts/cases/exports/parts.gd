@@ -10,14 +10,14 @@ func run() -> void:
 
 	var caravan: Node = spawn("caravan.tur")
 	caravan.toll.weight = 20
-	equal([caravan.toll.weight, caravan.tolls_set], [9, 1])
+	equal([caravan.tolls_set, caravan.toll.weight], [1, 9])
 	var toll: Dictionary = caravan.toll
 	toll.weight = 3
 	caravan.toll = toll
 	equal([caravan.toll.weight, caravan.tolls_set], [3, 2])
 	caravan.toll.weight = 4
 	await frames(2)
-	equal(caravan.tolls_set, 3)
+	equal(caravan.get_meta("toll"), 4)
 
 	caravan.stops.append("inn")
 	var scene := PackedScene.new()
@@ -33,7 +33,7 @@ func _travel(caravan: Node) -> Array:
 	caravan.spares.append({"label": "axle", "weight": 100})
 	caravan.stops.append("bridge")
 	caravan.stops.sort()
-	seen.append_array([caravan.summary(), caravan.route_length()])
+	seen.append_array([caravan.route_length(), caravan.summary()])
 
 	var stops: Array = caravan.stops
 	var crate: Dictionary = caravan.lead.load[1]
