@@ -28,7 +28,7 @@ impl Checker<'_> {
     }
 
     /// The element of a vector, or of an engine array of Turmeric's values.
-    fn stored_element(&mut self, ty: Ty) -> Option<Ty> {
+    pub(super) fn stored_element(&mut self, ty: Ty) -> Option<Ty> {
         let array = self.container(ty).filter(|found| found.builtin == VariantType::Array);
         let opaque = array.map(|found| found.element).filter(|&element| self.is_opaque(element));
         opaque.or_else(|| Some(self.library_args(ty, "Vec")?[0]))
@@ -117,14 +117,14 @@ impl Checker<'_> {
     }
 
     /// A function from a `ty` to its stored form, as a Variant.
-    fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+    pub(super) fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
         self.closure(&[ty], span, |ck, mut args| {
             ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
         })
     }
 
     /// The inverse of [`Self::storer`].
-    fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+    pub(super) fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
         let variant = self.variant_type();
         self.closure(&[variant], span, |ck, mut args| ck.restored(args.remove(0), ty))
     }
@@ -150,7 +150,7 @@ impl Checker<'_> {
         Ok(after(setup, self.construct(0, values, ty, span)))
     }
 
-    fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
+    pub(super) fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
         let dictionary = self.builtin_type(VariantType::Dictionary);
         let entries = self.unpack(entries.clone(), dictionary);
         self.element_at(entries, Arg::Done(Expr::str(&godot_name(&name), span)), span)
