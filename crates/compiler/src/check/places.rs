@@ -84,7 +84,9 @@ impl Checker<'_> {
             [target, amount] => (self.place(target)?, self.infer(amount)),
             _ => return Err(malformed(span, &format!("({name} place amount)"))),
         };
-        let Place { setup, read, store } = place;
+        let Place { mut setup, read, store } = place;
+        // As in GDScript, the place is read last: computing the amount may change it, or wait.
+        let amount = if may_run_code(&amount) { self.hoist(amount, &mut setup) } else { amount };
         let value = self.binary(operator, read.clone(), amount, span)?;
         let value = self.coerce(value, read.ty);
         self.suggest_float(&args[0], &value);
@@ -328,6 +330,22 @@ impl Checker<'_> {
         };
         Place { setup, read: field.of(read, span), store }
     }
+}
+
+/// Whether an expression does more than read and do arithmetic.
+fn may_run_code(expr: &Expr) -> bool {
+    use Intrinsic::{Add, Convert, Div, Mul, Neg, Sub};
+    let mut found = !matches!(
+        expr.kind,
+        ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Field { .. }
+            | ExprKind::State { .. }
+            | ExprKind::Intrinsic(Add | Sub | Mul | Div | Neg | Convert, _)
+    );
+    expr.for_each_child(|child| found = found || may_run_code(child));
+    found && ![Ty::NEVER, Ty::ERROR].contains(&expr.ty)
 }
 
 fn immutable(name: Name, span: Span, bound: Span) -> Store {

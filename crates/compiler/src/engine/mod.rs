@@ -27,6 +27,7 @@ mod upstream;
 
 use rustc_hash::FxHashMap;
 pub use script::{Script, script_header};
+pub(crate) use script::{is_pure, is_pure_native};
 use turmeric_ir::{EffectId, Ty};
 use turmeric_syntax::Span;
 

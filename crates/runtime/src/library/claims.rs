@@ -21,6 +21,10 @@ static RELEASED: Condvar = Condvar::new();
 
 pub(super) fn register(natives: &mut Natives) {
     natives.add("top-level-claim", |key: i64, shared: bool, _: Ref| claim(key, shared));
+    natives.add("top-level-is-idle", |key: i64| {
+        let thread = std::thread::current().id();
+        !CLAIMS.lock().iter().any(|claim| claim.key == key && claim.thread == thread)
+    });
     natives.add("top-level-release", release);
     natives.add(
         "top-level-require",

@@ -24,6 +24,8 @@ type Handle = Boxed<Mutex<Ledger>>;
 #[derive(Default)]
 struct Ledger {
     entry: Option<Entry>,
+    /// The entry that the last value computed took the place of.
+    former: Option<Entry>,
     /// The entry of the value that is put aside while the module's statements run again, and
     /// whether that value is state.
     aside: Option<(Entry, bool)>,
@@ -63,6 +65,18 @@ pub(super) fn register(natives: &mut Natives) {
         let frame = StackFrame { function: "".into(), file: file.into(), line: line as u32 };
         report(&Error { stack: vec![frame], ..Error::new(message) });
     });
+    // What has been carried over from another type is state, and as old as what it came from.
+    natives.add("ledger-note-carried", |ledger: &Handle| {
+        if let Ledger { entry: Some(entry), former: Some(former), .. } = &mut *ledger.lock() {
+            *entry = Entry { born: former.born, first: None, settled: None, ..*entry };
+        }
+    });
+    // Forgets a value, if this reading computed it and its statements have left it as it was.
+    natives.add("ledger-retracts", |ledger: &Handle, reading: i64| {
+        let is_untouched =
+            |entry: &mut Entry| entry.first.is_some() && entry.first == entry.settled;
+        ledger.lock().entry.take_if(|entry| entry.born == reading && is_untouched(entry)).is_some()
+    });
     natives.add("ledger-record", record);
     natives.add("ledger-set-aside", set_aside);
     natives.add("ledger-restores", restores);
@@ -81,14 +95,14 @@ fn is_same(known: Option<u64>, bits: i64, held: &Ref) -> bool {
 /// since other values may share that one.
 fn record(ledger: &Handle, born: i64, ty: i64, recipe: i64, _: i64, bits: i64, held: Ref) -> bool {
     let first = if recipe == OBJECT { None } else { digest(bits, &held) };
-    let entry = &mut ledger.lock().entry;
+    let Ledger { entry, former, .. } = &mut *ledger.lock();
     if let Some(same) =
         entry.as_mut().filter(|old| old.ty == ty && first.is_some() && old.first == first)
     {
         same.recipe = recipe;
         return false;
     }
-    *entry = Some(Entry { born, ty, recipe, first, settled: first });
+    *former = entry.replace(Entry { born, ty, recipe, first, settled: first });
     true
 }
 

@@ -8,6 +8,7 @@ use turmeric_ir::Ty;
 use turmeric_syntax::Name;
 
 use super::settle::Part;
+use super::turns::Turn;
 use crate::checker::Checker;
 use crate::world::{DefId, ModuleId};
 use crate::{Compiler, Outcome, Script, Sources};
@@ -49,8 +50,8 @@ struct History {
 #[derive(Default)]
 pub(crate) struct Reading {
     number: Option<u32>,
-    /// How many statements stand above each definition.
-    pub statements_above: FxHashMap<DefId, i64>,
+    /// Those of its guarded definitions, once code is generated for any.
+    pub turns: Option<FxHashMap<DefId, Turn>>,
     /// The stored definitions that each of its functions names.
     pub reads: FxHashMap<DefId, Vec<DefId>>,
     /// The functions that have been written for its definitions.

@@ -15,6 +15,7 @@ mod inert;
 mod recipe;
 mod settle;
 mod statements;
+mod turns;
 
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Repr, Ty, TypeDef};

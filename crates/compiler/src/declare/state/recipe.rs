@@ -17,9 +17,13 @@ impl Checker<'_> {
         if matches!(self.world[def].kind, DefKind::Global | DefKind::Dynamic) {
             // What a variable held at first says nothing of what it holds now.
             let constant = self.global(def).filter(|global| !global.mutable);
+            if constant.is_some() && self.follows_statements(def) {
+                self.edition(self.world[def].module).hash(hasher);
+            }
             return Vec::from_iter(constant.map(|global| global.initialiser));
         }
-        let (module, mut named, mut homes) = (self.world[def].module, vec![], vec![]);
+        let mut named = self.callees(def);
+        let module = self.world[def].module;
         named.extend(self.world[module].reading.reads.get(&def).into_iter().flatten());
         let Some(function) = self.function_body(def) else { return named };
         let mut pending = vec![&function.body];
@@ -28,15 +32,27 @@ impl Checker<'_> {
             expr.for_each_child(|child| pending.push(child));
             (discriminant(&expr.kind), expr.ty, pending.len() - before).hash(hasher);
             if let ExprKind::Call(callee, _) | ExprKind::Function(callee) = &expr.kind {
-                let called = DefId::from(callee.id);
-                (self.world[called].name.as_str(), &callee.type_args).hash(hasher);
-                named.push(called);
-                self.instance_homes(callee, &mut homes);
+                (self.world[DefId::from(callee.id)].name.as_str(), &callee.type_args).hash(hasher);
             }
             details(&expr.kind).hash(hasher);
         }
+        named
+    }
+
+    /// The functions that a function may call by name, or through a class.
+    pub(super) fn callees(&mut self, def: DefId) -> Vec<DefId> {
+        let (mut named, mut homes) = (vec![], vec![]);
+        let Some(function) = self.function_body(def) else { return named };
+        let mut pending = vec![&function.body];
+        while let Some(expr) = pending.pop() {
+            expr.for_each_child(|child| pending.push(child));
+            if let ExprKind::Call(callee, _) | ExprKind::Function(callee) = &expr.kind {
+                named.push(callee.id.into());
+                self.instance_homes(callee, &mut homes);
+            }
+        }
         // Which instances serve a generic call is known only in code generation.
-        homes.extend((!homes.is_empty()).then_some(module));
+        homes.extend((!homes.is_empty()).then_some(self.world[def].module));
         for home in homes {
             let is_instance =
                 |def: &&DefId| matches!(self.world[**def].kind, DefKind::InstanceMethod(_));

@@ -24,7 +24,7 @@ pub(crate) enum Part {
 
 /// A stored definition and the globals that go with it.
 pub(super) struct Stored {
-    def: DefId,
+    pub def: DefId,
     pub module: ModuleId,
     pub name: Name,
     pub span: Span,
@@ -104,7 +104,7 @@ impl Checker<'_> {
         let (claim, release) = self.claim(key.into(), span);
         let cycle = format!("`{}` is used while its own value is being computed", stored.name);
 
-        let mut compute = Vec::from_iter(self.order_check(stored));
+        let mut compute = self.await_turn(stored);
         let mut steps = if self.world.options.engine {
             self.review(stored, compute)
         } else {
@@ -123,21 +123,6 @@ impl Checker<'_> {
         ]
     }
 
-    /// A definition may be computed ahead of its turn, but not ahead of a statement above it, which
-    /// might change what it is computed from.
-    fn order_check(&mut self, stored: &Stored) -> Option<Expr> {
-        let above = *self.world[stored.module].reading.statements_above.get(&stored.def)?;
-        if above == 0 || self.global(stored.def)?.guard.is_none() {
-            return None;
-        }
-        let progress = self.progress(stored.module, stored.span);
-        let fault = format!(
-            "`{}` is used before the statements above its `def` have run; move it above them",
-            stored.name
-        );
-        Some(require(compare(Intrinsic::Ge, &progress, above), &fault))
-    }
-
     /// Computes the value, after `checks`, unless an earlier reading has left one that can stay.
     fn review(&mut self, stored: &Stored, mut checks: Vec<Expr>) -> Vec<Expr> {
         let (span, ledger, ty) = (stored.span, &stored.ledger, stored.value.ty);
@@ -151,7 +136,9 @@ impl Checker<'_> {
         let key = (self.world[stored.module].identity, stored.name);
         let types = self.world.editions.stored_types.entry(key).or_default();
         types.extend((!types.contains(&ty)).then_some(ty));
-        for former in types.clone().into_iter().filter(|&former| former != ty) {
+        let mut formers = types.clone();
+        formers.retain(|&former| former != ty && !self.is_alias(stored));
+        for former in formers {
             let id = self.world.global_id(stored.module, stored.name, former);
             let old = Expr::new(ExprKind::Global(id), former, span);
             let is_constant = stored.ask("ledger-is-outdated", vec![Expr::int(-1, span)], &old);
@@ -159,7 +146,8 @@ impl Checker<'_> {
             let had_type = compare(Intrinsic::Eq, &held, former.number().into());
             let carries = Expr::branch(had_type, is_state, Expr::bool(false, span), Ty::BOOL, span);
             let carries = self.hoist(carries, &mut checks);
-            afterwards.push(when(carries, vec![self.carry_over(stored, old)]));
+            let note = native("ledger-note-carried", vec![ledger.clone()], Ty::NIL, span);
+            afterwards.push(when(carries, vec![self.carry_over(stored, old), note]));
         }
         checks.push(self.call_part(stored, Part::Compute));
         checks.extend(afterwards);
@@ -170,6 +158,21 @@ impl Checker<'_> {
         let is_due = Expr::branch(is_absent, Expr::bool(true, span), is_outdated, Ty::BOOL, span);
         steps.push(when(is_due, checks));
         steps
+    }
+
+    /// Whether a definition is only another name for one that is never assigned. That one carries
+    /// the state of both.
+    fn is_alias(&mut self, stored: &Stored) -> bool {
+        let Some(function) = self.function_body(stored.initialiser) else { return false };
+        let last = match &function.body.kind {
+            ExprKind::Block(steps) => steps.last().unwrap_or(&function.body),
+            _ => &function.body,
+        };
+        let ExprKind::Global(id) = last.kind else { return false };
+        let read = self.world[stored.module].reading.reads.get(&stored.initialiser).cloned();
+        let is_source =
+            |def| self.global(def).is_some_and(|global| global.id == id && !global.mutable);
+        !stored.is_mutable && read.into_iter().flatten().any(is_source)
     }
 
     fn compute_steps(&mut self, stored: &Stored) -> Vec<Expr> {

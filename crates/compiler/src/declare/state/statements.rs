@@ -6,7 +6,7 @@ use turmeric_ir::{Expr, Intrinsic, Ty};
 use turmeric_syntax::Span;
 
 use super::settle::{Part, Stored};
-use super::{all, compare, deferred, set, set_number, when};
+use super::{all, compare, deferred, native, set, set_number, when};
 use crate::check::expr::Want;
 use crate::checker::Checker;
 use crate::declare::entry::TOP_LEVEL;
@@ -16,7 +16,7 @@ use crate::world::{DefId, ModuleId, Statement};
 const UNFINISHED: i64 = -1;
 
 impl Checker<'_> {
-    /// How many of a module's statements have run.
+    /// The position of the last definition whose turn has come.
     pub(super) fn progress(&mut self, module: ModuleId, span: Span) -> Expr {
         self.note(module, "progress", Ty::INT, span)
     }
@@ -65,16 +65,15 @@ impl Checker<'_> {
             && statements.iter().any(|statement| matches!(statement, Statement::Run(_)));
         let is_repeat = self.hoist(compare(Intrinsic::Ne, &note, 0), &mut steps);
         steps.extend([set_number(&note, UNFINISHED), set_number(&progress, 0)]);
-        let (first, mut count) = (steps.len(), 0);
-        for statement in &statements {
+        let first = steps.len();
+        for (position, statement) in (1..).zip(&statements) {
             match statement {
                 Statement::Initialise(def) => {
-                    self.world[module].reading.statements_above.insert(*def, count);
                     let global = self.global(*def).filter(|global| global.is_stored());
                     let (Some(global), span) = (global, self.world[*def].form.span) else {
                         continue;
                     };
-                    steps.extend((count > 0).then(|| set_number(&progress, count)));
+                    steps.extend(global.guard.map(|_| set_number(&progress, position)));
                     if renews {
                         let [renew, restore] = [Part::Renew, Part::Restore].map(|part| {
                             let function = self.part_stand_in(*def, part);
@@ -91,7 +90,6 @@ impl Checker<'_> {
                     let expr = self.expr(form, Want::Discard);
                     self.refuse_unhandled(&expr);
                     steps.push(expr);
-                    count += 1;
                 }
                 Statement::Defer(_) => {}
             }
@@ -120,16 +118,25 @@ impl Checker<'_> {
     }
 
     pub(super) fn restore_steps(&mut self, stored: &Stored) -> Vec<Expr> {
-        let (module, span, value, aside) =
-            (stored.module, stored.span, &stored.value, self.aside(stored));
+        let (module, span, value) = (stored.module, stored.span, &stored.value);
+        let (reading, aside) = (self.reading(module), self.aside(stored));
+        // The latest reading in which a value has been put back.
+        let restored = self.note(module, "restored", Ty::INT, span);
         let has_finished = compare(Intrinsic::Ne, &self.edition_note(module, span), UNFINISHED);
-        let restore = when(
-            stored.ask("ledger-restores", vec![has_finished], value),
-            vec![set(value, aside.clone())],
-        );
-        let is_settled = compare(Intrinsic::Ge, &stored.stamp, self.reading(module));
-        let empty = Expr::intrinsic(Intrinsic::Zero, vec![], value.ty, span);
-        vec![when(is_settled, vec![restore, set(&aside, empty)])]
+        let mut steps = vec![when(
+            stored.ask("ledger-restores", vec![has_finished.clone()], value),
+            vec![set(value, aside.clone()), set_number(&restored, reading)],
+        )];
+        steps.push(set(&aside, Expr::intrinsic(Intrinsic::Zero, vec![], value.ty, span)));
+        // A new value may hold one of the fresh ones above it that have just been dropped.
+        if self.may_share_state(stored) {
+            let args = vec![stored.ledger.clone(), Expr::int(reading, span)];
+            let retracts = native("ledger-retracts", args, Ty::BOOL, span);
+            let again = when(retracts, vec![self.call_part(stored, Part::Compute)]);
+            let is_due = compare(Intrinsic::Eq, &restored, reading);
+            steps.push(when(has_finished, vec![when(is_due, vec![again])]));
+        }
+        vec![when(compare(Intrinsic::Ge, &stored.stamp, reading), steps)]
     }
 
     /// A function that settles the inert definitions of every module whose code may run without

@@ -10,12 +10,12 @@ use crate::world::{DefId, DefKind, Info, ModuleId};
 /// How many calls deep an argument is followed. One that goes deeper counts as changed.
 const DEEPEST_CALL: usize = 32;
 
-pub(super) fn is_pure_native(name: &str) -> bool {
+pub(crate) fn is_pure_native(name: &str) -> bool {
     !["write-", "rand-", "argument-"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Objects are left alone, apart from naming a preloaded one: they have state, and run scripts.
-pub(super) fn is_pure(op: &HostOp) -> bool {
+pub(crate) fn is_pure(op: &HostOp) -> bool {
     use VariantType::{Callable, Nil, Object, Signal};
     let is_data = |ty: VariantType| !matches!(ty, Nil | Object | Callable | Signal);
     let target = op.params.first().map_or(Nil, EngineType::variant_type);
