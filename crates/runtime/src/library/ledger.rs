@@ -72,9 +72,10 @@ pub(super) fn register(natives: &mut Natives) {
         }
     });
     // Forgets a value, if this reading computed it and its statements have left it as it was.
-    natives.add("ledger-retracts", |ledger: &Handle, reading: i64| {
+    // What they do to an alias, they do to its source.
+    natives.add("ledger-retracts", |ledger: &Handle, reading: i64, is_alias: bool| {
         let is_untouched =
-            |entry: &mut Entry| entry.first.is_some() && entry.first == entry.settled;
+            |entry: &mut Entry| is_alias || entry.first.is_some() && entry.first == entry.settled;
         ledger.lock().entry.take_if(|entry| entry.born == reading && is_untouched(entry)).is_some()
     });
     natives.add("ledger-record", record);

@@ -162,7 +162,7 @@ impl Checker<'_> {
 
     /// Whether a definition is only another name for one that is never assigned. That one carries
     /// the state of both.
-    fn is_alias(&mut self, stored: &Stored) -> bool {
+    pub(super) fn is_alias(&mut self, stored: &Stored) -> bool {
         let Some(function) = self.function_body(stored.initialiser) else { return false };
         let last = match &function.body.kind {
             ExprKind::Block(steps) => steps.last().unwrap_or(&function.body),

@@ -130,7 +130,11 @@ impl Checker<'_> {
         steps.push(set(&aside, Expr::intrinsic(Intrinsic::Zero, vec![], value.ty, span)));
         // A new value may hold one of the fresh ones above it that have just been dropped.
         if self.may_share_state(stored) {
-            let args = vec![stored.ledger.clone(), Expr::int(reading, span)];
+            let args = vec![
+                stored.ledger.clone(),
+                Expr::int(reading, span),
+                Expr::bool(self.is_alias(stored), span),
+            ];
             let retracts = native("ledger-retracts", args, Ty::BOOL, span);
             let again = when(retracts, vec![self.call_part(stored, Part::Compute)]);
             let is_due = compare(Intrinsic::Eq, &restored, reading);
