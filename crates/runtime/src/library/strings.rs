@@ -82,7 +82,7 @@ fn register_builder(natives: &mut Natives) {
     });
     natives.add("builder/push-byte!", |builder: &Builder, byte: i64| push(builder, &[byte as u8]));
     natives.add("builder/len", |builder: &Builder| builder.lock().len() as i64);
-    natives.add("builder/finish", |builder: &Builder| decode(&builder.lock()));
+    natives.add("builder/finish", |builder: &Builder| finish(&builder.lock()));
 }
 
 /// The registers of an `Option`: its variant, then its payload or zero.
@@ -97,6 +97,18 @@ fn bytes_from(text: &str, position: i64) -> Option<&[u8]> {
 fn decode(bytes: &[u8]) -> Result<Str, &'static str> {
     str::from_utf8(bytes).map(Str::new).map_err(|_| {
         "these bytes cut a character in two; `string/characters` takes text apart by characters"
+    })
+}
+
+fn finish(bytes: &[u8]) -> Result<Str, String> {
+    str::from_utf8(bytes).map(Str::new).map_err(|error| {
+        let position = error.valid_up_to();
+        format!(
+            "the byte {} at position {position} of this builder begins no whole UTF-8 character; \
+             `builder/push-char!` adds a code from 128 to 255 as one byte, so add such a character \
+             with `(builder/push-string! builder (char->string c))`",
+            bytes[position]
+        )
     })
 }
 
