@@ -12,6 +12,7 @@ pub(crate) mod call;
 pub(crate) mod coerce;
 mod control;
 mod dynamic;
+mod early_drops;
 mod effects;
 mod enforce;
 pub(crate) mod erasure;

@@ -304,7 +304,7 @@ impl Checker<'_> {
 
     /// A field of a struct. A value struct is written back to where it came from.
     pub(crate) fn field_place(&mut self, base: Place, field: FieldAt, span: Span) -> Place {
-        let Place { mut setup, read, store } = base;
+        let Place { mut setup, read, store } = self.revising(base);
         let owner = self.shallow(read.ty);
         let is_heap = self
             .types

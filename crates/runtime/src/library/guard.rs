@@ -1,23 +1,25 @@
 //! Guards: objects that call a closure when they are freed, which is how `Drop` runs.
+//!
+//! A value and its changed copies have a guard each, and one duty between them. The guard that is
+//! freed last does the duty, with the value as it was in that copy.
 
-use parking_lot::Mutex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Boxed, Closure, Natives, Ref, Stop, Thread};
 
-enum State {
-    Armed(Closure),
-    /// The value has been given up in another way, though `drop` may still be called.
-    Disarmed,
-    Spent,
-}
+/// Whether `drop` is still to run by itself.
+type Duty = Arc<AtomicBool>;
 
-struct Guard(Mutex<State>);
+/// It is empty in a value that stands in for one that is being dropped or cloned.
+struct Guard(Option<(Duty, Closure)>);
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let State::Armed(action) = self.0.get_mut() else { return };
+        let Some((duty, action)) = self.0.take() else { return };
         // There is no call to fail, so a failure can only be shown.
-        if crate::entry::runs_defers()
+        if Arc::into_inner(duty).is_some_and(AtomicBool::into_inner)
+            && crate::entry::runs_defers()
             && let Err(Stop::Failed(error)) =
                 Thread::with(|thread| thread.with_reserve(|| action.run()))
         {
@@ -26,31 +28,31 @@ impl Drop for Guard {
     }
 }
 
-/// Puts an armed guard in a new state. What it held is released outside the lock, as that may run
-/// code.
-fn change(guard: &Ref, new: State) {
-    let Some(guard) = guard.downcast::<Boxed<Guard>>() else { return };
-    let mut state = guard.0.lock();
-    let old =
-        if matches!(*state, State::Armed(_)) { std::mem::replace(&mut *state, new) } else { new };
-    drop(state);
-    drop(old);
+fn duty(guard: &Ref) -> Option<&Duty> {
+    guard.downcast::<Boxed<Guard>>()?.0.as_ref().map(|(duty, _)| duty)
 }
 
-/// Whether `drop` is still to run. It always is for a value without a guard.
-fn spend(guard: &Ref) -> bool {
-    guard.downcast::<Boxed<Guard>>().is_none_or(|guard| {
-        let old = std::mem::replace(&mut *guard.0.lock(), State::Spent);
-        !matches!(old, State::Spent)
-    })
+fn new_duty() -> Duty {
+    Arc::new(true.into())
 }
 
 pub(super) fn register(natives: &mut Natives) {
-    natives.add("guard-new", |action: Closure| Boxed::new(Guard(Mutex::new(State::Armed(action)))));
-    natives
-        .add("guard-replace", |guard: &Ref, action: Closure| change(guard, State::Armed(action)));
-    natives.add("guard-disarm", |guard: &Ref| change(guard, State::Disarmed));
-    natives.add("guard-spend", spend);
+    natives.add("guard-new", |action: Closure| Boxed::new(Guard(Some((new_duty(), action)))));
+    natives.add("guard-idle", || Boxed::new(Guard(None)));
+    // A `default-of` value has no guard, and gains a duty with its first change.
+    natives.add("guard-revise", |guard: &Ref, action: Closure| {
+        let duty = if guard.is_null() { Some(new_duty()) } else { duty(guard).cloned() };
+        Boxed::new(Guard(duty.map(|duty| (duty, action))))
+    });
+    natives.add("guard-cancel", |guard: &Ref| {
+        duty(guard).is_some_and(|duty| duty.swap(false, Ordering::AcqRel))
+    });
+    natives.add("guard-armed?", |guard: &Ref| {
+        duty(guard).is_some_and(|duty| duty.load(Ordering::Acquire))
+    });
+    natives.add("guard-kin?", |a: &Ref, b: &Ref| {
+        duty(a).zip(duty(b)).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+    });
     // A call keeps its arguments alive, which is all that these are for.
     natives.add("guard-hold", |_: &Ref| ());
     natives.add("hold-any", |_tag: i64, _bits: i64, _: &Ref| ());
