@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
     }
 
-    fn is_guarded(&mut self, ty: Ty) -> bool {
+    pub(crate) fn is_guarded(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         self.types.is_guarded(ty)
     }
