@@ -153,6 +153,9 @@ pub enum Action {
     /// `(Instance int) -> ()`: gives the field at a slot the changes that have been made to the
     /// engine's copies of it. See [`crate::Loan`].
     Recall,
+    /// As [`Self::Recall`], for a field that is about to be assigned: the copies then stand for it
+    /// no longer.
+    EndLoans,
 
     /// `(Closure Instance) -> Callable`. The closure has this signature. If it uses an instance, be
     /// that one that it captures or this one, the Callable is valid while that one's owner lives.

@@ -117,6 +117,8 @@ pub struct Property {
     /// `(Instance ty) -> ()`. If absent, write the slots.
     pub setter: Option<usize>,
     pub raw: Raw<usize>,
+    /// The form of what `raw` gives. A field that is no export has the one that it would as an export.
+    pub raw_form: Stored,
     /// Present if the engine is given a copy that it may change.
     pub loan: Option<Loan>,
     /// 0 if this script declares it, 1 if its base does, and so on.
@@ -130,10 +132,16 @@ pub struct Property {
 pub enum Raw<Function> {
     /// The slots hold a value of the property's type.
     Slots,
-    /// These are typed as the property's getter and setter are.
+    /// `(Instance) -> form` and `(Instance form) -> ()`, for the property's `raw_form`.
     Converted { read: Function, write: Function },
     /// The engine could only pass the value along.
     Opaque,
+}
+
+impl<Function> Raw<Function> {
+    pub fn is_legible(&self) -> bool {
+        !matches!(self, Self::Opaque)
+    }
 }
 
 /// How changes to the engine's copy of an exported struct or vector get back to the field.
@@ -142,8 +150,12 @@ pub struct Loan {
     /// The slot of a `bool`. While it is set, each use of the field begins with
     /// [`crate::Action::Recall`].
     pub flag: u32,
-    /// `(Instance ty) -> ()`: the setter if the field has accessors, and otherwise a function that
-    /// changes the field's vectors and structs in place.
+    /// `(Instance Variant) -> ()`, given the array `[value, plan]`. It calls the setter if the field
+    /// has accessors, and otherwise changes the field's vectors and structs in place.
+    ///
+    /// A struct's plan is an array of its fields' plans. That of a vector of structs or vectors has
+    /// an entry for each new element: null if it is made afresh, the index of the old one that it
+    /// is, or `[index, plan]` if that one has changed. Anything else has null.
     pub refill: usize,
     pub has_accessors: bool,
 }

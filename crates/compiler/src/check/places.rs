@@ -66,6 +66,7 @@ impl Checker<'_> {
             return Err(Diagnostic::error(target.span, "this was bound to `nil`, so it can hold nothing else")
                 .with_help(format!("give it a type where it is bound, such as `: {ty}` for an object, or use an `Option`")));
         }
+        let value = self.replacing(&setup, &read, value);
         Ok(after(setup, store.write(read, value, form.span)?))
     }
 

@@ -146,10 +146,23 @@ pub fn are_equal(first: &Variant, second: &Variant) -> bool {
 
 /// A shallow copy of an `Array` or a `Dictionary`, typed alike and not read-only.
 pub fn duplicate(container: &Variant) -> Variant {
-    let container = variant::pointer(container);
+    duplicated(container, false)
+}
+
+/// A value with copies of all the containers in it. Objects are shared.
+pub fn duplicate_deeply(value: &Variant) -> Variant {
+    if variant::has_type(value, VariantType::Object) {
+        value.clone()
+    } else {
+        duplicated(value, true)
+    }
+}
+
+fn duplicated(value: &Variant, is_deep: bool) -> Variant {
+    let (value, is_deep) = (variant::pointer(value), is_deep.into());
     // SAFETY: the engine takes any Variant, and assigns to the result.
     unsafe {
-        variant::filled(|result| (interface().variant_duplicate)(container, result.cast(), 0))
+        variant::filled(|result| (interface().variant_duplicate)(value, result.cast(), is_deep))
     }
 }
 
@@ -166,6 +179,23 @@ pub fn length(container: &Variant) -> i64 {
 pub fn make_read_only(container: &Variant) {
     // Anything else has no such method, and nothing that could be changed in place.
     let _ = super::call::by_name(container, &"make_read_only".into(), &[]);
+}
+
+pub fn is_read_only(container: &Variant) -> bool {
+    match container.try_to::<godot::builtin::AnyArray>() {
+        Ok(array) => array.is_read_only(),
+        Err(_) => container
+            .try_to::<godot::builtin::AnyDictionary>()
+            .is_ok_and(|found| found.is_read_only()),
+    }
+}
+
+/// What tells an `Array` or a `Dictionary` from every other that is alive.
+pub fn address(container: &Variant) -> Option<usize> {
+    let is_container =
+        matches!(variant::type_of(container), VariantType::Array | VariantType::Dictionary);
+    // SAFETY: each of the two is one pointer, which lies in the Variant.
+    is_container.then(|| unsafe { variant::inline_pointer(container).cast::<usize>().read() })
 }
 
 /// How many references there are to an `Array` or a `Dictionary`, if that can be told.

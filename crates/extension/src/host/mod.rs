@@ -107,14 +107,20 @@ fn prepare(op: &'static HostOp) -> Operation {
         Action::Owner => objects::owner(op),
         &Action::InstanceOf(script) => objects::instance_of(op, script),
         Action::CurrentInstance => objects::current_instance(op),
-        Action::Recall => Operation::new(op, |arguments, _| {
-            let slot = arguments.get(1).integer() as u32;
-            arguments.get(0).state().inspect(|state| crate::script::recall(state, slot));
-            Ok(())
-        }),
+        Action::Recall => on_field(op, crate::script::recall),
+        Action::EndLoans => on_field(op, crate::script::end_loans),
 
         Action::Callable { params, result } => closures::to_callable(op, params, *result),
         Action::TruthOfResult => signals::truth_of_result(op),
         Action::Await => signals::wait(op),
     }
+}
+
+/// An operation on the field at a slot of an instance.
+fn on_field(op: &'static HostOp, act: fn(&crate::values::State, u32)) -> Operation {
+    Operation::new(op, move |arguments, _| {
+        let slot = arguments.get(1).integer() as u32;
+        arguments.get(0).state().inspect(|state| act(state, slot));
+        Ok(())
+    })
 }

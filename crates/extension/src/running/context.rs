@@ -12,14 +12,41 @@ use std::ptr;
 use parking_lot::Mutex;
 
 use crate::engine::object::Live;
-use crate::script::Instance;
+use crate::script::{self, Instance};
 use crate::values::State;
 
 /// One entry, which lives on the stack of the call that it stands for.
 struct Entry {
     instance: *const State,
     outer: *const Entry,
-    kept: Cell<Option<State>>,
+    /// Most have none, and pay one test for that.
+    epilogue: Cell<Option<Box<Epilogue>>>,
+}
+
+impl Entry {
+    fn add(&self, to_epilogue: impl FnOnce(&mut Epilogue)) {
+        let mut epilogue = self.epilogue.take().unwrap_or_default();
+        to_epilogue(&mut epilogue);
+        self.epilogue.set(Some(epilogue));
+    }
+}
+
+/// What is left to do once an entry has been left.
+#[derive(Default)]
+struct Epilogue {
+    kept: Option<State>,
+    /// The fields that were used while the engine held copies of them, each by its slot.
+    lent: Vec<(State, u32)>,
+}
+
+impl Drop for Epilogue {
+    #[cold]
+    #[inline(never)]
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.lent.iter().for_each(|(state, slot)| script::review_loans(state, *slot));
+        }
+    }
 }
 
 pub struct Context {
@@ -61,7 +88,7 @@ impl Context {
             }
         }
         let instance = instance.map_or(ptr::null(), ptr::from_ref);
-        let entry = Entry { instance, outer: self.innermost.get(), kept: Cell::new(None) };
+        let entry = Entry { instance, outer: self.innermost.get(), epilogue: Cell::new(None) };
         let _leave = Leave(self, self.innermost.replace(&entry));
         work()
     }
@@ -95,8 +122,20 @@ pub fn entered_owners() -> Vec<u64> {
 /// Has each of this thread's calls on an instance keep it alive until that call ends.
 pub fn keep_if_running(state: &State) {
     for (entry, _) in Context::get().entries().filter(|&(_, instance)| instance == Some(state)) {
-        entry.kept.set(Some(state.clone()));
+        entry.add(|epilogue| epilogue.kept = Some(state.clone()));
     }
+}
+
+/// Has the engine's copies of a field looked at once the present entry has been left.
+pub fn review_on_leaving(state: &State, slot: u32) {
+    /// A loop over many objects may add one many times, which costs less than searching them all.
+    const RECENT: usize = 64;
+    let Some((entry, _)) = Context::get().entries().next() else { return };
+    entry.add(|Epilogue { lent, .. }| {
+        if !lent.iter().rev().take(RECENT).any(|known| known.0 == *state && known.1 == slot) {
+            lent.push((state.clone(), slot));
+        }
+    });
 }
 
 /// Drops a value once the main thread is outside every entry.

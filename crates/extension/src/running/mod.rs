@@ -21,6 +21,7 @@ use crate::values::{self, State};
 pub use console::{report_at, stack};
 pub use context::{
     Context, as_instance, current_instance, entered_owners, keep_if_running, retire,
+    review_on_leaving,
 };
 pub use entry::{Callee, Signature, get, set};
 pub use turmeric_runtime::StackFrame as Frame;

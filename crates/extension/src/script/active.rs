@@ -3,6 +3,7 @@
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
 use turmeric_engine_api::{Property, Raw, Stored, VariantType};
+use turmeric_runtime::Function;
 
 use super::defaults;
 use super::describe::{self, PropertyInfo};
@@ -13,7 +14,7 @@ use crate::engine::call::CallError;
 use crate::engine::object::{Counted, Live};
 use crate::engine::variant::{self, Held};
 use crate::running;
-use crate::values::{self, Owned, State};
+use crate::values::{self, Owned, Shape, State};
 
 /// An instance that can run, whatever becomes of its owner and its script meanwhile.
 pub struct Active {
@@ -125,6 +126,7 @@ impl Active {
     }
 
     fn read(&self, index: usize) -> Variant {
+        self.follow_retired();
         self.recall_fresh_loans(Some(index));
         match self.version.class.properties[index].loan {
             Some(_) => self.lend(index),
@@ -134,20 +136,27 @@ impl Active {
 
     /// A field of this or an earlier version, without its getter. `None` if the engine cannot read it.
     pub(super) fn read_raw(&self, version: &Version, index: usize) -> Option<Variant> {
-        match version.class.properties[index].raw {
+        let property = &version.class.properties[index];
+        match property.raw {
             Raw::Slots => Some(read_field(version, index, &self.state).into_variant()),
             Raw::Converted { read, .. } => {
-                Some(running::get(version.code.function(read), &self.state, version.shapes[index]))
+                let shape = Shape::of(property.raw_form.engine_type());
+                Some(running::get(version.code.function(read), &self.state, shape))
             }
             Raw::Opaque => None,
         }
     }
 
-    /// Assigns a field without its setter. False if the value does not fit.
-    pub(super) fn write_raw(&self, index: usize, value: &Variant) -> bool {
-        match self.version.class.properties[index].raw {
-            Raw::Slots => write_field(&self.version, index, &self.state, value),
-            Raw::Converted { write, .. } => self.write_through(write, index, value),
+    /// Assigns a field of this or an earlier version, without its setter. False if the value does
+    /// not fit.
+    pub(super) fn write_raw(&self, version: &Version, index: usize, value: &Variant) -> bool {
+        let property = &version.class.properties[index];
+        match property.raw {
+            Raw::Slots => write_field(version, index, &self.state, value),
+            Raw::Converted { write, .. } => {
+                let shape = Shape::of(property.raw_form.engine_type());
+                self.pass_to(version.code.function(write), shape, value)
+            }
             Raw::Opaque => false,
         }
     }
@@ -178,11 +187,14 @@ impl Active {
         if property.is_button && *value == variant::empty(VariantType::Callable) {
             return true;
         }
-        match (property.setter, &property.stored) {
+        self.follow_retired();
+        let fits = match (property.setter, &property.stored) {
             (None, _) => write_field(&self.version, index, &self.state, value),
             (Some(setter), Stored::Plain(_)) => self.write_through(setter, index, value),
             (Some(setter), _) => self.write_stored(setter, index, value),
-        }
+        };
+        self.follow_retired();
+        fits
     }
 
     /// Assigns a struct, a vector or a narrow integer. A field that a dictionary lacks takes the
@@ -198,7 +210,7 @@ impl Active {
             return true;
         }
         if property.loan.is_some() {
-            self.end_loans(index, value);
+            self.end_loans(index, Some(value));
         }
         if findings.is_incomplete {
             // By itself such a key is a field since removed. Here it looks misspelt or renamed.
@@ -214,9 +226,19 @@ impl Active {
     }
 
     /// Calls a function that is typed as a property's setter. False if the value does not fit.
-    pub(super) fn write_through(&self, function: usize, index: usize, value: &Variant) -> bool {
-        let Ok(value) = Owned::convert(self.version.shapes[index], value) else { return false };
-        running::set(self.version.code.function(function), &self.state, value.value());
+    fn write_through(&self, function: usize, index: usize, value: &Variant) -> bool {
+        self.pass_to(self.version.code.function(function), self.version.shapes[index], value)
+    }
+
+    /// Calls a function of the instance and one value. False if the value does not fit.
+    pub(super) fn pass_to(
+        &self,
+        function: &Function,
+        shape: &'static Shape,
+        value: &Variant,
+    ) -> bool {
+        let Ok(value) = Owned::convert(shape, value) else { return false };
+        running::set(function, &self.state, value.value());
         true
     }
 

@@ -1,6 +1,7 @@
 //! Brings live instances up to a new version of their script.
 
 use std::ptr;
+use std::sync::Arc;
 
 use godot::classes::Node;
 use godot::prelude::*;
@@ -25,7 +26,7 @@ const PROCESSING: [(&str, Switch); 6] = [
 ];
 
 /// Gives instances that have just taken a new version what that version adds.
-pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Version) {
+pub fn follow_reload(owners: &[InstanceId], previous: &Arc<Version>, version: &Version) {
     let (old, new) = (&previous.class, &version.class);
     // A button starts again, since a closure would go on running the version that made it.
     let is_renewed = |property: &Property| {
@@ -75,7 +76,7 @@ pub fn follow_reload(owners: &[InstanceId], previous: &Version, version: &Versio
 
 /// Gives a field its first value, and then whatever fits of the value that it had under another
 /// type. False if some of that is lost.
-fn renew(active: &Active, index: usize, previous: &Version, is_ready: bool) -> bool {
+fn renew(active: &Active, index: usize, previous: &Arc<Version>, is_ready: bool) -> bool {
     let property = &active.version.class.properties[index];
     // An earlier version may have left a value in these slots.
     instance::clear_field(&active.state, property);
@@ -84,6 +85,13 @@ fn renew(active: &Active, index: usize, previous: &Version, is_ready: bool) -> b
     let mut earlier = previous.class.properties.iter();
     let earlier = earlier.position(|old| old.name == property.name && !property.is_button);
     let Some(earlier) = earlier else { return true };
+    let is_whole = carry_over(active, index, previous, earlier);
+    active.retire(previous, earlier, index);
+    is_whole
+}
+
+/// Gives a field whatever fits of an earlier version's. False if some of that is lost.
+fn carry_over(active: &Active, index: usize, previous: &Version, earlier: usize) -> bool {
     let old = &previous.class.properties[earlier];
     let (Some(mut value), Some(first)) =
         (active.read_raw(previous, earlier), active.read_raw(&active.version, index))
@@ -95,6 +103,9 @@ fn renew(active: &Active, index: usize, previous: &Version, is_ready: bool) -> b
         value = loan.applied_to(&value, &old.stored, &mut flaws);
         loan.seal(&old.stored);
     }
-    let (value, findings) = stored::salvage(&value, &property.stored, &first);
-    active.write_raw(index, &value) && flaws.is_empty() && findings.misfits.is_empty()
+    let form = &active.version.class.properties[index].raw_form;
+    let (value, findings) = stored::salvage(&value, form, &first);
+    active.write_raw(&active.version, index, &value)
+        && flaws.is_empty()
+        && findings.misfits.is_empty()
 }

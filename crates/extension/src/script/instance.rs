@@ -121,6 +121,7 @@ impl Instance {
             let &Member::Property(index) = version.members.get(name)? else { return None };
             let (property, shape) = (&version.class.properties[index], version.shapes[index]);
             let is_direct = property.setter.is_none()
+                && !self.loans.are_fresh()
                 && matches!(shape.form, Form::Word(ty) | Form::Flat(ty) if variant::has_type(value, ty));
             is_direct.then(|| write_field(version, index, &self.state, value))
         };
@@ -211,8 +212,12 @@ impl Instance {
         // SAFETY: passed on to the caller.
         let found = unsafe { &*this }.activate(|version| version.calls.get(name).copied());
         let (active, call) = found.ok_or(CallError::NoSuchMethod)?;
-        active.recall_fresh_loans(None);
+        active.follow_retired();
+        let lent = active.recall_fresh_loans(None);
         variant::assign(result, active.call(call, arguments)?);
+        // The call may have changed a vector of theirs that it reached by another way.
+        lent.into_iter().for_each(|index| active.review_loans(index));
+        active.follow_retired();
         Ok(())
     }
 
@@ -312,6 +317,13 @@ pub(super) fn clear_field(state: &State, property: &Property) {
     let zeros = vec![0; property.width as usize];
     // SAFETY: every field starts as zero bits.
     unsafe { state.write(property.slot as usize, values::as_slots(&zeros)) };
+}
+
+/// The bits of a field's slots, which are good only to compare.
+pub(super) fn field_bits(state: &State, property: &Property) -> Variant {
+    let mut bits = vec![0; property.width as usize];
+    state.read(property.slot as usize, values::as_slots_mut(&mut bits));
+    PackedInt64Array::from_iter(bits.into_iter().map(|bits| bits as i64)).to_variant()
 }
 
 /// Tells compiled code whether the engine has a copy of a field.

@@ -223,6 +223,10 @@ unsafe extern "C" fn notification(data: Data, what: i32, reversed: Bool) {
     unsafe {
         if what == PREDELETE_CLEANUP && reversed != 0 {
             let state = instance(data).state().clone();
+            // A setter, or the `drop` of what a field holds, must hear of the last change too.
+            if instance(data).loans.are_open() {
+                guarded(|| super::loans::end_all_loans(&state));
+            }
             guarded(|| Instance::end(&state));
         } else if instance(data).may_want_notifications() {
             run(

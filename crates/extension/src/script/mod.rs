@@ -13,7 +13,10 @@ mod format;
 mod freezing;
 mod instance;
 mod instance_table;
+mod lineage;
+mod loan;
 mod loans;
+mod lost_nodes;
 mod merging;
 mod node_containers;
 mod placeholder;
@@ -21,6 +24,7 @@ mod placeholder_table;
 mod published;
 mod reloading;
 mod resource;
+mod retired;
 mod state;
 mod stored;
 mod version;
@@ -36,7 +40,7 @@ use crate::language;
 
 pub use format::read_file;
 pub use instance::{Instance, hold_owner, written_signal_name};
-pub use loans::{recall, settle_loans};
+pub use loans::{end_loans, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;
@@ -47,9 +51,11 @@ const MAX_BASES: usize = 1000;
 pub fn start() {
     construct::register_new();
     formats::register::<format::TurmericResourceLoader, format::TurmericResourceSaver>();
+    lost_nodes::start();
 }
 
 pub fn stop() {
+    lost_nodes::stop();
     formats::unregister::<format::TurmericResourceLoader, format::TurmericResourceSaver>();
 }
 

@@ -168,6 +168,19 @@ pub fn copy(value: &Variant, stored: &Stored) -> Variant {
     copied
 }
 
+/// A fitted value without the keys that name no field.
+pub fn without_strays(value: &Variant, stored: &Stored) -> Variant {
+    match stored {
+        Stored::Struct(fields) => dictionary(fields.iter().map(|(name, stored)| {
+            (name, without_strays(&field(value, name).unwrap_or_default(), stored))
+        })),
+        Stored::List(element) if element.is_copied() => {
+            list(stored, elements(value).iter().map(|item| without_strays(item, element)))
+        }
+        _ => value.clone(),
+    }
+}
+
 /// Whether a value is the container that stands for a struct or a vector of this form.
 pub fn is_container_of(value: &Variant, stored: &Stored) -> bool {
     stored.is_copied() && variant::has_type(value, stored.engine_type().variant_type())
@@ -199,6 +212,11 @@ pub fn for_each_container(
 pub fn field(entries: &Variant, name: &str) -> Option<Variant> {
     variant::has_type(entries, VariantType::Dictionary)
         .then(|| variant::get_keyed(entries, &variant::from_text(name)))?
+}
+
+/// What a container holds under a key or at an index, if it is a container and has that.
+pub fn part(container: &Variant, key: &Variant) -> Option<Variant> {
+    containers::address(container).and_then(|_| variant::get_keyed(container, key))
 }
 
 /// An array's elements, or a dictionary's keys.

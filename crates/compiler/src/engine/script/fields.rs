@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use turmeric_bytecode::Kind;
-use turmeric_engine_api::{Action, VariantType};
+use turmeric_engine_api::{Action, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
@@ -193,6 +193,33 @@ impl Checker<'_> {
         let operands = vec![instance.clone(), Expr::int(field.slot.into(), span)];
         let recall = self.host(Action::Recall, operands, Ty::NIL, span);
         Some(Expr::branch(Expr::new(flag, Ty::BOOL, span), recall, Expr::nil(span), Ty::NIL, span))
+    }
+
+    /// A value that is about to be assigned to a place. If that is the whole of an export, the
+    /// engine's copies of it are first let go, as an array is by the variable that held it.
+    pub(crate) fn replacing(&mut self, setup: &[Expr], place: &Expr, value: Expr) -> Expr {
+        let ExprKind::State { slot, .. } = place.kind else { return value };
+        let recall = setup.last().and_then(|step| match &step.kind {
+            ExprKind::If(is_lent, recall, _) => match &recall.kind {
+                ExprKind::Host(number, operands) => HostOp::by_number(*number)
+                    .filter(|op| matches!(op.action, Action::Recall))
+                    .map(|_| (is_lent, operands)),
+                _ => None,
+            },
+            _ => None,
+        });
+        let Some((is_lent, operands)) = recall else { return value };
+        // A setter assigns the whole for a change to a part, too.
+        let own = self.own_class().and_then(|class| self.field_in_slot(&class, slot));
+        if value.ty == Ty::NEVER || own.is_some_and(|field| self.is_accessor_of(&field)) {
+            return value;
+        }
+        let (span, mut steps) = (value.span, vec![]);
+        let held = self.temporary(value.ty, false, span);
+        steps.push(Expr::bind(held, value));
+        let end = self.host(Action::EndLoans, operands.clone(), Ty::NIL, span);
+        steps.push(Expr::branch((**is_lent).clone(), end, Expr::nil(span), Ty::NIL, span));
+        after(steps, self.read(held, span))
     }
 
     /// A field of an instance that is safe to clone, through its accessors unless `raw`.

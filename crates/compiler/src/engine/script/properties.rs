@@ -65,6 +65,7 @@ impl Checker<'_> {
                 }
                 Raw::Opaque => Raw::Opaque,
             },
+            raw_form: checked.raw_form,
             loan: field.loan_flag.zip(checked.refill).map(|(flag, refill)| Loan {
                 flag,
                 refill: root(refill),

@@ -5,11 +5,13 @@ use turmeric_engine_api::{EngineType, Stored, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
-use crate::check::body::after;
+use super::fields::Field;
+use crate::check::body::{after, discard};
 use crate::check::call::Arg;
 use crate::check::members::FieldAt;
 use crate::checker::{Checker, Res};
 use crate::engine::host::godot_name;
+use crate::world::DefId;
 
 /// How deeply structs and vectors may nest in one export.
 const DEEPEST: usize = 16;
@@ -28,7 +30,7 @@ impl Checker<'_> {
     }
 
     /// The element of a vector, or of an engine array of Turmeric's values.
-    pub(super) fn stored_element(&mut self, ty: Ty) -> Option<Ty> {
+    fn stored_element(&mut self, ty: Ty) -> Option<Ty> {
         let array = self.container(ty).filter(|found| found.builtin == VariantType::Array);
         let opaque = array.map(|found| found.element).filter(|&element| self.is_opaque(element));
         opaque.or_else(|| Some(self.library_args(ty, "Vec")?[0]))
@@ -37,6 +39,13 @@ impl Checker<'_> {
     /// Whether the engine gets an export of this type as a container of its own.
     pub(super) fn is_copied(&mut self, ty: Ty) -> bool {
         self.stored_element(ty).is_some() || self.struct_fields(ty).is_some()
+    }
+
+    /// Whether a type that can be stored, or a part of it, has a `Drop`.
+    pub(super) fn has_guarded_part(&mut self, ty: Ty) -> bool {
+        let fields = self.struct_fields(ty).into_iter().flatten().map(|(_, field)| field);
+        let mut parts = fields.chain(self.stored_element(ty));
+        self.is_guarded(ty) || parts.any(|part| self.has_guarded_part(part))
     }
 
     /// The least and greatest values of an integer type that is narrower than the engine's.
@@ -117,14 +126,14 @@ impl Checker<'_> {
     }
 
     /// A function from a `ty` to its stored form, as a Variant.
-    pub(super) fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+    fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
         self.closure(&[ty], span, |ck, mut args| {
             ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
         })
     }
 
     /// The inverse of [`Self::storer`].
-    pub(super) fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+    fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
         let variant = self.variant_type();
         self.closure(&[variant], span, |ck, mut args| ck.restored(args.remove(0), ty))
     }
@@ -150,36 +159,87 @@ impl Checker<'_> {
         Ok(after(setup, self.construct(0, values, ty, span)))
     }
 
-    pub(super) fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
+    fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
         let dictionary = self.builtin_type(VariantType::Dictionary);
         let entries = self.unpack(entries.clone(), dictionary);
         self.element_at(entries, Arg::Done(Expr::str(&godot_name(&name), span)), span)
     }
 
+    /// The function that takes in a change to the engine's copy of an export, which is an `outer`.
+    /// See [`turmeric_engine_api::Loan`].
+    pub(super) fn refill_function(
+        &mut self,
+        field: &Field,
+        outer: Ty,
+        setter: Option<DefId>,
+    ) -> DefId {
+        let (variant, span) = (self.variant_type(), field.written().1);
+        self.field_function(field, Some(variant), |ck, mut args| {
+            let (change, instance) = (args.remove(1), args.remove(0));
+            let [value, plan] = [0, 1].map(|index| ck.entry_at(&change, index));
+            if let Some(setter) = setter {
+                let value = ck.unpack(value, outer);
+                return Ok(ck.call_plain(setter, vec![instance, value], span));
+            }
+            ck.refill(field.storage(instance, span), value, plan)
+        })
+    }
+
+    fn entry_at(&mut self, array: &Expr, index: u32) -> Expr {
+        self.helper("entry-at*", [array.clone(), Expr::int(index.into(), array.span)], array.span)
+    }
+
     /// Gives a place a stored value. Its vectors and structs stay the same objects, so whatever
-    /// else holds one of them sees the change.
-    pub(super) fn refill(&mut self, place: Expr, value: Expr) -> Res<Expr> {
+    /// else holds one of them sees the change. The plan may be cloned.
+    fn refill(&mut self, place: Expr, value: Expr, plan: Expr) -> Res<Expr> {
         let (ty, span, mut steps) = (self.resolve(place.ty), value.span, vec![]);
         if let Some(element) = self.stored_element(ty) {
+            let restore = self.restorer(element, span)?;
+            let items = if self.is_copied(element) {
+                let refill = self.refiller(element, span)?;
+                let old = match self.container(ty) {
+                    Some(_) => self.helper("to-vec", [place.clone()], span),
+                    None => place.clone(),
+                };
+                self.helper("refilled-items*", [old, value, plan, restore, refill], span)
+            } else {
+                self.helper("restore-items*", [value, restore], span)
+            };
             let helper =
                 if self.container(ty).is_some() { "refill-array*" } else { "refill-items*" };
-            let (store, restore) = (self.storer(element, span)?, self.restorer(element, span)?);
-            return Ok(self.helper(helper, [place, value, store, restore], span));
+            return Ok(self.helper(helper, [place, items], span));
         }
         let Some(fields) = self.struct_fields(ty) else {
             return Ok(Expr::assign(place, self.unpack(value, ty), span));
         };
-        if self.refined_fields(ty, 0).is_some() {
-            return Ok(Expr::assign(place, self.restored(value, ty)?, span));
-        }
         let entries = self.hoist(value, &mut steps);
+        if self.refined_fields(ty, 0).is_some() {
+            // Building one tests all its fields before any has been changed.
+            let tested = self.restored(entries.clone(), ty)?;
+            if self.is_guarded(ty) {
+                return Ok(after(steps, Expr::assign(place, tested, span)));
+            }
+            steps.push(discard(tested));
+        }
         for (index, (name, ty)) in (0..).zip(fields) {
             let stored = self.stored_field(&entries, name, span)?;
-            steps.push(
-                self.refill(FieldAt { variant: 0, index, ty }.of(place.clone(), span), stored)?,
-            );
+            let part = FieldAt { variant: 0, index, ty }.of(place.clone(), span);
+            let plan = self.entry_at(&plan, index);
+            steps.push(self.refill(part, stored, plan)?);
         }
+        steps.extend(self.revised(place.clone()).map(|whole| Expr::assign(place, whole, span)));
         Ok(after(steps, Expr::nil(span)))
+    }
+
+    /// A function from a `ty`, a stored value and a plan to that `ty`, refilled.
+    fn refiller(&mut self, ty: Ty, span: Span) -> Res<Expr> {
+        let variant = self.variant_type();
+        self.closure(&[ty, variant, variant], span, |ck, mut args| {
+            let (plan, value, item) =
+                (args.remove(2), args.remove(1), ck.temporary(ty, true, span));
+            let refill = ck.refill(ck.read(item, span), value, plan)?;
+            Ok(after(vec![Expr::bind(item, args.remove(0)), refill], ck.read(item, span)))
+        })
     }
 
     /// The zero of a type, with new, empty containers in the fields of a struct that can be stored.

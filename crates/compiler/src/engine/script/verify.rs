@@ -32,6 +32,7 @@ pub(super) struct CheckedField {
     pub getter: Option<DefId>,
     pub setter: Option<DefId>,
     pub raw: Raw<DefId>,
+    pub raw_form: Stored,
     pub refill: Option<DefId>,
 }
 
@@ -264,15 +265,15 @@ impl Checker<'_> {
         let getter = if declared.getter.is_some() { Some(getter(self, false)) } else { read };
         let is_checked = declared.setter.is_some() || field.refinement.is_some();
         let setter = if is_checked { Some(setter(self, false)) } else { write };
-        let refill = field.loan_flag.filter(|_| exported).and_then(|_| {
-            if declared.has_accessors() || is_checked {
-                return setter;
-            }
-            Some(self.field_function(&field, Some(outer), |ck, mut args| {
-                let value = args.remove(1);
-                ck.refill(field.storage(args.remove(0), span), value)
-            }))
+        let refill = field.loan_flag.filter(|_| exported).map(|_| {
+            let setter = setter.filter(|_| declared.has_accessors() || is_checked);
+            self.refill_function(&field, outer, setter)
         });
+        let (raw, raw_form) = match converted {
+            None => (Raw::Slots, stored.clone()),
+            Some((read, write)) if is_legible => (Raw::Converted { read, write }, stored.clone()),
+            Some(_) => self.raw_as_stored(&field).unwrap_or((Raw::Opaque, stored.clone())),
+        };
         Ok(CheckedField {
             hint: self.hint_of(&field, &stored, exported)?,
             is_saved: exported && stored.find(&is_transient).is_none(),
@@ -282,14 +283,31 @@ impl Checker<'_> {
             onready,
             getter,
             setter,
-            raw: match converted {
-                None => Raw::Slots,
-                Some((read, write)) if is_legible => Raw::Converted { read, write },
-                Some(_) => Raw::Opaque,
-            },
+            raw,
+            raw_form,
             refill,
             field,
         })
+    }
+
+    /// The way to a field that is no export but could be, by which a reload carries its value over.
+    fn raw_as_stored(&mut self, field: &Field) -> Option<(Raw<DefId>, Stored)> {
+        let form = self.stored_form(field.ty).ok().filter(Stored::is_copied)?;
+        // A copy would have its `drop` run a second time.
+        if self.has_guarded_part(field.ty) {
+            return None;
+        }
+        let (outer, span) = (self.script_type(form.engine_type()), field.declared().span);
+        let read = self.field_function(field, None, |ck, mut args| {
+            ck.stored_copy(field.storage(args.remove(0), span))
+        });
+        let write = self.field_function(field, Some(outer), |ck, mut args| {
+            let value = ck.restored(args.remove(1), field.ty)?;
+            let Place { setup, read, store } =
+                ck.instance_place(vec![], args.remove(0), field, true, span)?;
+            Ok(after(setup, store.write(read, value, span)?))
+        });
+        Some((Raw::Converted { read, write }, form))
     }
 
     /// The stored form of an export. No file can hold a part of it unless it holds all.

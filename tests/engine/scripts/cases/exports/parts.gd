@@ -43,16 +43,18 @@ func _travel(caravan: Node) -> Array:
 	seen.append(caravan.summary())
 
 	var lead: Dictionary = caravan.lead
-	caravan.add_stop("well")
-	caravan.speed_up()
 	stops.append("pass")
 	lead.wheels = 8
+	caravan.add_stop("well")
+	caravan.speed_up()
+	crate.weight = 30
 	seen.append_array([caravan.summary(), caravan.stops.duplicate(), caravan.lead.duplicate(true)])
 
 	caravan.stops.pop_back()
 	caravan.spares.clear()
 	seen.append(caravan.summary())
 	var others: Array[String] = ["sea"]
+	stops = caravan.stops
 	caravan.stops = others
 	stops.clear()
 	seen.append(caravan.summary())
@@ -64,9 +66,8 @@ func _keeps_copies() -> void:
 	var before: Dictionary = caravan.lead
 	caravan.speed_up()
 	equal([before.pace, caravan.lead.pace], [1.5, 2.5])
-	before.wheels = 2
 	caravan.lead = before
-	equal([caravan.lead.wheels, caravan.lead.pace], [2, 1.5])
+	equal(caravan.lead.pace, 1.5)
 
 
 func _refuses_wrong_parts() -> void:
@@ -82,8 +83,9 @@ func _refuses_wrong_parts() -> void:
 	expect_error("`lead.pace` is a field", "caravan.tur:5")
 
 	var stops: Array = caravan.stops
-	caravan.add_stop("well")
-	stops.push_front("gate")
+	var again: Array = caravan.stops
+	stops.append("well")
+	again.push_front("gate")
 	equal(caravan.stops, ["ford", "well"])
 	expect_error("out of date", "caravan.tur:6")
 

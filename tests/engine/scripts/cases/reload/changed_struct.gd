@@ -1,5 +1,5 @@
 extends Case
-## A changed struct is a new type: what held it starts afresh with a warning, and the rest is kept.
+## A changed struct is a new type: what held it keeps each field that fits, or else starts afresh with a warning.
 
 const SOURCE := """(defstruct Purse [%s coins : int])
 (defstruct Badge [title : cstr])
@@ -17,6 +17,10 @@ func run() -> void:
 	equal(node.state(), [5, 1, "knight", 2])
 
 	script.source_code = SOURCE % ["owner : cstr", 3]
+	equal(script.reload(true), OK)
+	equal(node.state(), [5, 1, "knight", 3])
+
+	script.source_code = SOURCE % ["key : (Result int int)", 3]
 	equal(script.reload(true), OK)
 	expect_error("purses")
 	expect_error("purse")
