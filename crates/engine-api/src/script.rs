@@ -121,6 +121,8 @@ pub struct Property {
     pub raw_form: Stored,
     /// Present if the engine is given a copy that it may change.
     pub loan: Option<Loan>,
+    /// Present for an export whose refinement uses other members.
+    pub review: Option<Review>,
     /// 0 if this script declares it, 1 if its base does, and so on.
     pub level: u32,
     pub line: u32,
@@ -142,6 +144,15 @@ impl<Function> Raw<Function> {
     pub fn is_legible(&self) -> bool {
         !matches!(self, Self::Opaque)
     }
+}
+
+/// A test that can run only once the engine has assigned all that it is going to.
+#[derive(Clone, Debug)]
+pub struct Review {
+    /// `(Instance) -> ()`: fails if the field breaks its refinement.
+    pub test: usize,
+    /// The slots of the fields that it reads.
+    pub slots: Vec<u32>,
 }
 
 /// How changes to the engine's copy of an exported struct or vector get back to the field.

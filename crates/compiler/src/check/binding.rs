@@ -201,14 +201,7 @@ impl Checker<'_> {
             return self.bind_view(binding, name, place, items);
         }
         let value = self.first_value_of(binding, binding.mutable);
-        // Another name for a collection is held to the refinement of its elements.
-        let refinement = match binding.ty {
-            Some(annotation) => self.refinement(annotation),
-            None if binding.mutable => None,
-            None => self
-                .declared_refinement(&value, &[])
-                .and_then(|found| Refinement::of_parts(found.parts)),
-        };
+        let refinement = binding.ty.and_then(|annotation| self.refinement(annotation));
         self.bind_refined(binding, refinement, value, items)
     }
 
@@ -279,6 +272,10 @@ impl Checker<'_> {
             let local = self.bind(name, ty, mutable, target.span);
             if name == "_" && self.holds_dropped(ty) {
                 self.body.locals[local.0 as usize].name = Local::HELD.into();
+            }
+            if !mutable {
+                let source = self.declared_refinement(&value, items);
+                self.note_alias(local, source);
             }
             items.push(Expr::bind(local, value));
             return Ok(());
@@ -353,6 +350,7 @@ impl Checker<'_> {
                 locals.push(local);
                 checks.extend(ck.refine_parameter(local, binding.ty, false));
             }
+            ck.body.refined.open_functions.push(function);
             let body = ck.function_body_forms(checks, body, result, true, span);
             let lambda = Expr::new(ExprKind::Lambda(locals, body.into()), ty, span);
             let define = Expr::new(ExprKind::LetRec(vec![(function, lambda)]), Ty::NIL, span);

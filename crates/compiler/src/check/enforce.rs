@@ -2,6 +2,7 @@
 //! that gave the value, which is not stored. Only a test of a shared value as a whole must wait until
 //! that has been changed.
 
+use rustc_hash::FxHashSet;
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Ty, TyKind, TypeId};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -17,21 +18,27 @@ use crate::world::{DefId, ModuleId};
 
 /// How deep a check follows structs and sums, so that one which grows its own type is refused.
 const MAX_OPEN_TYPES: usize = 16;
+/// Ends the search for refined structs in a type that grows its own arguments.
+const MAX_TYPES_SEARCHED: usize = 1000;
 
 /// Where a check runs.
 #[derive(Clone, Default)]
-struct Site {
-    span: Span,
+pub(crate) struct Site {
+    pub span: Span,
     /// What a predicate may name besides its variable: a struct's fields, or other parameters.
-    neighbours: Vec<(Name, LocalId)>,
+    pub neighbours: Vec<(Name, LocalId)>,
     /// A variable to clear in place of panicking.
-    verdict: Option<LocalId>,
+    pub verdict: Option<LocalId>,
+    /// A step to take before panicking. It is cloned, so it must bind no local.
+    pub undo: Option<Expr>,
+    /// The field whose value is checked, where the line does not show it.
+    pub subject: Option<Name>,
     /// The types whose fields are being checked, each with the function that does so.
-    open: Vec<(Ty, Refinement, LocalId)>,
+    pub open: Vec<(Ty, Refinement, LocalId)>,
 }
 
 impl Site {
-    fn at(span: Span) -> Self {
+    pub(crate) fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
     }
 }
@@ -56,7 +63,7 @@ impl Checker<'_> {
     }
 
     /// Whether a value meets a refinement.
-    pub(super) fn satisfies(&mut self, value: Expr, refinement: &Refinement) -> Res<Expr> {
+    pub(crate) fn satisfies(&mut self, value: Expr, refinement: &Refinement) -> Res<Expr> {
         let span = value.span;
         let verdict = self.temporary(Ty::BOOL, true, span);
         let site = Site { verdict: Some(verdict), ..Site::at(span) };
@@ -97,7 +104,7 @@ impl Checker<'_> {
         changed: Option<&[u32]>,
         setup: &mut Vec<Expr>,
     ) -> Vec<Expr> {
-        if params.iter().all(|param| param.refinement.is_none()) {
+        if self.body.refined.is_restoring || params.iter().all(|param| param.refinement.is_none()) {
             return values;
         }
         let (mut neighbours, mut held) = (vec![], vec![]);
@@ -121,14 +128,103 @@ impl Checker<'_> {
 
     /// A struct's zero, which its fields' refinements may not allow.
     pub(super) fn enforce_fields(&mut self, value: Expr) -> Expr {
-        let (ty, span, mut setup) = (self.shallow(value.ty), value.span, vec![]);
-        let Some(params) = self.refined_fields(ty, 0).filter(|_| !self.is_heap(ty)) else {
+        if !self.reaches_refined_struct(value.ty, false) {
             return value;
-        };
-        let value = self.hoist(value, &mut setup);
-        let fields = self.fields_of(&value, 0, span);
-        self.enforce_each(&params, fields, None, &mut setup);
-        after(setup, value)
+        }
+        let (site, mut steps) = (Site::at(value.span), vec![]);
+        let value = self.hoist(value, &mut steps);
+        let checks = self.struct_checks(value.clone(), false, &site);
+        steps.push(checks.unwrap_or_else(|fault| self.fail(fault)));
+        after(steps, value)
+    }
+
+    /// Whether the zero or the stored form of a type has a struct in it with a refined field.
+    pub(crate) fn holds_refined_struct(&mut self, ty: Ty) -> bool {
+        self.reaches_refined_struct(ty, true) && {
+            let is_stored = self.saved_type(ty).is_ok();
+            self.reaches_refined_struct(ty, is_stored)
+        }
+    }
+
+    /// Unless `is_stored`, the value is a zero, whose shared parts are empty or null.
+    fn reaches_refined_struct(&mut self, ty: Ty, is_stored: bool) -> bool {
+        let (mut pending, mut seen) = (vec![self.resolve(ty)], FxHashSet::default());
+        while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES_SEARCHED) {
+            if !seen.insert(ty) || !is_stored && self.is_heap(ty) {
+                continue;
+            }
+            if let Some(fields) = self.struct_fields(ty) {
+                if self.refined_fields(ty, 0).is_some() {
+                    return true;
+                }
+                pending.extend(fields.into_iter().map(|(_, ty)| ty));
+            }
+            pending.extend(self.listed(ty).filter(|_| is_stored));
+        }
+        false
+    }
+
+    /// The element of a vector or an engine array.
+    fn listed(&mut self, ty: Ty) -> Option<Ty> {
+        let array = self.container(ty).filter(|found| !found.is_keyed());
+        array.map(|found| found.element).or_else(|| Some(self.library_args(ty, "Vec")?[0]))
+    }
+
+    /// Checks a value that no constructor or assignment has: its structs, and then the whole.
+    pub(crate) fn check_throughout(
+        &mut self,
+        value: Expr,
+        refinement: Option<&Refinement>,
+        site: &Site,
+    ) -> Expr {
+        let (ty, span, mut refinement) = (value.ty, site.span, refinement.cloned());
+        if self.type_holds(ty, Ty::ERROR) {
+            return Expr::nil(span);
+        }
+        if let Some(refinement) = refinement.as_mut().filter(|_| self.is_checked_later(ty)) {
+            refinement.parts.clear();
+        }
+        let (local, is_stored) = (self.temporary(ty, false, span), self.saved_type(ty).is_ok());
+        let steps = self.struct_checks(self.read(local, span), is_stored, site).and_then(|inner| {
+            let mut steps = vec![Expr::bind(local, value), inner];
+            steps.extend(self.checks(local, &refinement.unwrap_or_default(), site)?);
+            Ok(after(steps, Expr::nil(span)))
+        });
+        steps.unwrap_or_else(|fault| self.fail(fault))
+    }
+
+    fn struct_checks(&mut self, value: Expr, is_stored: bool, site: &Site) -> Res<Expr> {
+        let (ty, span, mut steps) = (self.resolve(value.ty), site.span, vec![]);
+        if !self.reaches_refined_struct(ty, is_stored) {
+            return Ok(Expr::nil(span));
+        }
+        self.step(span)?;
+        if let Some(element) = self.listed(ty) {
+            let check = self.closure(&[element], span, |ck, mut args| {
+                ck.struct_checks(args.remove(0), is_stored, site)
+            })?;
+            let operands = vec![Arg::Done(value), Arg::Done(check)];
+            return self.call_library("check-elements", operands, span);
+        }
+        let params = self.refined_fields(ty, 0).unwrap_or_default();
+        let mut locals = vec![];
+        for field in self.fields_of(&value, 0, span) {
+            let local = self.temporary(field.ty, false, span);
+            steps.push(Expr::bind(local, field));
+            let read = self.read(local, span);
+            steps.push(self.nested(span, |ck| ck.struct_checks(read, is_stored, site))?);
+            locals.push(local);
+        }
+        let names = params.iter().map(|param| param.name);
+        let site = Site { neighbours: names.zip(locals.clone()).collect(), ..site.clone() };
+        for (param, local) in params.iter().zip(locals) {
+            let Some(mut refinement) = param.refinement.as_deref().cloned() else { continue };
+            if self.is_checked_later(param.ty) {
+                refinement.parts.clear();
+            }
+            steps.extend(self.checks(local, &refinement, &site)?);
+        }
+        Ok(after(steps, Expr::nil(span)))
     }
 
     fn fields_of(&mut self, whole: &Expr, variant: u32, span: Span) -> Vec<Expr> {
@@ -140,10 +236,27 @@ impl Checker<'_> {
     /// The same place, whose store keeps what its declaration promises.
     pub(crate) fn kept_place(&mut self, place: Place) -> Place {
         let mut place = self.refined_place(place);
+        if let Some((key, refinement)) = self.refined_key(&place) {
+            place = self.filtered(place, |ck, new| {
+                after(vec![discard(ck.enforce(key, Some(&refinement), &[]))], new)
+            });
+        }
         if let Some(check) = self.holder_check(&place) {
             place = self.followed_by(place, check);
         }
         self.owned_place(place)
+    }
+
+    /// The key that a store adds to a map or a dictionary, if that is refined.
+    fn refined_key(&mut self, place: &Place) -> Option<(Expr, Refinement)> {
+        let (whole, key) = match &place.read.kind {
+            ExprKind::Call(callee, args) if self.is_library(callee.id.into(), "at") => {
+                (self.declared_refinement(&args[0], &place.setup)?, args[1].clone())
+            }
+            _ => self.engine_key(&place.read, &place.setup)?,
+        };
+        let [Some(refinement), _] = &whole.parts[..] else { return None };
+        Some((Expr { span: place.read.span, ..key }, refinement.clone()))
     }
 
     /// Tests again the shared struct or the collection that a place is a part of.
@@ -169,7 +282,7 @@ impl Checker<'_> {
     }
 
     /// The same place, with a step after each store.
-    pub(super) fn followed_by(&mut self, place: Place, step: Expr) -> Place {
+    pub(crate) fn followed_by(&mut self, place: Place, step: Expr) -> Place {
         let Place { setup, read, store } = place;
         let new = self.temporary(read.ty, false, read.span);
         let store = match store.write(read.clone(), self.read(new, read.span), read.span) {
@@ -237,7 +350,6 @@ impl Checker<'_> {
         refinement: Refinement,
         (name, instance): (Name, Expr),
     ) -> Place {
-        self.note_refined_state(&place.read, &refinement);
         self.filtered(place, |ck, new| {
             let local = ck.temporary(instance.ty, false, new.span);
             let checked = ck.enforce(new, Some(&refinement), &[(name, local)]);
@@ -248,12 +360,16 @@ impl Checker<'_> {
     /// Notes that the body reads a refined field of a script, whose elements it may go on to change.
     pub(crate) fn note_refined_state(&mut self, read: &Expr, refinement: &Refinement) {
         if let ExprKind::State { slot, .. } = read.kind {
-            self.body.refined.state.insert((slot, read.ty), refinement.clone());
+            self.body.refined.state.insert((slot, read.span), refinement.clone());
         }
     }
 
     /// A place that passes each new value through `filter`.
-    fn filtered(&mut self, place: Place, filter: impl FnOnce(&mut Self, Expr) -> Expr) -> Place {
+    pub(crate) fn filtered(
+        &mut self,
+        place: Place,
+        filter: impl FnOnce(&mut Self, Expr) -> Expr,
+    ) -> Place {
         if matches!(place.store, Store::Refused(_)) {
             return place;
         }
@@ -282,7 +398,8 @@ impl Checker<'_> {
                 parts[*at as usize] = whole.part(index).cloned();
             }
         }
-        if let ("set-at!", Some(element)) = (name.as_str(), parts.last_mut()) {
+        if let ("set-at!", [.., key, element]) = (name.as_str(), &mut parts[..]) {
+            *key = whole.part(0).filter(|_| whole.parts.len() == 2).cloned();
             *element = whole.parts.last().cloned().flatten();
         }
         let variables = Refinement { parts, ..Refinement::default() };
@@ -297,7 +414,7 @@ impl Checker<'_> {
     }
 
     /// Whether a type's values are made only later, so that it must be wrapped to be checked.
-    fn is_checked_later(&mut self, ty: Ty) -> bool {
+    pub(crate) fn is_checked_later(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Fn(..))
             || CHECKED_LATER.iter().any(|(name, _)| self.library_args(ty, name).is_some())
@@ -356,6 +473,7 @@ impl Checker<'_> {
     fn predicate_check(&mut self, value: LocalId, predicate: &Predicate, site: &Site) -> Expr {
         let (span, mut steps) = (site.span, vec![]);
         let homes = std::mem::replace(&mut self.body.macro_homes, predicate.macro_homes.clone());
+        let was_testing = std::mem::replace(&mut self.body.refined.is_testing, true);
         let (variable, test) = self.as_seen_from(predicate.module, |ck| {
             ck.scoped(predicate.test.span, |ck| {
                 for &(name, local) in predicate.locals.iter().chain(&site.neighbours) {
@@ -371,7 +489,7 @@ impl Checker<'_> {
                 (variable, ck.check(&predicate.test, Ty::BOOL))
             })
         });
-        self.body.macro_homes = homes;
+        (self.body.macro_homes, self.body.refined.is_testing) = (homes, was_testing);
         let failure = self.failure(&format!("Refinement failed: {}", predicate.test), site);
         let check = Expr::branch(test, Expr::nil(span), failure, Ty::NIL, span);
         steps.push(Expr::bind(variable, self.read(value, span)));
@@ -382,7 +500,11 @@ impl Checker<'_> {
         let span = site.span;
         match site.verdict {
             Some(verdict) => Expr::assign(self.read(verdict, span), Expr::bool(false, span), span),
-            None => panic(message, span),
+            None => {
+                let subject = site.subject.map(|name| format!(", in the field `{name}`"));
+                let message = format!("{message}{}", subject.unwrap_or_default());
+                after(Vec::from_iter(site.undo.clone()), panic(&message, span))
+            }
         }
     }
 
@@ -413,7 +535,9 @@ impl Checker<'_> {
     /// Checks what a collection, a struct or a sum holds of its type arguments.
     fn part_checks(&mut self, value: Expr, whole: &Refinement, site: &Site) -> Res<Vec<Expr>> {
         let (ty, span) = (self.resolve(value.ty), site.span);
-        let fault = Diagnostic::error(span, format!("a refinement cannot be checked inside this `{}`", self.show(ty)))
+        let tests = Vec::from_iter(whole.parts.iter().flatten().flat_map(Refinement::tests));
+        let tests = Vec::from_iter(tests.iter().map(|test| format!("`{test}`"))).join(" and ");
+        let fault = Diagnostic::error(span, format!("the refinement {tests} cannot be checked inside this `{}`", self.show(ty)))
             .with_help("refine the values where they go in or come out, or hold each in a struct with a refined field");
         let Some((id, args)) = self.types.as_named(ty).map(|(id, args)| (id, args.clone())) else {
             return if ty == Ty::ERROR { Ok(vec![]) } else { Err(fault) };
@@ -436,7 +560,9 @@ impl Checker<'_> {
         }
         let is_collection = self.variant_count(ty) == 0
             || self.library_args(ty, "Cons").is_some()
-            || self.hides_fields(ty) && self.cell_field(ty).is_none();
+            || self.hides_fields(ty)
+                && self.cell_field(ty).is_none()
+                && self.library_args(ty, "PriorityQueue").is_none();
         if !is_collection {
             // A function, which a type that holds itself calls again.
             let (mut site, signature) = (site.clone(), self.types.function(&[ty], Ty::NIL));

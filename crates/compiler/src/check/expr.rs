@@ -129,7 +129,9 @@ impl Checker<'_> {
         match &form.kind {
             FormKind::Symbol(name) => self.name(*name, want, span),
             FormKind::List(items) if items.is_empty() => Ok(Expr::nil(span)),
-            FormKind::List(items) => self.call(form, &items[0], &items[1..], want),
+            FormKind::List(items) => {
+                self.call(form, &items[0], &items[1..], want).map(|call| self.watched(call, span))
+            }
             FormKind::Vector(items) => self.vector(items, want, span),
             FormKind::Tagged(tag, items) => {
                 let builder = match tag.as_str() {

@@ -191,7 +191,9 @@ impl Checker<'_> {
         let ty = self.lambda_type(&header, Want::Infer, form.span)?;
         let whole = self.types.function(&ty.0, ty.1);
         let local = self.bind(name.as_symbol().unwrap_or_default(), whole, false, name.span);
+        self.body.refined.open_functions.push(local);
         let lambda = self.lambda_at(&header, &ty, form.span);
+        self.body.refined.open_functions.retain(|&open| open != local);
         Ok(Expr::new(ExprKind::LetRec(vec![(local, lambda)]), Ty::NIL, form.span))
     }
 
@@ -218,10 +220,13 @@ impl Checker<'_> {
                 let local = ck.bind(binding.name()?, whole, false, binding.target.span);
                 functions.push((local, header, ty, binding.value.span));
             }
+            let outer = ck.body.refined.open_functions.len();
+            ck.body.refined.open_functions.extend(functions.iter().map(|(local, ..)| local));
             let lambdas = functions
                 .iter()
                 .map(|(local, header, ty, span)| (*local, ck.lambda_at(header, ty, *span)));
             items.push(Expr::new(ExprKind::LetRec(lambdas.collect()), Ty::NIL, span));
+            ck.body.refined.open_functions.truncate(outer);
             for binding in &bindings[group..] {
                 ck.bind_value(binding, &mut items)?;
             }

@@ -181,10 +181,15 @@ impl Checker<'_> {
         let (header, body) = form.args.split_first().ok_or_else(shape)?;
         let [binding] = &self.bindings(header)?[..] else { return Err(shape()) };
         let collection = self.infer(binding.value);
+        let visited = self.visited_refinement(&collection);
         let mut iteration = self.iteration(collection).unwrap_or_else(|fault| {
             let wrong = self.fail(fault);
             Iteration { setup: vec![], test: wrong.clone(), element: wrong.clone(), step: wrong }
         });
+        if let Some((_, part)) = visited.filter(|(ty, _)| *ty == self.resolve(iteration.element.ty))
+        {
+            iteration.element = self.taken_out(iteration.element, Some(&part));
+        }
         if let Some(annotation) = binding.ty {
             let ty = self.type_of(annotation);
             let element = self.coerce(iteration.element, ty);

@@ -35,6 +35,7 @@ impl Checker<'_> {
             .split_first()
             .ok_or_else(|| malformed(span, "(match value pattern result ...)"))?;
         let subject = self.infer(subject);
+        let refinement = self.declared_refinement(&subject, &[]);
         let (mut arms, mut extras, mut sound) =
             (vec![], Extras::default(), subject.ty != Ty::ERROR);
         let (mut catch_all, mut unreachable) = (None, None);
@@ -62,6 +63,7 @@ impl Checker<'_> {
             let (reported, index) = (self.body.diagnostics.len(), arms.len());
             arms.push(self.scoped(pattern.span.to(body.span), |ck| {
                 let pattern = ck.pattern(pattern, subject.ty, &mut extras);
+                ck.note_pattern(&pattern, subject.ty, refinement.clone());
                 sound &= ck.body.diagnostics.len() == reported;
                 if let (ExprKind::Local(local), Pattern::Variant(variant, _)) =
                     (&subject.kind, &pattern)

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId, Ty, TyKind};
-use turmeric_syntax::{Form, FormKind, Name};
+use turmeric_syntax::{Form, FormKind, Name, Span};
 
 use super::body::is_path;
 use super::members::FieldAt;
@@ -41,8 +41,18 @@ pub(super) struct Predicate {
 pub(crate) struct Refined {
     pub(super) locals: FxHashMap<LocalId, Refinement>,
     globals: FxHashMap<GlobalId, Refinement>,
-    /// The fields of scripts, by slot and type.
-    pub(super) state: FxHashMap<(u32, Ty), Refinement>,
+    /// The fields of scripts, by slot and by where they are named.
+    pub(super) state: FxHashMap<(u32, Span), Refinement>,
+    /// What binds each check of a whole container that is read from a field.
+    pub(super) scans: Vec<LocalId>,
+    /// The local functions whose own bodies are being checked.
+    pub(super) open_functions: Vec<LocalId>,
+    /// In a test, which reads fields as they are.
+    pub(crate) is_testing: bool,
+    /// In a field's initialiser, when later fields have no values yet.
+    pub(crate) is_initialising: bool,
+    /// Where structs are made from stored data, which is checked once it is in its field.
+    pub(crate) is_restoring: bool,
 }
 
 impl Refinement {
@@ -78,6 +88,14 @@ impl Refinement {
         self
     }
 
+    pub(super) fn keep_predicates(&mut self, is_kept: &dyn Fn(&Predicate) -> bool) {
+        self.predicates.retain(is_kept);
+        let members = self.members.iter_mut().map(|(_, member)| member);
+        for inner in self.parts.iter_mut().chain(members).flatten() {
+            inner.keep_predicates(is_kept);
+        }
+    }
+
     /// Whether two were written in the same places.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         let tests = |of: &Self| Vec::from_iter(of.predicates.iter().map(|found| found.test.span));
@@ -90,21 +108,42 @@ impl Refinement {
             && self.members.iter().zip(&other.members).map(|(a, b)| (&a.1, &b.1)).all(same)
     }
 
+    /// Every test, those of the parts included.
+    pub(crate) fn tests(&self) -> Vec<&Form> {
+        Vec::from_iter(self.all_predicates().into_iter().map(|predicate| &predicate.test))
+    }
+
+    fn all_predicates(&self) -> Vec<&Predicate> {
+        let members = self.members.iter().map(|(_, member)| member);
+        let inner = self.parts.iter().chain(members).flatten().flat_map(Self::all_predicates);
+        self.predicates.iter().chain(inner).collect()
+    }
+
+    /// Whether a test has such a symbol in it, apart from its own variable.
+    pub(crate) fn uses(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+        self.all_predicates().into_iter().any(|predicate| predicate.uses(is_wanted))
+    }
+
     /// Whether a test reads a name, as that of one field may read another.
     pub(super) fn mentions(&self, name: Name) -> bool {
-        let members = self.members.iter().map(|(_, member)| member);
-        self.predicates.iter().any(|predicate| predicate.mentions(name))
-            || self.parts.iter().chain(members).flatten().any(|inner| inner.mentions(name))
+        self.all_predicates().into_iter().any(|predicate| predicate.mentions(name))
     }
 }
 
 impl Predicate {
     fn mentions(&self, name: Name) -> bool {
-        fn within(form: &Form, name: Name) -> bool {
-            form.as_symbol().is_some_and(|symbol| symbol.split('.').next() == Some(name.as_str()))
-                || form.children().iter().any(|child| within(child, name))
+        self.uses(&|symbol| symbol.split('.').next() == Some(name.as_str()))
+    }
+
+    fn uses(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+        fn within(form: &Form, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+            form.as_symbol().is_some_and(|symbol| is_wanted(&symbol))
+                || form.children().iter().any(|child| within(child, is_wanted))
         }
-        !self.variable.is_symbol(&name) && within(&self.test, name)
+        within(&self.test, &|symbol| {
+            !symbol.split('.').next().is_some_and(|first| self.variable.is_symbol(first))
+                && is_wanted(symbol)
+        })
     }
 }
 
@@ -211,6 +250,23 @@ impl Checker<'_> {
         }
     }
 
+    /// The refinement of a field that a pattern has taken from a value.
+    pub(super) fn matched_refinement(
+        &mut self,
+        ty: Ty,
+        (variant, index): (u32, usize),
+        whole: Option<&Refinement>,
+    ) -> Option<Refinement> {
+        let own = self.refined_fields(ty, variant).and_then(|fields| {
+            let own = Refinement::clone(fields.get(index)?.refinement.as_ref()?);
+            Some(own.beside(&Vec::from_iter(fields.iter().map(|field| (field.name, None)))))
+        });
+        let variants = self.types.def(self.types.as_named(ty)?.0).variants();
+        let field = variants.get(variant as usize)?.fields.get(index)?;
+        let inherited = whole.and_then(|whole| self.field_refinement(field.ty, whole));
+        own.into_iter().chain(inherited).reduce(Refinement::and)
+    }
+
     /// The refinement of the place that an expression reads. `setup` binds its temporaries.
     pub(crate) fn declared_refinement(
         &mut self,
@@ -226,7 +282,9 @@ impl Checker<'_> {
                 self.declared_refinement(value, setup)
             }),
             ExprKind::Global(id) => self.body.refined.globals.get(id).cloned(),
-            ExprKind::State { slot, .. } => self.body.refined.state.get(&(*slot, read.ty)).cloned(),
+            ExprKind::State { slot, .. } => {
+                self.body.refined.state.get(&(*slot, read.span)).cloned()
+            }
             ExprKind::Perform { otherwise: Some(root), .. } => {
                 self.declared_refinement(root, setup)
             }

@@ -241,7 +241,7 @@ impl Checker<'_> {
                 let ty = self.known(container.ty);
                 match self.engine_owns(ty) || ty == Ty::STR && method == "at" {
                     false => self.call_library(method, vec![Arg::Done(container), key], span),
-                    true if method == "at" => self.element_at(container, key, span),
+                    true if method == "at" => self.refined_element_at(container, key, span),
                     true => Ok(self.holds_element(container, key, span)),
                 }
             }

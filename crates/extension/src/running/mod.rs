@@ -104,6 +104,7 @@ pub fn frame() {
     if HAS_STARTED.load(Ordering::Acquire) {
         host::cancel_abandoned_waits();
         crate::script::settle_loans();
+        crate::script::run_reviews();
         context::drop_retired();
         console::flush();
     }

@@ -227,6 +227,7 @@ impl Active {
 
     /// Calls a function that is typed as a property's setter. False if the value does not fit.
     fn write_through(&self, function: usize, index: usize, value: &Variant) -> bool {
+        self.ask_for_reviews(index);
         self.pass_to(self.version.code.function(function), self.version.shapes[index], value)
     }
 

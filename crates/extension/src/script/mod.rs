@@ -25,6 +25,7 @@ mod published;
 mod reloading;
 mod resource;
 mod retired;
+mod reviews;
 mod state;
 mod stored;
 mod version;
@@ -44,6 +45,7 @@ pub use loans::{end_loans, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;
+pub use reviews::run_reviews;
 
 /// The most scripts that the search for a class's icon or base goes through.
 const MAX_BASES: usize = 1000;

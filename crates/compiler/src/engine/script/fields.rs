@@ -1,5 +1,7 @@
 //! Exports and fields: their types and slots, and reading and assigning them.
 
+mod guards;
+
 use std::sync::Arc;
 
 use turmeric_bytecode::Kind;
@@ -7,6 +9,7 @@ use turmeric_engine_api::{Action, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
+use self::guards::Guard;
 use super::declaration::{FieldDeclaration, Section};
 use super::instance::INSTANCE;
 use super::{Class, Lazy, Member};
@@ -26,6 +29,7 @@ pub(crate) struct Field {
     pub ty: Ty,
     pub(super) slot: u32,
     pub(super) refinement: Option<Refinement>,
+    pub(super) guard: Option<Guard>,
     /// For an export that the engine gets a copy of, the slot that says whether one is out.
     pub(super) loan_flag: Option<u32>,
 }
@@ -93,8 +97,10 @@ impl Checker<'_> {
             self.world.engine.slots.field(class.id, name, Ty::BOOL, &[Kind::Int])
         });
         let refinement = self.within(class.module, |ck| ck.refinement(declared.ty.as_ref()?));
+        let guard = self
+            .within(class.module, |ck| ck.guard(class, declared, (ty, slot), refinement.as_ref()));
         let field =
-            Arc::new(Field { class: class.clone(), index, ty, refinement, slot, loan_flag });
+            Arc::new(Field { class: class.clone(), index, ty, refinement, guard, slot, loan_flag });
         self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
         Ok(field)
     }
@@ -113,8 +119,13 @@ impl Checker<'_> {
                 self.zero(field.ty, span)
             }
             Some(default) => {
+                self.body.refined.is_initialising = true;
                 let value = self.check(default, field.ty);
                 self.refuse_early_reads(field, &value);
+                // The fields that its test names may come later.
+                if field.is_dependent() && !self.is_checked_later(field.ty) {
+                    return value;
+                }
                 let instance = self.body.scope.get(*INSTANCE).map(|local| (*INSTANCE, local));
                 self.enforce(value, field.refinement.as_ref(), instance.as_slice())
             }
@@ -232,14 +243,20 @@ impl Checker<'_> {
         span: Span,
     ) -> Res<Place> {
         let place = self.unchecked_place(setup, instance.clone(), field, raw, span)?;
-        // A setter may bring a value into range, so only what it stores is checked.
-        Ok(match field.refinement.clone().filter(|_| raw || field.declared().setter.is_none()) {
-            Some(refinement) => self.refined_state(place, refinement, (*INSTANCE, instance)),
-            None => place,
-        })
+        let place = self.refined_field(place, &instance, field, raw);
+        Ok(self.keeping_dependents(place, &instance, field, raw))
     }
 
-    fn unchecked_place(
+    fn refined_field(&mut self, place: Place, instance: &Expr, field: &Field, raw: bool) -> Place {
+        self.note_field_use(&place.read, field);
+        // A setter may bring a value into range, so only what it stores is checked.
+        match field.refinement.clone().filter(|_| raw || field.declared().setter.is_none()) {
+            Some(found) => self.refined_state(place, found, (*INSTANCE, instance.clone())),
+            None => place,
+        }
+    }
+
+    pub(super) fn unchecked_place(
         &mut self,
         mut setup: Vec<Expr>,
         instance: Expr,
@@ -312,9 +329,17 @@ impl Checker<'_> {
             return Ok(self.place_by_name(setup, object, field, span));
         }
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
+        let is_loading = self.is_loading(&object);
         let instance = self.instance_of(object, &field.class, &mut setup);
         let instance = self.hoist(instance, &mut setup);
-        self.instance_place(setup, instance, field, raw, span)
+        if !is_loading {
+            return self.instance_place(setup, instance, field, raw, span);
+        }
+        if raw || field.is_dependent() {
+            return self.loaded_place(setup, instance, field, raw, span);
+        }
+        let place = self.unchecked_place(setup, instance.clone(), field, raw, span)?;
+        Ok(self.refined_field(place, &instance, field, raw))
     }
 
     fn read_script_field(&mut self, object: Expr, field: &Field, span: Span) -> Res<Expr> {
@@ -322,23 +347,26 @@ impl Checker<'_> {
             return Ok(self.place_by_name(vec![], object, field, span).read);
         }
         let raw = owning_instance(&object).is_some() && self.is_accessor_of(field);
+        let is_guarded = field.guard.is_some() && !raw && !self.is_loading(&object);
         let mut setup = vec![];
         let mut instance = self.instance_of(object, &field.class, &mut setup);
-        if field.loan_flag.is_some() {
+        if field.loan_flag.is_some() || is_guarded {
             instance = self.hoist(instance, &mut setup);
             setup.extend(self.recall(&instance, field, span));
         }
-        let value = match field.declared().getter.filter(|_| !raw) {
-            None => field.storage(instance, span),
+        let mut value = match field.declared().getter.filter(|_| !raw) {
+            None => field.storage(instance.clone(), span),
             Some(getter) => {
                 let (class, def) = self.accessor_method(field, getter)?;
-                let value = self.call_method(instance, (&class, def), vec![], Want::Infer, span)?;
+                let value =
+                    self.call_method(instance.clone(), (&class, def), vec![], Want::Infer, span)?;
                 self.coerce(value, field.ty)
             }
         };
-        if let Some(refinement) = &field.refinement {
-            self.note_refined_state(&value, refinement);
+        if is_guarded {
+            value = self.guarded_read(value, &instance, field, &mut setup);
         }
+        self.note_field_use(&value, field);
         Ok(after(setup, value))
     }
 

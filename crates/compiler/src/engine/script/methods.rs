@@ -287,7 +287,7 @@ impl Checker<'_> {
         };
         let call = Expr::new(kind, result, span);
         if awaited || !self.is_task(def) {
-            return Ok(call);
+            return Ok(self.rechecking(call, Some(def)));
         }
         self.refuse_task_result(def, want, span)?;
         // Even a task that never ends comes back at its first suspension.

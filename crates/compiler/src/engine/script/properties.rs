@@ -1,6 +1,6 @@
 //! Fields and exports as the engine's properties.
 
-use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw, VariantType};
+use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw, Review, VariantType};
 
 use super::assemble::Roots;
 use super::declaration::Section;
@@ -71,6 +71,7 @@ impl Checker<'_> {
                 refill: root(refill),
                 has_accessors: declared.has_accessors(),
             }),
+            review: checked.review.map(|(test, slots)| Review { test: root(test), slots }),
             level,
             line,
             doc,

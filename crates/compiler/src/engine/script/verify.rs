@@ -13,6 +13,7 @@ use super::hints::Hint;
 use super::methods::hook_signature;
 use super::{Class, Member};
 use crate::check::body::after;
+use crate::check::enforce::Site;
 use crate::check::places::Place;
 use crate::checker::{Checker, Res, counted};
 use crate::engine::host::{godot_name, zero_bits};
@@ -34,6 +35,8 @@ pub(super) struct CheckedField {
     pub raw: Raw<DefId>,
     pub raw_form: Stored,
     pub refill: Option<DefId>,
+    /// The test of an export that uses other members, and the slots of the fields that it reads.
+    pub review: Option<(DefId, Vec<u32>)>,
 }
 
 impl Checker<'_> {
@@ -243,19 +246,28 @@ impl Checker<'_> {
         let getter = |ck: &mut Self, raw: bool| {
             ck.field_function(&field, None, |ck, mut args| {
                 let value =
-                    ck.instance_place(vec![], args.remove(0), &field, raw, span)?.into_value();
+                    ck.unchecked_place(vec![], args.remove(0), &field, raw, span)?.into_value();
                 if exported { ck.stored_copy(value) } else { Ok(ck.crossing(value)) }
             })
         };
         let setter = |ck: &mut Self, raw: bool| {
             ck.field_function(&field, Some(outer), |ck, mut args| {
+                let (given, instance, mut setup) = (args.remove(1), args.remove(0), vec![]);
+                ck.body.refined.is_restoring = true;
                 let value = if exported {
-                    ck.restored(args.remove(1), field.ty)?
+                    ck.restored(given, field.ty)?
                 } else {
-                    ck.unpack(args.remove(1), field.ty)
+                    ck.unpack(given, field.ty)
                 };
-                let Place { setup, read, store } =
-                    ck.instance_place(vec![], args.remove(0), &field, raw, span)?;
+                ck.body.refined.is_restoring = false;
+                let value = ck.hoist(value, &mut setup);
+                if exported && !raw {
+                    setup.extend(ck.keep_refused(&instance, &field, &value)?);
+                }
+                let Place { setup, read, store } = match exported || raw {
+                    true => ck.loaded_place(setup, instance, &field, raw, span)?,
+                    false => ck.instance_place(setup, instance, &field, raw, span)?,
+                };
                 Ok(after(setup, store.write(read, value, span)?))
             })
         };
@@ -263,7 +275,9 @@ impl Checker<'_> {
             .then(|| (getter(self, true), setter(self, true)));
         let (read, write) = converted.filter(|_| !is_raw).unzip();
         let getter = if declared.getter.is_some() { Some(getter(self, false)) } else { read };
-        let is_checked = declared.setter.is_some() || field.refinement.is_some();
+        let is_checked = declared.setter.is_some()
+            || field.refinement.is_some()
+            || !self.dependents(&field, false).is_empty();
         let setter = if is_checked { Some(setter(self, false)) } else { write };
         let refill = field.loan_flag.filter(|_| exported).map(|_| {
             let setter = setter.filter(|_| declared.has_accessors() || is_checked);
@@ -274,6 +288,12 @@ impl Checker<'_> {
             Some((read, write)) if is_legible => (Raw::Converted { read, write }, stored.clone()),
             Some(_) => self.raw_as_stored(&field).unwrap_or((Raw::Opaque, stored.clone())),
         };
+        let review = (exported && field.is_dependent()).then(|| {
+            let test = self.field_function(&field, None, |ck, args| {
+                Ok(ck.stored_check(&args[0], &field, Site::at(span)))
+            });
+            (test, self.slots_tested(&field))
+        });
         Ok(CheckedField {
             hint: self.hint_of(&field, &stored, exported)?,
             is_saved: exported && stored.find(&is_transient).is_none(),
@@ -286,6 +306,7 @@ impl Checker<'_> {
             raw,
             raw_form,
             refill,
+            review,
             field,
         })
     }

@@ -24,9 +24,11 @@ func refinements(boiler: Node) -> void:
 
 	boiler.stoke(81)
 	expect_error("Refinement failed", "boiler.tur:13")
+	equal(boiler.heat, 20)
 	boiler.set("heat", 101)
 	expect_error("Refinement failed", "boiler.tur:8")
-	equal(boiler.heat, 20)
+	equal(boiler.heat, 101)
+	boiler.heat = 20
 	boiler.limit = 500
 	equal(boiler.limit, 100)
 
@@ -38,9 +40,10 @@ func refinements(boiler: Node) -> void:
 
 	boiler.open_valve(1.5)
 	expect_error("Refinement failed", "boiler.tur:16")
+	equal(boiler.valve["opening"], 0.5)
 	boiler.set("valve", {"opening": 2.0})
 	expect_error("Refinement failed", "boiler.tur:8")
-	equal(boiler.valve["opening"], 0.5)
+	equal(boiler.valve["opening"], 2.0)
 
 	for way: int in 6:
 		equal(boiler.store(way, 100), "1001" if way < 4 else "1100")
