@@ -22,6 +22,7 @@ pub mod text;
 mod unread;
 mod utf8;
 
+pub use backup::is_trial;
 pub use dependency::{Dependency, Renames, resolve_uid};
 pub use failure::{Failure, Result, guarded};
 pub use format::Format;

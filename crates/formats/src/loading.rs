@@ -105,6 +105,7 @@ pub fn load(
             unread::forget(&path);
             resource.to_variant()
         }
+        Err(failure) if crate::is_trial() => failure.code().to_variant(),
         Err(failure) => {
             unread::note_failure(&path, &failure);
             failure.report("load", &path).to_variant()

@@ -6,7 +6,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::format::has_extension;
-use crate::{Dependency, Failure, Format, Result};
+use crate::{Dependency, Failure, Format, Result, backup};
 
 /// Where the bytes being decoded came from, and the way to load what they name.
 pub struct Origin<'a> {
@@ -18,11 +18,19 @@ pub struct Origin<'a> {
 /// The part of [`Format`] that an origin needs, as a trait that can be an object.
 trait Trust {
     fn trusts(&self, path: &str) -> bool;
+
+    /// The outcome of a trial of a file, if the file is of this format.
+    fn try_own(&self, path: &str) -> Option<Option<Gd<Resource>>>;
 }
 
 impl<F: Format> Trust for F {
     fn trusts(&self, path: &str) -> bool {
         self.is_plain_data(path)
+    }
+
+    fn try_own(&self, path: &str) -> Option<Option<Gd<Resource>>> {
+        let is_own = self.recognizes_path(path) && !is_redirected(path);
+        is_own.then(|| backup::try_file(self, path, path))
     }
 }
 
@@ -81,7 +89,9 @@ impl<'a> Origin<'a> {
         let _level = Nesting::enter()?;
         let is_deep = [CacheMode::IGNORE_DEEP, CacheMode::REPLACE_DEEP].contains(&self.cache_mode);
         let mode = if is_deep { self.cache_mode } else { CacheMode::REUSE };
-        let resource = loader.load_ex(&path).cache_mode(mode).done();
+        let is_tried = backup::is_trial() && !loader.has_cached(&path);
+        let tried = is_tried.then(|| self.format.try_own(&path)).flatten();
+        let resource = tried.unwrap_or_else(|| loader.load_ex(&path).cache_mode(mode).done());
         let resource =
             resource.ok_or_else(|| missing("cannot be loaded, or names this file in turn"))?;
         if resource.is_class("Script") {

@@ -56,6 +56,7 @@ pub fn report(error: &Error) {
     let (file, line) = error.location().map_or(("", 0), |frame| (&frame.file, frame.line));
     crate::resource_format::note_script_error(&error.message, file, line);
     match error.location() {
+        _ if formats::is_trial() => {}
         Some(frame) => report_at(&error.message, &frame.function, &frame.file, frame.line),
         None => report_at(&error.message, "", "", 0),
     }

@@ -81,6 +81,10 @@ func the_backup_outlasts_a_damaged_file() -> void:
 		equal([save("3", path), FileAccess.get_file_as_string(path + ".bak")], [OK, "1:12"])
 	equal([save("4", path), FileAccess.get_file_as_string(path + ".bak")], [OK, "3:4"])
 
+	# Nobody asked for the load that tells, so its faults are not printed.
+	write("slot.tally", "0:0")
+	equal([save("2", path), FileAccess.get_file_as_string(path + ".bak")], [OK, "3:4"])
+
 	# Where neither loads, the later one is the more worth mending.
 	write("slot.tally.bak", "earlier")
 	write("slot.tally", "later")
