@@ -122,6 +122,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
     fn frame(_this: Gd<Self>) {
         script::watch_project();
         running::frame();
+        crate::values::check_packed_copies();
         debugger::frame();
     }
 

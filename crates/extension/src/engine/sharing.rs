@@ -18,6 +18,11 @@ pub fn is_container(ty: VariantType) -> bool {
 /// The engine has no function for that, so its count is read where it is known to lie. If a trial
 /// does not find it there, every container counts as shared.
 pub fn is_shared(container: &Variant) -> bool {
+    has_more_holders(container, 1)
+}
+
+/// The same, for a caller that knows of this many references.
+pub fn has_more_holders(container: &Variant, known: u32) -> bool {
     static IS_READABLE: LazyLock<bool> = LazyLock::new(|| {
         let types = [VariantType::Array, VariantType::Dictionary, VariantType::PackedByteArray];
         types.map(variant::empty).iter().all(|first| {
@@ -25,7 +30,7 @@ pub fn is_shared(container: &Variant) -> bool {
             (alone, reference_count(first)) == (1, 2)
         })
     });
-    !*IS_READABLE || reference_count(container) > 1
+    !*IS_READABLE || reference_count(container) > known
 }
 
 fn reference_count(container: &Variant) -> u32 {

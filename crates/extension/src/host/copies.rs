@@ -2,33 +2,58 @@
 //!
 //! The operation runs on the copy as usual. A change of one element is then repeated on the
 //! original. After any other the original is filled afresh, if it still held what the copy did.
+//! A change that an original cannot hold is undone everywhere.
+//!
+//! Whoever is given a copy might keep it, and write to it when no operation is watching. So it is
+//! given a stand-in, whose changes are carried over when the operation ends. One that has been kept
+//! becomes read-only.
 
 use godot::global::is_same;
 use godot::prelude::*;
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
 
 use super::operation::Arguments;
-use crate::engine::{call, operators, sharing, variant};
+use crate::engine::{call, containers, operators, sharing, variant};
 use crate::running::Fault;
-use crate::values::{Value, describe};
+use crate::values::{Owned, Shape, Value, describe};
 
-/// The parameters of an operation that may be containers which it changes, itself or by handing
-/// them to a script.
+/// The parameters of an operation that may be containers which it changes, keeps or hands to a script.
 pub fn changed_by(op: &HostOp) -> Box<[usize]> {
-    let count = match op.action {
-        Action::Append | Action::SetIndex | Action::Set { .. } | Action::GetOrCall { .. } => 1,
+    let all = op.params.len();
+    let range = match op.action {
+        Action::GetOrCall { .. } => 0..1,
         // What it makes of a copy is a copy of that one's original too.
-        Action::Convert if sharing::is_container(op.result.variant_type()) => 1,
-        Action::Call { .. } | Action::VarargMethod { .. } | Action::New => op.params.len(),
-        Action::BuiltinMethod { vararg: true, .. } => op.params.len(),
-        Action::BuiltinMethod { owner, name, is_static: false, .. } => {
-            usize::from(!only_reads(owner, &name))
+        Action::Convert if sharing::is_container(op.result.variant_type()) => 0..1,
+        Action::BuiltinMethod { owner, name, is_static, vararg: false, .. } => {
+            usize::from(!is_static && only_reads(owner, &name))..all
         }
-        _ => 0,
+        Action::Append | Action::SetIndex | Action::Set { .. } | Action::Collect => 0..all,
+        Action::Call { .. } | Action::VarargMethod { .. } | Action::New => 0..all,
+        Action::Method { .. } | Action::BuiltinMethod { .. } => 0..all,
+        _ => 0..0,
     };
-    let fits =
-        |ty: EngineType| ty == EngineType::Variant || sharing::is_container(ty.variant_type());
-    (0..count).filter(|&index| fits(op.params[index])).collect()
+    // The engine takes a packed array by value, and a typed one that it asks for is its own.
+    let is_exact =
+        matches!(op.action, Action::Method { .. } | Action::BuiltinMethod { vararg: false, .. });
+    let fits = |index: usize| match op.params[index] {
+        EngineType::Variant => true,
+        EngineType::Builtin(VariantType::Array | VariantType::Dictionary) => true,
+        ty => sharing::is_container(ty.variant_type()) && (!is_exact || is_target(op, index)),
+    };
+    range.filter(|&index| fits(index)).collect()
+}
+
+/// Whether a parameter is what the operation works on, and not something that it is given.
+fn is_target(op: &HostOp, index: usize) -> bool {
+    index == 0
+        && !matches!(
+            op.action,
+            Action::Collect
+                | Action::New
+                | Action::Method { .. }
+                | Action::VarargMethod { .. }
+                | Action::BuiltinMethod { is_static: true, .. }
+        )
 }
 
 fn only_reads(owner: VariantType, method: &str) -> bool {
@@ -49,20 +74,49 @@ enum Carry {
 }
 
 struct Write {
+    index: usize,
     copy: Variant,
     originals: Vec<Variant>,
     carry: Carry,
+    stand_in: Option<Owned>,
+}
+
+/// What a container held, as far as a change may reach.
+enum Before {
+    Size(i64),
+    Element(Variant, Option<Variant>),
+    Whole(Variant),
+    Nothing,
+}
+
+impl Before {
+    fn restore(&self, container: &Variant) {
+        match self {
+            Self::Size(size) => drop(ask(container, "resize", &[&size.to_variant()])),
+            Self::Element(key, Some(element)) => {
+                variant::set_keyed(&mut container.clone(), key, element);
+            }
+            Self::Element(key, None) if variant::has_type(container, VariantType::Dictionary) => {
+                ask(container, "erase", &[key]);
+            }
+            Self::Whole(all) if !all_pairs(all, container, is_same) => {
+                refill(container, all);
+            }
+            _ => {}
+        }
+    }
 }
 
 /// The copies among the arguments of one call of an operation.
 pub struct Writes<'a> {
     arguments: Arguments<'a>,
     writes: Vec<Write>,
+    before: Vec<(Variant, Before)>,
 }
 
 impl<'a> Writes<'a> {
     pub fn begin(op: &HostOp, arguments: Arguments<'a>, changed: &[usize]) -> Result<Self, Fault> {
-        let mut writes = vec![];
+        let (mut writes, mut before) = (vec![], vec![]);
         for &index in changed {
             let value = arguments.get(index);
             let originals = value.origins().map(|origins| origins.shared()).unwrap_or_default();
@@ -76,24 +130,73 @@ impl<'a> Writes<'a> {
                     check_writable(&copy, original, size(&copy) == size(original))?;
                 }
             }
-            writes.push(Write { copy, originals, carry });
+            let stand_in = (!is_target(op, index)).then(|| {
+                let shape = Shape::of(EngineType::Builtin(variant::type_of(&copy)));
+                Owned::convert(shape, &ask(&copy, "duplicate", &[])).expect("it has that type")
+            });
+            // A stand-in takes the changes in its place.
+            if stand_in.is_none() {
+                before.push((copy.clone(), carry.before(&copy, arguments)));
+            }
+            writes.push(Write { index, copy, originals, carry, stand_in });
         }
-        Ok(Self { arguments, writes })
+        Ok(Self { arguments, writes, before })
     }
 
-    pub fn finish(self, result: Value) -> Result<(), Fault> {
-        for Write { copy, originals, carry } in self.writes {
-            match &carry {
-                Carry::Whole(before) if all_pairs(before, &copy, is_same) => {}
-                Carry::Inherit => {
-                    // The result may be the very box that was converted.
-                    let is_new = !is_same(&result.held(), &copy);
-                    result.origins().filter(|_| is_new).inspect(|origins| origins.add(originals));
-                }
-                _ => originals.iter().try_for_each(|it| carry.apply(&copy, it, self.arguments))?,
+    /// What the operation is to be given in place of its arguments at these indices.
+    pub fn stand_ins(&self) -> impl Iterator<Item = (usize, &Owned)> {
+        self.writes.iter().filter_map(|write| Some((write.index, write.stand_in.as_ref()?)))
+    }
+
+    pub fn finish(mut self, result: Value) -> Result<(), Fault> {
+        let mut outcome = Ok(());
+        for mut write in std::mem::take(&mut self.writes) {
+            let stand_in = write.stand_in.take().map(|it| it.value().held().into_variant());
+            outcome = outcome.and_then(|()| self.carry(&write, stand_in.as_ref(), result));
+            // Its own references would make the originals look shared.
+            drop(write.originals);
+            let origins = self.arguments.get(write.index).origins();
+            if let Some((stand_in, origins)) = stand_in.filter(sharing::is_shared).zip(origins) {
+                origins.hand_out(stand_in);
             }
         }
-        Ok(())
+        if outcome.is_err() {
+            self.before.iter().for_each(|(container, before)| before.restore(container));
+        }
+        outcome
+    }
+
+    fn carry(
+        &mut self,
+        Write { copy, originals, carry, .. }: &Write,
+        stand_in: Option<&Variant>,
+        result: Value,
+    ) -> Result<(), Fault> {
+        match (carry, stand_in) {
+            (Carry::Whole(before), _) if all_pairs(before, stand_in.unwrap_or(copy), is_same) => {
+                return Ok(());
+            }
+            (Carry::Whole(_), Some(stand_in)) => {
+                self.before.push((copy.clone(), carry.before(copy, self.arguments)));
+                carry.apply(stand_in, copy, self.arguments)?;
+            }
+            (Carry::Inherit, _) => {
+                // The result may be the very box that was converted.
+                let is_new = !is_same(&result.held(), copy);
+                result.origins().filter(|_| is_new).inspect(|it| it.add(originals.clone()));
+                return Ok(());
+            }
+            _ => {}
+        }
+        let mut changed = vec![];
+        let outcome = originals.iter().try_for_each(|original| {
+            changed.push((original.clone(), carry.before(original, self.arguments)));
+            carry.apply(copy, original, self.arguments)
+        });
+        if outcome.is_err() {
+            self.before.append(&mut changed);
+        }
+        outcome
     }
 }
 
@@ -103,7 +206,7 @@ impl Carry {
         let ty = variant::type_of(copy);
         let whole = || Self::Whole(ask(copy, "duplicate", &[]));
         Some(match op.action {
-            _ if index > 0 => whole(),
+            _ if !is_target(op, index) => whole(),
             Action::Convert => Self::Inherit,
             Action::Append => Self::Append,
             Action::SetIndex => Self::Element,
@@ -120,6 +223,19 @@ impl Carry {
             },
             _ => whole(),
         })
+    }
+
+    fn before(&self, container: &Variant, arguments: Arguments) -> Before {
+        match self {
+            Self::Append => Before::Size(size(container)),
+            Self::Element => {
+                let key = arguments.get(1).held().into_variant();
+                let element = variant::get_keyed(container, &key);
+                Before::Element(key, element)
+            }
+            Self::Whole(_) => Before::Whole(ask(container, "duplicate", &[])),
+            Self::Removal(_) | Self::Inherit => Before::Nothing,
+        }
     }
 
     fn apply(&self, copy: &Variant, original: &Variant, arguments: Arguments) -> Result<(), Fault> {
@@ -164,7 +280,15 @@ impl Carry {
 }
 
 fn check_writable(copy: &Variant, original: &Variant, is_in_step: bool) -> Result<(), Fault> {
-    if ask(original, "is_read_only", &[]).booleanize() {
+    let is_read_only = ask(original, "is_read_only", &[]).booleanize();
+    // Only a stand-in is typed as the copy is.
+    if is_read_only && containers::same_typed(copy, original) {
+        Err(Fault::new(format!(
+            "this {} is a converted copy, and is read-only while the container, Callable or object \
+             that it was given to keeps it; convert a `duplicate`",
+            describe(copy)
+        )))
+    } else if is_read_only {
         Err(refusal(copy, original, "is read-only"))
     } else if !is_in_step {
         Err(refusal(copy, original, "no longer holds the same elements"))

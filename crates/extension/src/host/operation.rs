@@ -85,7 +85,7 @@ struct Data<F> {
     places: Box<[Place]>,
     result: &'static Shape,
     op: &'static HostOp,
-    /// The parameters that may be containers which the operation changes.
+    /// The parameters that may be containers which the operation changes or keeps.
     changed: Box<[usize]>,
     body: F,
 }
@@ -99,7 +99,16 @@ impl<F> Data<F> {
         F: Fn(Arguments, Output) -> Result<(), Fault>,
     {
         let writes = copies::Writes::begin(self.op, arguments, &self.changed)?;
-        (self.body)(arguments, Output::new(self.result, results))?;
+        let width = self.places.last().map_or(0, |last| last.offset + last.shape.width);
+        // SAFETY: these are the registers of all the arguments.
+        let mut registers = unsafe { slice::from_raw_parts(arguments.registers, width) }.to_vec();
+        for (index, stand_in) in writes.stand_ins() {
+            // It has the copy's type, so it differs only in its box, which is the last register.
+            let Place { shape, offset } = self.places[index];
+            registers[offset + shape.width - 1] = stand_in.value().registers()[0];
+        }
+        let given = Arguments { registers: registers.as_ptr(), ..arguments };
+        (self.body)(given, Output::new(self.result, results))?;
         // SAFETY: the body has filled its output, which an operation that fails must not leave owned.
         unsafe {
             writes

@@ -22,6 +22,15 @@ pub enum Callee<'a> {
     Closure(&'a Closure),
 }
 
+impl Callee<'_> {
+    fn definition(self) -> Option<super::Frame> {
+        match self {
+            Self::Method(function) => function.code().definition(),
+            Self::Closure(closure) => closure.code().definition(),
+        }
+    }
+}
+
 /// # Safety
 /// The arguments must be live values of the callee's parameter types.
 #[inline(always)]
@@ -264,7 +273,8 @@ impl Signature {
                 (Ok(()), Form::Word(ty)) => variant::assign_word(result, ty, results[0]),
                 (Ok(()), _) => {
                     let results = &results[..self.result.width];
-                    variant::assign(result, Value::new(self.result, results).outward());
+                    let given = Value::new(self.result, results);
+                    variant::assign(result, given.outward_from(|| callee.definition()));
                     self.result.release(results);
                 }
                 (Err(stop), _) => *result = self.result_after(stop),

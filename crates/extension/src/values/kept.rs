@@ -60,6 +60,7 @@ impl Kept {
 /// Empties every cell. No script may be running.
 pub fn release_kept() {
     crate::named::release_all();
+    super::origins::stop_watching();
     // Freeing an object can run its script, which can fill cells again.
     while let Some(cell) = { FILLED.lock().pop() } {
         // SAFETY: the cell owned its box.

@@ -29,7 +29,7 @@ use crate::script::Instance;
 pub use constants::{constant, names_a_resource};
 pub use heap::{Boxed, Register, State, as_slots, as_slots_mut, give};
 pub use kept::{Kept, release_kept};
-pub use origins::Origins;
+pub use origins::{Origins, check_packed_copies};
 pub use shape::{Form, Shape, describe};
 
 /// The most registers that one engine value takes, which a `Projection` does.

@@ -4,8 +4,10 @@
 //! the value. The copy remembers its original for as long as anything else can see that, and
 //! `host::copies` carries each write over.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use godot::global::is_same;
 use godot::prelude::Variant;
 use parking_lot::Mutex;
 use turmeric_engine_api::VariantType;
@@ -13,16 +15,19 @@ use turmeric_engine_api::VariantType;
 use super::Value;
 use crate::engine::variant::{self, Held};
 use crate::engine::{Shared, call, sharing};
+use crate::running::{self, Frame};
 
-/// The original, and its own originals if it is a copy too.
+type Containers = Arc<Mutex<Vec<Shared<Variant>>>>;
+
+/// The original, and its own originals if it is a copy too, and the stand-ins that others keep.
 pub struct Origins {
     is_empty: AtomicBool,
-    containers: Mutex<Vec<Shared<Variant>>>,
+    containers: Containers,
 }
 
 impl Origins {
     pub(super) fn new(original: &Variant) -> Self {
-        Self { is_empty: false.into(), containers: vec![Shared(original.clone())].into() }
+        Self { is_empty: false.into(), containers: Arc::new(vec![Shared(original.clone())].into()) }
     }
 
     #[inline(always)]
@@ -31,12 +36,36 @@ impl Origins {
     }
 
     pub fn add(&self, originals: Vec<Variant>) {
-        self.containers.lock().extend(originals.into_iter().map(Shared));
+        let mut containers = self.containers.lock();
+        containers.extend(originals.into_iter().map(Shared));
+        self.is_empty.store(containers.is_empty(), Ordering::Relaxed);
     }
 
     /// Those that something else still refers to. The others are let go.
     pub fn shared(&self) -> Vec<Variant> {
         self.keep(sharing::is_shared)
+    }
+
+    /// Takes note of a duplicate of the copy that something keeps in its place. A later write to the
+    /// copy then reaches it or is refused, and so does not pass it by.
+    pub fn hand_out(&self, stand_in: Variant) {
+        if !self.shared().is_empty() {
+            self.protect(&stand_in, running_place);
+        }
+        self.add(vec![stand_in]);
+    }
+
+    /// Makes a write to a duplicate of the copy an error.
+    fn protect(&self, duplicate: &Variant, place: impl FnOnce() -> Option<Frame>) {
+        if can_be_read_only(duplicate) {
+            ask(duplicate, "make_read_only");
+        } else if !WATCHED.lock().last().is_some_and(|it| is_same(&it.array, duplicate)) {
+            let (array, snapshot) =
+                (Shared(duplicate.clone()), Shared(ask(duplicate, "duplicate")));
+            let watched =
+                Watched { array, snapshot, origins: self.containers.clone(), place: place() };
+            WATCHED.lock().push(watched);
+        }
     }
 
     /// Makes the copy a container in its own right.
@@ -63,22 +92,101 @@ impl<'a> Value<'a> {
     }
 
     /// As [`Self::held`], for the engine to keep. Its writes to a copy could not be carried over, so
-    /// it gets one that refuses them.
+    /// it gets the original if its type allows that, and otherwise a copy that refuses them.
     #[inline(always)]
     pub fn outward(self) -> Held {
+        self.outward_from(running_place)
+    }
+
+    /// The same, where `place` tells what gives the value away.
+    #[inline(always)]
+    pub fn outward_from(self, place: impl FnOnce() -> Option<Frame>) -> Held {
         self.origins()
-            .and_then(|origins| read_only(&self.held(), origins))
-            .unwrap_or_else(|| self.held())
+            .and_then(|origins| self.instead_of_copy(origins, place))
+            .map_or_else(|| self.held(), Held::new)
+    }
+
+    #[cold]
+    fn instead_of_copy(
+        self,
+        origins: &Origins,
+        place: impl FnOnce() -> Option<Frame>,
+    ) -> Option<Variant> {
+        let (copy, originals) = (self.held(), origins.shared());
+        let original = originals.first()?;
+        let is_untyped = !self.shape.is_typed_container() && can_be_read_only(&copy);
+        if is_untyped && originals.len() == 1 && holds_the_same(&copy, original) {
+            return Some(original.clone());
+        }
+        let given = if can_be_read_only(&copy) { ask(&copy, "duplicate") } else { copy.clone() };
+        origins.protect(&given, place);
+        Some(given)
     }
 }
 
-#[cold]
-fn read_only(copy: &Variant, origins: &Origins) -> Option<Held> {
-    let has_flag = matches!(variant::type_of(copy), VariantType::Array | VariantType::Dictionary);
-    if origins.shared().is_empty() || !has_flag {
-        return None;
+/// A packed array that the engine has been given, which it must not change.
+struct Watched {
+    array: Shared<Variant>,
+    snapshot: Shared<Variant>,
+    origins: Containers,
+    place: Option<Frame>,
+}
+
+static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
+
+/// Reports the writes to packed arrays that missed their originals. An array is read only once all
+/// others have let go of it, since another thread may be changing it until then.
+pub fn check_packed_copies() {
+    let is_done = |Watched { array, origins, .. }: &mut Watched| {
+        let is_listed = origins.lock().iter().any(|it| is_same(it, array));
+        !sharing::has_more_holders(array, 1 + u32::from(is_listed))
+    };
+    let done: Vec<_> = WATCHED.lock().extract_if(.., is_done).collect();
+    for Watched { array, snapshot, origins, place } in done {
+        let mut originals = origins.lock();
+        originals.retain(|it| !is_same(it, &array));
+        // What a script wrote has reached the originals too.
+        let is_behind = |original: &Variant| {
+            let converted = variant::convert(original, variant::type_of(&array));
+            converted.is_none_or(|it| !holds_the_same(&it, &array))
+        };
+        let is_lost = !holds_the_same(&array, &snapshot)
+            && originals.iter().any(|it| sharing::is_shared(it) && is_behind(it));
+        drop(originals);
+        if is_lost {
+            let message = format!(
+                "a change to the {} that left here was lost: it is a converted copy; \
+                 give the original that type, or hand out a `duplicate`",
+                super::describe(&array)
+            );
+            match place {
+                Some(place) => {
+                    running::report_at(&message, &place.function, &place.file, place.line)
+                }
+                None => running::report_at(&message, "", "", 0),
+            }
+        }
     }
-    let frozen = call::by_name(copy, &"duplicate".into(), &[]).ok()?;
-    call::by_name(&frozen, &"make_read_only".into(), &[]).ok()?;
-    Some(Held::new(frozen))
+}
+
+pub(super) fn stop_watching() {
+    drop(std::mem::take(&mut *WATCHED.lock()));
+}
+
+fn running_place() -> Option<Frame> {
+    running::stack().into_iter().next()
+}
+
+fn can_be_read_only(container: &Variant) -> bool {
+    matches!(variant::type_of(container), VariantType::Array | VariantType::Dictionary)
+}
+
+/// Unlike `==`, this takes a NaN for itself.
+fn holds_the_same(first: &Variant, second: &Variant) -> bool {
+    variant::type_of(first) == variant::type_of(second)
+        && (first == second || first.hash_u32() == second.hash_u32() && !can_be_read_only(first))
+}
+
+fn ask(container: &Variant, method: &str) -> Variant {
+    call::by_name(container, &method.into(), &[]).unwrap_or_default()
 }
