@@ -246,6 +246,10 @@ impl Checker<'_> {
                 let (namespace, name) =
                     (self.world[child].kind.namespace(), self.world[child].name);
                 self.world[self.body.module].scope[namespace].entry(name).or_insert(child);
+                if self.world[def].kind == DefKind::Enum {
+                    let qualified = Name::from(&format!("{}/{name}", self.world[def].name));
+                    self.world[self.body.module].scope[namespace].insert(qualified, child);
+                }
             }
         }
         Ok(())

@@ -252,11 +252,19 @@ impl Checker<'_> {
         if !self.in_script() {
             return vec![];
         }
+        // A member's symbol needs its type, and that may be the very one that is being worked out.
+        let class = self.own_class();
+        let levels = class.iter().flat_map(|class| class.lineage());
+        let members: Vec<Name> = levels.flat_map(|level| level.member_names(self)).collect();
+        let native =
+            ObjectType::native(class.as_ref().map_or("Node", |it| it.object.class.as_str()));
         let symbols =
-            self.names_in_scope().into_iter().chain(native_symbols(api::globals(), |_| true));
+            self.object_symbols(native).into_iter().chain(native_symbols(api::globals(), |_| true));
         let own = ["self", "preload", "load", "PI", "TAU", "INF", "NAN"].map(String::from);
         symbols
             .map(|symbol| symbol.name.to_string())
+            .chain(members.iter().map(Name::to_string))
+            .chain(self.caller.ask(|project| project.names()))
             .chain(own)
             .chain(self.engine_type_names())
             .collect()

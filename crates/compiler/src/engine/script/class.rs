@@ -49,6 +49,14 @@ impl Class {
         self.declaration.name.map(|(_, span)| span)
     }
 
+    /// The names of the members that it declares itself, as they are written.
+    pub fn member_names(&self, checker: &Checker) -> Vec<Name> {
+        let fields = self.declaration.fields.iter().map(|field| field.name);
+        let signals = self.declaration.signals.iter().map(|signal| signal.name);
+        let definitions = self.definitions.values().map(|&def| checker.world[def].name);
+        fields.chain(signals).chain(definitions).collect()
+    }
+
     /// This class, then the scripts that it extends.
     pub fn lineage(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Class>> {
         std::iter::successors(Some(self), |class| class.base.as_ref())
