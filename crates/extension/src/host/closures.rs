@@ -18,7 +18,7 @@ use crate::engine::call::CallError;
 use crate::engine::object::{self, Live};
 use crate::engine::variant::{self, Held};
 use crate::running::{self, Callee, Fault, Signature};
-use crate::script::Instance;
+use crate::script::{Instance, NamedFunction};
 use crate::values::{Boxed, State};
 
 /// The most captured values that are looked through for an instance.
@@ -28,6 +28,7 @@ struct ClosureBody {
     closure: Closure,
     signature: Arc<Signature>,
     identity: [usize; 2],
+    named: Option<NamedFunction>,
     /// The parameters that are `int`s only by inference.
     guessed_ints: Vec<usize>,
 }
@@ -58,6 +59,12 @@ impl ClosureBody {
 
 impl Body for ClosureBody {
     fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+        let code = without_adapters(&self.closure).code();
+        if let Some(result) =
+            self.named.as_ref().and_then(|named| named.call_newer(code, instance, arguments))
+        {
+            return result;
+        }
         self.signature.check_count(arguments.len())?;
         if self.refuses(arguments) {
             return Ok(Held::new(variant::nil()));
@@ -88,14 +95,15 @@ pub fn to_callable(
             return output.put(Held::new(callable));
         }
         let address = |name: &str| Name::from(name).as_ptr().addr();
-        let (identity, instance) = match &inner.code().bytecode().role {
-            // The engine can call such a function as a method, so it belongs to the object too.
-            Role::Named => {
-                let file = inner.code().definition().map(|place| place.file).unwrap_or_default();
-                let name = format!("{file}::{}", inner.name());
-                ([address(&name), arguments.get(1).integer() as usize], current.cloned())
+        let role = &inner.code().bytecode().role;
+        let named = (*role == Role::Named).then(|| NamedFunction::of(inner.code(), current));
+        let (identity, instance) = match (role, &named) {
+            // One that uses `self` is another Callable for each object, as a method is.
+            (_, Some(named)) => {
+                let instance = instance_used(inner, current);
+                ([named.identity, instance.as_ref().map_or(0, |it| it.slot().0 as usize)], instance)
             }
-            Role::Method(name) => {
+            (Role::Method(name), _) => {
                 ([address(name), receiver(inner) as usize], instance_used(inner, None))
             }
             _ => ([inner.as_ref().slot().0 as usize, 0], instance_used(inner, current)),
@@ -107,6 +115,7 @@ pub fn to_callable(
             closure: closure.clone(),
             signature: signature.clone(),
             identity,
+            named,
             guessed_ints,
         };
         output.put(Held::new(callables::make(body, instance)))
@@ -178,18 +187,31 @@ const ASKS: u8 = 2;
 /// Whether code reaches a plain function's use of `self`, which checks the current instance's class.
 fn reach(code: &Code) -> u8 {
     let unit = code.linked().unit();
-    let is_asking = |call: &turmeric_bytecode::HostCall| {
-        HostOp::by_number(call.operation).is_some_and(|op| {
-            matches!(op.action, Action::InstanceOf(_)) && op.params == [EngineType::Instance]
+    let asks = |function: &turmeric_bytecode::Function| {
+        let mut ops = function.code.iter().filter_map(|instruction| match *instruction {
+            Instruction::Call { callee: Target::Host(host), .. }
+            | Instruction::TailCall { callee: Target::Host(host), .. } => {
+                HostOp::by_number(unit.host_calls[host.index()].operation)
+            }
+            _ => None,
+        });
+        let is_current = ops.clone().any(|op| op.action == Action::CurrentInstance);
+        ops.any(|op| match op.action {
+            Action::InstanceOf(_) => op.params == [EngineType::Instance],
+            Action::Await | Action::Callable { .. } => false,
+            // A file of bare functions has no class to check.
+            _ => is_current && op.params.contains(&EngineType::Instance),
         })
     };
-    let asking: Vec<bool> = unit.host_calls.iter().map(is_asking).collect();
-    if !asking.contains(&true) {
+    if !unit.functions.iter().any(asks) {
         return NEVER_ASKS;
     }
     let (mut seen, mut pending) = (FxHashSet::from_iter([code.id()]), vec![code.id()]);
     let mut found = NEVER_ASKS;
     while let Some(function) = pending.pop() {
+        if asks(&unit[function]) {
+            return ASKS;
+        }
         for instruction in &unit[function].code {
             let target = match *instruction {
                 Instruction::Call { callee, .. } | Instruction::TailCall { callee, .. } => callee,
@@ -197,7 +219,6 @@ fn reach(code: &Code) -> u8 {
                 _ => continue,
             };
             match target {
-                Target::Host(host) if asking[host.index()] => return ASKS,
                 Target::Function(next) if seen.insert(next) => pending.push(next),
                 Target::Closure(_) => found = MAY_CALL_ASKER,
                 _ => {}

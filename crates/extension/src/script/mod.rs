@@ -11,6 +11,7 @@ mod describe;
 mod following;
 mod format;
 mod freezing;
+mod functions;
 mod instance;
 mod instance_table;
 mod lineage;
@@ -40,6 +41,7 @@ use crate::compiling::OpenProject;
 use crate::language;
 
 pub use format::read_file;
+pub use functions::NamedFunction;
 pub use instance::{Instance, hold_owner, written_signal_name};
 pub use loans::{end_loans, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;

@@ -134,6 +134,12 @@ pub fn all() -> Vec<Arc<ScriptState>> {
     states
 }
 
+/// A script whose version passes a test, which must run no script.
+pub fn find(test: impl Fn(&Version) -> bool) -> Option<Arc<ScriptState>> {
+    let states: Vec<_> = SCRIPTS.lock().values().filter_map(Weak::upgrade).collect();
+    states.into_iter().find(|state| state.version.load().as_deref().is_some_and(&test))
+}
+
 /// The script with a class, if the engine's loader could not give it: a private one, or one that
 /// this thread is still loading.
 pub fn find_unlisted(class: ScriptId) -> Option<Gd<TurmericScript>> {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use godot::classes::Script;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use turmeric_bytecode::{Instruction, Kind};
-use turmeric_engine_api::{Method, ObjectType, ScriptClass, ScriptId};
+use turmeric_engine_api::{Method, Name, ObjectType, ScriptClass, ScriptId};
 use turmeric_runtime::Function;
 
 use crate::engine::Shared;
@@ -31,6 +32,8 @@ pub struct Version {
     pub code: Arc<Code>,
     /// One for each of the class's methods.
     pub entrances: Vec<Entrance>,
+    /// The plain functions that Callables stand for, by file and name.
+    pub functions: FxHashMap<(Name, Name), Entrance>,
     /// One for each of the class's properties.
     pub shapes: Vec<&'static Shape>,
     pub calls: NameMap<Call>,
@@ -133,7 +136,10 @@ impl Version {
         let holds = Holds::new(&script.unit, path);
         let code = Code::link(script.unit, &script.roots, &script.class)?;
         let may_run = script.class.tool || !super::in_editor();
+        let entrance =
+            |(file, it): &(Name, Method)| ((*file, it.written), Entrance::new(it, &code));
         Ok(Self {
+            functions: script.functions.iter().map(entrance).collect(),
             path: path.to_owned(),
             is_shared,
             may_run,
@@ -217,6 +223,7 @@ impl Version {
             new_class: class.native_base.as_str().into(),
             code,
             entrances,
+            functions: FxHashMap::default(),
             shapes: class.properties.iter().map(|property| Shape::of(property.ty)).collect(),
             calls,
             members,

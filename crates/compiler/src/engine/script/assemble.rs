@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use turmeric_engine_api::{
-    Constant, EngineType, NamedConstant, Parameter, Property, ScriptClass, Signal, VariantType,
+    Action, Constant, EngineType, Method, NamedConstant, Parameter, Property, ScriptClass, Signal,
+    VariantType,
 };
 use turmeric_ir::{Callee, Expr, ExprKind, Ty};
-use turmeric_syntax::Span;
+use turmeric_syntax::{Name, Span};
 
 use super::Class;
 use crate::check::body::after;
 use crate::checker::Checker;
-use crate::engine::host::godot_name;
+use crate::engine::host::{as_host, godot_name};
 use crate::world::{DefId, DefKind, ModuleId};
 
 /// The hooks that the engine expects to reach every script in a line of inheritance.
@@ -100,6 +101,48 @@ impl Checker<'_> {
             described.onready = Some(roots.insert_full(self.hidden(all)).0);
         }
         described
+    }
+
+    /// The plain functions that the class's code may make Callables of, each with its file.
+    pub(super) fn named_functions(
+        &mut self,
+        module: ModuleId,
+        described: &ScriptClass,
+        roots: &mut Roots,
+    ) -> Vec<(Name, Method)> {
+        let Some(class) = self.class_of(module) else { return vec![] };
+        let mut modules = self.world.closure(module);
+        modules.retain(|&module| module != ModuleId::LIBRARY);
+        let defs: Vec<DefId> =
+            modules.iter().flat_map(|&it| &self.world[it].defs).copied().collect();
+        // A function's general version is written where the function is.
+        let (mut named, mut makes_callables) = (FxHashSet::default(), false);
+        let bodies = defs.iter().filter_map(|&def| self.world[def].body.as_ref());
+        let mut pending: Vec<&Expr> = bodies.map(|function| &function.body).collect();
+        while let Some(expr) = pending.pop() {
+            if let ExprKind::Function(callee) = &expr.kind {
+                named.insert(self.world[DefId::from(callee.id)].span);
+            }
+            makes_callables |=
+                as_host(expr).is_some_and(|(op, _)| matches!(op.action, Action::Callable { .. }));
+            expr.for_each_child(|child| pending.push(child));
+        }
+        let mut functions = vec![];
+        for def in defs {
+            if self.world[def].kind != DefKind::Function || self.is_method(def) {
+                continue;
+            }
+            let (name, span) = (godot_name(&self.world[def].name), self.world[def].span);
+            // These are listed even if nothing names them, as an earlier version may have.
+            let is_own = class.definitions.get(&name) == Some(&def);
+            let mut own = described.methods.iter().filter(|method| is_own && method.level == 0);
+            let mut method = own.find(|method| method.name == name).cloned();
+            if method.is_none() && makes_callables && named.contains(&span) {
+                method = self.within(module, |ck| ck.describe_method(&class, def, 0, roots));
+            }
+            functions.extend(method.map(|method| (self.world.files.get(span.file).path, method)));
+        }
+        functions
     }
 
     /// The line of a definition, and the `;;;` comment above it.

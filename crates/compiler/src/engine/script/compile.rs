@@ -1,7 +1,7 @@
 //! The compiler's public face for scripts.
 
 use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_engine_api::{Base, ScriptClass, ScriptHeader, Sharing};
+use turmeric_engine_api::{Base, Method, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
 
 use super::assemble::Roots;
@@ -18,6 +18,9 @@ pub struct Script {
     pub class: ScriptClass,
     /// The root that must run before any other, also where the top-level forms may not.
     pub preparation: usize,
+    /// The functions that a Callable may stand for by name, each with its file. None uses the
+    /// instance that it is entered with.
+    pub functions: Vec<(Name, Method)>,
 }
 
 impl Compiler {
@@ -46,6 +49,7 @@ impl Compiler {
             let described = ck.described(module, &mut roots);
             let outcome = match described.value {
                 Some(class) => {
+                    let functions = ck.named_functions(module, &class, &mut roots);
                     let preparation = roots.insert_full(ck.preparation(module)).0;
                     let code = ck.generate(module, &Vec::from_iter(roots));
                     code.map(|code| Script {
@@ -53,6 +57,7 @@ impl Compiler {
                         roots: code.roots,
                         class,
                         preparation,
+                        functions,
                     })
                 }
                 None => Outcome { value: None, diagnostics: described.diagnostics },
