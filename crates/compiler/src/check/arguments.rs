@@ -78,6 +78,9 @@ impl Checker<'_> {
             literals.extend(args.iter().zip(params).filter(|(arg, _)| is_literal(arg)));
             literals.retain(|(_, param)| self.is_unknown(**param));
         }
+        for &(literal, &param) in &literals {
+            self.engine_note_guess(param, Name::default(), literal.span());
+        }
         let undecided: Vec<Ty> = literals.into_iter().map(|(_, param)| *param).collect();
         if !undecided.is_empty() {
             for guesses in [&[], &undecided[..]] {

@@ -207,7 +207,11 @@ impl Checker<'_> {
 
     fn first_value_of(&mut self, binding: &Binding, changes: bool) -> Expr {
         let value = self.annotated(binding.ty, binding.value);
-        if changes && binding.ty.is_none() { self.engine_accumulator(value) } else { value }
+        if changes && binding.ty.is_none() {
+            self.engine_accumulator(binding.target, value)
+        } else {
+            value
+        }
     }
 
     /// `name &place`: the name goes on to see what is assigned to the place.
@@ -299,7 +303,8 @@ impl Checker<'_> {
         for (index, name) in names.iter().enumerate() {
             let kind =
                 ExprKind::Field { base: whole.clone().into(), variant: 0, index: index as u32 };
-            let field = Expr::new(kind, fields.get(index).copied().unwrap_or(Ty::ERROR), name.span);
+            let held = fields.get(index).copied().unwrap_or(Ty::ERROR);
+            let field = Expr::new(kind, self.engine_field_type(ty, held), name.span);
             self.bind_target(name, mutable, field, items)?;
         }
         Ok(())
@@ -339,7 +344,7 @@ impl Checker<'_> {
         let result = match want {
             Want::Type(ty) => ty,
             Want::Discard => Ty::NIL,
-            Want::Infer | Want::Result => self.fresh(),
+            Want::Infer | Want::Result => self.engine_guess(Name::default(), span),
         };
         let ty = self.types.function(&params, result);
         self.scoped(span, |ck| {

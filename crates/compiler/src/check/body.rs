@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -48,6 +48,10 @@ pub(crate) struct Body {
     /// The last global used whose type was left to the default, which may explain a mismatch.
     pub guessed_global: Option<DefId>,
 
+    pub guesses: Guesses,
+    /// The variables whose closures have been made Callables.
+    pub callables: Vec<LocalId>,
+
     /// Variables bound again at the type that a test has found, with the original.
     pub narrowed: FxHashMap<LocalId, LocalId>,
 
@@ -58,6 +62,19 @@ pub(crate) struct Body {
     pub extent: Span,
     pub local_scopes: Vec<(LocalId, Span)>,
     pub typed_spans: Vec<(Span, Ty)>,
+}
+
+/// The places whose types are not written, each known by its name and where that stands.
+#[derive(Default)]
+pub(crate) struct Guesses {
+    /// By the inference variable that is the place's type.
+    pub places: FxHashMap<Ty, (Name, Span)>,
+    /// Where a Variant becomes an `int` without being asked to.
+    pub loose: FxHashSet<Span>,
+    /// The places that are `int`s, and have been given such a value.
+    pub cut: FxHashSet<(Name, Span)>,
+    /// Those that an earlier pass found, which are Variants in this one.
+    pub widened: FxHashSet<(Name, Span)>,
 }
 
 /// What an unknown type name, or a type argument left out, means.

@@ -251,6 +251,7 @@ impl Checker<'_> {
             if signature.rest.is_some() || !self.may_curry(args.len(), want) {
                 return Err(self.wrong_count(def, args.len(), span));
             }
+            let params = self.engine_named_parameters(def, params, span);
             let given = self.arguments(&params, args);
             return self.curry(given, &params[..required], span, |ck, args| {
                 let args = ck.with_defaults(def, &signature, args);
@@ -278,7 +279,8 @@ impl Checker<'_> {
         self.solve_pending();
         let spoiled = !type_args.is_empty() && values.iter().any(|value| value.ty == Ty::ERROR);
         let result = if spoiled { Ty::ERROR } else { signature.result };
-        let call = after(setup, self.emit_call(def, type_args, values, result, span));
+        let mut call = after(setup, self.emit_call(def, type_args, values, result, span));
+        call.ty = self.engine_result_type(def, call.ty);
         if !extra.is_empty() && !self.is_callable(call.ty) && call.ty != Ty::ERROR {
             return Err(self.wrong_count(def, params.len() + extra.len(), span));
         }
@@ -352,7 +354,7 @@ impl Checker<'_> {
 
     /// A function, constructor or method that is named and not called.
     pub(super) fn function_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
-        let def = self.engine_version_wanted(def, want);
+        let def = self.engine_version_wanted(def, want, span);
         let (signature, type_args) = self.instantiate(def, span)?;
         let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
         let arity = if let TyKind::Fn(params, _) = self.types.kind(wanted) {
@@ -377,6 +379,7 @@ impl Checker<'_> {
         if taken == params.len()
             && matches!(kind, DefKind::Function | DefKind::Method | DefKind::Made)
         {
+            let params = self.engine_named_parameters(def, params, span);
             let ty = self.types.function(&params, signature.result);
             return Ok(Expr::new(
                 ExprKind::Function(Callee { id: def.into(), type_args }),

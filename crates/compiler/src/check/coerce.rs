@@ -23,10 +23,15 @@ pub(crate) fn apply(intrinsic: Intrinsic, operand: Expr, ty: Ty) -> Expr {
 impl Checker<'_> {
     /// The value as a `to`, or an error expression after reporting that it is none.
     pub(crate) fn coerce(&mut self, value: Expr, to: Ty) -> Expr {
-        self.try_coerce(value, to).unwrap_or_else(|value| {
+        let is_inferred = self.engine_is_inferred_int(to);
+        let mut value = self.try_coerce(value, to).unwrap_or_else(|value| {
             let fault = self.mismatch(value.ty, to, value.span);
             self.fail(fault)
-        })
+        });
+        if is_inferred {
+            self.engine_refuse_cut(&mut value, to);
+        }
+        value
     }
 
     /// The value as a `to`, or else the value as it was.

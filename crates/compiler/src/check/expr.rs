@@ -43,8 +43,8 @@ impl Checker<'_> {
     }
 
     /// The form's value as a `ty`.
-    pub(crate) fn check(&mut self, form: &Form, ty: Ty) -> Expr {
-        let ty = self.known(ty);
+    pub(crate) fn check(&mut self, form: &Form, to: Ty) -> Expr {
+        let ty = self.known(to);
         let refined = if self.body.equalities.is_empty() { ty } else { self.refine(ty) };
         let value = match self.types.kind(refined) {
             TyKind::Nil => discard(self.expr(form, Want::Discard)),
@@ -64,7 +64,7 @@ impl Checker<'_> {
             );
             return after(vec![value], Expr::int(0, form.span));
         }
-        self.coerce(value, ty)
+        self.coerce(value, to)
     }
 
     /// Like `expr`, but converts the value if a type is wanted.
@@ -220,7 +220,8 @@ impl Checker<'_> {
     fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
         if let Some(local) = self.body.scope.get(name) {
             self.note_local(span, self.local(local).span);
-            let value = self.read(local, span);
+            let mut value = self.read(local, span);
+            value.ty = self.shallow(value.ty);
             if self.body.equalities.is_empty() {
                 return Ok(value);
             }
@@ -283,7 +284,8 @@ impl Checker<'_> {
                 if !global.recomputed {
                     self.check_initialised(def, span)?;
                 }
-                Ok(self.global_place(def, span)?.into_value())
+                let value = self.global_place(def, span)?.into_value();
+                Ok(Expr { ty: self.shallow(value.ty), ..value })
             }
             _ => self.function_value(def, want, span),
         }

@@ -1,7 +1,7 @@
 //! The bodies of functions: `defn`, `fn` and `letrec`, with their contracts.
 
 use turmeric_ir::{Expr, ExprKind, LocalId, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form, Span};
+use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::{FrameKind, after, discard};
 use super::expr::Want;
@@ -131,13 +131,13 @@ impl Checker<'_> {
             params.push(match (&written.ty, &expected) {
                 (Some(form), _) => self.type_of(form),
                 (None, Some((params, _))) => params[index],
-                (None, None) => self.fresh(),
+                (None, None) => self.engine_guess(written.name, written.span),
             });
         }
         let result = match (header.result, expected) {
             (Some(form), _) => self.type_of(form),
             (None, Some((_, result))) => result,
-            (None, None) => self.fresh(),
+            (None, None) => self.engine_guess(Name::default(), span),
         };
         Ok((params, result))
     }
@@ -174,7 +174,7 @@ impl Checker<'_> {
             }
         }
         if header.result.is_none() {
-            result = self.fresh();
+            result = self.engine_guess(Name::default(), span);
         }
         is_changed
             .then(|| self.attempt(|ck| Ok(ck.lambda_at(header, &(params, result), span))).ok())?

@@ -218,14 +218,16 @@ impl Checker<'_> {
                 true => Store::Direct,
                 false => immutable(self.world[def].name, span, self.world[def].span),
             };
-            return Ok(Place { setup, read: Expr::new(kind, global.ty, span), store });
+            let ty = self.engine_global_type(def, global.ty);
+            return Ok(Place { setup, read: Expr::new(kind, ty, span), store });
         };
         let cell = self.library_type("Vec", &[global.ty], span)?;
         let otherwise = Some(Expr::new(ExprKind::Global(global.id), cell, span).into());
         let kind =
             ExprKind::Perform { effect, name: self.world[def].name, args: vec![], otherwise };
         let cell = self.hoist(Expr::new(kind, cell, span), &mut setup);
-        Ok(self.vector_place(setup, cell, Expr::int(0, span), global.ty))
+        let ty = self.engine_global_type(def, global.ty);
+        Ok(self.vector_place(setup, cell, Expr::int(0, span), ty))
     }
 
     fn vector_place(&mut self, setup: Vec<Expr>, vector: Expr, index: Expr, element: Ty) -> Place {
@@ -253,11 +255,14 @@ impl Checker<'_> {
         if let Some(args) = self.library_args(ty, "Vec") {
             let index = self.check(key, Ty::INT);
             let index = self.hoist(index, &mut setup);
-            return Ok(self.vector_place(setup, Expr { span, ..collection }, index, args[0]));
+            // A vector's type does not tell whether it was written.
+            let element = self.engine_inferred(args[0]);
+            return Ok(self.vector_place(setup, Expr { span, ..collection }, index, element));
         }
         let key = self.infer(key);
         let mut operands = vec![Arg::Done(collection), Arg::Done(self.hoist(key, &mut setup))];
-        let read = self.call_library("at", operands.clone(), span)?;
+        let mut read = self.call_library("at", operands.clone(), span)?;
+        read.ty = self.engine_inferred(read.ty);
         let new = self.temporary(read.ty, false, span);
         operands.push(Arg::Done(self.read(new, span)));
         let store = match self.attempt(|ck| ck.call_library("set-at!", operands, span)) {
@@ -304,9 +309,10 @@ impl Checker<'_> {
     }
 
     /// A field of a struct. A value struct is written back to where it came from.
-    pub(crate) fn field_place(&mut self, base: Place, field: FieldAt, span: Span) -> Place {
+    pub(crate) fn field_place(&mut self, base: Place, mut field: FieldAt, span: Span) -> Place {
         let Place { mut setup, read, store } = self.revising(base);
         let owner = self.shallow(read.ty);
+        field.ty = self.engine_field_type(owner, field.ty);
         let is_heap = self
             .types
             .as_named(owner)

@@ -110,7 +110,8 @@ impl Checker<'_> {
             }
         }
         let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
-        let (declared, mut body) = self.function_like(header, &types, signature.result, span);
+        let (declared, mut body, signature) = self.definition_body(def, header, signature);
+        let signature = &signature;
         if matches!(self.world[def].kind, DefKind::InstanceMethod(_)) {
             body = self.with_class_refinements(signature, &declared, body);
         }

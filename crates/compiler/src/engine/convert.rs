@@ -193,7 +193,10 @@ impl Checker<'_> {
                 let object = self.helper("handle->object*", [value], span);
                 self.unpack(object, to)
             }
-            (Some(Variant | Handle), _) => self.unpack(value, to),
+            (Some(Variant | Handle), _) => {
+                self.note_loose(to, span);
+                self.unpack(value, to)
+            }
             (Some(Object { .. }), None)
                 if self.option_payload(to).is_some_and(|held| self.as_object(held).is_some()) =>
             {
@@ -303,7 +306,9 @@ impl Checker<'_> {
     /// `(cast value Type)` and `(as Type value)`.
     pub(crate) fn engine_cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let from = self.resolve(value.ty);
-        if self.is_dynamic(from) && to == Ty::BOOL {
+        if self.is_dynamic(from) && to == Ty::BOOL
+            || self.sort(from) == Some(Sort::Variant) && to == Ty::INT
+        {
             return Ok(self.unpack(value, to));
         }
         match (self.try_coerce(value, to), self.as_builtin(to)) {
@@ -324,6 +329,7 @@ impl Checker<'_> {
         Ok(match self.godot_sort(from) {
             Some(Sort::Object { .. }) if to == Ty::INT => self.first_register(value),
             Some(sort) if to == Ty::INT && sort != Sort::Variant => self.as_handle(value),
+            Some(_) if to == Ty::INT => self.unpack(value, to),
             None if from == Ty::INT && self.as_object(to).is_some() => {
                 self.host(Action::ObjectFromId, vec![value], to, span)
             }

@@ -94,11 +94,15 @@ impl Checker<'_> {
     }
 
     /// The type to ask a dynamic operation for, so that no Variant is made only to be converted.
-    pub(crate) fn dynamic_result(&mut self, want: Want) -> Ty {
+    pub(crate) fn dynamic_result(&mut self, want: Want, span: Span) -> Ty {
         match want {
             Want::Discard => Ty::NIL,
             // A test takes any value's truth, which is more than converting it.
-            Want::Type(ty) if ty != Ty::BOOL && self.is_exact(ty) => self.resolve(ty),
+            Want::Type(ty) if ty != Ty::BOOL && self.is_exact(ty) => {
+                let ty = self.resolve(ty);
+                self.note_loose(ty, span);
+                ty
+            }
             _ => self.variant_type(),
         }
     }

@@ -161,7 +161,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn dynamic_member(&mut self, target: Expr, access: Access) -> Expr {
-        let (name, result) = (access.name(), self.dynamic_result(access.want));
+        let (name, result) = (access.name(), self.dynamic_result(access.want, access.span));
         let Access { written, args, span, .. } = access;
         let target = self.through_handle(target);
         let action = match args {

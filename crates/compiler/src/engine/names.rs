@@ -495,7 +495,7 @@ impl Checker<'_> {
             },
             None => {
                 let (object, result) =
-                    (self.self_object(&name, head.span)?, self.dynamic_result(want));
+                    (self.self_object(&name, head.span)?, self.dynamic_result(want, span));
                 Ok(self.call_dynamic(object, &name, args, result, span))
             }
         }

@@ -272,14 +272,17 @@ impl Checker<'_> {
         script: ScriptRef,
         access: Access,
     ) -> Res<Expr> {
-        let (args, span, ty) =
+        let (mut args, span, ty) =
             (access.args.unwrap_or_default(), access.span, self.object_type(object));
         if script.id.is_none() {
             let resource = self.script_resource(script, span);
             return Ok(self.call_dynamic(resource, "new", args, ty, span));
         }
         let signature = match self.script_member(object, "_init".into(), true, span)? {
-            Some(Member::Method(_, def)) => Some(self.instantiate(def, span)?.0),
+            Some(Member::Method(_, def)) => {
+                let def = self.engine_version_for(def, &mut args);
+                Some(self.instantiate(def, span)?.0)
+            }
             _ => None,
         };
         let params: Vec<_> =

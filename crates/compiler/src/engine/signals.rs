@@ -110,7 +110,10 @@ impl Checker<'_> {
         let crossing: Vec<EngineType> =
             params.iter().map(|&param| self.crossing_type(param)).collect();
         let (returned, mut setup) = (self.crossing_type(result), vec![]);
-        self.detach_from_instance(&mut function);
+        match function.kind {
+            ExprKind::Local(local) => self.body.callables.push(local),
+            _ => self.detach_from_instance(&mut function),
+        }
         let closure = if params.iter().chain([&result]).all(|&part| self.is_exact(part)) {
             function
         } else {
@@ -147,6 +150,33 @@ impl Checker<'_> {
         after(setup, operation(op, vec![closure, instance], ty, span))
     }
 
+    /// Does the same for each lambda in a function that reached `callable_of` through variables.
+    pub(crate) fn detach_named_callables(&mut self, expr: &mut Expr) {
+        if self.body.callables.is_empty() {
+            return;
+        }
+        // From the end, since a variable is used after it is bound.
+        let bound: Vec<(LocalId, &mut Expr)> = match &mut expr.kind {
+            ExprKind::Block(items) => {
+                return items.iter_mut().rev().for_each(|item| self.detach_named_callables(item));
+            }
+            ExprKind::Let(local, value) => vec![(*local, value)],
+            ExprKind::LetRec(group) => group.iter_mut().map(|(it, value)| (*it, value)).collect(),
+            ExprKind::Assign(target, value) if let ExprKind::Local(local) = target.kind => {
+                vec![(local, value)]
+            }
+            _ => vec![],
+        };
+        for (local, value) in bound {
+            match value.kind {
+                _ if !self.body.callables.contains(&local) => {}
+                ExprKind::Local(earlier) => self.body.callables.push(earlier),
+                _ => self.detach_from_instance(value),
+            }
+        }
+        expr.for_each_child_mut(|child| self.detach_named_callables(child));
+    }
+
     /// Awaiting and making a Callable name the instance, but are no use of `self`. In a lambda that
     /// has no other they ask the host for it, so that the lambda does not capture it.
     fn detach_from_instance(&mut self, lambda: &mut Expr) {
@@ -177,8 +207,9 @@ impl Checker<'_> {
                 _ => expr.for_each_child_mut(|child| replace(child, instance, current)),
             }
         }
-        if let (ExprKind::Lambda(..), Expr { kind: ExprKind::Local(instance), ty, span }) =
-            (&lambda.kind, self.current_instance(lambda.span))
+        if matches!(lambda.kind, ExprKind::Lambda(..))
+            && let Expr { kind: ExprKind::Local(instance), ty, span } =
+                self.current_instance(lambda.span)
             && !uses(lambda, instance)
         {
             replace(lambda, instance, &self.host(Action::CurrentInstance, vec![], ty, span));
@@ -219,7 +250,7 @@ impl Checker<'_> {
             Some((params, result)) => {
                 (self.passed_arguments("this method", &params, args, span)?, result)
             }
-            None => (args, self.dynamic_result(want)),
+            None => (args, self.dynamic_result(want, span)),
         };
         Ok(self.call_dynamic(callee, "call", args, result, span))
     }

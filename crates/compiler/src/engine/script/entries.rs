@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use turmeric_engine_api::{Constant, Method, Parameter, VariantType};
+use turmeric_engine_api::{Action, Constant, EngineType, Method, Parameter, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::Span;
 
 use super::Class;
 use super::assemble::Roots;
+use crate::check::binding::panic;
+use crate::check::body::after;
 use crate::checker::{Checker, Res};
-use crate::declare::signature::Signature;
+use crate::declare::signature::{Param, Signature};
 use crate::engine::host::godot_name;
 use crate::world::{DefId, ModuleId};
 
@@ -43,6 +45,7 @@ impl Checker<'_> {
         let version = self.general_version(def).unwrap_or(def);
         let (signature, type_args) = self.exposed_signature(version, span)?;
         let (name, mut defaults, mut entries) = (godot_name(&written), vec![], vec![]);
+        let unwritten = self.unwritten_parameters(def);
         let is_direct = self.is_method(def)
             && type_args.is_empty()
             && signature.rest.is_none()
@@ -52,7 +55,7 @@ impl Checker<'_> {
                 true => version,
                 false => self.entry(
                     class.module,
-                    (version, &type_args),
+                    (version, &type_args, &unwritten),
                     &signature,
                     count,
                     &mut defaults,
@@ -95,7 +98,7 @@ impl Checker<'_> {
     fn entry(
         &mut self,
         module: ModuleId,
-        (def, type_args): (DefId, &[Ty]),
+        (def, type_args, unwritten): (DefId, &[Ty], &[usize]),
         signature: &Signature,
         count: usize,
         defaults: &mut Vec<Constant>,
@@ -104,11 +107,16 @@ impl Checker<'_> {
         let build = |ck: &mut Self| -> Res<_> {
             let (mut params, mut values) = (vec![ck.bind_instance(span)], vec![]);
             let fixed = &signature.fixed()[..count.min(signature.fixed().len())];
-            for param in fixed {
+            let mut checks = vec![];
+            for (index, param) in fixed.iter().enumerate() {
                 let crossing = ck.crossing_type(param.ty);
                 let outer = ck.script_type(crossing);
                 params.push(ck.temporary(outer, false, span));
-                values.push(ck.unpack(ck.read(params[params.len() - 1], span), param.ty));
+                let value = ck.read(params[params.len() - 1], span);
+                if unwritten.contains(&index) && ck.library_args(param.ty, "Vec").is_some() {
+                    checks.push(ck.refuse_engine_container(def, param, value.clone()));
+                }
+                values.push(ck.unpack(value, param.ty));
             }
             let mut values = ck.with_defaults(def, signature, values);
             if count == signature.required() {
@@ -132,7 +140,7 @@ impl Checker<'_> {
                 values.insert(0, ck.read(params[0], span));
             }
             let call = ck.emit_call(def, type_args.to_vec(), values, signature.result, span);
-            let result = ck.crossing(call);
+            let result = after(checks, ck.crossing(call));
             Ok((
                 params,
                 if result.ty == Ty::NEVER {
@@ -144,5 +152,17 @@ impl Checker<'_> {
         };
         let made = self.make_function(module, self.world[def].name, span, build);
         self.hidden(made)
+    }
+
+    /// Fails unless the argument for a parameter that was inferred to be a `Vec` is Turmeric's own.
+    fn refuse_engine_container(&mut self, def: DefId, param: &Param, value: Expr) -> Expr {
+        let (name, span) = (param.name, self.world[def].span);
+        let message = format!(
+            "`{}` takes `{name}` as a `Vec`, which the engine cannot make; \
+             write its type, as in `{name} : Array`",
+            self.world[def].name
+        );
+        let is_ours = self.host(Action::Is(EngineType::Any), vec![value], Ty::BOOL, span);
+        Expr::branch(is_ours, Expr::nil(span), panic(&message, span), Ty::NIL, span)
     }
 }

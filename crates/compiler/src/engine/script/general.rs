@@ -5,9 +5,11 @@
 //! So such a function is checked a second time with Variants for those parameters. The engine, and
 //! any call that has a Variant to pass, enter by a function that looks at the arguments and chooses.
 
+mod guesses;
+
 use turmeric_engine_api::VariantType;
 use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form};
+use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::Class;
 use crate::check::binding::panic;
@@ -38,7 +40,10 @@ impl Checker<'_> {
     }
 
     /// The same for a function that is named and not called.
-    pub(crate) fn engine_version_wanted(&mut self, def: DefId, want: Want) -> DefId {
+    pub(crate) fn engine_version_wanted(&mut self, def: DefId, want: Want, span: Span) -> DefId {
+        if self.body.guesses.widened.contains(&(self.world[def].name, span)) {
+            return self.general_version(def).unwrap_or(def);
+        }
         let Want::Type(wanted) = want else { return def };
         let shape = self.shallow(wanted);
         let is_needed = match self.types.kind(shape).clone() {
@@ -50,16 +55,34 @@ impl Checker<'_> {
         is_needed.then(|| self.general_version(def)).flatten().unwrap_or(def)
     }
 
+    /// Its parameters, with those that are `int`s only by inference marked as that.
+    pub(crate) fn engine_named_parameters(
+        &mut self,
+        def: DefId,
+        mut params: Vec<Ty>,
+        span: Span,
+    ) -> Vec<Ty> {
+        for index in self.guessed_ints(def) {
+            params[index] = self.engine_inferred(params[index]);
+            self.engine_note_guess(params[index], self.world[def].name, span);
+        }
+        params
+    }
+
     /// The first value of a variable that changes and has no written type. In a general version an
     /// `int` there becomes a Variant, since it may be about to gather floats.
-    pub(crate) fn engine_accumulator(&mut self, value: Expr) -> Expr {
+    pub(crate) fn engine_accumulator(&mut self, target: &Form, value: Expr) -> Expr {
+        if !self.in_script() || self.shallow(value.ty) != Ty::INT {
+            return value;
+        }
         let script = self.world.engine.scripts.get(&self.body.module);
         let is_general =
             script.zip(self.body.def).is_some_and(|(it, def)| it.checking_again.contains(&def));
-        if is_general && self.shallow(value.ty) == Ty::INT {
-            self.pack_variant(value)
+        let ty = self.engine_guess(target.as_symbol().unwrap_or_default(), target.span);
+        if !is_general && self.unify(ty, Ty::INT) {
+            Expr { ty, ..value }
         } else {
-            value
+            self.pack_variant(value)
         }
     }
 
@@ -105,13 +128,24 @@ impl Checker<'_> {
         guessed
     }
 
-    fn unwritten_parameters(&self, def: DefId) -> Vec<usize> {
+    pub(super) fn unwritten_parameters(&self, def: DefId) -> Vec<usize> {
         let header = header_of(&self.world[def].form, DefKind::Function);
         let parameters = header.iter().flat_map(|header| &header.parameters).enumerate();
         parameters.filter(|(_, param)| param.ty.is_none()).map(|(index, _)| index).collect()
     }
 
-    fn has_written_result(&self, def: DefId) -> bool {
+    /// Whether a method's result is that of a base's, which was inferred.
+    pub(super) fn inherits_inferred_result(&mut self, def: DefId) -> bool {
+        let first = self.first_declared(def);
+        first != def
+            && !self.has_written_result(def)
+            && !self.has_written_result(first)
+            && self.as_seen_from(self.world[first].module, |ck| {
+                ck.engine_unwritten_type(first, None).is_none()
+            })
+    }
+
+    pub(super) fn has_written_result(&self, def: DefId) -> bool {
         header_of(&self.world[def].form, DefKind::Function).is_ok_and(|it| it.result.is_some())
     }
 
@@ -228,10 +262,9 @@ impl Checker<'_> {
         let (made, form) = (self.sibling(def, signature), self.world[def].form.clone());
         self.within_sibling(made, def, |ck, signature| {
             let header = header_of(&form, DefKind::Function).ok()?;
-            let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
             let mut params = ck.engine_enter_function(def);
             ck.script(ck.body.module).checking_again.push(def);
-            let (declared, body) = ck.function_like(&header, &types, signature.result, form.span);
+            let (declared, body, _) = ck.definition_body(def, &header, signature);
             ck.script(ck.body.module).checking_again.pop();
             params.extend(declared);
             let function = ck.finish_function(made, params, body, signature.result);
@@ -266,7 +299,7 @@ impl Checker<'_> {
         self.coerce(Expr::new(call, signature.result, self.world[callee].span), result)
     }
 
-    fn holds_type(&mut self, variant: Expr, ty: VariantType) -> Expr {
+    pub(super) fn holds_type(&mut self, variant: Expr, ty: VariantType) -> Expr {
         let span = variant.span;
         let numbers = vec![self.first_register(variant), Expr::int(ty as i64, span)];
         Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span)
