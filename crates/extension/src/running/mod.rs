@@ -105,6 +105,7 @@ pub fn frame() {
         host::cancel_abandoned_waits();
         crate::script::settle_loans();
         crate::script::run_reviews();
+        turmeric_runtime::report_lost_writes();
         context::drop_retired();
         console::flush();
     }
@@ -115,6 +116,8 @@ pub fn shut_down() {
     if HAS_STARTED.load(Ordering::Acquire) && !has_shut_down() {
         // The objects that these free still hear of it.
         host::cancel_abandoned_waits();
+        turmeric_runtime::report_lost_writes();
+        turmeric_runtime::stop_watching_writes();
         RUNTIME.clear_globals();
         HAS_SHUT_DOWN.store(true, Ordering::SeqCst);
         host::cancel_abandoned_waits();

@@ -4,7 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ClosureObject, RecordObject, Ref, Shape, StringObject, VectorObject};
 use crate::Slot;
@@ -22,9 +22,30 @@ impl Ref {
 
     /// `None` if it reaches something that can change unseen, such as a script's instance.
     pub(crate) fn digest(&self) -> Option<u64> {
+        self.digest_without(&[])
+    }
+
+    /// As [`Self::digest`], but blind to what these objects hold.
+    pub(crate) fn digest_without(&self, skipped: &[Self]) -> Option<u64> {
+        self.walk(skipped, |_| {})
+    }
+
+    /// The objects that both values reach, as far as a digest looks.
+    pub(crate) fn shared_with(&self, other: &Self) -> Vec<Self> {
+        let (mut reached, mut shared) = (FxHashSet::default(), Vec::new());
+        other.walk(&[], |object| reached.extend([object.slot().0]));
+        self.walk(&[], |object| {
+            shared.extend(reached.contains(&object.slot().0).then(|| object.clone()));
+        });
+        shared
+    }
+
+    /// Gives the digest, and visits once each object that goes into it, other than a string.
+    fn walk(&self, skipped: &[Self], mut visit: impl FnMut(&Self)) -> Option<u64> {
         let (mut hasher, mut pending) = (DefaultHasher::new(), vec![self.clone()]);
         // An object that is reached again is hashed as its number, so that a cycle ends.
-        let mut numbers: FxHashMap<u64, usize> = FxHashMap::default();
+        let mut numbers: FxHashMap<u64, usize> =
+            skipped.iter().map(|object| object.slot().0).zip(0..).collect();
         while let Some(object) = pending.pop() {
             let Some(shape) = object.header().map(|header| header.shape) else {
                 0.hash(&mut hasher);
@@ -41,6 +62,7 @@ impl Ref {
             if number != next {
                 continue;
             }
+            visit(&object);
             // SAFETY: the tag tells the layout of the object, which `object` keeps alive.
             let slots = unsafe {
                 match shape.tag() {

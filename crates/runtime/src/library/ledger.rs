@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 
-use crate::{Boxed, Error, Natives, Ref, StackFrame, report};
+use crate::{Boxed, Closure, Error, Natives, Ref, StackFrame, report};
 
 /// The recipe of a mutable definition, which is never computed again.
 const MUTABLE: i64 = 0;
@@ -29,6 +29,31 @@ struct Ledger {
     /// The entry of the value that is put aside while the module's statements run again, and
     /// whether that value is state.
     aside: Option<(Entry, bool)>,
+    retired: Vec<Retired>,
+}
+
+/// The value that a definition had under an earlier type, which older code can still change.
+struct Retired {
+    ty: i64,
+    /// What it shares with the value that took its place. A change to that is not lost.
+    shared: Vec<Ref>,
+    /// Its bits and digest at the last look.
+    seen: (i64, Option<u64>),
+}
+
+/// Each looks at one retired value, and reports a change.
+static WATCHES: Mutex<Vec<Closure>> = Mutex::new(Vec::new());
+
+/// Reports what code from before a reload has written to definitions whose types have changed.
+pub fn report_lost_writes() {
+    let watches = WATCHES.lock().clone();
+    watches.iter().for_each(|watch| drop(watch.run()));
+}
+
+/// Lets go of the code that [`report_lost_writes`] runs.
+pub fn stop_watching_writes() {
+    let watches = std::mem::take(&mut *WATCHES.lock());
+    drop(watches);
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +103,9 @@ pub(super) fn register(natives: &mut Natives) {
             |entry: &mut Entry| is_alias || entry.first.is_some() && entry.first == entry.settled;
         ledger.lock().entry.take_if(|entry| entry.born == reading && is_untouched(entry)).is_some()
     });
+    natives.add("ledger-retire", retire);
+    natives.add("ledger-watch", |watch: Closure| WATCHES.lock().push(watch));
+    natives.add("ledger-former-has-changed", former_has_changed);
     natives.add("ledger-record", record);
     natives.add("ledger-set-aside", set_aside);
     natives.add("ledger-restores", restores);
@@ -136,4 +164,25 @@ fn restores(ledger: &Handle, has_finished: bool, _: i64, bits: i64, held: Ref) -
     });
     ledger.entry = kept.map(|(old, _)| old).or(fresh);
     kept.is_some()
+}
+
+/// Notes the value of an earlier type, beside the new one. False if that type is watched already.
+#[allow(clippy::too_many_arguments)]
+fn retire(ledger: &Handle, ty: i64, _: i64, bits: i64, old: Ref, _: i64, _: i64, new: Ref) -> bool {
+    let shared = old.shared_with(&new);
+    let seen = (bits, old.digest_without(&shared));
+    let retired = &mut ledger.lock().retired;
+    let known = retired.iter().position(|known| known.ty == ty).map(|at| retired.remove(at));
+    retired.push(Retired { ty, shared, seen });
+    known.is_none()
+}
+
+fn former_has_changed(ledger: &Handle, ty: i64, _: i64, bits: i64, held: Ref) -> bool {
+    let Ledger { entry, retired, .. } = &mut *ledger.lock();
+    // A later edit may have brought the type back.
+    let is_retired = entry.is_some_and(|entry| entry.ty != ty);
+    retired.iter_mut().find(|known| known.ty == ty && is_retired).is_some_and(|known| {
+        let now = (bits, held.digest_without(&known.shared));
+        std::mem::replace(&mut known.seen, now) != now
+    })
 }

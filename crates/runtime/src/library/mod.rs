@@ -9,6 +9,7 @@ mod numbers;
 mod output;
 mod strings;
 
+pub use ledger::{report_lost_writes, stop_watching_writes};
 use parking_lot::RwLock;
 
 use crate::{Natives, Slot, Str, Vector, check_allocation};

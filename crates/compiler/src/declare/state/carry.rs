@@ -15,15 +15,20 @@ const MAX_CONVERSIONS: usize = 256;
 impl Checker<'_> {
     /// Replaces the value that has just been computed with what `old` holds, or reports the loss.
     pub(super) fn carry_over(&mut self, stored: &Stored, old: Expr) -> Expr {
-        let (span, fresh, mut allowance) = (stored.span, &stored.value, MAX_CONVERSIONS);
+        let (fresh, mut allowance) = (&stored.value, MAX_CONVERSIONS);
         if let Some(carried) = self.carried(old, fresh.ty, Some(fresh.clone()), &mut allowance) {
             return set(fresh, carried);
         }
-        let file = self.world.files.get(span.file);
         let fault =
             format!("`{}` starts afresh, as what it held does not fit its new type", stored.name);
+        self.report_loss(stored, &fault)
+    }
+
+    /// Reports an error at a definition, and goes on.
+    pub(super) fn report_loss(&self, stored: &Stored, fault: &str) -> Expr {
+        let (span, file) = (stored.span, self.world.files.get(stored.span.file));
         let place = [Expr::str(&file.path, span), Expr::int(file.line(span.start).into(), span)];
-        let args = std::iter::once(Expr::str(&fault, span)).chain(place).collect();
+        let args = std::iter::once(Expr::str(fault, span)).chain(place).collect();
         native("ledger-report-loss", args, Ty::NIL, span)
     }
 

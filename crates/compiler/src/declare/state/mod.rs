@@ -11,6 +11,7 @@
 
 mod carry;
 pub(crate) mod editions;
+mod former;
 mod inert;
 mod recipe;
 mod settle;

@@ -144,10 +144,12 @@ impl Checker<'_> {
             let is_constant = stored.ask("ledger-is-outdated", vec![Expr::int(-1, span)], &old);
             let is_state = Expr::intrinsic(Intrinsic::Not, vec![is_constant], Ty::BOOL, span);
             let had_type = compare(Intrinsic::Eq, &held, former.number().into());
-            let carries = Expr::branch(had_type, is_state, Expr::bool(false, span), Ty::BOOL, span);
+            let carries =
+                Expr::branch(had_type.clone(), is_state, Expr::bool(false, span), Ty::BOOL, span);
             let carries = self.hoist(carries, &mut checks);
             let note = native("ledger-note-carried", vec![ledger.clone()], Ty::NIL, span);
-            afterwards.push(when(carries, vec![self.carry_over(stored, old), note]));
+            afterwards.push(when(carries, vec![self.carry_over(stored, old.clone()), note]));
+            afterwards.push(when(had_type, vec![self.watch_former(stored, &old)]));
         }
         checks.push(self.call_part(stored, Part::Compute));
         checks.extend(afterwards);

@@ -97,7 +97,7 @@ impl Checker<'_> {
 
     /// The method that a call of each slot reaches on an object of this very class, unless it
     /// is a task.
-    fn methods_by_slot(&mut self, class: &Arc<Class>) -> FxHashMap<u32, DefId> {
+    pub(super) fn methods_by_slot(&mut self, class: &Arc<Class>) -> FxHashMap<u32, DefId> {
         let mut methods = FxHashMap::default();
         for level in class.lineage() {
             for def in self.script(level.module).methods.clone() {

@@ -8,6 +8,7 @@ mod class;
 mod compile;
 mod declaration;
 mod defaults;
+mod early_reads;
 mod entries;
 mod fields;
 mod general;

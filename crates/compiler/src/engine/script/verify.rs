@@ -71,6 +71,7 @@ impl Checker<'_> {
             }
         }
         self.finish_late_calls(&class);
+        self.refuse_early_reads_in_methods(&class);
     }
 
     /// Refuses two members that Godot would know by one name.
