@@ -333,7 +333,11 @@ impl Checker<'_> {
         let instance = self.instance_of(object, &field.class, &mut setup);
         let instance = self.hoist(instance, &mut setup);
         if !is_loading {
-            return self.instance_place(setup, instance, field, raw, span);
+            let mut place = self.instance_place(setup, instance, field, raw, span)?;
+            if field.declared().ty.is_none() {
+                place.read.ty = self.engine_inferred(place.read.ty);
+            }
+            return Ok(place);
         }
         if raw || field.is_dependent() {
             return self.loaded_place(setup, instance, field, raw, span);
