@@ -1,6 +1,6 @@
 //! The code that gives one stored definition its value, or lets it keep the one it has.
 
-use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::editions::positive;
@@ -100,10 +100,6 @@ impl Checker<'_> {
 
     fn settle_steps(&mut self, stored: &Stored) -> Vec<Expr> {
         let (span, reading) = (stored.span, self.reading(stored.module));
-        let ExprKind::Global(GlobalId(key)) = stored.value.kind else { return vec![] };
-        let (claim, release) = self.claim(key.into(), span);
-        let cycle = format!("`{}` is used while its own value is being computed", stored.name);
-
         let mut compute = self.await_turn(stored);
         let mut steps = if self.world.options.engine {
             self.review(stored, compute)
@@ -112,6 +108,12 @@ impl Checker<'_> {
             compute
         };
         steps.push(set_number(&stored.stamp, reading));
+        // The module's preparation has one claim for all that are inert.
+        let Some(global) = self.global(stored.def).filter(|global| global.guard.is_some()) else {
+            return vec![when(compare(Intrinsic::Lt, &stored.stamp, reading), steps)];
+        };
+        let (claim, release) = self.claim(global.id.0.into(), span);
+        let cycle = format!("`{}` is used while its own value is being computed", stored.name);
         // Another thread may have settled it meanwhile. As a loop, this is never inlined.
         let is_settled = compare(Intrinsic::Ge, &stored.stamp, reading);
         steps.insert(0, when(is_settled, vec![Expr::new(ExprKind::Break, Ty::NEVER, span)]));

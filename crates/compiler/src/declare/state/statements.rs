@@ -183,7 +183,12 @@ impl Checker<'_> {
         if steps.is_empty() {
             return None;
         }
-        let made = self.hidden_function(module, TOP_LEVEL, self.start_of(module), |_| steps);
+        // Freeing a constant that is replaced can run code, which may come back here and go on.
+        let (key, span) =
+            (self.world.global_id(module, " prepared".into(), Ty::NIL), self.start_of(module));
+        let (claim, release) = self.claim(key.0.into(), span);
+        steps.insert(0, release);
+        let made = self.hidden_function(module, TOP_LEVEL, span, |_| vec![when(claim, steps)]);
         Some(*self.world[module].reading.preparation.insert(made))
     }
 }
