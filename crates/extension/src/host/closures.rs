@@ -98,9 +98,10 @@ pub fn to_callable(
         let role = &inner.code().bytecode().role;
         let named = (*role == Role::Named).then(|| NamedFunction::of(inner.code(), current));
         let (identity, instance) = match (role, &named) {
-            // One that uses `self` is another Callable for each object, as a method is.
+            // The script's own, or one that uses `self`, is another Callable for each object, as a method is.
             (_, Some(named)) => {
-                let instance = instance_used(inner, current);
+                let instance =
+                    if named.is_own { current.cloned() } else { instance_used(inner, current) };
                 ([named.identity, instance.as_ref().map_or(0, |it| it.slot().0 as usize)], instance)
             }
             (Role::Method(name), _) => {

@@ -19,6 +19,8 @@ pub struct NamedFunction {
     script: Weak<ScriptState>,
     /// Equal for Callables of one function. A private script's are its own, whatever its path.
     pub identity: usize,
+    /// Whether the engine sees it as a method of the current instance.
+    pub is_own: bool,
 }
 
 impl NamedFunction {
@@ -33,8 +35,12 @@ impl NamedFunction {
             .or_else(|| state::find(|version| holds(version, code)));
         let private = script.as_ref().and_then(|it| it.runnable()).filter(|it| !it.is_shared);
         let class = private.filter(|it| it.path == *file).map(|it| it.class.id.0);
+        let is_own = current
+            .and_then(|state| Instance::with(Instance::owner_of(state)?, Instance::version)?)
+            .is_some_and(|version| is_method_of(&version, key));
         Self {
             key,
+            is_own,
             script: script.as_ref().map(Arc::downgrade).unwrap_or_default(),
             identity: Name::from(&format!("{class:?}{file}::{}", key.1)).as_ptr().addr(),
         }
@@ -52,6 +58,13 @@ impl NamedFunction {
         let callee = entrance.callee(arguments.len());
         Some(callee.and_then(|callee| entrance.signature.call(callee, instance, arguments)))
     }
+}
+
+fn is_method_of(version: &Version, (file, name): (Name, Name)) -> bool {
+    let class = &version.class;
+    let is_inherited = class.ancestors.iter().any(|ancestor| ancestor.path == file);
+    (version.path == *file || is_inherited)
+        && !class.methods.iter().any(|method| method.is_static && method.written == name)
 }
 
 fn holds(version: &Version, code: &Code) -> bool {

@@ -1,18 +1,19 @@
 extends Case
-## A plain function's Callable runs the newest code, and belongs to an object only if it uses `self`.
+## A plain function's Callable runs the newest code, and belongs to an object if it is that
+## object's script's or uses `self`.
 
 signal ping(heard: Array)
 signal pong
 
 const MODULE := '(defmodule chime (export ring) (defn ring [heard : Array] (heard.append "ring %d")))'
 const SOURCE := """(import chime :refer [ring])
-(defn knock [heard : Array] (heard.append "knock %d"))
+(defn ^static knock [heard : Array] (heard.append "knock %d"))
 (defn ^private tap [heard : Array] (heard.append "tap %d"))
 (defn introduce [heard : Array] (heard.append (str (get-name) " %d")))
 (defn relay [source : Signal action : (fn [Array] nil)] (source.connect action))
 (defgodot-script Door :extends Node
   (defn join [it : Signal] (it.connect knock) (relay it tap) (it.connect ring) (it.connect introduce))
-  (defn leave [it : Signal] (it.disconnect knock) (it.disconnect tap) (it.disconnect ring))
+  (defn leave [it : Signal] (it.disconnect knock) (it.disconnect ring))
   (defn linger [it : Signal until : Signal]
     (let [first (fn [heard : Array] (await until) (heard.append "waited")) second first]
       (it.connect second))))"""
@@ -40,7 +41,7 @@ func run() -> void:
 	equal(emitted(), ["knock 2", "tap 2", "ring 2", "front 2"])
 	door.linger(ping, pong)
 	door.free()
-	equal(emitted(), ["knock 2", "tap 2", "ring 2", "waited"])
+	equal(emitted(), ["knock 2", "ring 2", "waited"])
 	adopt(script.new()).leave(ping)
 	equal(emitted(), ["waited"])
 
