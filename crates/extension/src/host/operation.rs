@@ -91,29 +91,64 @@ struct Data<F> {
 }
 
 impl<F> Data<F> {
-    /// Runs the body where an argument is a copy of another container.
+    /// Runs the operation, through `run`, where an argument is a copy of another container. Only
+    /// `run` names the body, so that it is inlined there.
+    ///
+    /// # Safety
+    /// The rest are the arguments of a call of `run`, whose data this is.
     #[cold]
     #[inline(never)]
-    fn run_on_copies(&self, arguments: Arguments, results: &mut [Register]) -> Result<(), Fault>
-    where
-        F: Fn(Arguments, Output) -> Result<(), Fault>,
-    {
-        let writes = copies::Writes::begin(self.op, arguments, &self.changed)?;
-        let width = self.places.last().map_or(0, |last| last.offset + last.shape.width);
-        // SAFETY: these are the registers of all the arguments.
-        let mut registers = unsafe { slice::from_raw_parts(arguments.registers, width) }.to_vec();
-        for (index, stand_in) in writes.stand_ins() {
-            // It has the copy's type, so it differs only in its box, which is the last register.
-            let Place { shape, offset } = self.places[index];
-            registers[offset + shape.width - 1] = stand_in.value().registers()[0];
+    unsafe fn run_on_copies(
+        &self,
+        run: NativeFn,
+        thread: &Thread,
+        arguments: Arguments,
+        results: *mut Slot,
+    ) -> Status {
+        let mut status = Status::Done;
+        let mut work = || {
+            let writes = copies::Writes::begin(self.op, arguments, &self.changed)?;
+            let width = self.places.last().map_or(0, |last| last.offset + last.shape.width);
+            // SAFETY: these are the registers of all the arguments.
+            let mut registers =
+                unsafe { slice::from_raw_parts(arguments.registers, width) }.to_vec();
+            for (index, stand_in) in writes.stand_ins() {
+                // It has the copy's type, so it differs only in its box, which is the last register.
+                let Place { shape, offset } = self.places[index];
+                registers[offset + shape.width - 1] = stand_in.value().registers()[0];
+            }
+            // SAFETY: the caller's promise. A run that is done has filled its output, which an
+            // operation that fails must not leave owned.
+            unsafe {
+                status = run(
+                    thread,
+                    std::ptr::from_ref(self).cast(),
+                    registers.as_ptr().cast(),
+                    results,
+                );
+                if status != Status::Done {
+                    return Ok(());
+                }
+                let results = self.results(results);
+                writes
+                    .finish(Value::new(self.result, results))
+                    .inspect_err(|_| self.result.release(results))
+            }
+        };
+        match thread.guard(|| work().map_err(Fault::into_message)) {
+            Status::Done => status,
+            failed => failed,
         }
-        let given = Arguments { registers: registers.as_ptr(), ..arguments };
-        (self.body)(given, Output::new(self.result, results))?;
-        // SAFETY: the body has filled its output, which an operation that fails must not leave owned.
-        unsafe {
-            writes
-                .finish(Value::new(self.result, results))
-                .inspect_err(|_| self.result.release(results))
+    }
+
+    /// # Safety
+    /// The pointer is to room for the results, which nothing else uses meanwhile.
+    #[inline(always)]
+    unsafe fn results<'a>(&self, results: *mut Slot) -> &'a mut [Register] {
+        match self.result.width {
+            0 => &mut [],
+            // SAFETY: the caller's promise.
+            width => unsafe { slice::from_raw_parts_mut(results.cast(), width) },
         }
     }
 }
@@ -144,25 +179,38 @@ impl Operation {
             // results, apart from the arguments.
             let (data, results) = unsafe {
                 let data = &*data.cast::<Data<F>>();
-                let results = if data.result.width == 0 {
-                    &mut []
-                } else {
-                    slice::from_raw_parts_mut(results.cast(), data.result.width)
-                };
-                (data, results)
+                (data, data.results(results))
             };
             let arguments = Arguments { places: &data.places, registers: arguments.cast() };
             thread.guard(|| {
                 panics::drill_point();
-                if data.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
-                    return data.run_on_copies(arguments, results).map_err(Fault::into_message);
-                }
                 (data.body)(arguments, Output::new(data.result, results))
                     .map_err(Fault::into_message)
             })
         }
 
-        let mut next = 0;
+        /// As `run`, for an operation that may be given a converted copy.
+        unsafe extern "C" fn watch<F>(
+            thread: &Thread,
+            data: *const (),
+            registers: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Output) -> Result<(), Fault>,
+        {
+            // SAFETY: as in `run`.
+            unsafe {
+                let known = &*data.cast::<Data<F>>();
+                let arguments = Arguments { places: &known.places, registers: registers.cast() };
+                if known.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
+                    return known.run_on_copies(run::<F>, thread, arguments, results);
+                }
+                run::<F>(thread, data, registers, results)
+            }
+        }
+
+        let (mut next, changed) = (0, copies::changed_by(op));
         let places = op.params.iter().map(|&ty| {
             let place = Place { shape: Shape::of(ty), offset: next };
             next += place.shape.width;
@@ -170,12 +218,12 @@ impl Operation {
         });
         Self {
             op,
-            function: run::<F>,
+            function: if changed.is_empty() { run::<F> } else { watch::<F> },
             data: Box::new(Data {
                 places: places.collect(),
                 result: Shape::of(op.result),
                 op,
-                changed: copies::changed_by(op),
+                changed,
                 body,
             }),
         }
