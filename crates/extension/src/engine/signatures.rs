@@ -42,13 +42,40 @@ enum Role {
 type Signatures = FxHashMap<(VariantType, usize, usize), ([StringName; 2], Arc<Signature>)>;
 static SIGNATURES: LazyLock<RwLock<Signatures>> = LazyLock::new(RwLock::default);
 
+/// What a method is called on. A `RefCounted` that is being deleted can be in no Variant.
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Object(Live),
+    Value(&'a Variant),
+}
+
 /// Refuses a call whose arguments do not fit.
 #[inline]
 pub fn check(target: &Variant, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
-    static ENGINE_CHECKS: LazyLock<bool> = LazyLock::new(|| Os::singleton().is_debug_build());
+    if engine_checks(arguments) {
+        Ok(())
+    } else if variant::has_type(target, VariantType::Object) {
+        let object = Live::in_variant(target).ok_or(CallError::NullInstance)?;
+        check_here(Target::Object(object), name, arguments)
+    } else {
+        check_here(Target::Value(target), name, arguments)
+    }
+}
+
+/// As [`check`], for an object.
+pub fn check_on(object: Live, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
+    if engine_checks(arguments) {
+        Ok(())
+    } else {
+        check_here(Target::Object(object), name, arguments)
+    }
+}
+
+#[inline]
+fn engine_checks(arguments: &[&Variant]) -> bool {
+    static IS_DEBUG: LazyLock<bool> = LazyLock::new(|| Os::singleton().is_debug_build());
     // Even a debug build does not check the class of every object.
-    let gives_object = || arguments.iter().any(|it| variant::has_type(it, VariantType::Object));
-    if *ENGINE_CHECKS && !gives_object() { Ok(()) } else { check_here(target, name, arguments) }
+    *IS_DEBUG && !arguments.iter().any(|it| variant::has_type(it, VariantType::Object))
 }
 
 /// Lets go of the names that calls have gathered, while the engine can still take them back.
@@ -56,18 +83,11 @@ pub fn forget() {
     SIGNATURES.write().clear();
 }
 
-fn check_here(
-    target: &Variant,
-    name: &StringName,
-    arguments: &[&Variant],
-) -> Result<(), CallError> {
-    let ty = variant::type_of(target);
-    let class = match ty {
-        VariantType::Object => match Live::in_variant(target).ok_or(CallError::NullInstance)? {
-            object if object.has_script_method(name) => return Ok(()),
-            object => object.class_name(),
-        },
-        _ => StringName::default(),
+fn check_here(target: Target, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
+    let (ty, class) = match target {
+        Target::Object(object) if object.has_script_method(name) => return Ok(()),
+        Target::Object(object) => (VariantType::Object, object.class_name()),
+        Target::Value(value) => (variant::type_of(value), StringName::default()),
     };
     let key = (ty, names::identity(&class), names::identity(name));
     let known = SIGNATURES.read().get(&key).map(|(_, signature)| signature.clone());
@@ -78,24 +98,28 @@ fn check_here(
     });
     signature.check(arguments)?;
     match signature.role {
-        Role::Frees if object::is_counted(variant::word(target)) => Err(CallError::NoSuchMethod),
+        Role::Frees if matches!(target, Target::Object(it) if object::is_counted(it.id())) => {
+            Err(CallError::NoSuchMethod)
+        }
         Role::Plain | Role::Frees => Ok(()),
         role => check_forwarded(target, role, arguments),
     }
 }
 
 /// Checks the call that an object's or a Callable's `call`, `callv` or `call_deferred` will make.
-fn check_forwarded(target: &Variant, role: Role, arguments: &[&Variant]) -> Result<(), CallError> {
-    let (object, name, rest) = match (variant::as_method(target), arguments) {
-        (Some((object, name)), rest) => (object, name.clone(), rest),
-        (None, [name, rest @ ..]) if variant::has_type(target, VariantType::Object) => {
-            (variant::word(target), name.try_to_relaxed().unwrap_or_default(), rest)
+fn check_forwarded(target: Target, role: Role, arguments: &[&Variant]) -> Result<(), CallError> {
+    let (object, name, rest) = match (target, arguments) {
+        (Target::Value(value), rest) if let Some((id, name)) = variant::as_method(value) => {
+            (Live::find(id).ok_or(CallError::NullInstance)?, name.clone(), rest)
+        }
+        (Target::Object(object), [name, rest @ ..]) => {
+            (object, name.try_to_relaxed().unwrap_or_default(), rest)
         }
         _ => return Ok(()),
     };
-    let object = Live::find(object).ok_or(CallError::NullInstance)?.to_variant();
+    let object = Target::Object(object);
     if role == Role::Forwards {
-        return check_here(&object, &name, rest);
+        return check_here(object, &name, rest);
     }
     let array = rest.first().and_then(|array| variant::convert(array, VariantType::Array));
     let array = array.and_then(|array| array.try_to::<AnyArray>().ok());
@@ -105,7 +129,7 @@ fn check_forwarded(target: &Variant, role: Role, arguments: &[&Variant]) -> Resu
     if name == "callv" || name == "call" || name == "call_deferred" {
         return Ok(());
     }
-    check_here(&object, &name, &items)
+    check_here(object, &name, &items)
 }
 
 impl Signature {

@@ -283,9 +283,7 @@ pub fn vararg_method(op: &'static HostOp, target: Target) -> Operation {
                 // SAFETY: the object is alive.
                 let receiver = forwarder.as_ref().zip(unsafe { Live::from_pointer(object) });
                 receiver
-                    .map_or(Ok(()), |(name, it)| {
-                        signatures::check(&it.to_variant(), name, variants)
-                    })
+                    .map_or(Ok(()), |(name, it)| signatures::check_on(it, name, variants))
                     // SAFETY: the object is alive, and the compiler gave every fixed argument.
                     .and_then(|()| unsafe { method.call(object, variants) })
                     .map_err(|error| match variants {

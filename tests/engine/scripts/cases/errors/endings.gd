@@ -4,12 +4,10 @@ extends Case
 
 
 func run() -> void:
-	var holder: RefCounted = compile("""(defgodot-script Holder :extends RefCounted :fields ((node : Node))
-  (defn _notification [what] (when (= what NOTIFICATION_PREDELETE) (node.free))))""").new()
-	var node := Node.new()
-	holder.node = node
-	holder = null
-	check(not is_instance_valid(node))
+	for ending: String in ["(node.free)", '(self.call "discard" node)']:
+		var node := Node.new()
+		hold_briefly(node, ending)
+		check(not is_instance_valid(node), ending)
 
 	var larva: Node = adopt(compile("""(defgodot-script Larva :extends Node :fields ((age : int))
   (defn moult [next : Script]
@@ -24,3 +22,9 @@ func run() -> void:
 	compile("""(defn ^static linger []
   (defer (set! Engine/time-scale 1.0))
   (await Input/joy-connection-changed))""").call("linger")
+
+
+func hold_briefly(node: Node, ending: String) -> void:
+	compile("""(defgodot-script Holder :extends RefCounted :fields ((node : Node))
+  (defn discard [owned : Node] (owned.free))
+  (defn _notification [what] (when (= what NOTIFICATION_PREDELETE) %s nil)))""" % ending).new().node = node
