@@ -150,7 +150,7 @@ fn a_closure_that_escapes_shares_a_cell() {
              (fn [] : int (inc! count) count)))",
         expect![[r#"
             0 Record tag=0 slots=[r1] dst=r0
-            1 Closure function=FunctionId(4) captures=[r0] dst=r0
+            1 Closure function=FunctionId(3) captures=[r0] dst=r0
             2 Return values=[r0]
         "#]],
     );
@@ -200,7 +200,7 @@ fn an_element_is_counted_across_unknown_code() {
             1 VecGet vec=r1 index=r3 stride=1 slot=0 dsts=[r1]
             2 Retain reg=r1
             3 Call callee=Closure(r2) args=[] results=[]
-            4 Constant constant=ConstantId(1) dst=r2
+            4 Constant constant=ConstantId(0) dst=r2
             5 Compare test=SameText left=r1 right=r2 dst=r3
             6 Release reg=r1
             7 Return values=[r3]
@@ -258,7 +258,7 @@ fn many_variants_make_a_table() {
             6 Return values=[r3]
             7 Binary op=Add left=r2 right=-1 dst=r2
             8 Return values=[r2]
-            9 Constant constant=ConstantId(1) dst=r0
+            9 Constant constant=ConstantId(0) dst=r0
             10 Panic message=[r0] payload=[]
         "#]],
     );

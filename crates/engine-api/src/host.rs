@@ -133,7 +133,8 @@ pub enum Action {
     Singleton(Name),
     /// `() -> object`: the project's autoload.
     Autoload(Name),
-    /// `() -> object`: the resource at a full path, of type `result`. It is loaded once and kept.
+    /// `() -> object`: the resource at a full path, of type `result`. It stays loaded while a
+    /// script names it.
     Preload(Name),
     /// Dynamic: `(arguments...) -> object`, a new object of type `result`. If the type has a script,
     /// the arguments go to its `_init`; otherwise there are none.

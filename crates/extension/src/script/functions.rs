@@ -27,7 +27,7 @@ impl NamedFunction {
     /// The function that `code` is a version of, named while `current` was running.
     pub fn of(code: &Code, current: Option<&State>) -> Self {
         let file = code.definition().map(|place| place.file).unwrap_or_default();
-        let key = (Name::from(&*file), Name::from(&*code.bytecode().name));
+        let key = (Name::from(&file), Name::from(&code.bytecode().name));
         let script = current
             .and_then(|state| Instance::with(Instance::owner_of(state)?, |it| it.resource().id()))
             .and_then(|id| ScriptState::of(InstanceId::from_i64(id as i64)))

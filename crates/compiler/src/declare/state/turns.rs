@@ -4,6 +4,8 @@
 //! *timeless* always does. Any other first has those above it computed that are not timeless, and is an
 //! error if a statement above it has yet to run, or if it asks its caller's handlers.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Action, HostOp};
@@ -114,8 +116,8 @@ impl Checker<'_> {
         let (mut unread, mut spreading) = (vec![root], vec![]);
         while let Some(def) = unread.pop() {
             spreading.push(def);
-            if !known.contains_key(&def) {
-                known.insert(def, self.own_influences(def));
+            if let Entry::Vacant(entry) = known.entry(def) {
+                entry.insert(self.own_influences(def));
                 for callee in self.callees(def) {
                     callers.entry(callee).or_default().push(def);
                     unread.push(callee);
