@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use godot::prelude::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_bytecode::Unit;
 use turmeric_engine_api::{Action, Element, EngineType, HostOp, Name, ObjectType, ScriptRef};
@@ -69,35 +69,27 @@ impl Named {
 
     #[cold]
     fn keep(&self, resource: &Variant) {
+        self.replace(self.holding.lock(), Some(resource));
+    }
+
+    fn let_go(&self, count: usize) {
         let mut holding = self.holding.lock();
-        self.id.store(Live::in_variant(resource).map_or(0, Live::id), Ordering::Release);
-        let kept = (holding.holders > 0).then(|| Shared(resource.clone()));
-        let replaced = self.replace(&mut holding, kept, false);
+        holding.holders = holding.holders.saturating_sub(count);
+        if holding.holders == 0 {
+            self.replace(holding, None);
+        }
+    }
+
+    /// Remembers a resource or none, and keeps it if a script holds this.
+    fn replace(&self, mut holding: MutexGuard<Holding>, resource: Option<&Variant>) {
+        self.id.store(resource.and_then(Live::in_variant).map_or(0, Live::id), Ordering::Release);
+        let kept = resource.filter(|_| holding.holders > 0).cloned().map(Shared);
+        self.is_kept.store(kept.is_some(), Ordering::Release);
+        self.is_wanted.store(false, Ordering::Release);
+        let replaced = std::mem::replace(&mut holding.resource, kept);
+        // Freeing a resource can run scripts, so the lock goes first.
         drop(holding);
         drop(replaced);
-    }
-
-    /// Freeing a resource can run scripts, so the caller drops the result without the lock.
-    fn replace(
-        &self,
-        holding: &mut Holding,
-        resource: Option<Shared<Variant>>,
-        is_wanted: bool,
-    ) -> Option<Shared<Variant>> {
-        self.is_kept.store(resource.is_some(), Ordering::Release);
-        self.is_wanted.store(is_wanted, Ordering::Release);
-        std::mem::replace(&mut holding.resource, resource)
-    }
-
-    fn let_go(&self, holders: impl FnOnce(usize) -> usize) {
-        let mut holding = self.holding.lock();
-        holding.holders = holders(holding.holders);
-        if holding.holders == 0 {
-            self.id.store(0, Ordering::Release);
-            let released = self.replace(&mut holding, None, false);
-            drop(holding);
-            drop(released);
-        }
     }
 }
 
@@ -125,7 +117,7 @@ impl Holds {
 
 impl Drop for Holds {
     fn drop(&mut self) {
-        self.0.iter().for_each(|named| named.let_go(|holders| holders.saturating_sub(1)));
+        self.0.iter().for_each(|named| named.let_go(1));
     }
 }
 
@@ -153,5 +145,5 @@ fn keys(op: &HostOp) -> impl Iterator<Item = Key> {
 /// Ends every hold, also those of scripts that name each other.
 pub fn release_all() {
     let all: Vec<Arc<Named>> = NAMED.lock().values().cloned().collect();
-    all.iter().for_each(|named| named.let_go(|_| 0));
+    all.iter().for_each(|named| named.let_go(usize::MAX));
 }

@@ -285,10 +285,12 @@ impl Checker<'_> {
     pub(crate) fn followed_by(&mut self, place: Place, step: Expr) -> Place {
         let Place { setup, read, store } = place;
         let new = self.temporary(read.ty, false, read.span);
-        let store = match store.write(read.clone(), self.read(new, read.span), read.span) {
-            Ok(write) => Store::Through(new, after(vec![write], step)),
-            Err(fault) => Store::Refused(fault),
-        };
+        let store = Store::through(
+            new,
+            store
+                .write(read.clone(), self.read(new, read.span), read.span)
+                .map(|write| after(vec![write], step)),
+        );
         Place { setup, read, store }
     }
 
@@ -376,10 +378,7 @@ impl Checker<'_> {
         let Place { setup, read, store } = place;
         let new = self.temporary(read.ty, false, read.span);
         let value = filter(self, self.read(new, read.span));
-        let store = match store.write(read.clone(), value, read.span) {
-            Ok(write) => Store::Through(new, write),
-            Err(fault) => Store::Refused(fault),
-        };
+        let store = Store::through(new, store.write(read.clone(), value, read.span));
         Place { setup, read, store }
     }
 

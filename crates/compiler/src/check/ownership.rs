@@ -121,10 +121,7 @@ impl Checker<'_> {
         }
         let (new, span) = (self.temporary(place.read.ty, false, place.read.span), place.read.span);
         let Some(revised) = self.revised(self.read(new, span)) else { return place };
-        let store = match place.store.write(place.read.clone(), revised, span) {
-            Ok(write) => Store::Through(new, write),
-            Err(fault) => Store::Refused(fault),
-        };
+        let store = Store::through(new, place.store.write(place.read.clone(), revised, span));
         Place { store, ..place }
     }
 

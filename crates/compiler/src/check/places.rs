@@ -40,6 +40,11 @@ impl Place {
 }
 
 impl Store {
+    /// The store that binds a new value to `local` and then runs `write`, unless that was refused.
+    pub fn through(local: LocalId, write: Res<Expr>) -> Self {
+        write.map_or_else(Self::Refused, |write| Self::Through(local, write))
+    }
+
     /// Stores `value` in the place that `read` reads.
     pub fn write(self, read: Expr, value: Expr, span: Span) -> Res<Expr> {
         match self {
@@ -265,10 +270,8 @@ impl Checker<'_> {
         read.ty = self.engine_inferred(read.ty);
         let new = self.temporary(read.ty, false, span);
         operands.push(Arg::Done(self.read(new, span)));
-        let store = match self.attempt(|ck| ck.call_library("set-at!", operands, span)) {
-            Ok(write) => Store::Through(new, write),
-            Err(fault) => Store::Refused(fault),
-        };
+        let store =
+            Store::through(new, self.attempt(|ck| ck.call_library("set-at!", operands, span)));
         Ok(Place { setup, read, store })
     }
 

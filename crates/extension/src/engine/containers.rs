@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use godot::prelude::{StringName, Variant};
 use turmeric_engine_api::VariantType;
@@ -176,9 +175,14 @@ pub fn length(container: &Variant) -> i64 {
     }
 }
 
+/// Calls a container's method. One that it lacks or refuses gives null.
+pub fn ask(container: &Variant, method: &str, arguments: &[&Variant]) -> Variant {
+    super::call::by_name(container, &method.into(), arguments).unwrap_or_default()
+}
+
 pub fn make_read_only(container: &Variant) {
     // Anything else has no such method, and nothing that could be changed in place.
-    let _ = super::call::by_name(container, &"make_read_only".into(), &[]);
+    ask(container, "make_read_only", &[]);
 }
 
 pub fn is_read_only(container: &Variant) -> bool {
@@ -196,23 +200,6 @@ pub fn address(container: &Variant) -> Option<usize> {
         matches!(variant::type_of(container), VariantType::Array | VariantType::Dictionary);
     // SAFETY: each of the two is one pointer, which lies in the Variant.
     is_container.then(|| unsafe { variant::inline_pointer(container).cast::<usize>().read() })
-}
-
-/// How many references there are to an `Array` or a `Dictionary`, if that can be told.
-///
-/// The engine does not say, but each is a pointer to a block that begins with its count. That is
-/// tried out first, so an engine that is laid out otherwise gives `None`.
-pub fn holders(container: &Variant) -> Option<u32> {
-    fn count(container: &Variant) -> u32 {
-        // SAFETY: the Variant holds a pointer to a live block that has at least a count in it.
-        unsafe { &**variant::inline_pointer(container).cast::<*const AtomicU32>() }
-            .load(Ordering::Acquire)
-    }
-    const TYPES: [VariantType; 2] = [VariantType::Array, VariantType::Dictionary];
-    static IS_LEGIBLE: LazyLock<bool> = LazyLock::new(|| {
-        TYPES.map(variant::empty).iter().all(|new| count(new) == 1 && count(&new.clone()) == 2)
-    });
-    (TYPES.contains(&variant::type_of(container)) && *IS_LEGIBLE).then(|| count(container))
 }
 
 /// The type of a container's elements, as the engine states it.

@@ -13,7 +13,8 @@ use godot::prelude::*;
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
 
 use super::operation::Arguments;
-use crate::engine::{call, containers, operators, sharing, variant};
+use crate::engine::containers::{self, ask};
+use crate::engine::{call, operators, sharing, variant};
 use crate::running::Fault;
 use crate::values::{Owned, Shape, Value, describe};
 
@@ -322,11 +323,6 @@ fn refill(original: &Variant, copy: &Variant) -> bool {
         ask(original, if is_keyed { "merge" } else { "append_array" }, &[&staged]);
     }
     fits
-}
-
-/// Calls a container's method. One that it lacks or refuses gives null.
-fn ask(container: &Variant, method: &str, arguments: &[&Variant]) -> Variant {
-    call::by_name(container, &method.into(), arguments).unwrap_or_default()
 }
 
 fn size(container: &Variant) -> i64 {

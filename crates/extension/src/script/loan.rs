@@ -8,8 +8,8 @@ use turmeric_engine_api::Stored;
 use super::lineage::Marks;
 use super::merging::{self, Versions};
 use super::stored::{self, Flaw};
-use crate::engine::Shared;
 use crate::engine::containers::{self, are_equal};
+use crate::engine::{Shared, sharing};
 
 /// The most that watching one value may cost in a frame, in values compared. One look costs the
 /// value's size, within these bounds.
@@ -75,7 +75,9 @@ impl Loan {
     /// Whether anything else can still change the copy, or a container inside it.
     pub fn is_held(&self, stored: &Stored) -> bool {
         fn is_held(value: &Variant, stored: &Stored, own_references: u32) -> bool {
-            if containers::holders(value).is_none_or(|count| count > own_references) {
+            if containers::address(value).is_none()
+                || sharing::has_more_holders(value, own_references)
+            {
                 return is_writable(value, stored);
             }
             // A part is held by its container and by the walk, and an element by its mark too.

@@ -13,8 +13,9 @@ use parking_lot::Mutex;
 use turmeric_engine_api::VariantType;
 
 use super::Value;
+use crate::engine::containers::{self, ask};
 use crate::engine::variant::{self, Held};
-use crate::engine::{Shared, call, sharing};
+use crate::engine::{Shared, sharing};
 use crate::running::{self, Frame};
 
 type Containers = Arc<Mutex<Vec<Shared<Variant>>>>;
@@ -58,10 +59,10 @@ impl Origins {
     /// Makes a write to a duplicate of the copy an error.
     fn protect(&self, duplicate: &Variant, place: impl FnOnce() -> Option<Frame>) {
         if can_be_read_only(duplicate) {
-            ask(duplicate, "make_read_only");
+            containers::make_read_only(duplicate);
         } else if !WATCHED.lock().last().is_some_and(|it| is_same(&it.array, duplicate)) {
             let (array, snapshot) =
-                (Shared(duplicate.clone()), Shared(ask(duplicate, "duplicate")));
+                (Shared(duplicate.clone()), Shared(ask(duplicate, "duplicate", &[])));
             let watched =
                 Watched { array, snapshot, origins: self.containers.clone(), place: place() };
             WATCHED.lock().push(watched);
@@ -118,7 +119,8 @@ impl<'a> Value<'a> {
         if is_untyped && originals.len() == 1 && holds_the_same(&copy, original) {
             return Some(original.clone());
         }
-        let given = if can_be_read_only(&copy) { ask(&copy, "duplicate") } else { copy.clone() };
+        let given =
+            if can_be_read_only(&copy) { ask(&copy, "duplicate", &[]) } else { copy.clone() };
         origins.protect(&given, place);
         Some(given)
     }
@@ -185,8 +187,4 @@ fn can_be_read_only(container: &Variant) -> bool {
 fn holds_the_same(first: &Variant, second: &Variant) -> bool {
     variant::type_of(first) == variant::type_of(second)
         && (first == second || first.hash_u32() == second.hash_u32() && !can_be_read_only(first))
-}
-
-fn ask(container: &Variant, method: &str) -> Variant {
-    call::by_name(container, &method.into(), &[]).unwrap_or_default()
 }

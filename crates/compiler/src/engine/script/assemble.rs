@@ -163,16 +163,7 @@ impl Checker<'_> {
         let mut table = vec![];
         for declaring in class.lineage() {
             for def in self.script(declaring.module).methods.clone() {
-                let is_plain =
-                    self.signature(def).is_some_and(|signature| signature.generics.is_empty());
-                if !is_plain {
-                    continue;
-                }
-                let exact = self.method_slot(declaring, def).zip(Some(def));
-                let general = self.general_version(def);
-                let general =
-                    general.and_then(|it| self.general_slot(declaring, def).zip(Some(it)));
-                for (slot, version) in exact.into_iter().chain(general) {
+                for (slot, version) in self.slots_of(declaring, def) {
                     let slot = slot as usize;
                     table.resize(table.len().max(slot + 2), None);
                     if table[slot].is_some() {

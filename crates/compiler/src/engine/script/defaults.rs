@@ -24,10 +24,7 @@ use crate::world::DefId;
 impl Checker<'_> {
     /// Gives the exports whose defaults are not constants the code that works them out.
     pub(super) fn add_defaults_code(&mut self, class: &Arc<Class>, described: &mut ScriptClass) {
-        let mut fields: Vec<CheckedField> = vec![];
-        for level in class.lineage() {
-            fields.splice(..0, self.script(level.module).properties.clone());
-        }
+        let fields = self.checked_fields(class);
         let is_wanted = |checked: &CheckedField| {
             checked.field.declared().section == Section::Exports
                 && checked.default.is_none()
@@ -101,14 +98,7 @@ impl Checker<'_> {
         let mut methods = FxHashMap::default();
         for level in class.lineage() {
             for def in self.script(level.module).methods.clone() {
-                let is_plain = self.signature(def).is_some_and(|found| found.generics.is_empty());
-                if !is_plain {
-                    continue;
-                }
-                let general = self.general_version(def);
-                let general = general.and_then(|it| self.general_slot(level, def).zip(Some(it)));
-                let exact = self.method_slot(level, def).zip(Some(def));
-                for (slot, version) in exact.into_iter().chain(general) {
+                for (slot, version) in self.slots_of(level, def) {
                     let version = (!self.is_task(def)).then_some(version);
                     methods.entry(slot).or_insert(version);
                     methods.entry(slot + 1).or_insert(version);

@@ -36,10 +36,7 @@ impl Checker<'_> {
     }
 
     fn search_initialisers(&mut self, class: &Arc<Class>) {
-        let mut fields: Vec<CheckedField> = vec![];
-        for level in class.lineage() {
-            fields.splice(..0, self.script(level.module).properties.clone());
-        }
+        let fields = self.checked_fields(class);
         // An `:onready` field is often tested for being unset, and zero is right for one that starts so.
         let is_awaited = |checked: &&CheckedField| {
             let declared = checked.field.declared();

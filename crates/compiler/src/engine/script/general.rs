@@ -196,6 +196,17 @@ impl Checker<'_> {
         Some(if second.is_some() || is_written { self.hidden(chooser) } else { chooser })
     }
 
+    /// A method and its general version, each after the first of its slots. A generic one has none.
+    pub(super) fn slots_of(&mut self, class: &Class, def: DefId) -> Vec<(u32, DefId)> {
+        if !self.signature(def).is_some_and(|signature| signature.generics.is_empty()) {
+            return vec![];
+        }
+        let exact = self.method_slot(class, def).zip(Some(def));
+        let general = self.general_version(def);
+        let general = general.and_then(|it| self.general_slot(class, def).zip(Some(it)));
+        exact.into_iter().chain(general).collect()
+    }
+
     /// The first of the slots of a method's general version.
     pub(super) fn general_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
         if let Some((class, base)) = self.overridden(class, def) {

@@ -197,6 +197,15 @@ impl Checker<'_> {
         ))
     }
 
+    /// The fields of a class and its bases, a base's first.
+    pub(super) fn checked_fields(&mut self, class: &Arc<Class>) -> Vec<CheckedField> {
+        let mut fields = vec![];
+        for level in class.lineage() {
+            fields.splice(..0, self.script(level.module).properties.clone());
+        }
+        fields
+    }
+
     /// A function of an instance, and of a new value of type `given` if there is one.
     pub(super) fn field_function(
         &mut self,

@@ -2,6 +2,7 @@ extends Case
 ## Compares with GDScript, to the bit, all the arithmetic in the API description.
 
 const Samples := preload("_samples.gd")
+const Twins := preload("_twins.gd")
 const Uses := preload("_uses.gd")
 
 
@@ -11,20 +12,10 @@ func run() -> void:
 	var uses := Uses.new(load("res://description.json").data).all
 	Engine.print_error_messages = true
 	check(uses.size() > 1000, "only %d uses were derived" % uses.size())
-	var ours := ""
-	var theirs := ""
-	for index: int in uses.size():
-		var params: PackedStringArray = []
-		for type: String in uses[index].types:
-			params.append("%s : %s" % [Uses.PARAMETERS[params.size()], type])
-		ours += "(defn f%d [%s] %s)\n" % [index, " ".join(params), uses[index].ours]
-		theirs += "func f%d(%s): %s\n" % [index, ", ".join(params), uses[index].theirs]
-	var reference := GDScript.new()
-	reference.source_code = theirs
-	equal(reference.reload(), OK)
-	var engine: Object = reference.new()
-	var script := RefCounted.new()
-	script.set_script(compile(ours))
+	var twins := Twins.new()
+	for use: Uses.Use in uses:
+		twins.add(use.types, use.ours, use.theirs)
+	twins.compile(self)
 	if not faults.is_empty():
 		return
 
@@ -35,7 +26,7 @@ func run() -> void:
 		var use := uses[index]
 		if use.types not in arguments:
 			arguments[use.types] = samples.arguments(use.types)
-		compare(use, Callable(script, "f%d" % index), Callable(engine, "f%d" % index), arguments[use.types])
+		compare(use, twins.ours_at(index), twins.theirs_at(index), arguments[use.types])
 	Engine.print_error_messages = true
 
 

@@ -5,6 +5,7 @@ extends Case
 ## engine only complains of, but no use may be refused every time.
 
 const Samples := preload("_samples.gd")
+const Twins := preload("_twins.gd")
 const Uses := preload("_uses.gd")
 
 const TEXTS: Array[String] = ["", "a", "a/b.c:d", " Zoë 😀,x,,y\n", "-12", "3.50", "ff", "%s", "A_b", "\ufeffz"]
@@ -23,25 +24,15 @@ func run() -> void:
 		if is_boxed(type.name):
 			add_uses(type)
 	check(_types.size() > 600, "only %d uses were derived" % _types.size())
-	var ours := ""
-	var theirs := ""
+	var twins := Twins.new()
 	for index: int in _types.size():
-		var params: PackedStringArray = []
-		for type: String in _types[index]:
-			params.append("%s : %s" % [Uses.PARAMETERS[params.size()], type])
-		ours += "(defn f%d [%s] : Array %s)\n" % [index, " ".join(params), _ours[index]]
-		theirs += "func f%d(%s): %s\n" % [index, ", ".join(params), _theirs[index]]
-	var reference := GDScript.new()
-	reference.source_code = theirs
-	equal(reference.reload(), OK)
-	var engine: Object = reference.new()
-	var script := RefCounted.new()
-	script.set_script(compile(ours))
+		twins.add(_types[index], ": Array " + _ours[index], _theirs[index])
+	twins.compile(self)
 	if not faults.is_empty():
 		return
 	Engine.print_error_messages = false
 	for index: int in _types.size():
-		compare(index, Callable(script, "f%d" % index), Callable(engine, "f%d" % index))
+		compare(index, twins.ours_at(index), twins.theirs_at(index))
 	Engine.print_error_messages = true
 
 
