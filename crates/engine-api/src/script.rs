@@ -4,11 +4,13 @@
 //! The unit has its own copy of all inherited code, and the lists here hold inherited members too.
 
 mod defaults;
+mod parts;
 mod stored;
 
 use std::sync::Arc;
 
 pub use defaults::{DefaultsCode, FieldCode, Probe};
+pub use parts::{Case, Declared, Described, Layout, Leaf, Limit, Member, Part, PartId};
 pub use stored::Stored;
 use turmeric_bytecode::Kind;
 
@@ -88,6 +90,8 @@ pub struct Property {
     pub ty: EngineType,
     /// What a `ty` must be like to stand for the field's value.
     pub stored: Stored,
+    /// The parts of its value.
+    pub whole: Part,
     /// Whether the inspector shows it as a button that calls it.
     pub is_button: bool,
     /// Godot's `PropertyHint`.

@@ -20,6 +20,7 @@ mod loans;
 mod lost_nodes;
 mod merging;
 mod node_containers;
+pub mod parts;
 mod placeholder;
 mod placeholder_table;
 mod published;

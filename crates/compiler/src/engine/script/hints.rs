@@ -23,7 +23,7 @@ pub const OPTIONS: [&str; 16] = [
 ];
 
 /// A `PropertyHint` and its text. The default is no hint.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hint {
     pub kind: u32,
     pub text: String,
@@ -53,7 +53,11 @@ impl Hint {
     pub fn bounds(stored: &Stored) -> Option<Self> {
         let edited = if let Stored::List(element) = stored { element } else { stored };
         let Stored::Narrow { least, greatest } = edited else { return None };
-        Some(Self::new("RANGE", format!("{least},{greatest},1")))
+        Some(Self::between(*least, *greatest))
+    }
+
+    pub fn between(least: i64, greatest: i64) -> Self {
+        Self::new("RANGE", format!("{least},{greatest},1"))
     }
 
     /// A choice among named integers, or for `flags` a set of them.

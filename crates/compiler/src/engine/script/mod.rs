@@ -15,6 +15,7 @@ mod general;
 mod hints;
 mod instance;
 mod methods;
+mod parts;
 mod properties;
 mod purity;
 mod slots;

@@ -43,6 +43,7 @@ impl Checker<'_> {
             written: declared.name,
             ty,
             stored,
+            whole: checked.whole,
             is_button: hint.is_button() && ty.variant_type() == VariantType::Callable,
             hint: hint.kind,
             hint_string: hint.text,

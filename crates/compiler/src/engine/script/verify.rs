@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Constant, Element, EngineType, Raw, Stored, VariantType, api};
+use turmeric_engine_api::{Constant, Element, EngineType, Part, Raw, Stored, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -11,6 +11,7 @@ use super::declaration::Section;
 use super::fields::Field;
 use super::hints::Hint;
 use super::methods::hook_signature;
+use super::parts::Hints;
 use super::{Class, Member};
 use crate::check::body::after;
 use crate::check::enforce::Site;
@@ -24,6 +25,7 @@ use crate::world::{DefId, DefKind, Namespace};
 pub(super) struct CheckedField {
     pub field: Arc<Field>,
     pub stored: Stored,
+    pub whole: Part,
     /// Whether scenes and resources store it.
     pub is_saved: bool,
     pub hint: Hint,
@@ -304,7 +306,15 @@ impl Checker<'_> {
             });
             (test, self.slots_tested(&field))
         });
+        let whole = match exported {
+            true => {
+                let hints = self.hints_of(&field, ty)?;
+                self.parts_of(field.ty, hints).map_err(|cause| Diagnostic::error(span, cause))?
+            }
+            false => self.single_part(field.ty),
+        };
         Ok(CheckedField {
+            whole,
             hint: self.hint_of(&field, &stored, exported)?,
             is_saved: exported && stored.find(&is_transient).is_none(),
             stored,
@@ -355,6 +365,16 @@ impl Checker<'_> {
         }
     }
 
+    fn hints_of(&mut self, field: &Field, ty: EngineType) -> Res<Hints> {
+        let (declared, none) = (field.declared(), Hints::default());
+        let written = declared.ty.as_ref().map(|written| self.written_hints(written, &[], &none));
+        let mut hints = written.unwrap_or_default();
+        if let Some((option, value)) = declared.hint.as_ref().filter(|it| it.0 != "storage") {
+            hints.own = Some(Hint::from_option(*option, value, ty)?);
+        }
+        Ok(hints)
+    }
+
     fn hint_of(&mut self, field: &Field, stored: &Stored, exported: bool) -> Res<Hint> {
         let (declared, ty) = (field.declared(), stored.engine_type());
         let own = match &declared.hint {
@@ -372,7 +392,7 @@ impl Checker<'_> {
     }
 
     /// The choices of a type written as an enum, or as a container of one.
-    fn enum_hint(&mut self, written: &Form) -> Option<Hint> {
+    pub(super) fn enum_hint(&mut self, written: &Form) -> Option<Hint> {
         if let Some([_, .., element]) = written.as_list() {
             return self.enum_hint(element);
         }

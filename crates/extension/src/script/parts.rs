@@ -1,0 +1,139 @@
+//! Makes and takes apart the plain data that stands for the [`Part`]s of a field.
+
+use godot::prelude::*;
+use turmeric_engine_api::{
+    Case, Declared, Layout, Leaf, Limit, Member, Part, PartId, Property, VariantType,
+};
+
+use super::stored;
+use crate::engine::{containers, variant};
+use crate::values::{self, Shape};
+
+/// The key under which an `Option` holds a value that could be mistaken for `None`.
+const SOME: &str = "Some";
+
+/// The value that a part of a property starts with: the declared defaults of its fields, the first
+/// variant of a sum that does not hold itself, and otherwise zero.
+pub fn default_of(property: &Property, part: &Part) -> Variant {
+    Defaults { property, outer: Vec::new() }.of(part).unwrap_or_default()
+}
+
+/// As [`default_of`], for one variant of a sum.
+pub fn default_of_case(property: &Property, sum: &Part, case: &Case) -> Variant {
+    join_case(case, case.payload.map(|payload| default_of(property, &sum.at(payload))))
+}
+
+/// As [`default_of`], for one field of a struct or place in a tuple.
+pub fn default_of_member(property: &Property, holder: &Part, member: &Member) -> Variant {
+    declared_default(property, member)
+        .unwrap_or_else(|| default_of(property, &holder.at(member.part)))
+}
+
+/// The default that a field declares, unless only the running game can tell it.
+pub fn declared_default(_property: &Property, member: &Member) -> Option<Variant> {
+    match member.default.as_ref()? {
+        Declared::Constant(constant) => Some(values::constant(constant)),
+        Declared::Computed(_) => None,
+    }
+}
+
+struct Defaults<'a> {
+    property: &'a Property,
+    outer: Vec<PartId>,
+}
+
+impl Defaults<'_> {
+    /// `None` if the part would have to hold one that holds it.
+    fn of(&mut self, part: &Part) -> Option<Variant> {
+        if self.outer.contains(&part.id()) {
+            return None;
+        }
+        self.outer.push(part.id());
+        let value = self.made(part);
+        self.outer.pop();
+        value
+    }
+
+    fn made(&mut self, part: &Part) -> Option<Variant> {
+        let mut value = Shape::of(part.engine_type()).zero();
+        match part.layout() {
+            Layout::Leaf(Leaf { limit: Some(Limit::Letter), .. }) => value = " ".to_variant(),
+            Layout::Struct(members) => {
+                for member in members {
+                    let key = variant::from_text(&member.name);
+                    variant::set_keyed(&mut value, &key, &self.member(part, member)?);
+                }
+            }
+            Layout::Tuple(members) => {
+                for member in members {
+                    containers::push(&value, &self.member(part, member)?);
+                }
+            }
+            Layout::Sum(cases) => {
+                return cases.iter().find_map(|case| match case.payload {
+                    Some(payload) => Some(join_case(case, Some(self.of(&part.at(payload))?))),
+                    None => Some(join_case(case, None)),
+                });
+            }
+            _ => {}
+        }
+        Some(value)
+    }
+
+    fn member(&mut self, holder: &Part, member: &Member) -> Option<Variant> {
+        declared_default(self.property, member).or_else(|| self.of(&holder.at(member.part)))
+    }
+}
+
+/// The index of a sum's variant and its payload, if the value has the form of one.
+pub fn split_case(value: &Variant, cases: &[Case]) -> Option<(usize, Option<Variant>)> {
+    let (name, payload) = tagged(value)?;
+    Some((cases.iter().position(|case| case.name == name.as_str())?, payload))
+}
+
+pub fn join_case(case: &Case, payload: Option<Variant>) -> Variant {
+    match payload {
+        Some(payload) => entry(&case.name, &payload),
+        None => variant::from_text(&case.name),
+    }
+}
+
+/// What an `Option` holds.
+pub fn split_option(value: &Variant) -> Option<Variant> {
+    (!is_null(value)).then(|| wrapped(value).unwrap_or_else(|| value.clone()))
+}
+
+pub fn join_option(payload: Option<Variant>) -> Variant {
+    match payload {
+        Some(value) if is_null(&value) || wrapped(&value).is_some() => entry(SOME, &value),
+        payload => payload.unwrap_or_default(),
+    }
+}
+
+pub fn is_null(value: &Variant) -> bool {
+    matches!(variant::type_of(value), VariantType::Nil)
+        || variant::has_type(value, VariantType::Object) && variant::word(value) == 0
+}
+
+fn wrapped(value: &Variant) -> Option<Variant> {
+    tagged(value).filter(|(name, _)| name == SOME)?.1
+}
+
+/// A name, or the one entry of a dictionary.
+pub fn tagged(value: &Variant) -> Option<(String, Option<Variant>)> {
+    let text = |value: &Variant| {
+        matches!(variant::type_of(value), VariantType::String | VariantType::StringName)
+            .then(|| variant::rust_text(&value.stringify()))
+    };
+    if !variant::has_type(value, VariantType::Dictionary) {
+        return Some((text(value)?, None));
+    }
+    let key = (containers::length(value) == 1).then(|| stored::elements(value).pop())??;
+    Some((text(&key)?, variant::get_keyed(value, &key)))
+}
+
+fn entry(name: &str, value: &Variant) -> Variant {
+    let mut dictionary = variant::empty(VariantType::Dictionary);
+    variant::set_keyed(&mut dictionary, &variant::from_text(name), value);
+    dictionary
+}
