@@ -15,7 +15,9 @@ pub const ADDON_CLASSES: [AddonClass; 5] = [
         members: &[
             "decode_text",
             "fail",
+            "fail_at",
             "get_current_path",
+            "get_import_option",
             "has_failed",
             "load_backup",
             "load_dependency",

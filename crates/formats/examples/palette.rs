@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use formats::{Failure, Format, Origin, Result, text};
+use formats::{Failure, Format, ImportOption, Origin, Result, text};
 use godot::prelude::*;
+use godot::register::info::PropertyHint;
 
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
@@ -27,13 +28,18 @@ impl Format for PaletteFormat {
         1 << 20
     }
 
-    fn decode(&self, bytes: &[u8], _origin: &Origin) -> Result<Gd<Palette>> {
+    fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Palette>> {
+        let darken: f64 = origin.option("darken")?;
         let mut colors = PackedColorArray::new();
         for (number, line) in (1..).zip(text::without_bom(text::decode(bytes)?).lines()) {
-            let refuse = || Failure::corrupt(format!("line {number} is not a colour like #ff8800"));
-            colors.push(Color::from_html(line).ok_or_else(refuse)?);
+            let refuse = || Failure::corrupt("expected a colour like #ff8800").at_line(number);
+            colors.push(Color::from_html(line).ok_or_else(refuse)?.darkened(darken));
         }
         Ok(Gd::from_object(Palette { lines_read: colors.len() as i64, colors }))
+    }
+
+    fn import_options(&self) -> Vec<ImportOption> {
+        vec![ImportOption::new("darken", 0.0).with_hint(PropertyHint::RANGE, "0,1,0.05")]
     }
 
     fn encode(&self, palette: &Gd<Palette>) -> Result<Vec<u8>> {

@@ -112,12 +112,13 @@ macro_rules! saver {
 /// Declares an `EditorImportPlugin`, in place of a loader and a saver, and the editor plugin that
 /// adds it: `formats::importer!(MapImportSupport, MapImporter for MapFormat);`.
 ///
-/// Nothing has to be registered or enabled.
+/// Nothing has to be registered or enabled. Files are imported again whenever the library changes.
 #[macro_export]
 macro_rules! importer {
     ($plugin:ident, $name:ident for $format:expr) => {
         $crate::import_plugin!($name {} |_importer| $format);
-        $crate::editor_plugin!($plugin adds $name by add_import_plugin, remove_import_plugin);
+        $crate::editor_plugin!($plugin adds $name by add_import_plugin, remove_import_plugin;
+            $crate::stale_imports::discard(&$format, &$crate::stale_imports::library_checksum()));
     };
 }
 
@@ -192,7 +193,11 @@ macro_rules! import_plugin {
                 }
 
                 fn get_import_options(&self, _path: GString, _preset: i32) -> Array<AnyDictionary> {
-                    Array::new()
+                    $crate::importing::options(&format(self))
+                }
+
+                fn get_option_visibility(&self, _path: GString, _name: StringName, _options: VarDictionary) -> bool {
+                    true
                 }
 
                 fn can_import_threaded(&self) -> bool {
@@ -205,12 +210,12 @@ macro_rules! import_plugin {
                     this: Gd<Self>,
                     source: GString,
                     save_path: GString,
-                    _options: VarDictionary,
+                    options: VarDictionary,
                     _variants: Array<GString>,
                     _generated: Array<GString>,
                 ) -> Error {
                     let format = format(&this.bind());
-                    $crate::importing::import(&format, &source, &save_path)
+                    $crate::importing::import(&format, &source, &save_path, &options)
                 }
             }
         };
@@ -295,11 +300,11 @@ macro_rules! export_plugin {
     };
 }
 
-/// An editor plugin that keeps one object added to the editor.
+/// An editor plugin that keeps one object added to the editor, having first evaluated an expression.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! editor_plugin {
-    ($plugin:ident adds $name:ident by $add:ident, $remove:ident) => {
+    ($plugin:ident adds $name:ident by $add:ident, $remove:ident $(; $first:expr)?) => {
         #[derive(::godot::register::GodotClass)]
         #[class(tool, init, internal, base = EditorPlugin)]
         struct $plugin {
@@ -314,6 +319,7 @@ macro_rules! editor_plugin {
             #[godot_api]
             impl IEditorPlugin for $plugin {
                 fn enter_tree(&mut self) {
+                    $($first;)?
                     let added = $name::new_gd();
                     self.base_mut().$add(&added);
                     self.added = Some(added);

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use godot::global::Error;
+use godot::global::{Error, PrintLevel, PrintRecord, PrintSource, print_custom};
 use godot::prelude::*;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -38,15 +38,39 @@ impl Failure {
         self.code
     }
 
+    /// Says which line of the file is at fault, counting from 1.
+    pub fn at_line(self, line: usize) -> Self {
+        Self { cause: format!("line {line}: {}", self.cause), ..self }
+    }
+
+    /// The line at fault. A cause states one by starting with `line N`, as [`Self::at_line`] has it.
+    pub fn line(&self) -> Option<u32> {
+        let mut words = self.cause.strip_prefix("line ")?.split([' ', ':', ',']);
+        words.next()?.parse().ok()
+    }
+
     /// Prints "Cannot ACTION 'PATH': CAUSE (CODE)" as an engine error, and gives the code.
+    ///
+    /// The error's place, which the editor links to, is that file and the line at fault.
     pub fn report(&self, action: &str, path: &str) -> Error {
+        self.report_in(path, action, path)
+    }
+
+    /// As [`Self::report`], where the fault lies in a file that stands for `path`, such as its backup.
+    pub fn report_in(&self, file: &str, action: &str, path: &str) -> Error {
         // A cause often quotes the file, whose control characters could hide the rest of the line.
         let shown = |letter: char| match letter.is_control() && letter != '\n' {
             true => letter.escape_default().to_string(),
             false => letter.to_string(),
         };
         let cause: String = self.cause.chars().map(shown).collect();
-        godot_error!("Cannot {action} '{path}': {cause} ({}).", self.code.as_str());
+        print_custom(PrintRecord {
+            level: PrintLevel::Error,
+            message: &format!("Cannot {action} '{path}': {cause} ({}).", self.code.as_str()),
+            rationale: None,
+            source: Some(PrintSource { function: action, file, line: self.line().unwrap_or(1) }),
+            editor_notify: false,
+        });
         self.code
     }
 }

@@ -3,7 +3,7 @@
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::{Dependency, Failure, Origin, Renames, Result};
+use crate::{Dependency, Failure, ImportOption, Origin, Renames, Result};
 
 /// What is particular to one file format.
 ///
@@ -26,6 +26,11 @@ pub trait Format {
     /// Gives the whole content of the file for a resource. A format that is only read leaves it out.
     fn encode(&self, _resource: &Gd<Self::Resource>) -> Result<Vec<u8>> {
         Err(Failure::new(Error::ERR_UNAVAILABLE, "its format cannot be written"))
+    }
+
+    /// What the Import dock offers for each file, if the format is imported.
+    fn import_options(&self) -> Vec<ImportOption> {
+        Vec::new()
     }
 
     /// The files that this one names, found without loading them.

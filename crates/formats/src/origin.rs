@@ -6,18 +6,22 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::format::has_extension;
-use crate::{Dependency, Failure, Format, Result, backup};
+use crate::{Dependency, Failure, Format, ImportOption, Result, backup};
 
 /// Where the bytes being decoded came from, and the way to load what they name.
 pub struct Origin<'a> {
     path: &'a str,
     cache_mode: CacheMode,
     format: &'a dyn Trust,
+    /// What has been chosen for the file, if it is being imported.
+    options: Option<&'a VarDictionary>,
 }
 
 /// The part of [`Format`] that an origin needs, as a trait that can be an object.
 trait Trust {
     fn trusts(&self, path: &str) -> bool;
+
+    fn options(&self) -> Vec<ImportOption>;
 
     /// The outcome of a trial of a file, if the file is of this format.
     fn try_own(&self, path: &str) -> Option<Option<Gd<Resource>>>;
@@ -28,6 +32,10 @@ impl<F: Format> Trust for F {
         self.is_plain_data(path)
     }
 
+    fn options(&self) -> Vec<ImportOption> {
+        self.import_options()
+    }
+
     fn try_own(&self, path: &str) -> Option<Option<Gd<Resource>>> {
         let is_own = self.recognizes_path(path) && !is_redirected(path);
         is_own.then(|| backup::try_file(self, path, path))
@@ -36,7 +44,21 @@ impl<F: Format> Trust for F {
 
 impl<'a> Origin<'a> {
     pub fn new(format: &'a impl Format, path: &'a str, cache_mode: CacheMode) -> Self {
-        Self { path, cache_mode, format }
+        Self { path, cache_mode, format, options: None }
+    }
+
+    pub(crate) fn with_options(self, options: &'a VarDictionary) -> Self {
+        Self { options: Some(options), ..self }
+    }
+
+    /// The file's value of one of [`Format::import_options`]. Outside an import it is the default.
+    pub fn option<T: FromGodot>(&self, name: &str) -> Result<T> {
+        let misused = |cause: String| Failure::new(Error::ERR_INVALID_PARAMETER, cause);
+        let option = self.format.options().into_iter().find(|option| option.name() == name);
+        let option =
+            option.ok_or_else(|| misused(format!("its format has no import option '{name}'")))?;
+        let value = option.value_in(self.options).map_err(misused)?;
+        value.try_to().map_err(|error| misused(format!("its import option '{name}': {error}")))
     }
 
     /// The path that the resource was asked for by, before any remap.

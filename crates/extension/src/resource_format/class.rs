@@ -100,6 +100,13 @@ impl ResourceFormat {
         false
     }
 
+    /// What the Import dock offers for each file: dictionaries with `name` and `default_value`, and
+    /// perhaps `property_hint` and `hint_string`.
+    #[func(virtual, gd_self)]
+    pub(super) fn get_import_options(_this: Gd<Self>) -> Variant {
+        VarArray::new().to_variant()
+    }
+
     /// Whether the format registers itself when its script is a global class.
     #[func(virtual, gd_self)]
     pub(super) fn is_project_wide(_this: Gd<Self>) -> bool {
@@ -136,7 +143,8 @@ impl ResourceFormat {
             || Failure::new(Error::ERR_FILE_UNRECOGNIZED, "no ResourceFormat has its extension");
         let format = registry::for_path(&path).ok_or_else(unknown);
         let loaded = format.and_then(|format| formats::loading::load_backup(&format, &path));
-        loaded.map_err(|failure| failure.report("load the backup of", &path)).ok()
+        let backup = format!("{path}{}", formats::atomic::BACKUP_SUFFIX);
+        loaded.map_err(|failure| failure.report_in(&backup, "load the backup of", &path)).ok()
     }
 
     /// Makes the load or save in progress fail, whatever is returned afterwards. Gives null.
@@ -144,9 +152,24 @@ impl ResourceFormat {
     /// With no code, it is `ERR_FILE_CORRUPT` when reading and `ERR_INVALID_DATA` when saving.
     #[func]
     fn fail(&self, cause: GString, #[opt(default = 0)] code: i32) -> Variant {
-        let code = Error::try_from_ord(code).filter(|&code| code != Error::OK);
-        let code = code.or(step::current().map(|step| step.usual_code)).unwrap_or(Error::FAILED);
-        step::fail(Failure::new(code, cause.to_string().trim_end_matches('.')))
+        step::fail(failure(&cause, code))
+    }
+
+    /// As `fail`, for a fault on a line of the file, counting from 1.
+    #[func]
+    fn fail_at(&self, line: i64, cause: GString, #[opt(default = 0)] code: i32) -> Variant {
+        step::fail(failure(&cause, code).at_line(usize::try_from(line).unwrap_or(0).max(1)))
+    }
+
+    /// The value of an import option for the file being decoded.
+    #[func]
+    fn get_import_option(&self, name: GString) -> Variant {
+        let options = step::current().map(|step| step.options).unwrap_or_default();
+        let found = options.into_iter().find(|(known, _)| name == known.as_str());
+        found.map(|(_, value)| value).unwrap_or_else(|| {
+            let cause = format!("_decode is given no import option '{name}'");
+            step::fail(Failure::new(Error::ERR_INVALID_PARAMETER, cause))
+        })
     }
 
     /// Whether the load or save in progress has failed.
@@ -177,7 +200,7 @@ impl ResourceFormat {
         #[opt(default = "")] class: GString,
     ) -> Option<Gd<Resource>> {
         let Some(step) = step::current() else {
-            godot_error!("ResourceFormat.load_dependency is for use inside _decode.");
+            step::report_misuse("ResourceFormat.load_dependency is for use inside _decode.");
             return None;
         };
         let dependency = Dependency::new(path.to_string()).of_class(class.to_string());
@@ -186,4 +209,10 @@ impl ResourceFormat {
             .map_err(step::fail)
             .ok()
     }
+}
+
+fn failure(cause: &GString, code: i32) -> Failure {
+    let code = Error::try_from_ord(code).filter(|&code| code != Error::OK);
+    let code = code.or(step::current().map(|step| step.usual_code)).unwrap_or(Error::FAILED);
+    Failure::new(code, cause.to_string().trim_end_matches('.'))
 }

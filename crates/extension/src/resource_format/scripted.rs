@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use formats::{Dependency, Failure, Format, Origin, Renames, Result, text};
+use formats::{Dependency, Failure, Format, ImportOption, Origin, Renames, Result, text};
+use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ClassDb, FileAccess, ResourceLoader, Script};
 use godot::global::Error;
 use godot::prelude::*;
+use godot::register::info::PropertyHint;
 
 use super::GlobalClasses;
 use super::class::ResourceFormat;
@@ -23,6 +25,7 @@ pub(super) struct Description {
     pub native_class: StringName,
     pub resource_script: Option<Gd<Script>>,
     pub is_imported: bool,
+    import_options: Vec<ImportOption>,
     size_limit: u64,
     keeps_backup: bool,
     allows_empty_files: bool,
@@ -67,6 +70,7 @@ impl Scripted {
                 size_limit: size_limit
                     .ok_or_else(|| misdeclared("_get_size_limit must be above zero"))?,
                 is_imported: ResourceFormat::is_imported(this()),
+                import_options: import_options(&ResourceFormat::get_import_options(this()))?,
                 keeps_backup: ResourceFormat::keeps_backup(this()),
                 allows_empty_files: ResourceFormat::allows_empty_files(this()),
                 object: this(),
@@ -79,6 +83,7 @@ impl Scripted {
             format: self.clone(),
             path: path.to_owned(),
             cache_mode: CacheMode::REUSE,
+            options: Vec::new(),
             usual_code,
         }
     }
@@ -116,8 +121,11 @@ impl Format for Scripted {
     }
 
     fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Resource>> {
-        let cache_mode = origin.cache_mode();
-        let step = Step { cache_mode, ..self.step(origin.path(), Error::ERR_FILE_CORRUPT) };
+        let chosen = |name: &str| Ok((name.to_owned(), origin.option(name)?));
+        let options = self.import_options.iter().map(|option| chosen(option.name()));
+        let (cache_mode, options) = (origin.cache_mode(), options.collect::<Result<_>>()?);
+        let step =
+            Step { cache_mode, options, ..self.step(origin.path(), Error::ERR_FILE_CORRUPT) };
         let given = step.run(|| ResourceFormat::decode(self.object.clone(), bytes.into()))?;
         let resource = given
             .try_to::<Gd<Resource>>()
@@ -142,6 +150,10 @@ impl Format for Scripted {
             "_encode",
             &step.run(|| ResourceFormat::encode(self.object.clone(), resource.clone()))?,
         )
+    }
+
+    fn import_options(&self) -> Vec<ImportOption> {
+        self.import_options.clone()
     }
 
     fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
@@ -215,6 +227,30 @@ fn misdeclared(cause: impl Into<String>) -> Failure {
 fn strings(given: &Variant) -> Option<Vec<String>> {
     let strings = given.try_to_relaxed::<PackedStringArray>().ok()?;
     Some(strings.as_slice().iter().map(GString::to_string).collect())
+}
+
+/// The options that `_get_import_options` means.
+fn import_options(given: &Variant) -> Result<Vec<ImportOption>> {
+    const KEYS: [&str; 4] = ["name", "default_value", "property_hint", "hint_string"];
+    let option = |entry: Variant| {
+        let entry = entry.try_to::<AnyDictionary>().ok()?;
+        let mut values = KEYS.map(|_| None);
+        for (key, value) in entry.iter_shared() {
+            let key = key.to_string().replace('-', "_");
+            values[KEYS.iter().position(|known| *known == key)?] = Some(value);
+        }
+        let [name, default, hint, hint_string] = values;
+        let hint = hint.map_or(Some(PropertyHint::NONE), |hint| hint.try_to().ok())?;
+        let hint_string = hint_string.map(|text| text.to_string()).unwrap_or_default();
+        Some(ImportOption::new(name?.to_string(), default?).with_hint(hint, hint_string))
+    };
+    let entries = given.try_to::<AnyArray>().ok();
+    entries.and_then(|entries| entries.iter_shared().map(option).collect()).ok_or_else(|| {
+        misdeclared(
+            "_get_import_options must give an array of dictionaries, each with name and \
+             default_value, and perhaps property_hint and hint_string",
+        )
+    })
 }
 
 /// The engine class, and the script if there is one, that `_get_resource_type` means.

@@ -1,14 +1,10 @@
-//! Has the editor import a format's files again when the code that converts them has changed.
-//!
-//! The editor goes only by the source file, but it does import one whose result is missing.
+//! Tells when the code of a scripted format has changed, so that its files are imported again.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
 
-use formats::{Format, importing, text};
-use godot::classes::{EditorInterface, FileAccess, ProjectSettings, ResourceLoader, Script};
+use formats::text;
+use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::prelude::*;
 
 use super::GlobalClasses;
@@ -21,39 +17,12 @@ thread_local! {
 
 /// Removes what other code has made of the format's files. Gives whether there was any.
 pub(super) fn discard(format: &Scripted) -> bool {
-    let Some(folder) = imports_folder() else { return false };
-    let record = folder.join(format!("{}.code", importing::importer_name(format)));
     if IS_LISTING.replace(true) {
         return false;
     }
     let code = fingerprint(format);
     IS_LISTING.set(false);
-    if fs::read_to_string(&record).is_ok_and(|recorded| recorded == code) {
-        return false;
-    }
-    let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let results: Vec<PathBuf> = files.filter(|file| is_result(format, file)).collect();
-    let outcome = results.iter().try_for_each(fs::remove_file).and_then(|()| {
-        fs::create_dir_all(&folder)?;
-        fs::write(&record, code)
-    });
-    if let Err(error) = &outcome {
-        godot_error!("Cannot renew the imported files in '{}': {error}.", folder.display());
-    }
-    outcome.is_ok() && !results.is_empty()
-}
-
-fn imports_folder() -> Option<PathBuf> {
-    let settings = EditorInterface::singleton().get_editor_paths()?.get_project_settings_dir();
-    let settings = ProjectSettings::singleton().globalize_path(&settings).to_string();
-    Some(Path::new(&settings).with_file_name("imported"))
-}
-
-/// The editor names a result `SOURCE-HASH.EXTENSION`.
-fn is_result(format: &Scripted, file: &Path) -> bool {
-    let source = file.file_name().and_then(|name| name.to_str()?.rsplit_once('-'));
-    file.extension().is_some_and(|extension| extension == importing::SAVE_EXTENSION)
-        && source.is_some_and(|(source, _)| format.recognizes_path(source))
+    formats::stale_imports::discard(format, &code)
 }
 
 /// The checksums of the format's script and of every script that it may reach.

@@ -17,6 +17,8 @@ pub(super) struct Step {
     pub format: Scripted,
     pub path: String,
     pub cache_mode: CacheMode,
+    /// The file's value of each import option, while it is decoded.
+    pub options: Vec<(String, Variant)>,
     /// The code of a failure for which the script gives none.
     pub usual_code: Error,
 }
@@ -66,7 +68,16 @@ pub(super) fn fail(failure: Failure) -> Variant {
         steps.last_mut().map(|(_, first)| first.get_or_insert(failure)).is_some()
     });
     if !is_recorded {
-        godot_error!("A ResourceFormat failed outside any load or save: {message}.");
+        report_misuse(&format!("A ResourceFormat failed outside any load or save: {message}."));
     }
     Variant::nil()
+}
+
+/// Reports a fault of the script that is calling us, at its line if that can be known.
+pub(super) fn report_misuse(message: &str) {
+    match crate::running::stack().first() {
+        Some(frame) => crate::running::report_at(message, &frame.function, &frame.file, frame.line),
+        // The engine adds GDScript's own stack.
+        None => godot::global::push_error(&[message.to_variant()]),
+    }
 }

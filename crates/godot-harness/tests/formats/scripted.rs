@@ -7,6 +7,9 @@ use crate::{expecting, project, suite};
 
 const FOLDER: &str = "tests/engine/formats/scripted";
 
+const SHOUT_FORMAT: &str =
+    include_str!("../../../../tests/engine/formats/imported/shout_format.tur");
+
 #[test]
 fn a_format_registered_by_hand_gets_the_whole_kit() -> Result<()> {
     let project = project(Addon::Turmeric, FOLDER)?;
@@ -19,6 +22,8 @@ fn a_format_registered_by_hand_gets_the_whole_kit() -> Result<()> {
         "Out of bounds get index '9'",
         "load 'user://crash.link': a script failed at res://link_format.gd:38: Out of bounds",
         "load 'user://latin.link': line 1 is not valid UTF-8",
+        "at: load (user://latin.link:1)",
+        "at: load the backup of (user://slot.link.bak:1)",
         "load 'user://long.link': it has 301 bytes, and the limit is 300",
         "the word is refused (ERR_INVALID_DATA)",
         "Invalid access to property or key 'missing'",
@@ -83,17 +88,40 @@ fn an_imported_format_is_converted_and_its_source_left_out() -> Result<()> {
     project.write(
         "probe.gd",
         "extends Node\nfunc _init():\n\
-         \tprint(FileAccess.file_exists(\"res://cellar.maze\"), \" \", load(\"res://windows.MAZE\").get_true_bit_count())\n",
+         \tprint(FileAccess.file_exists(\"res://cellar.maze\"), \" \", load(\"res://windows.MAZE\").get_true_bit_count())\n\
+         func _ready():\n\tprint(load(\"res://call.shout\").resource_name, load(\"res://once.shout\").resource_name)\n",
     )?;
     project.set("autoload/Probe", "\"*res://probe.gd\"")?;
-    let refusal = "import 'res://ragged.maze': line 2 is not 3 of the marks";
-    let exported =
-        project.export_with(Export::Everything, |run| run.expect(refusal).allow("ragged.maze"))?;
-    exported.game().expect("false 3\nThe cellar is 7 by 4, with 20 walls").run()?;
+    let refusal = "import 'res://ragged.maze': line 2: expected 3 of the marks";
+    let place = "at: import (res://ragged.maze:2)";
+    project.write("shout_format.tur", SHOUT_FORMAT)?;
+    project.write("call.shout", "halt")?;
+    project
+        .write("call.shout.import", "[remap]\nimporter=\"formats.shout\"\n[params]\ntimes=3\n")?;
+    project.write("once.shout", "go")?;
+    project.write("wrong.shout", "go")?;
+    project.write(
+        "wrong.shout.import",
+        "[remap]\nimporter=\"formats.shout\"\n[params]\ntimes=\"x\"\n",
+    )?;
+    let exported = project.export_with(Export::Everything, |run| {
+        let wrong = "its import option 'times' is \"x\", which is no int";
+        expecting(run, &[refusal, place, wrong]).allow("ragged.maze").allow("wrong.shout")
+    })?;
+    exported.game().expect("false 3\nhalthalthaltgo\nThe cellar is 7 by 4, with 20 walls").run()?;
 
     // The file has not changed, but what the format makes of it has.
     project
         .write("maze_format.gd", project.read("maze_format.gd")?.replace("== \"#\"", "== \".\""))?;
-    project.godot().args(["--import"]).allow("ragged.maze").run()?;
-    project.game().expect("true 1\nThe cellar is 7 by 4, with 8 walls").run().map(drop)
+    project.write(
+        "shout_format.tur",
+        SHOUT_FORMAT
+            .replace("(.repeat", "(.repeat (str \"!\"")
+            .replace("bytes) (get", "bytes)) (get"),
+    )?;
+    let inverted = project.read("windows.MAZE.import")?.replace("invert=false", "invert=true");
+    project.write("windows.MAZE.import", inverted)?;
+    project.godot().args(["--import"]).allow("ragged.maze").allow("wrong.shout").run()?;
+    let printed = "true 3\n!halt!halt!halt!go\nThe cellar is 7 by 4, with 8 walls";
+    project.game().expect(printed).run().map(drop)
 }

@@ -1,5 +1,7 @@
 //! The examples of `docs/formats.md`, as files to run.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -35,7 +37,25 @@ pub fn check_palette(library: &Path) -> Result<()> {
     list_extension(&project.path(), "res://palette.gdextension")?;
     project.set("application/run/main_scene", "\"res://main.tscn\"")?;
     let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;
-    exported.game().expect("#ff8800ff #ff0000ff #0000ffff").run().map(drop)
+    exported.game().expect("#ff8800ff #ff0000ff #0000ffff").run()?;
+    check_palette_is_imported_again(&project, library)
+}
+
+/// With an option chosen, and the result of the last import out of date only for a new library.
+fn check_palette_is_imported_again(project: &Project, library: &Path) -> Result<()> {
+    let settings = project.read("cold.swatch.import")?;
+    project.write("cold.swatch.import", settings.replace("darken=0.0", "darken=1.0"))?;
+    project.write("bad.swatch", "#000000\nteal?\n")?;
+    let import = || project.godot().args(["--import"]).allow("bad.swatch");
+    import().expect("at: import (res://bad.swatch:2)").run()?;
+
+    let result = settings.lines().find_map(|line| line.strip_prefix("path=\"res://"));
+    let result = result.context("the import has no result")?.trim_end_matches('"');
+    project.write(result, "what an older library made")?;
+    let copy = project.path().join(library.file_name().context("a library has a name")?);
+    File::options().append(true).open(copy)?.write_all(b"rebuilt")?;
+    import().run()?;
+    project.game().expect("#ff8800ff #ff0000ff #000000ff").run().map(drop)
 }
 
 pub fn palette_library() -> String {
