@@ -177,6 +177,9 @@ pub enum EngineType {
     /// Three registers: the [`VariantType`]'s number, plain bits, a reference. All zero is null.
     /// The compiler reads only the first.
     Variant,
+    /// A `Variant` that may be a parcel: an object that carries a Turmeric value from one Turmeric
+    /// function to another. A conversion to any other type gives the value's plain data.
+    Parcel,
     /// Never `Nil` or `Object`. `Array` and `Dictionary` here are the untyped ones.
     Builtin(VariantType),
     Object(ObjectType),
@@ -207,7 +210,7 @@ impl EngineType {
 
     pub fn kinds(&self) -> &'static [Kind] {
         match self {
-            Self::Variant | Self::Any => &[Kind::Int, Kind::Int, Kind::Ref],
+            Self::Variant | Self::Parcel | Self::Any => &[Kind::Int, Kind::Int, Kind::Ref],
             Self::Instance | Self::Closure | Self::Future => &[Kind::Ref],
             _ => self.variant_type().kinds(),
         }
@@ -249,7 +252,7 @@ impl std::fmt::Display for EngineType {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Void => out.write_str("nil"),
-            Self::Variant => out.write_str("Variant"),
+            Self::Variant | Self::Parcel => out.write_str("Variant"),
             Self::Builtin(builtin) => out.write_str(builtin.name()),
             Self::Object(ObjectType { script: Some(script), .. }) => {
                 out.write_str(&script.global_name.unwrap_or(script.path))

@@ -26,7 +26,7 @@ pub use entry::{Stop, stop_defers};
 pub use error::{Error, StackFrame};
 pub use heap::{
     Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION_BYTES, Record, Ref, Str, Symbol,
-    Vector, check_allocation, live_objects, type_tag,
+    Vector, check_allocation, live_objects, type_number, type_tag,
 };
 pub use interpreter::observe::{
     Activation, Line, Observer, Variable, activations, call_depth, set_observer, watch_lines,

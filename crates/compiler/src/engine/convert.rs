@@ -72,6 +72,11 @@ impl Checker<'_> {
         }
     }
 
+    /// One of Turmeric's own values as an [`EngineType::Parcel`], which [`Self::unpack`] takes back.
+    pub(crate) fn parcel_of(&mut self, value: Expr) -> Expr {
+        self.pack_variant(value)
+    }
+
     /// The value that [`Self::crossing`] made a Variant of, unless a script asked for that itself.
     pub(crate) fn before_crossing<'e>(&mut self, value: &'e Expr) -> &'e Expr {
         match &value.kind {

@@ -172,7 +172,7 @@ impl Checker<'_> {
     pub(crate) fn script_type(&mut self, ty: EngineType) -> Ty {
         match ty {
             EngineType::Void => Ty::NIL,
-            EngineType::Variant => self.variant_type(),
+            EngineType::Variant | EngineType::Parcel => self.variant_type(),
             EngineType::Builtin(builtin) => self.builtin_type(builtin),
             EngineType::Object(class) => self.object_type(class),
             EngineType::TypedArray(element) => {

@@ -62,7 +62,7 @@ impl Shape {
         use VariantType::{Bool, Float, Int, Rid};
         let form = match (ty, ty.variant_type()) {
             (EngineType::Void, _) => Form::Void,
-            (EngineType::Variant, _) => Form::Variant,
+            (EngineType::Variant | EngineType::Parcel, _) => Form::Variant,
             (EngineType::Instance, _) => Form::Instance,
             (_, VariantType::Nil) => Form::Runtime,
             (_, VariantType::Object) => Form::Object,

@@ -16,7 +16,7 @@ pub(crate) use allocator::Heap;
 pub use boxed::Boxed;
 pub use instance::{Class, ClassData, Instance, InstanceObject};
 pub use record::{Closure, ClosureObject, Record, RecordObject};
-pub use string::{Str, StringObject, Symbol, type_tag};
+pub use string::{Str, StringObject, Symbol, type_number, type_tag};
 pub use vector::{Vector, VectorObject};
 
 use crate::{Slot, Thread};

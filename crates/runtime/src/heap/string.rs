@@ -114,10 +114,10 @@ impl fmt::Debug for Str {
 }
 
 /// Literals and symbols are in group 0, and each type tag is in the group of its number.
-fn intern(group: u32, text: &str) -> Slot {
-    type Table = FxHashMap<u32, FxHashMap<&'static str, Slot>>;
-    static INTERNED: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+type Groups = FxHashMap<u32, FxHashMap<&'static str, Slot>>;
+static INTERNED: LazyLock<Mutex<Groups>> = LazyLock::new(Mutex::default);
 
+fn intern(group: u32, text: &str) -> Slot {
     let mut groups = INTERNED.lock();
     let table = groups.entry(group).or_default();
     if let Some(&known) = table.get(text) {
@@ -151,4 +151,11 @@ impl Symbol {
 /// The tag that stands for a type inside an `any`: the address of its name, or 0 for `nil`.
 pub fn type_tag(number: u32, name: &str) -> Slot {
     if number == 0 { Slot::ZERO } else { intern(number, name) }
+}
+
+/// The number that [`type_tag`] made a tag from. It searches every type that has one.
+pub fn type_number(tag: Slot) -> Option<u32> {
+    let groups = INTERNED.lock();
+    let mut types = groups.iter().filter(|&(&number, _)| number != 0);
+    types.find(|(_, names)| names.values().any(|name| name.0 == tag.0)).map(|(&number, _)| number)
 }
