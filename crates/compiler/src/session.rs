@@ -51,6 +51,7 @@ pub struct Program {
 pub struct Entry {
     pub unit: Unit,
     /// Takes nothing, prints the value of the last expression if it can be shown, and gives 0.
+    /// With the engine it gives a Variant instead: that value as a tree, or null.
     pub entry: FunctionId,
     /// The type of the last expression, or the name and type of the last definition.
     pub description: String,

@@ -25,6 +25,7 @@ func _drive() -> void:
 	await _breakpoint_set_while_running()
 	await _stepping_in_from_gdscript()
 	await _stopping_on_an_error()
+	await _trees()
 	await _repl()
 	await _profiler()
 	EditorInterface.stop_playing_scene()
@@ -36,14 +37,10 @@ func _breakpoint_and_steps() -> void:
 	EditorInterface.play_main_scene()
 	await stopped_at("_ready:15")
 	check(reason == "Breakpoint", "the reason is given")
-	shows({
-		total = 10, place = Vector2(1.5, 2.0), orders = "[(Calm) (Charging :power 0.5)]",
-		lives = 3, stance = "(Charging :power 2)",
-	})
+	shows({total = 10, place = Vector2(1.5, 2.0), lives = 3})
+	check(variables.stance == {&"=": "(Charging :power 2)", "power": 2.0}, "a member is a tree: %s" % variables.stance)
+	check(variables.orders["0"] == {&"=": "(Calm)"} and variables.orders["1"].power == 0.5, "so is a local")
 	check(variables.has("self"), "self is shown")
-	for folder in OS.get_cmdline_user_args():
-		await settle()
-		screenshot(folder.path_join("debugger.png"))
 	await step("Step Into", "armour:7 _ready:15")
 	await step("Step Over", "armour:8 _ready:15")
 	shows({damage = 4, blocked = 8})
@@ -81,6 +78,35 @@ func _stopping_on_an_error() -> void:
 	await go_on()
 
 
+func _trees() -> void:
+	code.set_line_as_breakpoint(36, true)
+	await get_tree().create_timer(0.5).timeout
+	await answers('(.call-deferred $Hero "pack")', "Variant")
+	await stopped_at("pack:37")
+	var bag: Dictionary = variables.bag
+	check(bag.hand.tint == Color.ORANGE and bag.purse['"coins"'] == 7, "options and maps unfold: %s" % bag)
+	check(bag.price[&"="].contains("fn") and bag.owner is EncodedObjectAsID, "functions and objects show")
+	check(variables.many["499"].name == "arrow" and variables.many["..."][&"="] == "99500 more", "a huge vector is cut short")
+	check(variables.ring.next.next.next.name == "ring", "a cycle ends")
+	check(variables.shelf["0"].name == "cup", "structs in an engine array unfold")
+	check(variables.log["0"].power == 1.5, "globals are listed")
+
+	var list: Control = debugger.find_children("*", "EditorDebuggerInspector", true, false)[0]
+	var row := func(label: String) -> EditorProperty:
+		var rows := list.find_children("*", "EditorProperty", true, false)
+		return rows.filter(func(found): return found.label == label).pop_back()
+	await until(func(): return row.call("log") != null, "the variables are listed")
+	check(row.call("hand") == null, "a tree starts folded")
+	for label: String in ["bag", "hand"]:
+		row.call(label).find_children("*", "Button", false, false)[0].button_pressed = true
+	check(row.call("tint").is_class("EditorPropertyColor"), "it unfolds into Godot's own rows")
+	for folder in OS.get_cmdline_user_args():
+		await settle()
+		screenshot(folder.path_join("debugger.png"))
+	code.set_line_as_breakpoint(36, false)
+	await go_on()
+
+
 func _repl() -> void:
 	await answers("$Hero.lives", "3")
 	await answers("(.armour $Hero 10)", "19")
@@ -92,6 +118,13 @@ func _repl() -> void:
 	await answers("(.armour $Hero 11)", "77")
 	await answers('(str "[b]" "as written")', "[b]as written")
 	await answers("(vec-get [1] 5)", "out of bounds")
+	await answers("(defstruct Spot [name : cstr at : (Vec Vector2)])", "Spot")
+	await answers('(Spot "well" [(Vector2 3 4)])', '▸ (Spot :name "well"')
+	var transcript: RichTextLabel = panel().get_child(0)
+	var line := str(transcript.get_parsed_text().count("\n> ") * 2 + 1)
+	for branch: String in [line, line + "/1"]:
+		transcript.meta_clicked.emit(branch)
+	check(transcript.get_parsed_text().contains("0: Vector2(3, 4)"), "an answer unfolds: " + transcript.get_parsed_text())
 	check(FileAccess.get_file_as_string("res://hero.tur").contains("blocked"), "the file is untouched")
 	for folder in OS.get_cmdline_user_args():
 		panel().show()

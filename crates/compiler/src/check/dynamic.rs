@@ -77,7 +77,7 @@ impl Checker<'_> {
         Ok(self.refined(value, target))
     }
 
-    pub(super) fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
+    pub(crate) fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
         let (id, args) = self.types.as_named(ty)?;
         let (Repr::Opaque(base), args) = (self.types.def(id).repr.clone(), args.clone()) else {
             return None;

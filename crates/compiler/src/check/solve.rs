@@ -68,8 +68,8 @@ impl Checker<'_> {
         if self.step(*span).is_err() {
             return true;
         }
-        let Some(class) = self.class(wanted.class).filter(|_| !self.is_inspect(wanted.class))
-        else {
+        let is_universal = self.is_inspect(wanted.class) || self.is_unfold(wanted.class);
+        let Some(class) = self.class(wanted.class).filter(|_| !is_universal) else {
             return true;
         };
         let inputs: Vec<Ty> = class.inputs(&wanted.args).map(|arg| self.resolve(arg)).collect();

@@ -3,6 +3,7 @@
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
+use crate::check::body::after;
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
@@ -97,6 +98,18 @@ impl Checker<'_> {
         self.call_library("println", vec![Arg::Done(value)], span)
     }
 
+    /// Prints a value and gives its tree, or null if it has no parts of Turmeric's own.
+    fn printed_and_viewed(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
+        let span = value.span;
+        if [Ty::NIL, Ty::NEVER, Ty::ERROR].contains(&ty) {
+            return Ok(self.pack_variant(after(vec![value], Expr::nil(span))));
+        }
+        let local = self.temporary(ty, false, span);
+        let steps = vec![Expr::bind(local, value), self.printed(self.read(local, span), ty)?];
+        let tree = self.own_tree(self.read(local, span))?;
+        Ok(after(steps, tree))
+    }
+
     /// Checks an entry of a REPL. Gives the function that runs it, and its description.
     pub(crate) fn repl_entry(&mut self, module: ModuleId) -> (DefId, String) {
         let statements = &mut self.world[module].statements;
@@ -113,6 +126,9 @@ impl Checker<'_> {
                 ck.finish_obligations();
                 let ty = ck.settle(value.ty);
                 description = ck.types.display(ty);
+                if ck.world.options.engine {
+                    return Ok((vec![], after(steps, ck.printed_and_viewed(value, ty)?)));
+                }
                 steps.push(ck.printed(value, ty)?);
             } else if let Some(symbol) = defined.map(|def| ck.describe(def)) {
                 description = match symbol.detail.chars().next() {
@@ -121,7 +137,10 @@ impl Checker<'_> {
                     _ => format!("{} : {}", symbol.name, symbol.detail),
                 };
             }
-            steps.push(Expr::int(0, span));
+            steps.push(match ck.world.options.engine {
+                true => ck.pack_variant(Expr::nil(span)),
+                false => Expr::int(0, span),
+            });
             Ok((vec![], Expr::block(steps, span)))
         });
         (entry, description)

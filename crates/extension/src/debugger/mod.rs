@@ -11,6 +11,10 @@ pub mod profiler;
 mod repl;
 pub mod stack;
 mod stopping;
+#[cfg(feature = "editor")]
+mod transcript;
+#[cfg(feature = "editor")]
+pub mod tree;
 mod viewing;
 
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};

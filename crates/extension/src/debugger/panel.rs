@@ -3,13 +3,14 @@
 use godot::classes::control::SizeFlags;
 use godot::classes::{
     EditorDebuggerPlugin, EditorDebuggerSession, EditorInterface, EditorPlugin,
-    IEditorDebuggerPlugin, IEditorPlugin, IVBoxContainer, InputEvent, LineEdit, RichTextLabel,
-    VBoxContainer,
+    IEditorDebuggerPlugin, IEditorPlugin, IVBoxContainer, InputEvent, LineEdit, VBoxContainer,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
+use super::transcript::Transcript;
+use super::tree::Branch;
 
 const INVITATION: &str = "Evaluate in the running game, as in (.queue-free $Main/Enemy)";
 
@@ -62,9 +63,10 @@ impl IEditorDebuggerPlugin for TurmericReplSessions {
         };
         let is_answer = message == messages::full_name(ANSWER).as_str();
         if is_answer {
-            panel.bind_mut().show(
-                &text.stringify(),
+            panel.bind_mut().log.add(
+                text.stringify(),
                 if is_fine.booleanize() { "font_color" } else { "error_color" },
+                data.get(2).as_ref().and_then(Branch::of),
             );
         }
         is_answer
@@ -76,7 +78,7 @@ impl IEditorDebuggerPlugin for TurmericReplSessions {
 struct TurmericReplPanel {
     /// The session owns the panel.
     session: InstanceId,
-    log: Gd<RichTextLabel>,
+    log: Transcript,
     prompt: Gd<LineEdit>,
     history: Vec<GString>,
     /// Which entry of the history the prompt shows. One past the last is a new entry.
@@ -90,10 +92,11 @@ impl IVBoxContainer for TurmericReplPanel {
         let this = self.to_gd();
         self.prompt.connect("text_submitted", &this.callable("submit"));
         self.prompt.connect("gui_input", &this.callable("recall"));
+        self.log.label.connect("meta_clicked", &this.callable("toggle"));
         if let Some(font) =
-            self.log.get_theme_font_ex("output_source").theme_type("EditorFonts").done()
+            self.log.label.get_theme_font_ex("output_source").theme_type("EditorFonts").done()
         {
-            self.log.add_theme_font_override("normal_font", &font);
+            self.log.label.add_theme_font_override("normal_font", &font);
             self.prompt.add_theme_font_override("font", &font);
         }
     }
@@ -102,34 +105,29 @@ impl IVBoxContainer for TurmericReplPanel {
 #[godot_api]
 impl TurmericReplPanel {
     fn new(session: &Gd<EditorDebuggerSession>) -> Gd<Self> {
-        let mut log = RichTextLabel::new_alloc();
-        log.set_v_size_flags(SizeFlags::EXPAND_FILL);
-        log.set_selection_enabled(true);
-        log.set_scroll_follow(true);
+        let log = Transcript::new();
+        let mut label = log.label.clone();
+        label.set_v_size_flags(SizeFlags::EXPAND_FILL);
         let mut prompt = LineEdit::new_alloc();
         prompt.set_placeholder(INVITATION);
         prompt.set_keep_editing_on_text_submit(true);
         let mut panel = Gd::from_init_fn(|base| Self {
             session: session.instance_id(),
-            log: log.clone(),
+            log,
             prompt: prompt.clone(),
             history: vec![],
             recalled: 0,
             base,
         });
         panel.set_name("Turmeric REPL");
-        panel.add_child(&log);
+        panel.add_child(&label);
         panel.add_child(&prompt);
         panel
     }
 
-    /// Adds a line, as plain text, in one of the editor's colours.
-    fn show(&mut self, text: &GString, colour: &str) {
-        let colour = self.log.get_theme_color_ex(colour).theme_type("Editor").done();
-        self.log.push_color(colour);
-        self.log.add_text(text);
-        self.log.pop();
-        self.log.newline();
+    #[func]
+    fn toggle(&mut self, branch: Variant) {
+        self.log.toggle(branch.to_string());
     }
 
     #[func]
@@ -138,7 +136,7 @@ impl TurmericReplPanel {
             return;
         }
         self.prompt.clear();
-        self.show(&format!("> {text}").as_str().into(), "accent_color");
+        self.log.add(format!("> {text}").as_str().into(), "accent_color", None);
         let session = Gd::<EditorDebuggerSession>::try_from_instance_id(self.session).ok();
         match session.filter(|session| session.clone().is_active()) {
             Some(mut session) => {
@@ -151,7 +149,7 @@ impl TurmericReplPanel {
                     .data(&varray![&text, &path])
                     .done();
             }
-            None => self.show(&"The game is not running.".into(), "warning_color"),
+            None => self.log.add("The game is not running.".into(), "warning_color", None),
         }
         self.history.push(text);
         self.recalled = self.history.len();

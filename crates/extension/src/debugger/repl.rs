@@ -10,7 +10,7 @@ use turmeric_runtime::{Class, Stop};
 use turmeric_syntax::{FileId, Form, Name};
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
-use super::stopping;
+use super::{stopping, viewing};
 use crate::compiling::{self, Problem};
 use crate::engine::object::Live;
 use crate::engine::{guarded, variant};
@@ -21,7 +21,11 @@ use crate::values::State;
 /// What entries call `self`: the root of the scene tree.
 static ROOT: Mutex<Option<State>> = Mutex::new(None);
 
-type Answer = Result<String, String>;
+/// The most characters that are sent of what an entry prints.
+const LONGEST_ANSWER: usize = 10_000;
+
+/// The text to show, and the value as a tree if it is one.
+type Answer = Result<(String, Variant), String>;
 
 pub fn start() {
     if Os::singleton().is_debug_build() {
@@ -49,8 +53,9 @@ fn receive(arguments: &[&Variant]) -> Option<()> {
     });
     let answer =
         answer.unwrap_or_else(|| Err("the REPL failed on this, which is a bug in Turmeric".into()));
-    let (Ok(text) | Err(text)) = &answer;
-    let reply = varray![&variant::from_text(text), answer.is_ok()];
+    let is_fine = answer.is_ok();
+    let (text, tree) = answer.unwrap_or_else(|text| (text, Variant::nil()));
+    let reply = varray![&variant::from_text(&text), is_fine, &tree];
     EngineDebugger::singleton().send_message(&messages::full_name(ANSWER), &reply);
     Some(())
 }
@@ -61,15 +66,19 @@ fn evaluate(text: &str) -> Answer {
     let entry = compiled.value.ok_or_else(|| errors(&compiled.problems))?;
     let function = running::link(entry.unit)?.function(entry.entry);
     let root = root();
-    let (outcome, printed) =
-        turmeric_runtime::capture_output(|| running::as_instance(root.as_ref(), || function.run()));
-    let printed = printed.trim_end();
+    let (outcome, printed) = turmeric_runtime::capture_output(|| {
+        running::as_instance(root.as_ref(), || viewing::run(&function))
+    });
+    let mut printed = printed.trim_end().to_owned();
+    if let Some((end, _)) = printed.char_indices().nth(LONGEST_ANSWER) {
+        printed.replace_range(end.., "...");
+    }
     match outcome {
-        Ok(_) if printed.is_empty() => Ok(entry.description),
-        Ok(_) if entry.description == "nil" => Ok(printed.to_owned()),
-        Ok(_) => Ok(format!("{printed} : {}", entry.description)),
+        Ok(tree) if printed.is_empty() => Ok((entry.description, tree)),
+        Ok(tree) if entry.description == "nil" => Ok((printed, tree)),
+        Ok(tree) => Ok((format!("{printed} : {}", entry.description), tree)),
         Err(Stop::Suspended(_)) => {
-            Ok("waiting; what it prints later goes to the Output panel".into())
+            Ok(("waiting; what it prints later goes to the Output panel".into(), Variant::nil()))
         }
         Err(Stop::Failed(error)) => Err(format!("{printed}\n{error}").trim_start().to_owned()),
     }
@@ -148,7 +157,9 @@ fn redefine(entry: &str, open_script: &str) -> Option<Answer> {
     }
     script.set_source_code(&variant::engine_text(&source));
     Some(match script::reload(&script) {
-        Error::OK => Ok(format!("`{name}` is replaced in {path}, until the game ends")),
+        Error::OK => {
+            Ok((format!("`{name}` is replaced in {path}, until the game ends"), Variant::nil()))
+        }
         _ => Err(format!("{path} could not be reloaded; see the Errors tab")),
     })
 }

@@ -1,5 +1,6 @@
 //! What the engine's debugger and its error reports ask about the calls under way.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 
 use godot::builtin::AnyDictionary;
@@ -9,6 +10,11 @@ use super::{stopping, viewing};
 use crate::engine::object::Live;
 use crate::running;
 use crate::script::Instance;
+
+thread_local! {
+    /// The level whose locals were last asked for. The engine next asks for globals, with no level.
+    static ASKED: Cell<i32> = const { Cell::new(0) };
+}
 
 pub fn error() -> GString {
     stopping::reason().as_deref().unwrap_or_default().into()
@@ -44,15 +50,15 @@ pub fn source(level: i32) -> GString {
 }
 
 /// Variables are shown only while stopped: the engine asks for them for every error's report too.
-fn variables(level: i32) -> Vec<(String, Variant)> {
+fn variables(level: i32, is_wanted: fn(&str) -> bool) -> Vec<(String, Variant)> {
     let level = usize::try_from(level).ok().filter(|_| stopping::reason().is_some());
-    level.map(viewing::variables).unwrap_or_default()
+    level.map(|level| viewing::variables(level, is_wanted)).unwrap_or_default()
 }
 
 /// The object whose method a level is or, failing that, the one that the engine last called.
 fn owner(level: i32) -> Option<Live> {
     stopping::reason()?;
-    let own = variables(level).into_iter().find(|(name, _)| name == "self");
+    let own = variables(level, |name| name == "self").pop();
     own.and_then(|(_, owner)| Live::in_variant(&owner))
         .or_else(|| Instance::owner_of(&running::current_instance()?))
 }
@@ -63,15 +69,18 @@ pub fn instance(level: i32) -> *mut c_void {
 }
 
 pub fn locals(level: i32) -> VarDictionary {
-    listing("locals", variables(level).into_iter().filter(|(name, _)| name != "self").collect())
+    ASKED.set(level);
+    listing("locals", variables(level, |name| name != "self"))
 }
 
 pub fn members(level: i32) -> VarDictionary {
     listing("members", owner(level).map(viewing::fields).unwrap_or_default())
 }
 
+/// Those of the file that the level is in.
 pub fn globals() -> VarDictionary {
-    listing("globals", vec![])
+    let frame = stopping::reason().and_then(|_| frame(ASKED.get()));
+    listing("globals", frame.map(|frame| viewing::globals(&frame.file)).unwrap_or_default())
 }
 
 fn listing(kind: &str, entries: Vec<(String, Variant)>) -> VarDictionary {

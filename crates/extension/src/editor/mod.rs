@@ -8,6 +8,8 @@ mod documentation;
 #[cfg(feature = "editor")]
 mod highlighter;
 #[cfg(feature = "editor")]
+mod inspector;
+#[cfg(feature = "editor")]
 mod language_menus;
 mod look_up;
 #[cfg(feature = "editor")]

@@ -12,6 +12,8 @@ mod following;
 mod format;
 mod freezing;
 mod functions;
+#[cfg(feature = "editor")]
+mod inspected;
 mod instance;
 mod instance_table;
 mod lineage;
@@ -43,6 +45,8 @@ use crate::language;
 
 pub use format::read_file;
 pub use functions::NamedFunction;
+#[cfg(feature = "editor")]
+pub use inspected::{export_of, has_script};
 pub use instance::{Instance, hold_owner, written_signal_name};
 pub use loans::{end_loans, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;

@@ -46,6 +46,14 @@ impl Checker<'_> {
         self.world[self.world[function].module].reading.stand_ins.get(&function).copied()
     }
 
+    /// A stored definition's value, read without settling it. This fails if it has none yet.
+    pub(crate) fn peek_global(&mut self, def: DefId) -> Option<Expr> {
+        let (stored, global) = (self.stored(def)?, self.global(def)?);
+        let is_set = compare(Intrinsic::Gt, &stored.stamp, 0);
+        let test = global.guard.map(|_| require(is_set, "it has no value yet"));
+        Some(crate::check::body::after(Vec::from_iter(test), stored.value))
+    }
+
     fn origin(&self, def: DefId) -> (ModuleId, Name, Span) {
         let def = &self.world[def];
         (def.module, def.name, def.form.span)

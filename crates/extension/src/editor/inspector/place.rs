@@ -1,0 +1,248 @@
+//! The way from an export's value to one of its parts, and new values made along that way.
+
+use godot::prelude::*;
+use turmeric_engine_api::{EngineType, Layout, Leaf, Member, Part, Property};
+
+use crate::engine::containers::{self, ask};
+use crate::engine::variant::{self, get_keyed, set_keyed};
+use crate::script::parts;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    /// A field of a struct, or a place in a tuple.
+    Member(usize),
+    /// The payload of this variant of a sum.
+    Case(usize),
+    /// What an `Option` holds.
+    Held,
+    Element(usize),
+    /// An element of a set, or the key of a map's entry.
+    Key(usize),
+    /// The value of a map's entry.
+    Value(usize),
+}
+
+/// A part of an export's value.
+#[derive(Clone)]
+pub struct Place {
+    pub path: Vec<Step>,
+    /// Names its cell. It is also what Copy Property Path gives, so it reads as `bag/2/count`.
+    pub name: String,
+    pub part: Part,
+    pub value: Variant,
+    /// What the revert arrow gives.
+    pub revert: Option<Variant>,
+}
+
+/// A key that its map or set already has.
+pub struct Duplicate {
+    /// How many steps lead to it.
+    pub depth: usize,
+    pub key: Variant,
+}
+
+/// The engine's value that stands for a part, which one of Godot's editors can show.
+pub fn leaf_of(part: &Part) -> Option<Leaf> {
+    match part.layout() {
+        Layout::Leaf(leaf) => Some(leaf.clone()),
+        Layout::Option(held) => match part.at(*held).layout() {
+            Layout::Leaf(leaf @ Leaf { ty: EngineType::Object(_), .. }) => Some(leaf.clone()),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Place {
+    /// `None` if the value has no such part. A struct that lacks a field shows that field's default.
+    pub fn enter(&self, property: &Property, step: Step) -> Option<Self> {
+        let (part, name) = self.part_at(step)?;
+        let default = || match (self.part.layout(), step) {
+            (Layout::Struct(members) | Layout::Tuple(members), Step::Member(index)) => {
+                Some(parts::default_of_member(property, &self.part, &members[index]))
+            }
+            (_, Step::Case(_) | Step::Held) => Some(parts::default_of(property, &part)),
+            _ => None,
+        };
+        let found = within(&self.value, &self.part, step);
+        let value = found.or_else(|| default().filter(|_| matches!(step, Step::Member(_))))?;
+        let revert = self.revert.as_ref().and_then(|revert| match step {
+            Step::Key(_) => None,
+            Step::Value(index) => entry(revert, &key_at(&self.value, index)?),
+            _ => within(revert, &self.part, step),
+        });
+        Some(Self {
+            path: [&self.path[..], &[step]].concat(),
+            name: format!("{}/{name}", self.name),
+            revert: revert.or_else(default),
+            part,
+            value,
+        })
+    }
+
+    fn part_at(&self, step: Step) -> Option<(Part, String)> {
+        let (id, name) = match (self.part.layout(), step) {
+            (Layout::Struct(members), Step::Member(index)) => {
+                members.get(index).map(|member| (member.part, member.name.to_string()))?
+            }
+            (Layout::Tuple(members), Step::Member(index)) => {
+                (members.get(index)?.part, index.to_string())
+            }
+            (Layout::Sum(cases), Step::Case(index)) => {
+                let case = cases.get(index)?;
+                (case.payload?, case.name.to_string())
+            }
+            (Layout::Option(held), Step::Held) => (*held, "Some".into()),
+            (Layout::List(id), Step::Element(index))
+            | (Layout::Set(id), Step::Key(index))
+            | (Layout::Map(_, id), Step::Value(index)) => (*id, index.to_string()),
+            (Layout::Map(key, _), Step::Key(index)) => (*key, format!("{index}/key")),
+            _ => return None,
+        };
+        Some((self.part.at(id), name))
+    }
+
+    /// This value with one part replaced. All else stays as it is, whether it fits or not.
+    pub fn with(&self, step: Step, new: Variant) -> Result<Variant, Duplicate> {
+        let put = |key: Variant| {
+            let mut copy = copy(&self.value);
+            set_keyed(&mut copy, &key, &new);
+            copy
+        };
+        if let Step::Key(index) = step
+            && position(&self.value, &new).is_some_and(|found| found != index)
+        {
+            return Err(Duplicate { depth: self.path.len() + 1, key: new });
+        }
+        Ok(match (self.part.layout(), step) {
+            (Layout::Struct(members), Step::Member(index)) => {
+                put(stored_name(&self.value, &members[index]))
+            }
+            (Layout::Sum(cases), Step::Case(index)) => parts::join_case(&cases[index], Some(new)),
+            (Layout::Map(..), Step::Key(index)) => {
+                let mut entries = entries(&self.value);
+                entries[index].0 = new;
+                dictionary(entries)
+            }
+            (_, Step::Value(index)) => put(key_at(&self.value, index).unwrap_or_default()),
+            (_, Step::Member(index) | Step::Element(index) | Step::Key(index)) => {
+                put((index as i64).to_variant())
+            }
+            (_, Step::Held | Step::Case(_)) => parts::join_option(Some(new)),
+        })
+    }
+
+    /// The steps to all the parts directly within a value that has the form of its type.
+    pub fn steps(&self) -> Vec<Step> {
+        let indices = 0..self.len();
+        match self.part.layout() {
+            Layout::Leaf(_) => vec![],
+            Layout::Struct(members) | Layout::Tuple(members) => {
+                (0..members.len()).map(Step::Member).collect()
+            }
+            Layout::Sum(cases) => {
+                Vec::from_iter(parts::split_case(&self.value, cases).map(|(at, _)| Step::Case(at)))
+            }
+            Layout::Option(_) => vec![Step::Held],
+            Layout::List(_) => indices.map(Step::Element).collect(),
+            Layout::Set(_) => indices.map(Step::Key).collect(),
+            Layout::Map(..) => indices.flat_map(|at| [Step::Key(at), Step::Value(at)]).collect(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        containers::length(&self.value) as usize
+    }
+
+    /// The entries of a struct's dictionary that name no field.
+    pub fn strays(&self) -> Vec<(Variant, Variant)> {
+        let Layout::Struct(members) = self.part.layout() else { return vec![] };
+        let known: Vec<_> =
+            members.iter().map(|member| stored_name(&self.value, member).stringify()).collect();
+        let mut entries = entries(&self.value);
+        entries.retain(|(key, _)| !known.contains(&key.stringify()));
+        entries
+    }
+}
+
+fn within(value: &Variant, part: &Part, step: Step) -> Option<Variant> {
+    match (part.layout(), step) {
+        (Layout::Struct(members), Step::Member(index)) => {
+            entry(value, &stored_name(value, &members[index]))
+        }
+        (Layout::Sum(cases), Step::Case(index)) => {
+            parts::split_case(value, cases).filter(|(found, _)| *found == index)?.1
+        }
+        (_, Step::Case(_)) => None,
+        (_, Step::Held) => parts::split_option(value),
+        (_, Step::Key(index)) => key_at(value, index),
+        (_, Step::Value(index)) => entry(value, &key_at(value, index)?),
+        (_, Step::Member(index) | Step::Element(index)) => element(value, index),
+    }
+}
+
+/// The name that a dictionary has a field under, which may be a former one.
+fn stored_name(value: &Variant, member: &Member) -> Variant {
+    let names = [&member.name].into_iter().chain(&member.former_names);
+    let found = names.map(|name| variant::from_text(name)).find(|key| entry(value, key).is_some());
+    found.unwrap_or_else(|| variant::from_text(&member.name))
+}
+
+pub fn has_member(value: &Variant, member: &Member) -> bool {
+    entry(value, &stored_name(value, member)).is_some()
+}
+
+fn is_dictionary(value: &Variant) -> bool {
+    value.get_type() == VariantType::DICTIONARY
+}
+
+fn entry(value: &Variant, key: &Variant) -> Option<Variant> {
+    is_dictionary(value).then(|| get_keyed(value, key))?
+}
+
+fn element(value: &Variant, index: usize) -> Option<Variant> {
+    (value.get_type() == VariantType::ARRAY)
+        .then(|| get_keyed(value, &(index as i64).to_variant()))?
+}
+
+/// The array of a map's keys, or a set itself.
+fn keys(value: &Variant) -> Variant {
+    if is_dictionary(value) { ask(value, "keys", &[]) } else { value.clone() }
+}
+
+pub fn position(collection: &Variant, key: &Variant) -> Option<usize> {
+    ask(&keys(collection), "find", &[key]).try_to::<i64>().ok()?.try_into().ok()
+}
+
+fn key_at(value: &Variant, index: usize) -> Option<Variant> {
+    element(&keys(value), index)
+}
+
+/// A dictionary's entries, or an array's elements, each beside null.
+pub fn entries(value: &Variant) -> Vec<(Variant, Variant)> {
+    let mut entries = vec![];
+    variant::iterate(value, |key| {
+        let held = entry(value, &key).unwrap_or_default();
+        entries.push((key, held));
+        true
+    });
+    entries
+}
+
+pub fn dictionary(entries: impl IntoIterator<Item = (Variant, Variant)>) -> Variant {
+    let mut dictionary = VarDictionary::new().to_variant();
+    for (key, value) in entries {
+        set_keyed(&mut dictionary, &key, &value);
+    }
+    dictionary
+}
+
+/// A shallow copy with no element type, since the one that it was stored with may be out of date.
+pub fn copy(container: &Variant) -> Variant {
+    let (copy, fill) = match is_dictionary(container) {
+        true => (VarDictionary::new().to_variant(), "merge"),
+        false => (VarArray::new().to_variant(), "append_array"),
+    };
+    ask(&copy, fill, &[container]);
+    copy
+}
