@@ -37,3 +37,8 @@ pub const DIAGNOSTICS: usize = 100;
 /// How many structs deep a zero value is given empty containers. A struct may hold itself at ever
 /// larger types.
 pub const ZERO_DEPTH: usize = 16;
+
+/// Different types inside one that is stored as data, and the nodes in each. A generic type may
+/// hold itself at ever larger arguments.
+pub const STORED_TYPES: usize = 4096;
+pub(crate) const STORED_TYPE_SIZE: u32 = 256;

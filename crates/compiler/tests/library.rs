@@ -29,6 +29,7 @@ const FILES: &[&str] = &[
     "tuple",
     "classes",
     "derive",
+    "data",
     "panic",
     "gen",
     "seq",

@@ -128,6 +128,15 @@ pub enum Action {
     Wrap,
     /// `(Variant) -> Any`: the value that `Wrap` was given. Anything else fails.
     Unwrap,
+    /// `(Tape int value) -> ()`: puts one of the engine's values on a tape, inside that many others.
+    PutLeaf,
+    /// `(Tape) -> result`: takes one off.
+    TakeLeaf,
+    /// `(Tape) -> Variant`: the whole value that has been put on a tape, as plain data.
+    EncodeTape,
+    /// `(Variant int int) -> Tape`, given the numbers of a schema and a mode. Data that is not of
+    /// the schema's type fails, naming the place.
+    DecodeTape,
 
     /// `() -> object`: the engine's singleton.
     Singleton(Name),

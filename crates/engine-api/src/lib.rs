@@ -7,6 +7,7 @@
 mod addons;
 pub mod api;
 mod constant;
+pub mod data;
 mod host;
 mod project;
 mod script;

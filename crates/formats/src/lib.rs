@@ -29,5 +29,5 @@ pub use dependency::{Dependency, Renames, resolve_uid};
 pub use failure::{Failure, Result, guarded};
 pub use format::Format;
 pub use import_option::ImportOption;
-pub use origin::Origin;
+pub use origin::{Loose, Origin};
 pub use registration::{Presence, register, unregister, unregister_all};

@@ -42,7 +42,29 @@ impl<F: Format> Trust for F {
     }
 }
 
+/// The trust of data that came from no file.
+pub struct Loose(pub fn(&str) -> bool);
+
+impl Trust for Loose {
+    fn trusts(&self, path: &str) -> bool {
+        self.0(path)
+    }
+
+    fn options(&self) -> Vec<ImportOption> {
+        Vec::new()
+    }
+
+    fn try_own(&self, _path: &str) -> Option<Option<Gd<Resource>>> {
+        None
+    }
+}
+
 impl<'a> Origin<'a> {
+    /// For data that no format has read. `trust` is as [`Format::is_plain_data`].
+    pub fn loose(trust: &'a Loose) -> Self {
+        Self { path: "", cache_mode: CacheMode::REUSE, format: trust, options: None }
+    }
+
     pub fn new(format: &'a impl Format, path: &'a str, cache_mode: CacheMode) -> Self {
         Self { path, cache_mode, format, options: None }
     }
@@ -71,38 +93,36 @@ impl<'a> Origin<'a> {
         self.cache_mode
     }
 
+    /// The path of a file that this one names, unless [`Self::load`] would refuse to load it.
+    pub fn check(&self, dependency: &Dependency) -> Result<String> {
+        let path = GString::from(&dependency.path()).simplify_path().to_string();
+        let forbid = |fault| Err(refusal(&path, Error::ERR_UNAUTHORIZED, fault));
+        if path.starts_with("uid://") {
+            let fault = "is not a UID of this project";
+            return Err(refusal(&path, Error::ERR_FILE_MISSING_DEPENDENCIES, fault));
+        }
+        if loads_only_as("Script", &path) || loads_only_as("GDExtension", &path) {
+            return forbid(IS_CODE);
+        }
+        if !is_in_project(&path) && (!self.format.trusts(&path) || is_redirected(&path)) {
+            return forbid("is outside the project and could carry a script");
+        }
+        // Loading a scene loads its scripts, so that waits for a format that asks for one.
+        if dependency.class() != "PackedScene" && loads_only_as("PackedScene", &path) {
+            return forbid("is a scene, where no PackedScene is expected");
+        }
+        Ok(path)
+    }
+
     /// Loads a file that this one names, in the cache mode that the outer load calls for.
     ///
     /// A file may come from anyone, so it cannot name a script, nor anything outside `res://` that
     /// could carry one. Those give `ERR_UNAUTHORIZED`.
     pub fn load(&self, dependency: &Dependency) -> Result<Gd<Resource>> {
-        let path = GString::from(&dependency.path()).simplify_path().to_string();
-        let class = dependency.class();
-        let refuse =
-            |code, fault: &str| Failure::new(code, format!("it names '{path}', which {fault}"));
-        let names_code = || refuse(Error::ERR_UNAUTHORIZED, "is code and not data");
-        let missing = |fault: &str| refuse(Error::ERR_FILE_MISSING_DEPENDENCIES, fault);
-        let wrong_class = || refuse(Error::ERR_FILE_CORRUPT, &format!("is not a {class}"));
-
-        if path.starts_with("uid://") {
-            return Err(missing("is not a UID of this project"));
-        }
-        if loads_only_as("Script", &path) || loads_only_as("GDExtension", &path) {
-            return Err(names_code());
-        }
-        if !is_in_project(&path) && (!self.format.trusts(&path) || is_redirected(&path)) {
-            return Err(refuse(
-                Error::ERR_UNAUTHORIZED,
-                "is outside the project and could carry a script",
-            ));
-        }
-        // Loading a scene loads its scripts, so that waits for a format that asks for one.
-        if class != "PackedScene" && loads_only_as("PackedScene", &path) {
-            return Err(refuse(
-                Error::ERR_UNAUTHORIZED,
-                "is a scene, where no PackedScene is expected",
-            ));
-        }
+        let (path, class) = (self.check(dependency)?, dependency.class());
+        let names_code = || refusal(&path, Error::ERR_UNAUTHORIZED, IS_CODE);
+        let missing = |fault| refusal(&path, Error::ERR_FILE_MISSING_DEPENDENCIES, fault);
+        let wrong_class = || refusal(&path, Error::ERR_FILE_CORRUPT, &format!("is not a {class}"));
 
         let mut loader = ResourceLoader::singleton();
         if !loader.exists(&path) {
@@ -124,6 +144,12 @@ impl<'a> Origin<'a> {
         }
         Ok(resource)
     }
+}
+
+const IS_CODE: &str = "is code and not data";
+
+fn refusal(path: &str, code: Error, fault: &str) -> Failure {
+    Failure::new(code, format!("it names '{path}', which {fault}"))
 }
 
 /// One level of files that load files, counted so that a long chain cannot overflow the stack.

@@ -60,7 +60,7 @@ fn variant(form: &Form) -> Variant {
         _ => payload,
     };
     match payload {
-        [fields] if fields.as_vector().is_some_and(|fields| fields.iter().any(is_annotation)) => {
+        [fields] if fields.as_vector().is_some_and(|fields| fields.iter().any(is_named)) => {
             record(name, fields.children().iter())
         }
         _ => Variant {
@@ -71,9 +71,21 @@ fn variant(form: &Form) -> Variant {
     }
 }
 
-/// `parts` alternate between a field's name and its type.
+fn is_named(part: &Form) -> bool {
+    is_annotation(part) || bracketed(part).is_some()
+}
+
+/// The name and the type of `(name : Type default options...)`.
+fn bracketed(part: &Form) -> Option<&[Form]> {
+    part.as_list()?.get(..2).filter(|start| matches!(start[1].kind, FormKind::Annotation(_)))
+}
+
+/// `parts` alternate between a field's name and its type, or have the two in brackets.
 fn record<'a>(name: &Form, parts: impl Iterator<Item = &'a Form>) -> Variant {
-    let parts: Vec<&Form> = parts.filter(|part| !is_mark(part)).collect();
+    let parts: Vec<&Form> = parts
+        .filter(|part| !is_mark(part))
+        .flat_map(|part| bracketed(part).unwrap_or(std::slice::from_ref(part)))
+        .collect();
     let (fields, types) =
         parts.as_chunks().0.iter().map(|[field, ty]| ((*field).clone(), bare_type(ty))).unzip();
     Variant { name: name.clone(), types, fields }

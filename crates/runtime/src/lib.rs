@@ -31,7 +31,7 @@ pub use heap::{
 pub use interpreter::observe::{
     Activation, Line, Observer, Variable, activations, call_depth, set_observer, watch_lines,
 };
-pub use library::{report_lost_writes, set_program_arguments, stop_watching_writes};
+pub use library::{SharedTape, report_lost_writes, set_program_arguments, stop_watching_writes};
 pub use link::{Host, LinkError, Runtime};
 pub use native::{Argument, Binding, Native, NativeFn, NativeResult, Natives, TypedNative};
 pub use reclaim::free_unused_code;

@@ -192,12 +192,13 @@ impl Checker<'_> {
     /// are written in another. Positional arguments are left alone.
     pub(super) fn by_keyword(
         &mut self,
-        name: Name,
+        constructor: DefId,
         signature: &Signature,
         args: Vec<Arg>,
         setup: &mut Vec<Expr>,
         span: Span,
     ) -> Res<Vec<Arg>> {
+        let (name, home) = (self.world[constructor].name, self.world[constructor].module);
         let keyword = |arg: &Arg| if let Arg::Form(form) = arg { form.as_keyword() } else { None };
         let position = |key: Name| signature.params.iter().position(|param| param.name == key);
         let is_value = |key| position(key).is_none() && signature.params.len() == args.len();
@@ -234,7 +235,9 @@ impl Checker<'_> {
             }
         }
         let filled = slots.into_iter().zip(&signature.params).map(|(slot, param)| {
-            slot.ok_or_else(|| {
+            let default = param.default.as_ref().filter(|_| slot.is_none());
+            let default = default.map(|it| self.as_seen_from(home, |ck| ck.check(it, param.ty)));
+            slot.or(default.map(Arg::Done)).ok_or_else(|| {
                 Diagnostic::error(span, format!("this `{name}` lacks the field `{}`", param.name))
             })
         });

@@ -240,10 +240,9 @@ impl Checker<'_> {
         }
         let def = self.engine_version_for(def, &mut args);
         let (signature, type_args) = self.instantiate(def, span)?;
-        let name = self.world[def].name;
         let mut setup = vec![];
         if let DefKind::Constructor(_) = self.world[def].kind {
-            args = self.by_keyword(name, &signature, args, &mut setup, span)?;
+            args = self.by_keyword(def, &signature, args, &mut setup, span)?;
         }
         let params: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
         let required = signature.required();

@@ -11,6 +11,7 @@ mod borrows;
 pub(crate) mod call;
 pub(crate) mod coerce;
 mod control;
+pub(crate) mod data;
 mod dynamic;
 mod early_drops;
 mod effects;

@@ -68,6 +68,13 @@ impl Checker<'_> {
         if self.step(*span).is_err() {
             return true;
         }
+        if self.is_data_class(wanted.class) {
+            let is_known = last_chance || !self.has_unknowns(wanted.args[0]);
+            if is_known {
+                self.require_storable(wanted.class, wanted.args[0], *span);
+            }
+            return is_known;
+        }
         let is_universal = self.is_inspect(wanted.class) || self.is_unfold(wanted.class);
         let Some(class) = self.class(wanted.class).filter(|_| !is_universal) else {
             return true;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
-use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span, nearest};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, nearest};
 
-use super::header::{check_count, mark_name, plain_parameters, type_variables};
+use super::fields::{WrittenField, are_named, named_fields, struct_fields};
+use super::header::{check_count, mark_name, type_variables};
 use super::signature::{Param, Signature};
 use super::top_level::named_parts;
 use super::type_syntax::type_name;
@@ -63,28 +64,9 @@ impl Shape<'_> {
     }
 }
 
-/// A field as written: its name if it has one, and its type if it has one.
-type WrittenField = (Option<Name>, Option<Form>, Span);
-
-fn named_fields(forms: &[Form]) -> Res<Vec<WrittenField>> {
-    let list = plain_parameters(forms, "a field")?.into_iter();
-    Ok(list.map(|field| (Some(field.name), field.ty, field.span)).collect())
-}
-
-fn struct_fields(body: &[&Form], span: Span) -> Res<Vec<WrittenField>> {
-    if let [Form { kind: FormKind::Vector(items), .. }] = body {
-        return named_fields(items);
-    }
-    let field = |form: &&Form| match form.as_call() {
-        Some((name, [ty])) => Ok((Some(name), Some(ty.clone()), form.children()[0].span)),
-        _ => Err(malformed(span, "(defstruct Name [field : Type ...])")),
-    };
-    body.iter().map(field).collect()
-}
-
 /// A field whose type is only `fn` becomes a type parameter, which each use of the struct infers.
 fn generalise_bare_functions(fields: &mut [WrittenField], params: &mut Vec<Name>) {
-    for (name, ty, span) in fields {
+    for WrittenField { name, ty, span, .. } in fields {
         if ty.as_ref().and_then(type_name).is_some_and(|written| written == "fn") {
             let param = Name::from(&format!("type of {}", name.unwrap_or_default()));
             *ty = Some(Form::symbol(param, *span));
@@ -298,12 +280,10 @@ impl Checker<'_> {
             .with_help("if this is a field, write its type without the colon"));
         }
         let fields = match payload {
-            [Form { kind: FormKind::Vector(items), .. }]
-                if items.is_empty() || items.iter().any(super::header::is_annotation) =>
-            {
+            [Form { kind: FormKind::Vector(items), .. }] if are_named(items) => {
                 named_fields(items)?
             }
-            _ => payload.iter().map(|ty| (None, Some(ty.clone()), ty.span)).collect(),
+            _ => payload.iter().map(|ty| WrittenField::new(None, ty, ty.span)).collect(),
         };
         self.variant(constructor, fields, own, result)
     }
@@ -323,7 +303,7 @@ impl Checker<'_> {
         let result = self.settle(result);
         let (mut params, mut fields) = (vec![], Vec::<Field>::new());
         let mut seen = FxHashSet::default();
-        for (name, form, span) in written {
+        for WrittenField { name, ty: form, span, default, options } in written {
             if let Some(name) = name.filter(|&name| !seen.insert(name)) {
                 return Err(Diagnostic::error(
                     span,
@@ -333,7 +313,8 @@ impl Checker<'_> {
             let ty = form.as_ref().map_or(Ty::INT, |form| self.type_of(form));
             let refinement = form.and_then(|form| self.refinement(&form)).map(Arc::new);
             let ty = self.settle(ty);
-            let param = Param { refinement, ..Param::new(name.unwrap_or_default(), ty, span) };
+            let plain = Param::new(name.unwrap_or_default(), ty, span);
+            let param = Param { refinement, default, options, ..plain };
             if name.is_some() {
                 self.note_field(span, &param);
             }

@@ -65,6 +65,8 @@ pub(crate) struct Parameter {
     pub rest: bool,
     pub ty: Option<Form>,
     pub default: Option<Form>,
+    /// What follows the default of a field.
+    pub options: Vec<(Name, Form)>,
 }
 
 #[derive(Default)]
@@ -82,7 +84,7 @@ fn class_mark(form: &Form) -> Option<Form> {
 }
 
 /// Whether a list among parameters is `(name : T default)` and not the previous one's type.
-fn is_defaulted(form: &Form) -> bool {
+pub(crate) fn is_defaulted(form: &Form) -> bool {
     use FormKind::{Annotation, Bool, Float, Int, Keyword, Str};
     let Some((head, args)) = form.as_call().filter(|(head, _)| *head != "$nfx$") else {
         return false;
@@ -116,7 +118,7 @@ pub(crate) fn refuse_extra(extra: &[Form], last_part: &str) -> Res<()> {
     })
 }
 
-/// Names and types, as fields and effects have them: with no default and no `&`.
+/// Names and types, as effects have them: with no default and no `&`.
 pub(crate) fn plain_parameters(forms: &[Form], owner: &str) -> Res<Vec<Parameter>> {
     let list = parameters(forms)?.list;
     refuse_optional(&list, owner)?;
@@ -130,7 +132,21 @@ pub(crate) fn refuse_optional(list: &[Parameter], owner: &str) -> Res<()> {
     })
 }
 
-pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
+pub(crate) fn parameters(forms: &[Form]) -> Res<Parameters> {
+    parameters_with(forms, |_, value| {
+        refuse_extra(&value[value.len().min(1)..], "a parameter's default")?;
+        Ok((value.first().cloned(), vec![]))
+    })
+}
+
+/// A default and options.
+pub(crate) type Extras = (Option<Form>, Vec<(Name, Form)>);
+
+/// `read_extras` is given the type of `(name : Type ...)`, and what follows it.
+pub(crate) fn parameters_with(
+    mut forms: &[Form],
+    read_extras: impl Fn(Option<&Form>, &[Form]) -> Res<Extras>,
+) -> Res<Parameters> {
     let mut parsed = Parameters::default();
     let (mut mutable, mut rest) = (false, false);
     // Unannotated parameters straight after `^Class a` have the type `a`.
@@ -147,10 +163,9 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
         } else if first.is_symbol("&") {
             rest = true;
         } else {
-            let (name, ty, default) = if is_defaulted(first) {
+            let (name, ty, (default, options)) = if is_defaulted(first) {
                 let (ty, value) = take_annotation(&first.children()[1..]);
-                refuse_extra(&value[value.len().min(1)..], "a parameter's default")?;
-                (&first.children()[0], ty, value.first())
+                (&first.children()[0], ty, read_extras(ty, value)?)
             } else {
                 let is_type = |next: &&Form| match next.kind {
                     FormKind::List(_) => !is_defaulted(next),
@@ -158,7 +173,7 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
                 };
                 let ty = forms.first().filter(is_type);
                 forms = &forms[usize::from(ty.is_some())..];
-                (first, ty, None)
+                (first, ty, Extras::default())
             };
             let follows_bare_name = parsed.list.last().is_some_and(|last| last.ty.is_none());
             if follows_bare_name && ty.is_none() && BASIC_TYPES.iter().any(|ty| name.is_symbol(ty))
@@ -175,7 +190,8 @@ pub(crate) fn parameters(mut forms: &[Form]) -> Res<Parameters> {
                 mutable: std::mem::take(&mut mutable),
                 rest,
                 ty: ty.or(implied).cloned(),
-                default: default.cloned(),
+                default,
+                options,
             });
             check_count(parsed.list.len(), "parameters or fields", name.span)?;
             if rest && let Some(extra) = forms.first() {

@@ -296,6 +296,9 @@ impl Checker<'_> {
         if self.is_unfold(owner) {
             return Ok((self.unfolder(args[0], span), vec![]));
         }
+        if self.is_data_class(owner) {
+            return Ok((self.data_method(method, args[0], span), vec![]));
+        }
         if let Some(function) = self.dispatcher(method, type_args, span)? {
             return Ok((function, vec![]));
         }

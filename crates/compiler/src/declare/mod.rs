@@ -8,6 +8,7 @@ pub(crate) mod data;
 pub(crate) mod effects;
 mod entry;
 mod expand;
+mod fields;
 mod fingerprint;
 pub(crate) mod functions;
 pub(crate) mod globals;

@@ -101,7 +101,7 @@ impl Checker<'_> {
             }
             DefKind::Intrinsic(_) | DefKind::Native(_) => drop(self.signature(def)),
             DefKind::Global | DefKind::Dynamic => drop(self.global(def)),
-            DefKind::Data => drop(self.data(def)),
+            DefKind::Data => self.check_field_defaults(def),
             DefKind::Alias => drop(self.alias(def)),
             DefKind::Class => drop(self.class(def)),
             DefKind::Instance => self.check_instance(def),

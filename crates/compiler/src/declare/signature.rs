@@ -29,11 +29,17 @@ pub(crate) struct Param {
     pub span: Span,
     pub default: Option<Form>,
     pub refinement: Option<Arc<Refinement>>,
+    /// The options of a field: `:was`, and hints for the inspector.
+    pub options: Vec<(Name, Form)>,
 }
 
 impl Param {
     pub fn new(name: Name, ty: Ty, span: Span) -> Self {
-        Self { name, ty, span, default: None, refinement: None }
+        Self { name, ty, span, default: None, refinement: None, options: vec![] }
+    }
+
+    pub fn former_names(&self) -> impl Iterator<Item = Name> {
+        super::fields::former_names(&self.options).filter_map(Form::as_symbol)
     }
 }
 
@@ -56,7 +62,7 @@ impl Signature {
 
     /// How many arguments a call must give.
     pub fn required(&self) -> usize {
-        self.fixed().iter().take_while(|param| param.default.is_none()).count()
+        self.fixed().iter().rposition(|param| param.default.is_none()).map_or(0, |last| last + 1)
     }
 
     pub fn types(&self) -> impl Iterator<Item = Ty> {

@@ -10,6 +10,7 @@ mod calls;
 mod constants;
 mod containers;
 mod convert;
+mod data;
 mod flat;
 mod host;
 mod instances;
@@ -26,8 +27,8 @@ mod types;
 mod upstream;
 
 use rustc_hash::FxHashMap;
+pub(crate) use script::{HINT_OPTIONS, is_pure, is_pure_native};
 pub use script::{Script, script_header};
-pub(crate) use script::{is_pure, is_pure_native};
 use turmeric_ir::{EffectId, Ty};
 use turmeric_syntax::Span;
 

@@ -249,6 +249,9 @@ impl Checker<'_> {
                 primitive @ ("engine-function*" | "wrap-any*" | "unwrap-any*"),
                 [first, rest @ ..],
             ) if !self.in_script() => self.library_primitive(primitive, first, rest, span),
+            ("tape->data*" | "data->tape*", _) if !self.in_script() => {
+                self.tape_primitive(args, span)
+            }
             // A form such as `reset` or `resume` needs arguments, so with none it is a method.
             ("reset" | "resume" | "open", []) if self.own_native_member(name).is_some() => {
                 self.use_own_native(access())

@@ -5,6 +5,7 @@ mod callables;
 mod closures;
 mod containers;
 mod copies;
+mod data;
 mod dynamic;
 mod exact;
 mod hazards;
@@ -99,6 +100,10 @@ fn prepare(op: &'static HostOp) -> Operation {
         Action::ObjectFromId => objects::from_id(op),
         Action::Wrap => objects::wrap(op),
         Action::Unwrap => objects::unwrap(op),
+        Action::PutLeaf => data::put_leaf(op),
+        Action::TakeLeaf => data::take_leaf(op),
+        Action::EncodeTape => data::encode_tape(op),
+        Action::DecodeTape => data::decode_tape(op),
         &Action::Singleton(name) => objects::singleton(op, name),
         &Action::Autoload(name) => objects::autoload(op, name),
         &Action::Preload(path) => objects::preload(op, path),

@@ -8,6 +8,7 @@ mod class;
 mod editor;
 mod front;
 mod global_classes;
+mod loose;
 mod registry;
 mod script_errors;
 mod scripted;
@@ -15,6 +16,7 @@ mod stale_imports;
 mod step;
 
 pub(crate) use global_classes::GlobalClasses;
+pub(crate) use loose::{check_dependency, load_dependency};
 #[cfg(feature = "editor")]
 pub(crate) use registry::project_scripts;
 pub(crate) use step::note_script_error;

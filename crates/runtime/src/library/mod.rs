@@ -8,9 +8,11 @@ mod ledger;
 mod numbers;
 mod output;
 mod strings;
+mod tapes;
 
 pub use ledger::{report_lost_writes, stop_watching_writes};
 use parking_lot::RwLock;
+pub use tapes::SharedTape;
 
 use crate::{Natives, Slot, Str, Vector, check_allocation};
 
@@ -28,6 +30,7 @@ pub(crate) fn register(natives: &mut Natives) {
     numbers::register(natives);
     output::register(natives);
     strings::register(natives);
+    tapes::register(natives);
     natives.add("check-vector-length", |length: i64| {
         check_allocation(length, size_of::<Slot>()).map(drop)
     });

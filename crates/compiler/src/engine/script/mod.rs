@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 pub(crate) use class::{Class, Member};
 pub use compile::{Script, script_header};
+pub(crate) use hints::OPTIONS as HINT_OPTIONS;
 pub(crate) use purity::{is_pure, is_pure_native};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use slots::Slots;

@@ -52,6 +52,10 @@ pub(crate) fn is_pure(op: &HostOp) -> bool {
         | Action::Literal(_)
         | Action::Wrap
         | Action::Unwrap
+        | Action::PutLeaf
+        | Action::TakeLeaf
+        | Action::EncodeTape
+        | Action::DecodeTape
         | Action::Preload(_) => true,
         _ => false,
     }

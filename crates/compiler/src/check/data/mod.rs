@@ -1,0 +1,62 @@
+//! Types that can be stored as plain data: which they are, their schemas, and the code that puts
+//! their values on a tape and takes them off. `std/data.tur` has the rest.
+
+mod code;
+mod schema;
+mod structure;
+
+pub(crate) use structure::Structure;
+use turmeric_ir::{Expr, Ty};
+use turmeric_syntax::{Diagnostic, Span};
+
+use crate::checker::Checker;
+use crate::world::{DefId, ModuleId};
+
+impl Checker<'_> {
+    /// Whether this is one of the two classes whose instances the compiler supplies.
+    pub(crate) fn is_data_class(&self, class: DefId) -> bool {
+        let class = &self.world[class];
+        class.module == ModuleId::LIBRARY && matches!(class.name.as_str(), "Storable" | "Taped*")
+    }
+
+    /// Reports a type that a script is about to store, if it cannot be. A type variable passes, and
+    /// is looked at once it has been specialised.
+    pub(crate) fn require_storable(&mut self, class: DefId, ty: Ty, span: Span) {
+        if self.world[class].name == "Storable"
+            && let Err(cause) = self.check_storable(ty)
+        {
+            self.report(unstorable(cause, span));
+        }
+    }
+
+    /// The function of one of those classes' methods at a concrete type.
+    pub(crate) fn data_method(&mut self, method: DefId, ty: Ty, span: Span) -> DefId {
+        let name = self.world[method].name;
+        let made = self.make_function(self.body.module, name, span, |ck| {
+            let tape = ck.library_type("Tape*", &[], span)?;
+            let params = match name.as_str() {
+                "put-value*" => vec![ty, tape, Ty::INT],
+                "take-value*" => vec![tape],
+                _ => vec![ck.library_type("Option", &[ty], span)?],
+            };
+            let params = Vec::from_iter(params.into_iter().map(|it| ck.temporary(it, false, span)));
+            let args = Vec::from_iter(params.iter().map(|&param| ck.read(param, span)));
+            let body = match &args[..] {
+                [value, tape, depth] => ck.put_value(value.clone(), tape, depth)?,
+                [tape] if name == "take-value*" => ck.take_value(ty, tape)?,
+                _ => {
+                    let schema = ck.data_schema(ty).map_err(|cause| unstorable(cause, span))?;
+                    Expr::int(schema.number().unwrap_or(u32::MAX).into(), span)
+                }
+            };
+            Ok((params, body))
+        });
+        self.hidden(made)
+    }
+}
+
+fn unstorable(cause: String, span: Span) -> Diagnostic {
+    Diagnostic::error(span, cause).with_help(
+        "store something that stands for it, such as a name, a path or a variant of a sum",
+    )
+}

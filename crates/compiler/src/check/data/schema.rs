@@ -1,0 +1,218 @@
+//! A type with all that is inside it: its schema, or the part that keeps it from having one.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use turmeric_data::{Case, Field, Node, Part, Payload, Schema, Type};
+use turmeric_engine_api::data::leaf_node;
+use turmeric_ir::{Ty, TyKind};
+use turmeric_syntax::Name;
+
+use super::structure::{Constructor, Structure};
+use crate::checker::Checker;
+use crate::declare::signature::Param;
+use crate::limits;
+use crate::world::Namespace;
+
+/// Each type inside another, with the position of the one that first led to it.
+struct Survey(IndexMap<Ty, (usize, Option<Structure>), FxBuildHasher>);
+
+impl Checker<'_> {
+    /// The schema of a concrete type, or why it has none. It may hold what only this process can
+    /// use: any of the engine's types, `any`, and types with `Drop`.
+    pub(crate) fn data_schema(&mut self, ty: Ty) -> Result<&'static Schema, String> {
+        let survey = self.survey(ty)?;
+        let types = survey.0.keys().map(|&part| Type {
+            name: self.types.display(part),
+            node: survey.node(part, &|def| self.world[def].name.to_string()),
+        });
+        Ok(Schema { types: types.collect() }.intern())
+    }
+
+    /// Whether a type can go into a file, so far as it is known.
+    pub(crate) fn check_storable(&mut self, ty: Ty) -> Result<(), String> {
+        let survey = self.survey(ty)?;
+        for (position, (&part, (_, structure))) in survey.0.iter().enumerate() {
+            let what = match structure {
+                _ if part == Ty::ANY => Some("of no known type"),
+                _ if self.is_guarded(part) => {
+                    Some("a type with `Drop`, which a copy would run again")
+                }
+                Some(Structure::Engine(leaf)) => self.engine_transience(*leaf),
+                _ => None,
+            };
+            if let Some(what) = what {
+                return Err(self.obstacle(&survey, position, what));
+            }
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, ty: Ty) -> Result<Survey, String> {
+        let mut survey = Survey(IndexMap::from_iter([(self.resolve(ty), (0, None))]));
+        let mut position = 0;
+        while let Some((&part, _)) = survey.0.get_index(position) {
+            self.spend(8);
+            if position == limits::STORED_TYPES || self.types.size(part) > limits::STORED_TYPE_SIZE
+            {
+                return Err(format!(
+                    "a `{}` cannot be stored: it leads to more than {} types, or to ever larger ones",
+                    self.show(ty),
+                    limits::STORED_TYPES
+                ));
+            }
+            let is_unknown = matches!(
+                self.types.kind(part),
+                TyKind::Param(..) | TyKind::Apply(..) | TyKind::Infer(_) | TyKind::Error
+            );
+            if !is_unknown {
+                let structure = self.structure_of(part).map_err(str::to_owned);
+                let structure = structure.and_then(|it| self.readable_again(part, it));
+                let structure =
+                    structure.map_err(|what| self.obstacle(&survey, position, &what))?;
+                for inner in structure.parts() {
+                    survey.0.entry(inner).or_insert((position, None));
+                }
+                survey.0[position].1 = Some(structure);
+            }
+            position += 1;
+        }
+        Ok(survey)
+    }
+
+    /// Refuses a type whose stored form could not be made into the same value again.
+    fn readable_again(&mut self, ty: Ty, structure: Structure) -> Result<Structure, String> {
+        let constructors = match &structure {
+            Structure::Record(only) => std::slice::from_ref(only),
+            Structure::Sum(constructors) => constructors,
+            Structure::Union(members) => {
+                let mut names = FxHashSet::default();
+                let are_distinct = members.iter().all(|&it| names.insert(self.types.display(it)));
+                let what = "a union of two types that have one name";
+                return if are_distinct { Ok(structure) } else { Err(what.into()) };
+            }
+            Structure::Set { element: key, .. } | Structure::Map { key, .. }
+                if !self.engine_owns(ty) && !self.types.is_open(*key) && !self.is_key(*key) =>
+            {
+                return Err(format!("keyed by `{}`, which lacks `Eq` or `Hash`", self.show(*key)));
+            }
+            _ => &[],
+        };
+        for constructor in constructors.iter().filter(|it| it.has_names()) {
+            let mut names = FxHashSet::default();
+            let mut stored = constructor.fields.iter().map(|field| stored_name(field.name));
+            if let Some(name) = stored.find(|name| !names.insert(name.clone())) {
+                return Err(format!("a type with two fields that are both stored as `{name}`"));
+            }
+        }
+        Ok(structure)
+    }
+
+    fn is_key(&mut self, ty: Ty) -> bool {
+        let span = self.body.extent;
+        ["Eq", "Hash"].iter().all(|name| {
+            let class = self.library_def(Namespace::Class, name, span);
+            class.is_ok_and(|class| self.has_instance(class, ty, span))
+        })
+    }
+
+    /// Says that a type cannot be stored, because of what the part at a position is.
+    fn obstacle(&mut self, survey: &Survey, position: usize, what: &str) -> String {
+        let type_at = |position| survey.0.get_index(position).map_or(Ty::ERROR, |entry| *entry.0);
+        let (whole, part) = (self.show(type_at(0)), self.show(type_at(position)));
+        let (mut inner, mut field) = (position, None);
+        while inner != 0 && field.is_none() {
+            let outer = survey.0[inner].0;
+            let constructors = match &survey.0[outer].1 {
+                Some(Structure::Record(only)) => std::slice::from_ref(only),
+                Some(Structure::Sum(constructors)) => constructors,
+                _ => &[],
+            };
+            field = constructors.iter().find_map(|constructor| {
+                let found = constructor.fields.iter().find(|field| field.ty == type_at(inner))?;
+                let owner = self.world[constructor.def].name;
+                Some(match found.name.as_str() {
+                    "" => format!(" in `{owner}`"),
+                    name => format!(" in the field `{name}` of `{owner}`"),
+                })
+            });
+            inner = outer;
+        }
+        match position {
+            0 => format!("a `{whole}` cannot be stored: it is {what}"),
+            _ => format!(
+                "a `{whole}` cannot be stored: the `{part}`{} is {what}",
+                field.unwrap_or_else(|| " in it".into())
+            ),
+        }
+    }
+
+    /// Whether a copy of a value shares something of Turmeric's that can be changed in place.
+    pub(crate) fn has_shared_part(&mut self, ty: Ty) -> bool {
+        let (mut pending, mut seen) = (vec![self.resolve(ty)], FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            if !seen.insert(part) {
+                continue;
+            }
+            let is_shared =
+                ["Vec", "MutableSet"].iter().any(|it| self.library_args(part, it).is_some())
+                    || self.is_heap(part) && self.library_args(part, "Cons").is_none();
+            if is_shared || seen.len() > limits::STORED_TYPES {
+                return true;
+            }
+            pending.extend(self.structure_of(part).iter().flat_map(Structure::parts));
+        }
+        false
+    }
+}
+
+impl Survey {
+    fn part(&self, ty: Ty) -> Part {
+        Part(self.0.get_index_of(&ty).unwrap_or_default() as u32)
+    }
+
+    fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Vec<Part> {
+        types.into_iter().map(|ty| self.part(ty)).collect()
+    }
+
+    fn node(&self, ty: Ty, name_of: &dyn Fn(crate::world::DefId) -> String) -> Node {
+        let case = |constructor: &Constructor| Case {
+            name: name_of(constructor.def),
+            payload: match constructor.has_names() {
+                true => Payload::Named(self.fields(constructor)),
+                false => Payload::Positional(self.parts(constructor.fields.iter().map(|it| it.ty))),
+            },
+        };
+        let Some(structure) = &self.0[&ty].1 else { return Node::Nil };
+        match *structure {
+            Structure::Leaf(ref node) => node.clone(),
+            Structure::Engine(leaf) => leaf_node(leaf),
+            Structure::Opaque(base) => self.node(base, name_of),
+            Structure::Option(held) => Node::Option(self.part(held)),
+            Structure::Union(ref members) => Node::Union(self.parts(members.clone())),
+            Structure::Tuple(ref types) => Node::Tuple(self.parts(types.clone())),
+            Structure::Record(ref only) => Node::Record(self.fields(only)),
+            Structure::Sum(ref constructors) => Node::Sum(constructors.iter().map(case).collect()),
+            Structure::List(element) => Node::List(self.part(element)),
+            Structure::Set { element, keeps_order } => {
+                Node::Set { element: self.part(element), keeps_order }
+            }
+            Structure::Map { key, value, keeps_order } => {
+                Node::Map { key: self.part(key), value: self.part(value), keeps_order }
+            }
+        }
+    }
+
+    fn fields(&self, constructor: &Constructor) -> Vec<Field> {
+        let field = |param: &Param| Field {
+            name: stored_name(param.name),
+            former_names: param.former_names().map(stored_name).collect(),
+            has_default: param.default.is_some(),
+            part: self.part(param.ty),
+        };
+        constructor.fields.iter().map(field).collect()
+    }
+}
+
+fn stored_name(name: Name) -> String {
+    name.replace('-', "_")
+}

@@ -1,0 +1,124 @@
+//! The engine's side of stored data: its types as leaves, and values as Variants of plain data.
+
+use turmeric_data::Mode;
+use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_ir::{Expr, Ty};
+use turmeric_syntax::{Form, Span};
+
+use super::host::operation;
+use crate::check::data::Structure;
+use crate::checker::{Checker, Res};
+
+/// A tape is one reference that only the host looks into, as a closure is.
+const TAPE: EngineType = EngineType::Closure;
+
+impl Checker<'_> {
+    /// A value as a Variant of plain data. It panics if the value holds itself.
+    pub(crate) fn to_data(&mut self, value: Expr, mode: Mode) -> Expr {
+        let ty = self.resolve(value.ty);
+        self.call_with_mode("value->data*", ty, value, mode)
+    }
+
+    /// A Variant of plain data as a `ty`. It panics, naming the place, if the data is not one.
+    pub(crate) fn value_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
+        self.call_with_mode("data->value*", ty, data, mode)
+    }
+
+    /// As [`Self::value_from_data`], but a `(Result ty cstr)`.
+    pub(crate) fn result_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
+        self.call_with_mode("data->result*", ty, data, mode)
+    }
+
+    fn call_with_mode(&mut self, name: &str, ty: Ty, value: Expr, mode: Mode) -> Expr {
+        let span = value.span;
+        let call = self.call_at(name, &[ty], vec![value, Expr::int(mode as i64, span)], span);
+        call.unwrap_or_else(|fault| self.fail(fault))
+    }
+
+    /// How one of the engine's types is stored. A container of our own types is stored by its parts.
+    pub(crate) fn engine_structure(&mut self, ty: Ty) -> Option<Structure> {
+        if ty == Ty::ANY {
+            return self.world.options.engine.then_some(Structure::Engine(EngineType::Variant));
+        }
+        self.godot_sort(ty)?;
+        let container = self.container(ty).filter(|found| {
+            [found.key, found.element].iter().any(|&part| !self.is_wholly_engines(part))
+        });
+        Some(match container {
+            Some(found) if found.is_keyed() => {
+                Structure::Map { key: found.key, value: found.element, keeps_order: true }
+            }
+            Some(found) => Structure::List(found.element),
+            None => Structure::Engine(self.exact_type(ty)?),
+        })
+    }
+
+    /// Whether the engine itself holds a container to this type of element. It does not type
+    /// containers inside containers.
+    fn is_wholly_engines(&mut self, element: Ty) -> bool {
+        self.exact_type(element).is_some_and(|ty| EngineType::from(ty.as_element()) == ty)
+    }
+
+    /// What a type is, if its values mean nothing outside this process.
+    pub(crate) fn engine_transience(&mut self, ty: EngineType) -> Option<&'static str> {
+        match ty {
+            EngineType::Builtin(VariantType::Callable) => Some("a function"),
+            EngineType::Builtin(VariantType::Signal | VariantType::Rid) => {
+                Some("good only while the game runs")
+            }
+            EngineType::Object(object) => {
+                let class = self.native_class(object.class);
+                let may_be_resource = class.inherits("Resource")
+                    || object.script.is_none() && matches!(class.name, "Object" | "RefCounted");
+                let what =
+                    if class.inherits("Script") { "code" } else { "an object and no resource" };
+                (!may_be_resource || class.inherits("Script")).then_some(what)
+            }
+            EngineType::TypedArray(element) => self.engine_transience(element.into()),
+            EngineType::TypedDictionary(key, value) => {
+                self.engine_transience(key.into()).or_else(|| self.engine_transience(value.into()))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn engine_put(&mut self, value: Expr, tape: &Expr, depth: &Expr) -> Res<Expr> {
+        let (structure, span) = (self.engine_structure(value.ty), tape.span);
+        let (name, types) = match structure {
+            Some(Structure::Engine(leaf)) => {
+                let (params, value) = (vec![TAPE, EngineType::INT, leaf], self.crossing(value));
+                let op = HostOp { action: Action::PutLeaf, params, result: EngineType::Void };
+                return Ok(operation(op, vec![tape.clone(), depth.clone(), value], Ty::NIL, span));
+            }
+            Some(list @ Structure::List(_)) => ("put-array*", list.parts()),
+            map => ("put-dictionary*", map.iter().flat_map(Structure::parts).collect()),
+        };
+        self.call_at(name, &types, vec![value, tape.clone(), depth.clone()], span)
+    }
+
+    pub(crate) fn engine_take(&mut self, ty: Ty, tape: &Expr) -> Res<Expr> {
+        let (name, types) = match self.engine_structure(ty) {
+            Some(Structure::Engine(result)) => {
+                let op = HostOp { action: Action::TakeLeaf, params: vec![TAPE], result };
+                let leaf = if ty == Ty::ANY { self.variant_type() } else { ty };
+                return Ok(self.unpack(operation(op, vec![tape.clone()], leaf, tape.span), ty));
+            }
+            Some(list @ Structure::List(_)) => ("take-array*", list.parts()),
+            map => ("take-dictionary*", map.iter().flat_map(Structure::parts).collect()),
+        };
+        self.call_at(name, &types, vec![tape.clone()], tape.span)
+    }
+
+    /// The library's `(tape->data* tape)` and `(data->tape* data schema mode)`.
+    pub(crate) fn tape_primitive(&mut self, args: &[Form], span: Span) -> Res<Expr> {
+        let (tape, variant) = (self.library_type("Tape*", &[], span)?, self.variant_type());
+        let (action, params, result) = match args {
+            [_] => (Action::EncodeTape, vec![tape], variant),
+            _ => (Action::DecodeTape, vec![variant, Ty::INT, Ty::INT], tape),
+        };
+        let args = args.iter().zip(&params).map(|(arg, &ty)| self.check(arg, ty)).collect();
+        let mut exact = |ty| self.exact_type(ty).unwrap_or(TAPE);
+        let params = params.into_iter().map(&mut exact).collect();
+        Ok(operation(HostOp { action, params, result: exact(result) }, args, result, span))
+    }
+}

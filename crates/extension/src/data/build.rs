@@ -1,0 +1,99 @@
+//! Makes the dictionaries and arrays that stand for a value of Turmeric's.
+
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, SOME, Schema};
+use turmeric_engine_api::data::{data_type, leaf_type};
+use turmeric_engine_api::{EngineType, VariantType};
+
+use super::{data_of, exact_text, filled, filled_dictionary, variant_of};
+use crate::engine::{containers, variant};
+use crate::values::Shape;
+
+pub struct Variants {
+    schema: &'static Schema,
+    mode: Mode,
+    /// Every struct of a vector then shares its keys' strings.
+    names: FxHashMap<&'static str, Variant>,
+}
+
+impl Variants {
+    pub fn new(schema: &'static Schema, mode: Mode) -> Self {
+        Self { schema, mode, names: FxHashMap::default() }
+    }
+
+    fn empty(&self, part: Part) -> Variant {
+        Shape::of(data_type(self.schema, part, self.mode)).zero()
+    }
+
+    fn kept_name(&mut self, name: &'static str) -> &Variant {
+        self.names.entry(name).or_insert_with(|| variant::from_text(name))
+    }
+}
+
+impl Builder for Variants {
+    type Value = Variant;
+
+    fn leaf(&mut self, node: &Node, data: &Data) -> Result<Variant, Flaw> {
+        let value = match data {
+            Data::Text(text) if !self.mode.shares() => exact_text(text)?,
+            _ => variant_of(data),
+        };
+        let name =
+            (*node == Node::Symbol).then(|| variant::convert(&value, VariantType::StringName));
+        Ok(name.flatten().unwrap_or(value))
+    }
+
+    fn name(&mut self, name: &'static str) -> Variant {
+        self.kept_name(name).clone()
+    }
+
+    fn record(&mut self, fields: Vec<(&'static str, Variant)>) -> Variant {
+        let mut dictionary = variant::empty(VariantType::Dictionary);
+        for (name, value) in fields {
+            variant::set_keyed(&mut dictionary, self.kept_name(name), &value);
+        }
+        dictionary
+    }
+
+    fn list(&mut self, part: Option<(Part, &Node)>, items: Vec<Variant>) -> Variant {
+        let array = part.map_or_else(|| variant::empty(VariantType::Array), |it| self.empty(it.0));
+        // A typed array refuses a freed object, and its place must stay.
+        let is_freed =
+            |item: &Variant| variant::has_type(item, VariantType::Object) && !item.booleanize();
+        filled(
+            array,
+            items.into_iter().map(|item| if is_freed(&item) { variant::nil() } else { item }),
+        )
+    }
+
+    fn map(
+        &mut self,
+        part: (Part, &Node),
+        entries: Vec<(Variant, Variant)>,
+    ) -> Result<Variant, Flaw> {
+        filled_dictionary(self.empty(part.0), entries)
+    }
+
+    fn needs_wrapping(&mut self, node: &Node, value: &Variant) -> bool {
+        // An option of an object is the object or null, so that it can be typed as the object.
+        if self.mode.shares() && matches!(leaf_type(node), Some(EngineType::Object(_))) {
+            return false;
+        }
+        match variant::type_of(value) {
+            VariantType::Dictionary if containers::length(value) == 1 => {
+                variant::get_keyed(value, self.kept_name(SOME)).is_some()
+            }
+            ty => ty == VariantType::Nil,
+        }
+    }
+
+    fn is_bare(&mut self, node: &Node, _value: &Variant) -> bool {
+        let is_distinct = |ty: EngineType| ty.variant_type().is_flat();
+        node.is_bare_member() || *node == Node::Symbol || leaf_type(node).is_some_and(is_distinct)
+    }
+
+    fn describe_key(&mut self, key: &Variant) -> String {
+        data_of(key.clone()).describe_key()
+    }
+}
