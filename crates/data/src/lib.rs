@@ -14,6 +14,7 @@
 
 mod decode;
 mod encode;
+pub mod file;
 mod flaw;
 pub mod json;
 pub mod limits;

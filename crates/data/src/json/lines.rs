@@ -44,7 +44,9 @@ impl<'de> DeserializeSeed<'de> for Search<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
-        reader.deserialize_any(self)
+        // Refused unopened, a container has the line of its own bracket and not of its first part.
+        let has_arrived = self.steps.is_empty() && self.side.is_none();
+        if has_arrived { reader.deserialize_unit(self) } else { reader.deserialize_any(self) }
     }
 }
 
