@@ -145,6 +145,8 @@ impl Definitions for Checker<'_> {
     fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)> {
         let (mut def, mut type_args) =
             (self.real_function(callee.id.into()), callee.type_args.clone());
+        let storable = self.check_stored_types(def, &type_args, call);
+        self.reported(storable)?;
         if self.world[def].kind == DefKind::Method {
             let resolved = self.resolve_method(def, &type_args, call);
             (def, type_args) = self.reported(resolved)?;

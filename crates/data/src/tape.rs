@@ -103,6 +103,12 @@ impl Tape {
         self.cursor
     }
 
+    /// Goes back to a value that has been taken. Gives false if that took its default instead.
+    pub fn rewind(&mut self, position: usize) -> bool {
+        self.cursor = position;
+        matches!(self.items.get(position), Some(Some(_)))
+    }
+
     /// Makes a value that has been taken the one that a failure would be about.
     pub fn focus_on(&mut self, position: usize) {
         self.focus = position;

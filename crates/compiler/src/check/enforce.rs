@@ -64,9 +64,19 @@ impl Checker<'_> {
 
     /// Whether a value meets a refinement.
     pub(crate) fn satisfies(&mut self, value: Expr, refinement: &Refinement) -> Res<Expr> {
+        let site = Site::at(value.span);
+        self.satisfies_at(value, refinement, &site)
+    }
+
+    pub(super) fn satisfies_at(
+        &mut self,
+        value: Expr,
+        refinement: &Refinement,
+        site: &Site,
+    ) -> Res<Expr> {
         let span = value.span;
         let verdict = self.temporary(Ty::BOOL, true, span);
-        let site = Site { verdict: Some(verdict), ..Site::at(span) };
+        let site = Site { verdict: Some(verdict), ..site.clone() };
         let checked = self.enforced(value, refinement, &site)?;
         let steps = vec![Expr::bind(verdict, Expr::bool(true, span)), checked];
         Ok(after(steps, self.read(verdict, span)))

@@ -49,6 +49,7 @@ const RESERVED: &[(&[&str], Check)] = &[
         let body = |ck: &mut Checker| ck.block(form.args, form.want, form.span);
         Ok(ck.in_frame(FrameKind::Apart("a `reset`"), Ty::NIL, body))
     }),
+    (&["%take"], |ck, form| ck.take_form(form)),
     (&["quasiquote", "unquote", "unquote-splicing"], |_, form| {
         Err(Diagnostic::error(form.span, "a template can stand only in a macro"))
     }),

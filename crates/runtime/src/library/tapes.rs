@@ -67,6 +67,9 @@ fn register_reading(natives: &mut Natives) {
     natives.add("tape-focus!", |tape: &SharedTape, position: i64| {
         tape.lock().focus_on(position as usize)
     });
+    natives.add("tape-rewind!", |tape: &SharedTape, position: i64| {
+        tape.lock().rewind(position as usize)
+    });
     natives.add("tape-checks?", |tape: &SharedTape| tape.lock().mode != Mode::Stored);
     natives.add("tape-failure", |tape: &SharedTape, message: &str, source: &str| {
         with_line(&tape.lock().failure(message), source)

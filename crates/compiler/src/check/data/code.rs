@@ -6,8 +6,9 @@ use turmeric_syntax::Span;
 
 use super::Structure;
 use super::structure::Constructor;
-use crate::check::body::{after, discard};
+use crate::check::body::after;
 use crate::check::coerce::apply;
+use crate::check::enforce::Site;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::signature::Param;
 use crate::world::Namespace;
@@ -30,7 +31,12 @@ impl Checker<'_> {
         Ok(Expr::new(ExprKind::Call(callee, args), result, span))
     }
 
-    fn on_tape<const N: usize>(&mut self, name: &str, tape: &Expr, args: [Expr; N]) -> Expr {
+    pub(super) fn on_tape<const N: usize>(
+        &mut self,
+        name: &str,
+        tape: &Expr,
+        args: [Expr; N],
+    ) -> Expr {
         self.helper(name, std::iter::once(tape.clone()).chain(args), tape.span)
     }
 
@@ -43,7 +49,7 @@ impl Checker<'_> {
         self.call_at("put-value*", &[value.ty], vec![value, tape.clone(), depth.clone()], tape.span)
     }
 
-    fn take_part(&mut self, ty: Ty, tape: &Expr) -> Res<Expr> {
+    pub(super) fn take_part(&mut self, ty: Ty, tape: &Expr) -> Res<Expr> {
         self.call_at("take-value*", &[ty], vec![tape.clone()], tape.span)
     }
 
@@ -125,8 +131,8 @@ impl Checker<'_> {
                 let value = self.take_part(base, tape)?;
                 let value = self.hoist(value, &mut setup);
                 if let Some(refinement) = self.base_refinement(ty) {
-                    let check = self.enforce(value.clone(), Some(&refinement), &[]);
-                    setup.push(self.when_checking(tape, vec![discard(check)]));
+                    let site = Site::at(span);
+                    setup.push(self.check_taken(&value, &refinement, &site, tape, &start)?);
                 }
                 let value = self.owned(apply(Intrinsic::Relabel, value, ty));
                 return Ok(after(setup, value));
@@ -203,10 +209,15 @@ impl Checker<'_> {
             setup.push(Expr::bind(local, self.take_field(constructor, field, tape)?));
             locals.push((field.name, local));
         }
-        for (local, refinement, position) in refined {
-            let focus = self.on_tape("tape-focus!", tape, [position]);
-            let check = self.enforce(self.read(local, span), Some(refinement), &locals);
-            setup.push(self.when_checking(tape, vec![focus, discard(check)]));
+        let site = Site { neighbours: locals.clone(), ..Site::at(span) };
+        for (local, refinement, start) in refined {
+            setup.push(self.check_taken(
+                &self.read(local, span),
+                refinement,
+                &site,
+                tape,
+                &start,
+            )?);
         }
         let fields = locals.iter().map(|&(_, local)| self.read(local, span)).collect();
         let value = self.owned(Expr::new(ExprKind::Construct(index, fields), ty, span));
@@ -222,7 +233,7 @@ impl Checker<'_> {
         Ok(Expr::branch(is_absent, default, stored, field.ty, tape.span))
     }
 
-    fn when_checking(&mut self, tape: &Expr, steps: Vec<Expr>) -> Expr {
+    pub(super) fn when_checking(&mut self, tape: &Expr, steps: Vec<Expr>) -> Expr {
         let (checks, nil) = (self.on_tape("tape-checks?", tape, []), Expr::nil(tape.span));
         Expr::branch(checks, after(steps, nil.clone()), nil, Ty::NIL, tape.span)
     }

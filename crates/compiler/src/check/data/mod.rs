@@ -2,6 +2,7 @@
 //! their values on a tape and takes them off. `std/data.tur` has the rest.
 
 mod code;
+mod refined;
 mod schema;
 mod structure;
 
@@ -9,8 +10,8 @@ pub(crate) use structure::Structure;
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
-use crate::checker::Checker;
-use crate::world::{DefId, ModuleId};
+use crate::checker::{Checker, Res};
+use crate::world::{DefId, DefKind, ModuleId};
 
 impl Checker<'_> {
     /// Whether this is one of the two classes whose instances the compiler supplies.
@@ -27,6 +28,20 @@ impl Checker<'_> {
         {
             self.report(unstorable(cause, span));
         }
+    }
+
+    /// Checks the types that a call stores, now that generic code around it has been specialised.
+    pub(crate) fn check_stored_types(&mut self, def: DefId, types: &[Ty], call: Span) -> Res<()> {
+        let is_generic = self.world[def].module == ModuleId::LIBRARY && !types.is_empty();
+        let signature = is_generic.then(|| self.signature(def)).flatten();
+        for constraint in signature.iter().flat_map(|it| &it.constraints) {
+            let is_storable = self.world[constraint.class].name == "Storable";
+            if is_storable && self.world[def].kind != DefKind::Method {
+                let ty = self.types.substitute(constraint.args[0], types);
+                self.check_storable(ty).map_err(|cause| unstorable(cause, call))?;
+            }
+        }
+        Ok(())
     }
 
     /// The function of one of those classes' methods at a concrete type.

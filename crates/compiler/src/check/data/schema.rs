@@ -55,7 +55,7 @@ impl Checker<'_> {
             if position == limits::STORED_TYPES || self.types.size(part) > limits::STORED_TYPE_SIZE
             {
                 return Err(format!(
-                    "a `{}` cannot be stored: it leads to more than {} types, or to ever larger ones",
+                    "`{}` cannot be stored: it leads to more than {} types, or to ever larger ones",
                     self.show(ty),
                     limits::STORED_TYPES
                 ));
@@ -138,9 +138,9 @@ impl Checker<'_> {
             inner = outer;
         }
         match position {
-            0 => format!("a `{whole}` cannot be stored: it is {what}"),
+            0 => format!("`{whole}` cannot be stored: it is {what}"),
             _ => format!(
-                "a `{whole}` cannot be stored: the `{part}`{} is {what}",
+                "`{whole}` cannot be stored: the `{part}`{} is {what}",
                 field.unwrap_or_else(|| " in it".into())
             ),
         }
