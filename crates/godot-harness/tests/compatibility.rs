@@ -1,6 +1,6 @@
-//! Runs `tests/compatibility`, a project that no change may break or edit.
+//! Runs `tests/compatibility` and `tests/released_files`, projects that no change may break or edit.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use godot_harness::{Export, Project};
 
 #[test]
@@ -15,5 +15,12 @@ fn a_project_of_the_first_version_still_works() -> Result<()> {
     ] {
         run.expect(&expected).run()?;
     }
+    Ok(())
+}
+
+#[test]
+fn files_that_the_first_version_stored_open_whole() -> Result<()> {
+    let output = Project::copy("tests/released_files")?.script("res://read.gd").run()?;
+    ensure!(output.text.matches(": whole\n").count() == 9, "{}", output.text);
     Ok(())
 }
