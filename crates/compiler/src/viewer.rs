@@ -86,15 +86,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The tree of a value that is not the engine's, or else null.
-    pub(crate) fn own_tree(&mut self, value: Expr) -> Res<Expr> {
-        let span = value.span;
-        match self.engine_value(value) {
-            Ok(_) => Ok(self.pack_variant(Expr::nil(span))),
-            Err(own) => self.viewed(own),
-        }
-    }
-
     /// A value as a Variant if the engine can show all of it. Otherwise it is given back.
     fn engine_value(&mut self, value: Expr) -> Result<Expr, Expr> {
         let (ty, span) = (value.ty, value.span);

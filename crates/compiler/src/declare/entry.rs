@@ -98,7 +98,7 @@ impl Checker<'_> {
         self.call_library("println", vec![Arg::Done(value)], span)
     }
 
-    /// Prints a value and gives its tree, or null if it has no parts of Turmeric's own.
+    /// Prints a value, and gives it as the debugger's tree.
     fn printed_and_viewed(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
         let span = value.span;
         if [Ty::NIL, Ty::NEVER, Ty::ERROR].contains(&ty) {
@@ -106,7 +106,7 @@ impl Checker<'_> {
         }
         let local = self.temporary(ty, false, span);
         let steps = vec![Expr::bind(local, value), self.printed(self.read(local, span), ty)?];
-        let tree = self.own_tree(self.read(local, span))?;
+        let tree = self.helper("view-tree*", [self.read(local, span)], span);
         Ok(after(steps, tree))
     }
 

@@ -42,13 +42,16 @@ impl Transcript {
             self.unfolded.insert(path);
         }
         let Some(mut bar) = self.label.get_v_scroll_bar() else { return };
-        let scrolled = bar.get_value();
+        let (scrolled, height) = (bar.get_value(), self.label.get_content_height());
+        let is_at_end = scrolled + bar.get_page() >= bar.get_max() - 1.0;
         self.label.set_scroll_follow(false);
         self.label.clear();
         (0..self.lines.len()).for_each(|index| self.write(index));
         // Measuring lays the text out, and so gives the bar its new range.
-        self.label.get_content_height();
-        bar.set_value(scrolled);
+        let growth = f64::from(self.label.get_content_height() - height);
+        // What unfolds at the end would be out of sight. Half a view leaves its own line in sight.
+        let shift = if is_at_end { growth.clamp(0.0, bar.get_page() / 2.0) } else { 0.0 };
+        bar.set_value(scrolled + shift);
     }
 
     fn write(&self, index: usize) {

@@ -63,6 +63,18 @@ impl TurmericCells {
         self.folds.borrow_mut().insert(name.into(), is_unfolded);
     }
 
+    /// Has the folds and pages within a collection's elements follow them to their new indices.
+    pub fn follow(&self, collection: &str, new_index: impl Fn(usize) -> Option<usize>) {
+        let prefix = format!("{collection}/");
+        let renamed = |name: String| {
+            let Some(within) = name.strip_prefix(&prefix) else { return Some(name) };
+            let (index, rest) = within.split_at(within.find('/').unwrap_or(within.len()));
+            Some(format!("{prefix}{}{rest}", new_index(index.parse().ok()?)?))
+        };
+        rename(&self.folds, renamed);
+        rename(&self.pages, renamed);
+    }
+
     pub fn page(&self, name: &str) -> usize {
         self.pages.borrow().get(name).copied().unwrap_or(0)
     }
@@ -70,6 +82,11 @@ impl TurmericCells {
     pub fn turn_to(&self, name: &str, page: usize) {
         self.pages.borrow_mut().insert(name.into(), page);
     }
+}
+
+fn rename<T>(map: &RefCell<FxHashMap<String, T>>, renamed: impl Fn(String) -> Option<String>) {
+    let old = map.take().into_iter();
+    map.replace(old.filter_map(|(name, value)| Some((renamed(name)?, value))).collect());
 }
 
 type Key = (InstanceId, String);

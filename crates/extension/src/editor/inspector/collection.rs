@@ -125,12 +125,13 @@ impl Slot {
             });
         self.rows = show(if is_kept { &old } else { &[] });
         if !is_kept {
-            self.arrange(owner, is_shared, position);
+            let is_ordered = matches!(place.part.layout(), Layout::List(_));
+            self.arrange(owner, is_shared, is_ordered, position);
         }
     }
 
     /// Lays out new rows. A small key is `shared`: it takes the place of its value's label.
-    fn arrange(&mut self, owner: &Rc<Row>, is_shared: bool, position: usize) {
+    fn arrange(&mut self, owner: &Rc<Row>, is_shared: bool, is_ordered: bool, position: usize) {
         let controls = self.column.get_children();
         controls
             .iter_shared()
@@ -138,7 +139,9 @@ impl Slot {
             .for_each(|old| widgets::discard(&old));
         let Some(main) = self.rows.get(is_shared as usize) else { return };
         let Flanked { outer, mut before, mut after } = Flanked::new(&main.frame);
-        before.add_child(&handle(owner, &self.column, position));
+        if is_ordered {
+            before.add_child(&handle(owner, &self.column, position));
+        }
         if is_shared {
             before.set_h_size_flags(SizeFlags::EXPAND_FILL);
             before.add_child(&self.rows[0].frame);
@@ -153,7 +156,10 @@ impl Slot {
         widgets::listen(&remove, "pressed", owner, move |owner, _| {
             edit(owner, |editing, place, entries| {
                 let index = first_shown(editing, place) + position;
-                (index < entries.len()).then(|| drop(entries.remove(index)))
+                (index < entries.len()).then(|| entries.remove(index))?;
+                let new_index = |old| (old != index).then(|| old - usize::from(old > index));
+                editing.cells.get().follow(&place.name, new_index);
+                Some(())
             });
         });
         after.add_child(&remove);
@@ -279,6 +285,10 @@ fn move_element(
     let (from, to) = (first + from, (first as i64 + to).clamp(0, last as i64) as usize);
     let moved = (from != to && from <= last).then(|| entries.remove(from))?;
     entries.insert(to, moved);
+    editing.cells.get().follow(&place.name, |old| {
+        let closed_up = old - usize::from(old > from);
+        Some(if old == from { to } else { closed_up + usize::from(closed_up >= to) })
+    });
     editing.cells.get().turn_to(&place.name, to / page_length());
     Some(())
 }

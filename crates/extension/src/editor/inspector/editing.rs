@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use godot::classes::EditorProperty;
+use godot::classes::{EditorInterface, EditorProperty};
 use godot::prelude::*;
 use turmeric_engine_api::{Layout, Property};
 
 use super::cells::Cells;
 use super::place::{self, Duplicate, Place, Step};
 use super::row::{Row, Title};
-use super::{fitting, reverting, widgets};
+use super::{fitting, reverting, together, widgets};
 use crate::engine::containers::are_equal;
 
 pub struct Editing {
@@ -76,11 +76,20 @@ impl Editing {
             });
             widgets::connect(&inspector, "property_selected", &deselect);
         }
+        // The inspector refreshes its rows only after the steps that it has made itself.
+        let history = EditorInterface::singleton().get_editor_undo_redo();
+        if let Some(history) = history.filter(|_| editing.together().is_some()) {
+            widgets::connect(&history, "version_changed", &frame.callable("update_property"));
+        }
         Some(editing)
     }
 
     fn owner(&self) -> Option<Gd<Object>> {
         Gd::try_from_instance_id(self.owner).ok()
+    }
+
+    fn together(&self) -> Option<Vec<Gd<Object>>> {
+        together::nodes(&self.owner()?)
     }
 
     fn whole(&self) -> Place {
@@ -156,10 +165,16 @@ impl Editing {
     }
 
     fn store(&self, path: &[Step], value: Variant, is_changing: bool) {
-        match self.replaced(&self.whole(), path, value) {
+        match self.replaced(&self.whole(), path, value.clone()) {
             Some(Ok(whole)) => {
                 self.draft.take();
-                self.commit(whole, is_changing);
+                match self.together().filter(|_| !path.is_empty()) {
+                    Some(nodes) => {
+                        together::change(&nodes, &self.export, &self.whole(), path, &value);
+                    }
+                    None => self.tell(&whole, is_changing),
+                }
+                self.note(whole);
             }
             Some(Err(Duplicate { depth, key })) => {
                 widgets::warn(&format!(
@@ -184,54 +199,31 @@ impl Editing {
         Some(part.and_then(|part| place.with(step, part)))
     }
 
-    fn commit(&self, value: Variant, is_changing: bool) {
+    fn tell(&self, value: &Variant, is_changing: bool) {
         let (name, field) = (StringName::from(self.export.name.as_str()), StringName::default());
         for listener in &self.listeners {
-            listener.call(vslice![name, value, field, is_changing]);
+            listener.call(vslice![name, *value, field, is_changing]);
         }
-        let (given, stored) =
-            (Place { value, ..self.whole() }, Place { value: self.stored(), ..self.whole() });
+    }
+
+    /// Takes what the owner has made of a value that it was given.
+    fn note(&self, value: Variant) {
+        let (given, stored) = (Place { value, ..self.whole() }, self.stored());
         let has_keys = self
             .export
             .whole
             .layouts()
             .any(|layout| matches!(layout, Layout::Set(_) | Layout::Map(..)));
-        let is_echo = has_keys && self.is_rearranged(&given, &stored);
-        self.echo.replace(is_echo.then(|| stored.value.hash_u32()));
-        self.whole.replace(if is_echo { given } else { stored });
-    }
-
-    /// Whether two values differ at most in the order of their maps and sets.
-    fn is_rearranged(&self, first: &Place, second: &Place) -> bool {
-        let same_at = |ours, theirs| {
-            let parts = first.enter(&self.export, ours).zip(second.enter(&self.export, theirs));
-            parts.is_some_and(|(first, second)| self.is_rearranged(&first, &second))
-        };
-        match first.part.layout() {
-            _ if are_equal(&first.value, &second.value) => true,
-            _ if first.len() != second.len() => false,
-            Layout::Leaf(_) => false,
-            Layout::Set(_) => {
-                let [first, second] =
-                    [first, second].map(|set| place::dictionary(place::entries(&set.value)));
-                are_equal(&first, &second)
-            }
-            Layout::Map(..) => (0..).zip(place::entries(&first.value)).all(|(index, (key, _))| {
-                let found = place::position(&second.value, &key);
-                found.is_some_and(|found| same_at(Step::Value(index), Step::Value(found)))
-            }),
-            _ => {
-                fitting::misfit(first).is_none()
-                    && first.steps().into_iter().all(|step| same_at(step, step))
-            }
-        }
+        let is_echo = has_keys && given.is_rearranged(&self.export, &stored);
+        self.echo.replace(is_echo.then(|| stored.hash_u32()));
+        self.whole.replace(if is_echo { given } else { Place { value: stored, ..given } });
     }
 
     /// Lets the scene show a value that is only being tried out. There is no step to undo.
     pub fn preview(&self, path: &[Step], value: &Variant) {
         let is_key = path.iter().any(|step| matches!(step, Step::Key(_)));
-        if let (Some(Ok(whole)), Some(mut owner), false) =
-            (self.replaced(&self.whole(), path, value.clone()), self.owner(), is_key)
+        if let Some(mut owner) = self.owner().filter(|_| !is_key && self.together().is_none())
+            && let Some(Ok(whole)) = self.replaced(&self.whole(), path, value.clone())
         {
             owner.set(self.export.name.as_str(), &whole);
         }
@@ -240,12 +232,13 @@ impl Editing {
     /// Makes a row the one that Copy and Paste mean. The inspector knows only the frame, so that is
     /// reported as selected, which clears the selection of other properties.
     pub fn select(&self, row: Option<Gd<EditorProperty>>) {
+        let old = self.selected.take();
         if row.is_some() {
             let (mut frame, name) = (self.frame.clone(), self.export.name.as_str());
             frame.emit_signal("selected", vslice![name, -1]);
             frame.deselect();
         }
-        let old = self.selected.replace(row.clone());
+        self.selected.replace(row.clone());
         if let Some(mut old) =
             old.filter(Gd::is_instance_valid).filter(|old| Some(old) != row.as_ref())
         {

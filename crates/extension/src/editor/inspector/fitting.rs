@@ -59,8 +59,7 @@ pub fn flaw(property: &Property, place: &Place) -> Option<String> {
     if let Some(cause) = misfit(place).or_else(|| own_flaw(place)) {
         return Some(format!("{}: {cause}", place.name));
     }
-    let mut parts = place.steps().into_iter().filter_map(|step| place.enter(property, step));
-    parts.find_map(|part| flaw(property, &part))
+    place.parts(property).find_map(|part| flaw(property, &part))
 }
 
 fn own_flaw(place: &Place) -> Option<String> {

@@ -17,12 +17,11 @@ mod property;
 mod reverting;
 mod row;
 mod summary;
+mod together;
 mod variables;
 mod widgets;
 
-use godot::classes::{
-    EditorInspectorPlugin, EditorInterface, EditorPlugin, IEditorInspectorPlugin, IEditorPlugin,
-};
+use godot::classes::{EditorInspectorPlugin, EditorPlugin, IEditorInspectorPlugin, IEditorPlugin};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use turmeric_engine_api::Property;
@@ -88,11 +87,7 @@ impl IEditorInspectorPlugin for TurmericRows {
 
 /// The objects that an inspected one stands for: itself, or the nodes that are selected together.
 fn edited(object: &Gd<Object>) -> Vec<Gd<Object>> {
-    match EditorInterface::singleton().get_selection().filter(|_| object.is_class("MultiNodeEdit"))
-    {
-        Some(selection) => selection.get_selected_nodes().iter_shared().map(Gd::upcast).collect(),
-        None => vec![object.clone()],
-    }
+    together::nodes(object).unwrap_or_else(|| vec![object.clone()])
 }
 
 /// An export for which Godot has no fitting editor.

@@ -56,6 +56,23 @@ pub fn leaf_of(part: &Part) -> Option<Leaf> {
 impl Place {
     /// `None` if the value has no such part. A struct that lacks a field shows that field's default.
     pub fn enter(&self, property: &Property, step: Step) -> Option<Self> {
+        self.enter_by(property, step, &self.keys())
+    }
+
+    /// All the parts directly within a value that has the form of its type.
+    pub fn parts(&self, property: &Property) -> impl Iterator<Item = Self> {
+        let keys = self.keys();
+        self.steps().into_iter().filter_map(move |step| self.enter_by(property, step, &keys))
+    }
+
+    fn keys(&self) -> Variant {
+        match self.part.layout() {
+            Layout::Map(..) | Layout::Set(_) => keys(&self.value),
+            _ => Variant::nil(),
+        }
+    }
+
+    fn enter_by(&self, property: &Property, step: Step, keys: &Variant) -> Option<Self> {
         let (part, name) = self.part_at(step)?;
         let default = || match (self.part.layout(), step) {
             (Layout::Struct(members) | Layout::Tuple(members), Step::Member(index)) => {
@@ -64,13 +81,11 @@ impl Place {
             (_, Step::Case(_) | Step::Held) => Some(parts::default_of(property, &part)),
             _ => None,
         };
-        let found = within(&self.value, &self.part, step);
-        let value = found.or_else(|| default().filter(|_| matches!(step, Step::Member(_))))?;
-        let revert = self.revert.as_ref().and_then(|revert| match step {
-            Step::Key(_) => None,
-            Step::Value(index) => entry(revert, &key_at(&self.value, index)?),
-            _ => within(revert, &self.part, step),
-        });
+        let within = |value: &Variant| within(value, &self.part, step, keys);
+        let value = within(&self.value)
+            .or_else(|| default().filter(|_| matches!(step, Step::Member(_))))?;
+        let revert =
+            self.revert.as_ref().filter(|_| !matches!(step, Step::Key(_))).and_then(within);
         Some(Self {
             path: [&self.path[..], &[step]].concat(),
             name: format!("{}/{name}", self.name),
@@ -124,7 +139,7 @@ impl Place {
                 entries[index].0 = new;
                 dictionary(entries)
             }
-            (_, Step::Value(index)) => put(key_at(&self.value, index).unwrap_or_default()),
+            (_, Step::Value(index)) => put(element(&self.keys(), index).unwrap_or_default()),
             (_, Step::Member(index) | Step::Element(index) | Step::Key(index)) => {
                 put((index as i64).to_variant())
             }
@@ -154,6 +169,36 @@ impl Place {
         containers::length(&self.value) as usize
     }
 
+    /// Whether two values differ at most in the order of their maps and sets.
+    pub fn is_rearranged(&self, property: &Property, other: &Variant) -> bool {
+        let same_at = |part: Self| {
+            let step = part.path.last().copied();
+            let theirs = step.and_then(|step| within(other, &self.part, step, &Variant::nil()));
+            theirs.is_some_and(|theirs| part.is_rearranged(property, &theirs))
+        };
+        match self.part.layout() {
+            _ if containers::are_equal(&self.value, other) => true,
+            _ if self.value.get_type() != other.get_type() => false,
+            _ if self.len() != containers::length(other) as usize => false,
+            Layout::Leaf(_) => false,
+            Layout::Set(_) => {
+                let [ours, theirs] = [&self.value, other].map(|set| dictionary(entries(set)));
+                containers::are_equal(&ours, &theirs)
+            }
+            Layout::Map(..) => {
+                let parts = Vec::from_iter(self.parts(property));
+                parts.as_chunks().0.iter().all(|[key, value]| {
+                    let theirs = entry(other, &key.value);
+                    theirs.is_some_and(|theirs| value.is_rearranged(property, &theirs))
+                })
+            }
+            _ => {
+                let mut parts = self.parts(property).peekable();
+                parts.peek().is_some() && parts.all(same_at)
+            }
+        }
+    }
+
     /// The entries of a struct's dictionary that name no field.
     pub fn strays(&self) -> Vec<(Variant, Variant)> {
         let Layout::Struct(members) = self.part.layout() else { return vec![] };
@@ -165,7 +210,8 @@ impl Place {
     }
 }
 
-fn within(value: &Variant, part: &Part, step: Step) -> Option<Variant> {
+/// The index of a step into a map or a set is one among `keys`.
+fn within(value: &Variant, part: &Part, step: Step, keys: &Variant) -> Option<Variant> {
     match (part.layout(), step) {
         (Layout::Struct(members), Step::Member(index)) => {
             entry(value, &stored_name(value, &members[index]))
@@ -175,8 +221,8 @@ fn within(value: &Variant, part: &Part, step: Step) -> Option<Variant> {
         }
         (_, Step::Case(_)) => None,
         (_, Step::Held) => parts::split_option(value),
-        (_, Step::Key(index)) => key_at(value, index),
-        (_, Step::Value(index)) => entry(value, &key_at(value, index)?),
+        (_, Step::Key(index)) => element(keys, index),
+        (_, Step::Value(index)) => entry(value, &element(keys, index)?),
         (_, Step::Member(index) | Step::Element(index)) => element(value, index),
     }
 }
@@ -212,10 +258,6 @@ fn keys(value: &Variant) -> Variant {
 
 pub fn position(collection: &Variant, key: &Variant) -> Option<usize> {
     ask(&keys(collection), "find", &[key]).try_to::<i64>().ok()?.try_into().ok()
-}
-
-fn key_at(value: &Variant, index: usize) -> Option<Variant> {
-    element(&keys(value), index)
 }
 
 /// A dictionary's entries, or an array's elements, each beside null.

@@ -256,13 +256,14 @@ impl Row {
                 return header;
             }
         }
-        let mut button = widgets::fold_button();
-        if matches!(shown.layout(), Layout::Sum(_)) {
+        let mut button = if matches!(shown.layout(), Layout::Sum(_)) {
             line.add_child(&*header.choice.insert(self.make_choice(&shown)));
             frame.add_focusable(header.choice.as_ref());
-            button = widgets::icon_button("GuiTreeArrowDown", "Fold or unfold the fields");
-            button.set_toggle_mode(true);
-        }
+            widgets::icon_button("GuiTreeArrowDown", "Fold or unfold the fields")
+        } else {
+            widgets::fold_button()
+        };
+        button.set_toggle_mode(true);
         self.on(&button, "toggled", |editing, place, arguments| {
             editing.cells.get().unfold(&place.name, arguments[0].booleanize());
             editing.refresh_soon();
@@ -387,7 +388,7 @@ impl Row {
             self.close();
         }
         let (drawer, mut body) = self.body.take().unwrap_or_else(|| {
-            let drawer = Drawer::open(&self.frame);
+            let drawer = Drawer::open(&self.frame, self.place.borrow().path.len());
             let body = match is_collection {
                 true => Body::Collection(Collection::new(self, &drawer.column, &listed.part)),
                 false => Body::Fields(Fields::new(&drawer.column)),

@@ -11,9 +11,7 @@ pub fn of(editing: &Editing, place: &Place) -> String {
     let name = |part: &turmeric_engine_api::Part| {
         part.title().trim_start_matches('(').split(' ').next().unwrap_or_default().to_owned()
     };
-    let (title, parts) = (name(&place.part), || {
-        place.steps().into_iter().filter_map(|step| editing.enter(place, step))
-    });
+    let (title, parts) = (name(&place.part), || place.parts(&editing.export));
     match place.part.layout() {
         Layout::List(element) | Layout::Set(element) => {
             format!("{title} of {} ({})", name(&place.part.at(*element)), place.len())

@@ -94,7 +94,7 @@ impl BranchRow {
         if self.branch.parts.is_empty() || self.cells.get().is_unfolded(&self.name) != Some(true) {
             return;
         }
-        let mut drawer = Drawer::open(&self.frame);
+        let mut drawer = Drawer::open(&self.frame, 0);
         let mut pager = Pager::new(self, |row, page| {
             row.cells.get().turn_to(&row.name, page);
             row.show();

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use godot::classes::control::SizeFlags;
+use godot::classes::control::{MouseFilter, SizeFlags};
 use godot::classes::editor_toaster::Severity;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::{
     Button, Control, EditorInspector, EditorInterface, EditorProperty, HBoxContainer,
-    PanelContainer, Texture2D, VBoxContainer,
+    PanelContainer, StyleBox, Texture2D, VBoxContainer,
 };
 use godot::global::var_to_str;
 use godot::prelude::*;
@@ -18,6 +18,9 @@ use crate::editor::typing;
 
 /// The most characters of a value that a label shows.
 const LONGEST_TEXT: usize = 80;
+
+/// How many levels of nested resources the editor's theme has a colour for.
+const TINTS: usize = 16;
 
 pub fn connect<T: Inherits<Object>>(object: &Gd<T>, signal: &str, callable: &Callable) {
     typing::connect(&mut object.clone().upcast(), signal, callable);
@@ -144,31 +147,60 @@ pub fn column() -> Gd<VBoxContainer> {
 /// The bordered box beneath an unfolded row.
 pub struct Drawer {
     frame: Gd<EditorProperty>,
+    head: Gd<Node2D>,
     panel: Gd<PanelContainer>,
     pub column: Gd<VBoxContainer>,
 }
 
 impl Drawer {
-    pub fn open(frame: &Gd<EditorProperty>) -> Self {
+    /// It is tinted as that of a resource is, `depth` levels beneath a property.
+    pub fn open(frame: &Gd<EditorProperty>, depth: usize) -> Self {
         let (mut frame, mut panel, column) = (frame.clone(), PanelContainer::new_alloc(), column());
-        let has_border =
-            setting("interface/inspector/delimitate_all_container_and_resources").booleanize();
-        let style = if has_border { "sub_inspector_bg0" } else { "sub_inspector_bg_no_border" };
         let theme = EditorInterface::singleton().get_editor_theme();
-        if let Some(style) = theme.and_then(|theme| theme.get_stylebox(style, "EditorStyles")) {
+        let tinted = |style: &str| {
+            let style = format!("sub_inspector_{style}{}", (depth + 1).min(TINTS));
+            theme.as_ref()?.get_stylebox(&style, "EditorStyles")
+        };
+        if let Some(style) = tinted("bg") {
             panel.add_theme_stylebox_override("panel", &style);
         }
+        // A click must give the inspector the focus, or Ctrl+V would paste into the scene.
+        panel.set_mouse_filter(MouseFilter::PASS);
         panel.add_child(&column);
         frame.add_child(&panel);
         frame.set_bottom_editor(&panel);
-        Self { frame, panel, column }
+        let head = head(&frame, &panel, tinted("property_bg"));
+        Self { frame, head, panel, column }
     }
 
     pub fn close(mut self) {
         // The binding's method cannot be given null.
         self.frame.call("set_bottom_editor", &[Variant::nil()]);
+        self.head.hide();
+        self.head.queue_free();
         discard(&self.panel);
     }
+}
+
+/// Tints a row above its drawer. It is no control, since a row would lay that out as its editor.
+fn head(
+    frame: &Gd<EditorProperty>,
+    panel: &Gd<PanelContainer>,
+    style: Option<Gd<StyleBox>>,
+) -> Gd<Node2D> {
+    let mut head = Node2D::new_alloc();
+    head.set_draw_behind_parent(true);
+    let (mut canvas, drawer) = (head.clone(), panel.clone());
+    let draw = Callable::from_linked_fn("draw", panel, move |_| {
+        let size = Vector2::new(drawer.get_size().x, drawer.get_position().y);
+        style
+            .iter()
+            .for_each(|style| canvas.draw_style_box(style, Rect2::new(Vector2::ZERO, size)));
+    });
+    connect(&head, "draw", &draw);
+    connect(panel, "item_rect_changed", &head.callable("queue_redraw"));
+    frame.clone().add_child(&head);
+    head
 }
 
 /// Frees a control that may be in the midst of a signal.

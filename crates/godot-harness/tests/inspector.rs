@@ -1,0 +1,16 @@
+//! Turmeric's own types, edited in the real inspector on a virtual display. With `SCREENSHOTS` set
+//! to a folder, the editor leaves pictures there.
+
+use std::env;
+
+use anyhow::Result;
+use godot_harness::Project;
+
+#[test]
+fn values_are_edited_undone_reverted_pasted_saved_and_opened_again() -> Result<()> {
+    let project = Project::copy("tests/engine/inspector")?;
+    let editor = project.editor("res://driver.gd")?.windowed();
+    // The driver leaves the help cache that an editor with a window needs to start safely.
+    project.import()?;
+    editor.expect("`best.count` expected int").user_args(env::var_os("SCREENSHOTS")).run().map(drop)
+}
