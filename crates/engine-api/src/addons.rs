@@ -7,7 +7,11 @@ pub struct AddonClass {
     pub members: &'static [&'static str],
 }
 
-pub const ADDON_CLASSES: [AddonClass; 5] = [
+/// What the script of every `defformat` extends, and by which the project's are found.
+pub const FORMAT_RESOURCE: &str = "TurmericFormatResource";
+
+pub const ADDON_CLASSES: [AddonClass; 6] = [
+    AddonClass { name: FORMAT_RESOURCE, parent: "Resource", members: &[] },
     AddonClass { name: "TurmericScript", parent: "ScriptExtension", members: &["is_valid", "new"] },
     AddonClass {
         name: "ResourceFormat",

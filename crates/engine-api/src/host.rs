@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
 
-use crate::{EngineType, Name, ScriptRef, VariantType};
+use crate::{EngineType, FormatSpec, Name, ScriptRef, VariantType};
 
 /// An action at particular types. Its arguments are the registers of `params` in order, borrowed,
 /// and its result is the registers of `result`, owned.
@@ -137,6 +137,13 @@ pub enum Action {
     /// `(Variant int int) -> Tape`, given the numbers of a schema and a mode. Data that is not of
     /// the schema's type fails, naming the place.
     DecodeTape,
+    /// `() -> Variant`: one reading or one writing of a `defformat`'s file, whose present type has
+    /// the schema of this number.
+    NewFile { spec: FormatSpec, schema: u32 },
+    /// `(Variant int) -> Tape`: the data of a file that has been opened, given a schema's number.
+    FileToTape,
+    /// `(Variant Tape) -> ()`: makes the value on a tape a file's content.
+    TapeToFile,
 
     /// `() -> object`: the engine's singleton.
     Singleton(Name),

@@ -13,11 +13,12 @@ mod project;
 mod script;
 mod types;
 
-pub use addons::{ADDON_CLASSES, AddonClass};
+pub use addons::{ADDON_CLASSES, AddonClass, FORMAT_RESOURCE};
 pub use constant::Constant;
 pub use host::{Action, HostOp, Operator, Receiver};
 pub use project::{EmptyProject, Project, ProjectClass};
 pub use script::*;
+pub use turmeric_data::file::Spec as FormatSpec;
 pub use types::{Element, EngineType, ObjectType, ScriptId, ScriptRef, VariantType};
 
 /// An interned name or path.

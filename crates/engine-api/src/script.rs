@@ -43,6 +43,8 @@ pub struct ScriptHeader {
     pub tool: bool,
     /// A full path.
     pub icon: Option<String>,
+    /// What its `defformat` says, if that is whole enough to tell.
+    pub format: Option<crate::FormatSpec>,
 }
 
 #[derive(Clone, Debug)]

@@ -31,7 +31,7 @@ pub(crate) fn try_file(format: &impl Format, file: &str, path: &str) -> Option<G
 }
 
 /// Whether the backup is all that is left of a file: it loads, and the file does not.
-pub(crate) fn is_last_good_version(format: &impl Format, path: &str) -> bool {
+pub fn is_last_good_version(format: &impl Format, path: &str) -> bool {
     let backup = format!("{path}{}", atomic::BACKUP_SUFFIX);
     // A format that migrates a file may save it while decoding, which must not decode it again.
     if !FileAccess::file_exists(&backup) || is_trial() {

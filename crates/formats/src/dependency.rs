@@ -55,7 +55,7 @@ impl Dependency {
 }
 
 /// A path as `load` understands it: with no UID, backslash or `..`, and in the project if relative.
-pub(crate) fn as_loaded(location: &str) -> String {
+pub fn as_loaded(location: &str) -> String {
     let path = GString::from(&resolve_uid(location));
     let path = if path.is_relative_path() { GString::from(&format!("res://{path}")) } else { path };
     path.simplify_path().to_string()

@@ -57,6 +57,15 @@ pub trait Format {
         false
     }
 
+    /// Whether a save over the file at a path makes that file the backup. A format that can tell a
+    /// sound file without decoding it may spare the time.
+    fn replaces_backup(&self, path: &str) -> bool
+    where
+        Self: Sized,
+    {
+        self.keeps_backup() && !crate::backup::is_last_good_version(self, path)
+    }
+
     /// Whether a save can leave a file empty. If not, an empty one is never kept as the backup.
     fn allows_empty_files(&self) -> bool {
         true

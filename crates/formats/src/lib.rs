@@ -24,8 +24,8 @@ pub mod text;
 mod unread;
 mod utf8;
 
-pub use backup::is_trial;
-pub use dependency::{Dependency, Renames, resolve_uid};
+pub use backup::{is_last_good_version, is_trial};
+pub use dependency::{Dependency, Renames, as_loaded, resolve_uid};
 pub use failure::{Failure, Result, guarded};
 pub use format::Format;
 pub use import_option::ImportOption;

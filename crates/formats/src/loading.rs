@@ -183,7 +183,9 @@ pub fn rename_dependencies(format: &impl Format, path: &GString, renames: &VarDi
     status("update the paths in", &path, || {
         let bytes = read(&path, format.size_limit())?;
         let named = format.dependencies(bytes.as_slice(), &path)?;
-        if !named.iter().any(|dependency| renames.contains_key(dependency.location())) {
+        // A format that follows UIDs already lists the new path, as the editor moves those first.
+        let has_moved = |path: &str| renames.iter().any(|(old, new)| path == old || path == new);
+        if !named.iter().any(|dependency| has_moved(dependency.location())) {
             return Ok(());
         }
         let rewritten = format.rename_dependencies(bytes.as_slice(), &path, &renames)?;

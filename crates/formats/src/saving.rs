@@ -9,7 +9,7 @@ use godot::prelude::*;
 use crate::atomic::{self, WriteError};
 use crate::dependency::as_loaded;
 use crate::failure::status;
-use crate::{Failure, Format, Result, backup, loading, unread};
+use crate::{Failure, Format, Result, loading, unread};
 
 /// Every bit of `ResourceSaver.SaverFlags`. They are hints, and the editor always passes some.
 const ENGINE_FLAGS: u32 = 0b111_1111;
@@ -81,7 +81,11 @@ pub(crate) fn write(format: &impl Format, path: &str, bytes: &[u8]) -> Result<()
         let cause = format!("it would have {size} bytes, and the limit is {limit}");
         return Err(Failure::new(Error::ERR_INVALID_PARAMETER, cause));
     }
-    let backs_up = format.keeps_backup() && !backup::is_last_good_version(format, path);
+    replace(path, bytes, format.replaces_backup(path))
+}
+
+/// Replaces a file's content whole or not at all, and perhaps makes the old content its backup.
+pub fn replace(path: &str, bytes: &[u8], backs_up: bool) -> Result<()> {
     let write = if backs_up { atomic::write_with_backup } else { atomic::write };
     Ok(write(&system_path(path)?, bytes)?)
 }

@@ -112,13 +112,13 @@ impl Document<'_> {
         let forms = read(FileId::default(), self.text, self.path).forms;
         let around = words::forms_around(&forms, word.start);
         let parent = around.iter().rfind(|form| (form.span.start as usize) < word.start);
-        if parent.and_then(|form| form.as_call()).is_some_and(|(head, _)| head == "defgodot-script")
-        {
-            return SCRIPT_SECTIONS
-                .map(|name| Completion::new(name, SymbolKind::Constant, "", Origin::Language))
-                .into();
-        }
-        self.types(word)
+        let options = match parent.and_then(|form| form.as_call()) {
+            Some((head, _)) if head == "defgodot-script" => &SCRIPT_SECTIONS[..],
+            Some((head, _)) if head == "defformat" => &turmeric_compiler::FORMAT_OPTIONS[..],
+            _ => return self.types(word),
+        };
+        let offer = |name: &&str| Completion::new(name, SymbolKind::Constant, "", Origin::Language);
+        options.iter().map(offer).collect()
     }
 
     /// What can follow a dot or a slash.

@@ -27,6 +27,7 @@ const USAGES: &[&str] = &[
     "(defeffect Name [parameters] result)",
     "(defenum Name members...)",
     "(defer body...)",
+    "(defformat Name :type Type :extension text options...)",
     "(defgodot-script Name sections-and-methods...)",
     "(definstance Class [Type] methods...)",
     "(defmacro name [parameters] body...)",

@@ -50,6 +50,7 @@ fn definition(
         "defmacro" | "defmacro*" => (SymbolKind::Macro, vec![]),
         "defeffect" => (SymbolKind::Effect, vec![]),
         "defalias" | "defopaque" => (SymbolKind::Type, vec![]),
+        "defformat" => (SymbolKind::Class, vec![]),
         "defenum" => (SymbolKind::Type, members(rest, SymbolKind::Constant)),
         "defdata" | "defgadt" => (SymbolKind::Type, members(rest, SymbolKind::Constructor)),
         "defstruct" => (SymbolKind::Type, fields(rest)),

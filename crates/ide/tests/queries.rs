@@ -56,6 +56,7 @@ fn completes_the_names_in_scope_in_unfinished_code() {
         &["f", "println"],
     );
     offers("(defgodot-script A :ex‸", &["extends", "exports"], &["int"]);
+    offers("(defformat A :ex‸", &["extension", "version"], &["exports"]);
     offers("(print \"a‸\")", &[], &["print"]);
     offers("; pri‸", &[], &["print"]);
 }
@@ -207,6 +208,17 @@ fn renames_one_binding_and_not_its_namesakes() {
         renamed(&in_script("(set! ‸lives self.lives)))"), "hp").unwrap(),
         in_script("(set! lives self.lives)))").replace("lives", "hp")
     );
+}
+
+#[test]
+fn a_rename_leaves_the_code_of_a_format_alone() {
+    let text = "(defstruct Log [days : int]) (defn up [weeks : int] (Log weeks))
+        (defformat Diary :type Log :extension \"log\" :version 2 :from [(1 up)])
+        (defn f [log : Log] log.days)";
+    for name in ["days", "Log", "up"] {
+        let marked = text.replacen(name, &format!("‸{name}"), 1);
+        assert_eq!(renamed(&marked, "other"), Ok(text.replace(name, "other")));
+    }
 }
 
 #[test]

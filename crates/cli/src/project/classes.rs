@@ -35,6 +35,8 @@ pub(super) struct Index {
     /// Each autoload's path or UID.
     autoloads: BTreeMap<String, String>,
     paths_by_uid: BTreeMap<String, String>,
+    /// The class of each `defformat`, by its extensions.
+    formats: BTreeMap<String, String>,
 }
 
 impl Index {
@@ -46,7 +48,11 @@ impl Index {
             let class = match extension(&file).as_str() {
                 "gd" => gdscript_class(&text()),
                 "tur" => {
-                    script_header(&path, &text()).global_name.map(|name| (name, String::new()))
+                    let header = script_header(&path, &text());
+                    let extensions = header.format.into_iter().flat_map(|format| format.extensions);
+                    let name = header.global_name;
+                    index.formats.extend(extensions.filter_map(|it| Some((it, name.clone()?))));
+                    name.map(|name| (name, String::new()))
                 }
                 other => {
                     let (uid, owner) = match other {
@@ -111,6 +117,9 @@ impl Project for Disk {
             CLASSES_BY_EXTENSION.iter().find(|(all, _)| all.contains(&&*extension))
         {
             return Some(native(class));
+        }
+        if let Some(class) = self.index().formats.get(&extension) {
+            return self.class(class);
         }
         let header = match &*extension {
             "tres" => first_line(&file),

@@ -58,6 +58,12 @@ fn shape(form: &Form) -> Res<Shape<'_>> {
     Ok(Shape { head, name, attributes, variables, body })
 }
 
+/// The fields of a `defstruct` that has no type variables.
+pub(crate) fn written_struct(form: &Form) -> Option<Vec<WrittenField>> {
+    let shape = shape(form).ok().filter(|it| it.head == "defstruct" && it.variables.is_empty())?;
+    struct_fields(&shape.body, form.span).ok()
+}
+
 impl Shape<'_> {
     fn is_sum(&self) -> bool {
         self.head == "defdata" || self.head == "defgadt"

@@ -10,7 +10,7 @@ use crate::checker::{Checker, Res, malformed};
 use crate::engine::HINT_OPTIONS;
 use crate::world::DefId;
 
-pub(super) struct WrittenField {
+pub(crate) struct WrittenField {
     pub name: Option<Name>,
     pub ty: Option<Form>,
     pub span: Span,

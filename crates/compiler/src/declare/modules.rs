@@ -27,6 +27,7 @@ impl Checker<'_> {
                 analysis.file = ck.world[module].files[0];
             }
             forms.iter().for_each(|form| ck.declare(form));
+            ck.engine_module_declared();
             ck.world[module].stage = Stage::Declared;
             ck.check_exports();
         });

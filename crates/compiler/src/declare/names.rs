@@ -127,6 +127,7 @@ impl Checker<'_> {
                 names.extend(names_of(module).filter(public).map(qualify));
             }
         }
+        names.retain(|(name, _)| !crate::engine::is_borrowed(name));
         names.sort_by_key(|(name, _)| name.as_str());
         names
     }

@@ -10,7 +10,7 @@ use crate::check::data::Structure;
 use crate::checker::{Checker, Res};
 
 /// A tape is one reference that only the host looks into, as a closure is.
-const TAPE: EngineType = EngineType::Closure;
+pub(super) const TAPE: EngineType = EngineType::Closure;
 
 impl Checker<'_> {
     /// A value as a Variant of plain data. It panics if the value holds itself.

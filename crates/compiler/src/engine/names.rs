@@ -252,6 +252,12 @@ impl Checker<'_> {
             ("tape->data*" | "data->tape*", _) if !self.in_script() => {
                 self.tape_primitive(args, span)
             }
+            ("file->tape*" | "tape->file*", [file, other]) if !self.in_script() => {
+                self.file_primitive(&name, file, other, span)
+            }
+            ("%format", _) if let Some(format) = self.own_format() => {
+                self.format_form(&format, args, span)
+            }
             // A form such as `reset` or `resume` needs arguments, so with none it is a method.
             ("reset" | "resume" | "open", []) if self.own_native_member(name).is_some() => {
                 self.use_own_native(access())

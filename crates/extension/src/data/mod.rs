@@ -6,7 +6,7 @@
 
 mod build;
 mod read;
-mod resources;
+pub mod resources;
 mod typing;
 mod write;
 

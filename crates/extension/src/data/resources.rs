@@ -1,7 +1,9 @@
 //! A resource in plain data is a reference to its file: `{"$resource": path, "uid": uid}`.
 
 use formats::Dependency;
+use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ResourceLoader, ResourceUid};
+use godot::global::Error;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_data::{Data, Flaw, Tape};
@@ -20,6 +22,18 @@ pub const UID_KEY: &str = "uid";
 struct Known {
     references: FxHashMap<(u64, EngineType), Data>,
     resources: FxHashMap<(String, String, EngineType), Shared<Variant>>,
+    source: Option<(String, CacheMode)>,
+    refusal: Option<Error>,
+}
+
+/// Says which file a tape's data came from, and how that was asked for.
+pub fn set_source(tape: &mut Tape, source: (String, CacheMode)) {
+    known(tape).source = Some(source);
+}
+
+/// The code of the reference that did not load, if one did not.
+pub fn refusal(tape: &mut Tape) -> Option<Error> {
+    known(tape).refusal
 }
 
 fn known(tape: &mut Tape) -> &mut Known {
@@ -82,7 +96,9 @@ pub fn load(tape: &mut Tape, reference: Data, ty: EngineType) -> Result<Variant,
     }
     let moved = key.1.starts_with("uid://").then(|| formats::resolve_uid(&key.1));
     let path = moved.filter(|path| *path != key.1).unwrap_or_else(|| key.0.clone());
-    let loaded = resource_format::load_dependency(&Dependency::new(path).of_class(class_of(ty)));
+    let dependency = Dependency::new(path).of_class(class_of(ty));
+    let loaded = resource_format::load_dependency(&dependency, known(tape).source.as_ref());
+    known(tape).refusal = loaded.as_ref().err().map(formats::Failure::code);
     let resource = loaded.map_err(|failure| Flaw::new(failure.to_string()))?.to_variant();
     if !Shape::of(ty).is_type_of(&resource) {
         return Err(Flaw::expected(&ty.to_string(), &describe(&resource)));

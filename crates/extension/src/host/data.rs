@@ -22,11 +22,15 @@ pub fn with_tape<T>(
 }
 
 /// For an operation whose result is a tape.
-#[allow(unsafe_code)]
 pub fn put_tape(output: Output, tape: Tape) {
+    put_shared_tape(output, Boxed::new(Mutex::new(tape)));
+}
+
+#[allow(unsafe_code)]
+pub fn put_shared_tape(output: Output, tape: SharedTape) {
     assert!(output.shape.width == 1 && output.shape.has_reference);
     // SAFETY: the result is one reference, which only operations on tapes look into.
-    unsafe { output.put_registers(&[give(Boxed::new(Mutex::new(tape)))]) }
+    unsafe { output.put_registers(&[give(tape)]) }
 }
 
 fn fault(flaw: Flaw) -> Fault {

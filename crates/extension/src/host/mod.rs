@@ -8,6 +8,7 @@ mod copies;
 mod data;
 mod dynamic;
 mod exact;
+mod files;
 mod hazards;
 mod objects;
 mod operation;
@@ -104,6 +105,9 @@ fn prepare(op: &'static HostOp) -> Operation {
         Action::TakeLeaf => data::take_leaf(op),
         Action::EncodeTape => data::encode_tape(op),
         Action::DecodeTape => data::decode_tape(op),
+        Action::NewFile { spec, schema } => files::new_file(op, spec, *schema),
+        Action::FileToTape => files::file_to_tape(op),
+        Action::TapeToFile => files::tape_to_file(op),
         &Action::Singleton(name) => objects::singleton(op, name),
         &Action::Autoload(name) => objects::autoload(op, name),
         &Action::Preload(path) => objects::preload(op, path),

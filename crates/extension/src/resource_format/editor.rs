@@ -68,7 +68,7 @@ impl IEditorPlugin for ResourceFormatSupport {
         follow_global_classes();
         let has_stale_imports = update_importers();
         let mut extensions: Vec<String> =
-            registry::all().iter().flat_map(|format| format.extensions.clone()).collect();
+            registry::all().iter().flat_map(|format| format.extension_list().to_vec()).collect();
         extensions.sort();
         let before =
             with_editor(|editor| editor.scanned_extensions.replace(extensions.clone())).flatten();
@@ -109,7 +109,9 @@ fn idle_file_system() -> Option<Gd<EditorFileSystem>> {
 
 /// Gives whether files have to be imported again.
 fn update_importers() -> bool {
-    let imported = registry::all().into_iter().rev().filter(|format| format.is_imported);
+    let imported =
+        registry::all().into_iter().rev().filter_map(|format| format.scripted().cloned());
+    let imported = imported.filter(|format| format.is_imported);
     let wanted: BTreeMap<String, Scripted> = imported
         .map(|format| (formats::importing::importer_name(&format).to_string(), format))
         .collect();

@@ -1,12 +1,12 @@
-//! The native loader and saver that hand each file to its scripted format.
+//! The native loader and saver that hand each file to its format.
 
 use formats::{Format, loading, saving};
 use godot::classes::{Engine, FileAccess, IResourceFormatLoader, IResourceFormatSaver};
 use godot::global::Error;
 use godot::prelude::*;
 
+use super::registered::Registered;
 use super::registry;
-use super::scripted::Scripted;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = ResourceFormatLoader)]
@@ -106,14 +106,14 @@ impl IResourceFormatSaver for ScriptedFormatSaver {
     }
 }
 
-fn format_of(path: &GString) -> Option<Scripted> {
+fn format_of(path: &GString) -> Option<Registered> {
     registry::for_path(&formats::resolve_uid(&path.to_string()))
 }
 
 /// The formats that a resource can be saved in.
-fn writers(resource: Option<Gd<Resource>>) -> Vec<Scripted> {
+fn writers(resource: Option<Gd<Resource>>) -> Vec<Registered> {
     let mut formats = registry::all();
-    formats.retain(|format| !format.is_imported && saving::recognizes(format, resource.clone()));
+    formats.retain(|format| !format.is_imported() && saving::recognizes(format, resource.clone()));
     formats
 }
 

@@ -5,20 +5,24 @@
 //! scripted format, and formats come and go in a registry of our own.
 
 mod class;
+mod declared;
 mod editor;
 mod front;
 mod global_classes;
 mod loose;
+mod registered;
 mod registry;
 mod script_errors;
 mod scripted;
 mod stale_imports;
 mod step;
 
+pub(crate) use declared::{FormatFile, class_of_files};
 pub(crate) use global_classes::GlobalClasses;
 pub(crate) use loose::{check_dependency, load_dependency};
 #[cfg(feature = "editor")]
 pub(crate) use registry::project_scripts;
+pub(crate) use registry::renew_declared;
 pub(crate) use step::note_script_error;
 
 /// Adds the loader and saver. Call at the scene stage.

@@ -1,4 +1,4 @@
-//! The scripted formats in force: those registered by hand, and the project's global classes.
+//! The formats in force: those registered by hand, and the project's global classes.
 //!
 //! Global classes are instantiated when a format is first needed. That is late enough for their
 //! scripts to name autoloads, and still in time for the first autoload to load a file. No lock is
@@ -12,16 +12,21 @@ use godot::classes::{Engine, FileAccess, ResourceLoader, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
+use turmeric_engine_api::FORMAT_RESOURCE;
 
 use super::GlobalClasses;
 use super::class::ResourceFormat;
+use super::declared::{Carried, Declared};
+use super::registered::Registered;
 use super::scripted::Scripted;
 
 struct Registry {
     /// Latest last.
-    by_hand: Vec<Scripted>,
+    by_hand: Vec<Registered>,
     /// By the path of the script.
-    project: BTreeMap<String, Scripted>,
+    project: BTreeMap<String, Registered>,
+    /// The scripts with a `defformat` that have run.
+    running: BTreeSet<String>,
     /// Scripts that have yet to be instantiated.
     pending: BTreeSet<String>,
     has_listed_classes: bool,
@@ -31,11 +36,12 @@ impl Registry {
     const EMPTY: Self = Self {
         by_hand: Vec::new(),
         project: BTreeMap::new(),
+        running: BTreeSet::new(),
         pending: BTreeSet::new(),
         has_listed_classes: false,
     };
 
-    fn formats(&self) -> impl Iterator<Item = &Scripted> {
+    fn formats(&self) -> impl Iterator<Item = &Registered> {
         self.by_hand.iter().rev().chain(self.project.values())
     }
 }
@@ -48,29 +54,31 @@ thread_local! {
 }
 
 /// Every format, the one with the best claim to an extension first.
-pub(super) fn all() -> Vec<Scripted> {
+pub(super) fn all() -> Vec<Registered> {
     REGISTRY.lock().formats().cloned().collect()
 }
 
 /// The format that loads and saves a path. An imported format does neither.
-pub(super) fn for_path(path: &str) -> Option<Scripted> {
+pub(super) fn for_path(path: &str) -> Option<Registered> {
     REGISTRY
         .lock()
         .formats()
-        .find(|format| !format.is_imported && format.recognizes_path(path))
+        .find(|format| !format.is_imported() && format.recognizes_path(path))
         .cloned()
 }
 
 pub(super) fn add(format: Scripted) {
     remove(format.object.instance_id());
-    REGISTRY.lock().by_hand.push(format);
+    REGISTRY.lock().by_hand.push(Registered::Scripted(format));
 }
 
 pub(super) fn remove(object: InstanceId) {
     let _released_after_the_lock: Vec<_> = REGISTRY
         .lock()
         .by_hand
-        .extract_if(.., |format| format.object.instance_id() == object)
+        .extract_if(.., |format| {
+            format.scripted().is_some_and(|it| it.object.instance_id() == object)
+        })
         .collect();
 }
 
@@ -82,11 +90,28 @@ pub(super) fn clear() {
 /// The scripts that the registered formats are made of, for an export.
 #[cfg(feature = "editor")]
 pub(crate) fn project_scripts() -> Vec<Gd<Script>> {
-    let formats = all().into_iter().filter(|format| !format.is_imported);
-    formats
-        .flat_map(|format| [format.object.get_script(), format.resource_script.clone()])
-        .flatten()
-        .collect()
+    let scripts = |format: Registered| match format {
+        Registered::Scripted(format) => {
+            [format.object.get_script(), format.resource_script.clone()]
+        }
+        Registered::Declared(format) => [format.script(), None],
+    };
+    all().into_iter().filter(|format| !format.is_imported()).flat_map(scripts).flatten().collect()
+}
+
+/// Takes up the `defformat` of a script whose new version is about to run, and gives what its
+/// objects hold, for that version to read.
+pub(crate) fn renew_declared(
+    script: Gd<Script>,
+    path: &str,
+    text: &str,
+    objects: &[InstanceId],
+) -> Option<Carried> {
+    let format = Declared::read(path, text, Some(script))?;
+    REGISTRY.lock().running.insert(path.to_owned());
+    let _released_after_the_lock =
+        REGISTRY.lock().project.insert(path.to_owned(), Registered::Declared(format.clone()));
+    Some(Carried::take(format, objects))
 }
 
 /// Makes sure that the project's formats are in force.
@@ -108,8 +133,12 @@ pub(super) fn list_classes() {
     let is_present = |path: &&str| {
         FileAccess::file_exists(*path) || FileAccess::file_exists(&format!("{path}.remap"))
     };
-    let scripts = classes.scripts_extending("ResourceFormat").filter(is_present);
-    let scripts: BTreeSet<String> = scripts.map(str::to_owned).collect();
+    let scripts = ["ResourceFormat", FORMAT_RESOURCE].map(|base| classes.scripts_extending(base));
+    let mut scripts: BTreeSet<String> =
+        scripts.into_iter().flatten().filter(is_present).map(str::to_owned).collect();
+    // A `defformat` that has run is in force before the editor has listed its class.
+    let running: Vec<String> = REGISTRY.lock().running.iter().cloned().collect();
+    scripts.extend(running.into_iter().filter(|path| is_present(&path.as_str())));
     let mut registry = REGISTRY.lock();
     let released: Vec<_> =
         registry.project.extract_if(.., |path, _| !scripts.contains(path)).collect();
@@ -122,7 +151,9 @@ pub(super) fn list_classes() {
 pub(super) fn instantiate_pending() {
     let next =
         || IN_PROGRESS.with_borrow(|busy| REGISTRY.lock().pending.difference(busy).next().cloned());
+    let mut has_changed = false;
     while let Some(path) = next() {
+        has_changed = true;
         IN_PROGRESS.with_borrow_mut(|busy| busy.insert(path.clone()));
         let _released_after_the_lock = match formats::guarded(|| instantiate(&path)) {
             Ok(Some(format)) => REGISTRY.lock().project.insert(path.clone(), format),
@@ -137,11 +168,43 @@ pub(super) fn instantiate_pending() {
         REGISTRY.lock().pending.remove(&path);
         IN_PROGRESS.with_borrow_mut(|busy| busy.remove(&path));
     }
+    if has_changed {
+        report_shared_extensions();
+    }
+}
+
+/// Only the first of the project's formats with an extension gets its files.
+fn report_shared_extensions() {
+    let project = REGISTRY.lock().project.clone();
+    for (index, (path, format)) in project.iter().enumerate() {
+        for (earlier_path, earlier) in project.iter().take(index) {
+            let is_shared = |extension: &&String| earlier.extension_list().contains(extension);
+            if let Some(extension) = format.extension_list().iter().find(is_shared)
+                && format.declared().or(earlier.declared()).is_some()
+            {
+                let cause = format!("'{earlier_path}' has the extension .{extension} too");
+                Failure::new(Error::ERR_ALREADY_EXISTS, cause).report("register the format", path);
+            }
+        }
+    }
 }
 
 /// The format of a global class, or none for one that is only a base or opts out.
-fn instantiate(path: &str) -> Result<Option<Scripted>> {
+fn instantiate(path: &str) -> Result<Option<Registered>> {
     let refuse = |cause: &str| Failure::new(Error::ERR_CANT_CREATE, cause);
+    if path.to_lowercase().ends_with(".tur") {
+        let known = REGISTRY.lock().project.get(path).and_then(Registered::declared).cloned();
+        let (text, script) =
+            (crate::script::read_file(path)?, known.as_ref().and_then(Declared::kept_script));
+        if let Some(format) = Declared::read(path, &text, script) {
+            return Ok(Some(Registered::Declared(format)));
+        }
+        let classes = GlobalClasses::current();
+        if !classes.scripts_extending("ResourceFormat").any(|listed| listed == path) {
+            // A form that is half typed still stands for its files.
+            return Ok(known.filter(|_| text.contains("defformat")).map(Registered::Declared));
+        }
+    }
     let script =
         ResourceLoader::singleton().load(path).and_then(|script| script.try_cast::<Script>().ok());
     let mut script = script.filter(|script| !script.get_instance_base_type().is_empty());
@@ -165,5 +228,5 @@ fn instantiate(path: &str) -> Result<Option<Scripted>> {
     if !object.has_method("_get_extensions") || !ResourceFormat::is_project_wide(object.clone()) {
         return Ok(None);
     }
-    Scripted::describe(object).map(Some)
+    Scripted::describe(object).map(Registered::Scripted).map(Some)
 }

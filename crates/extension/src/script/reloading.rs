@@ -7,13 +7,14 @@ use std::sync::atomic::Ordering;
 use godot::classes::Script;
 use godot::global::Error;
 use godot::prelude::*;
-use turmeric_engine_api::{Name, Sharing};
+use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
 
 use super::state::{self, Identity, ScriptState};
 use super::version::Version;
 use super::{TurmericScript, construct, instance, placeholder};
 use crate::compiling::{self, Occasion, Problem};
 use crate::engine::{Shared, variant};
+use crate::resource_format::renew_declared;
 use crate::running;
 
 thread_local! {
@@ -164,8 +165,14 @@ fn build(
     state.set_valid(compiled.is_ok());
     match compiled {
         Ok(version) => {
+            let is_format = version.is_shared && version.class.native_base == FORMAT_RESOURCE;
+            let carried = is_format.then(|| {
+                let script = script.clone().upcast();
+                renew_declared(script, &version.path, &state.text(), &owners(&state))
+            });
             let has_started = start(script, &state, Arc::new(version));
             state.set_valid(has_started);
+            carried.flatten().into_iter().for_each(|carried| carried.put_back());
             if has_started { Error::OK } else { Error::ERR_SCRIPT_FAILED }
         }
         Err(problems) => {

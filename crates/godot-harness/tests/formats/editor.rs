@@ -54,3 +54,19 @@ fn an_export_of_selected_scenes_holds_what_their_formats_need() -> Result<()> {
         .run()
         .map(drop)
 }
+
+#[test]
+fn a_declared_format_is_edited_follows_moves_and_is_exported() -> Result<()> {
+    let project = project(Addon::Turmeric, FOLDER)?.with_files("tests/engine/formats/declared")?;
+    project
+        .editor("res://edit_quests.gd")?
+        .expect("at: load (res://quests/broken.quest:6)")
+        .expect("'res://rumour_file.tur' has the extension .rumour too")
+        .allow("tale_file.tur")
+        .allow("broken.quest")
+        .allow("Compile error")
+        .run()?;
+    project.set("application/run/main_scene", "\"res://board.tscn\"")?;
+    let exported = project.export(Export::Scenes(&["res://board.tscn"]))?;
+    exported.game().expect("Ferry pays 80 and a Gradient\n").run().map(drop)
+}

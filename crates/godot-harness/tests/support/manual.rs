@@ -15,7 +15,9 @@ pub fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
     PAGE.split("```")
         .skip(1)
         .step_by(2)
-        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .filter_map(|block| block.split_once('\n'))
+        .filter(move |(fence, _)| fence.split(' ').next() == Some(language))
+        .map(|(_, block)| block)
 }
 
 /// Writes each block of a language to the file that its first line names.

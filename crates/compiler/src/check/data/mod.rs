@@ -70,7 +70,7 @@ impl Checker<'_> {
     }
 }
 
-fn unstorable(cause: String, span: Span) -> Diagnostic {
+pub(crate) fn unstorable(cause: String, span: Span) -> Diagnostic {
     Diagnostic::error(span, cause).with_help(
         "store something that stands for it, such as a name, a path or a variant of a sum",
     )

@@ -117,11 +117,13 @@ impl Checker<'_> {
 
         let public = self.world[module].scope[Namespace::Value].iter().filter(|&(&name, &def)| {
             self.world[def].module == module
+                && !super::is_borrowed(&name)
                 && self.exported(module, Namespace::Value, name).is_some()
         });
         let mut definitions: Vec<(Name, DefId)> = public.map(|(name, def)| (*name, *def)).collect();
         let methods = self.script(module).methods.clone();
         definitions.extend(methods.into_iter().map(|def| (self.world[def].name, def)));
+        definitions.extend(self.format_functions());
         definitions.sort_by_key(|&(name, def)| {
             (self.world[def].span.file, self.world[def].span.start, name.len())
         });
@@ -216,7 +218,7 @@ impl Checker<'_> {
     }
 
     /// The path of the script that a name means: this one, a global class, or a preloaded constant.
-    fn project_script(&mut self, name: Name) -> Option<String> {
+    pub(super) fn project_script(&mut self, name: Name) -> Option<String> {
         let module = self.body.module;
         if self
             .script(module)

@@ -169,8 +169,12 @@ impl Checker<'_> {
 pub fn script_header(path: &str, text: &str) -> ScriptHeader {
     let (mut pending, mut declaration) =
         (turmeric_syntax::read(FileId::default(), text, path).forms, Declaration::default());
+    let mut format = None;
     while let Some(form) = pending.pop() {
         match form.as_call() {
+            Some((head, _)) if head == "defformat" => {
+                format = super::format::outline(&form, &mut declaration)
+            }
             Some((head, _)) if head == "defgodot-script" => {
                 drop(declaration.read(&form, &mut vec![]))
             }
@@ -194,5 +198,6 @@ pub fn script_header(path: &str, text: &str) -> ScriptHeader {
         base: declaration.extends.as_ref().and_then(base),
         tool: declaration.tool,
         icon: declaration.icon.as_deref().map(full),
+        format,
     }
 }

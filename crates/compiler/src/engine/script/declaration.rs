@@ -447,7 +447,7 @@ fn upstream_type(ty: &Form) -> Form {
     Form::symbol(name, ty.span)
 }
 
-fn unknown_option(
+pub(super) fn unknown_option(
     option: Name,
     span: Span,
     owner: &str,

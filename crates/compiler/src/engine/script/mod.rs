@@ -11,6 +11,7 @@ mod defaults;
 mod early_reads;
 mod entries;
 mod fields;
+mod format;
 mod general;
 mod hints;
 mod instance;
@@ -27,6 +28,8 @@ use std::sync::Arc;
 
 pub(crate) use class::{Class, Member};
 pub use compile::{Script, script_header};
+pub use format::FORMAT_OPTIONS;
+pub(crate) use format::is_borrowed;
 pub(crate) use hints::OPTIONS as HINT_OPTIONS;
 pub(crate) use purity::{is_pure, is_pure_native};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,6 +55,7 @@ enum Lazy<T> {
 pub(crate) struct ModuleScript {
     /// Absent for a file of bare functions.
     declaration: Option<Declaration>,
+    format: Option<format::FormatDeclaration>,
     /// The functions inside `defgodot-script` that take an instance.
     methods: Vec<DefId>,
     class: Lazy<Arc<Class>>,
@@ -86,6 +90,10 @@ impl Checker<'_> {
 
     /// A top-level form that is no definition or macro call. True if it has been dealt with.
     pub(crate) fn engine_declare(&mut self, form: &Form) -> Res<bool> {
+        if form.as_call().is_some_and(|(head, _)| head == "defformat") && self.in_script() {
+            self.declare_format(form);
+            return Ok(true);
+        }
         let is_ours =
             form.as_call().is_some_and(|(head, _)| declaration::HEADS.contains(&head.as_str()));
         if !is_ours || !self.in_script() {

@@ -1,0 +1,116 @@
+//! Loaded files across a change to their format's script.
+//!
+//! A reload carries exports over by name, which knows nothing of upgrades and former names. The
+//! resource would then be saved as the new version with parts missing. So the old code writes each
+//! resource's value out, and the new code reads that as it would the file.
+
+use formats::{Failure, Format, Origin, Result};
+use godot::classes::IResource;
+use godot::classes::resource_loader::CacheMode;
+use godot::global::Error;
+use godot::prelude::*;
+use parking_lot::Mutex;
+
+use super::Declared;
+
+/// What the resource of every `defformat` extends.
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource, rename = TurmericFormatResource)]
+pub(super) struct FormatResource {
+    /// What it held, if its format has changed and cannot read that, and why not.
+    unread: Mutex<Option<(Vec<u8>, Failure)>>,
+}
+
+#[godot_api]
+impl IResource for FormatResource {
+    /// It is being loaded again from its file.
+    #[func(gd_self)]
+    fn reset_state(this: Gd<Self>) {
+        *this.bind().unread.lock() = None;
+    }
+}
+
+impl FormatResource {
+    /// Refuses a resource that lacks part of what its file holds.
+    pub fn check_is_whole(resource: &Gd<Resource>) -> Result<()> {
+        let own = resource.clone().try_cast::<Self>().ok();
+        let Some(why) = own.and_then(|it| Some(it.bind().unread.lock().as_ref()?.1.clone())) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "its format has changed, and cannot read what it held ({why}). Mend the format or the \
+             file"
+        );
+        Err(Failure::new(Error::ERR_INVALID_DATA, cause))
+    }
+}
+
+/// The values of a format's loaded files, while its script is reloaded.
+pub(crate) struct Carried(Declared, Vec<Value>);
+
+struct Value {
+    owner: Gd<FormatResource>,
+    bytes: Vec<u8>,
+    /// The version and the schema that the owner has the value in. While they stay, so does it.
+    held_as: Option<(u32, u32)>,
+}
+
+fn form_of(format: &Declared, resource: &Gd<Resource>) -> Option<(u32, u32)> {
+    let file = format.new_file(resource).ok()?;
+    let file = file.bind();
+    Some((file.spec.version, file.schema))
+}
+
+impl Carried {
+    /// Call it while the objects still run the old code.
+    pub(in crate::resource_format) fn take(format: Declared, objects: &[InstanceId]) -> Self {
+        let value = |&id: &InstanceId| {
+            let owner = Gd::<FormatResource>::try_from_instance_id(id).ok()?;
+            let resource = owner.clone().upcast::<Resource>();
+            if !format.recognizes_path(&resource.get_path().to_string()) {
+                return None;
+            }
+            let unread = owner.bind().unread.lock().take();
+            let (bytes, held_as) = match unread {
+                Some((bytes, _)) => (bytes, None),
+                // A value that cannot be saved is carried as its file has it.
+                None => (
+                    format.encode(&resource).ok().or_else(|| stored(&format, &resource))?,
+                    form_of(&format, &resource),
+                ),
+            };
+            Some(Value { owner, bytes, held_as })
+        };
+        let values = objects.iter().filter_map(value).collect();
+        Self(format, values)
+    }
+
+    /// Call it once they run the new.
+    pub fn put_back(self) {
+        let Self(format, values) = self;
+        for Value { owner, bytes, held_as } in values {
+            let mut resource = owner.clone().upcast::<Resource>();
+            if held_as.is_some() && held_as == form_of(&format, &resource) {
+                continue;
+            }
+            let path = resource.get_path().to_string();
+            match format.fill(&resource, &bytes, &Origin::new(&format, &path, CacheMode::REUSE)) {
+                Ok(()) => resource.emit_changed(),
+                Err(failure) => {
+                    // The line is that of the bytes, which no file need hold.
+                    let failure = Failure::new(failure.code(), super::file::cause_of(&failure));
+                    failure.report("keep the loaded value of", &path);
+                    *owner.bind().unread.lock() = Some((bytes, failure));
+                }
+            }
+        }
+    }
+}
+
+fn stored(format: &Declared, resource: &Gd<Resource>) -> Option<Vec<u8>> {
+    Some(
+        formats::loading::read(&resource.get_path().to_string(), format.size_limit())
+            .ok()?
+            .to_vec(),
+    )
+}

@@ -1,0 +1,182 @@
+//! The formats that `defformat` declares, as the engine's loader and saver see them.
+//!
+//! A format is known by reading its script's header, so its files are recognised even while the
+//! script does not compile. The script itself is loaded for the first file. Its generated methods
+//! move a value between a resource and a [`file::FormatFile`], which the typed functions use too.
+
+mod carrying;
+mod file;
+mod guard;
+mod references;
+
+use std::sync::Arc;
+
+use formats::{Dependency, Failure, Format, Origin, Renames, Result};
+use godot::classes::{ResourceLoader, Script};
+use godot::global::Error;
+use godot::prelude::*;
+use parking_lot::Mutex;
+use turmeric_engine_api::{FORMAT_RESOURCE, FormatSpec};
+
+pub(crate) use carrying::Carried;
+use carrying::FormatResource;
+pub(crate) use file::FormatFile;
+
+use super::{GlobalClasses, registry};
+use crate::compiling::script_header;
+use crate::engine::Shared;
+
+/// The global class that the files with an extension load as, if a `defformat` has it. This loads
+/// no script, so the compiler may ask.
+pub(crate) fn class_of_files(extension: &str) -> Option<String> {
+    GlobalClasses::current().scripts_extending(FORMAT_RESOURCE).find_map(|path| {
+        let header = script_header(path, &crate::script::read_file(path).ok()?);
+        header.format?.extensions.iter().any(|own| own == extension).then_some(header.global_name?)
+    })
+}
+
+#[derive(Clone)]
+pub(super) struct Declared(Arc<Description>);
+
+pub(super) struct Description {
+    pub script_path: String,
+    class_name: String,
+    pub spec: FormatSpec,
+    /// Kept from its first use, so that no later file has to compile it again.
+    script: Mutex<Option<Shared<Gd<Script>>>>,
+}
+
+impl std::ops::Deref for Declared {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        &self.0
+    }
+}
+
+impl Declared {
+    /// The format that a script's text declares, if it does.
+    pub fn read(script_path: &str, text: &str, script: Option<Gd<Script>>) -> Option<Self> {
+        let header = script_header(script_path, text);
+        Some(Self(Arc::new(Description {
+            script_path: script_path.to_owned(),
+            class_name: header.global_name?,
+            spec: header.format?,
+            script: Mutex::new(script.map(Shared)),
+        })))
+    }
+
+    /// The script, if the format has used it.
+    pub fn kept_script(&self) -> Option<Gd<Script>> {
+        self.script.lock().as_deref().cloned()
+    }
+
+    pub fn script(&self) -> Option<Gd<Script>> {
+        let mut loader = ResourceLoader::singleton();
+        let cached = loader.get_cached_ref(&self.script_path).and_then(|it| it.try_cast().ok());
+        // A script that is still being loaded is not cached, and the loader would refuse it.
+        let script: Gd<Script> = (cached.or_else(|| self.kept_script()))
+            .or_else(|| loader.load(&self.script_path)?.try_cast().ok())?;
+        let _released_after_the_lock = self.script.lock().replace(Shared(script.clone()));
+        Some(script)
+    }
+
+    fn new_resource(&self) -> Result<Gd<Resource>> {
+        let script = self.script().filter(|script| script.can_instantiate());
+        let resource =
+            script.and_then(|mut script| script.try_call("new", &[]).ok()?.try_to().ok());
+        resource.ok_or_else(|| self.is_broken())
+    }
+
+    fn is_broken(&self) -> Failure {
+        let cause = format!("the script of its format, '{}', does not compile", self.script_path);
+        Failure::new(Error::ERR_CANT_CREATE, cause)
+    }
+
+    /// A file with the options of the code that is running, which may be older than the script's text.
+    fn new_file(&self, resource: &Gd<Resource>) -> Result<Gd<FormatFile>> {
+        let given = resource.clone().try_call("_new_file", &[]).ok();
+        given.and_then(|file| file.try_to().ok()).ok_or_else(|| self.is_broken())
+    }
+
+    /// Gives a resource the value that a file holds.
+    fn fill(&self, resource: &Gd<Resource>, bytes: &[u8], origin: &Origin) -> Result<()> {
+        let file = self.new_file(resource)?;
+        file.bind().open(bytes, origin.path(), origin.cache_mode());
+        let called = resource.clone().try_call("_take_file", &[file.to_variant()]);
+        let outcome = file.bind().finish();
+        called.map_err(|_| self.is_broken()).and(outcome)
+    }
+}
+
+impl Format for Declared {
+    type Resource = Resource;
+
+    fn extensions(&self) -> &[impl AsRef<str>] {
+        &self.spec.extensions
+    }
+
+    fn size_limit(&self) -> u64 {
+        self.spec.size_limit as u64
+    }
+
+    fn decode(&self, bytes: &[u8], origin: &Origin) -> Result<Gd<Resource>> {
+        let resource = self.new_resource()?;
+        self.fill(&resource, bytes, origin)?;
+        Ok(resource)
+    }
+
+    fn encode(&self, resource: &Gd<Resource>) -> Result<Vec<u8>> {
+        let file = self.new_file(resource)?;
+        resource
+            .clone()
+            .try_call("_put_file", &[file.to_variant()])
+            .map_err(|_| self.is_broken())?;
+        file.bind().take_bytes()
+    }
+
+    fn dependencies(&self, bytes: &[u8], _path: &str) -> Result<Vec<Dependency>> {
+        references::list(bytes, &self.spec)
+    }
+
+    fn rename_dependencies(&self, bytes: &[u8], _path: &str, renames: &Renames) -> Result<Vec<u8>> {
+        references::rename(bytes, &self.spec, renames)
+    }
+
+    fn keeps_backup(&self) -> bool {
+        self.spec.keeps_backup
+    }
+
+    fn allows_empty_files(&self) -> bool {
+        false
+    }
+
+    fn replaces_backup(&self, path: &str) -> bool {
+        guard::replaces_backup(&self.spec, path)
+            .unwrap_or_else(|| !formats::is_last_good_version(self, path))
+    }
+
+    fn before_save(&self, resource: &Gd<Resource>, path: &str) -> Result<()> {
+        FormatResource::check_is_whole(resource)?;
+        guard::check_replaceable(self.new_file(resource)?.bind().spec, path)
+    }
+
+    fn resource_type(&self) -> StringName {
+        FORMAT_RESOURCE.into()
+    }
+
+    fn script_class(&self) -> Option<GString> {
+        Some(GString::from(&self.class_name))
+    }
+
+    /// The exports of a script that extends the format's would be lost.
+    fn accepts(&self, resource: &Gd<Resource>) -> bool {
+        resource.get_script().is_some_and(|script| {
+            script.get_path() == self.script_path.as_str() || self.kept_script() == Some(script)
+        })
+    }
+
+    fn is_plain_data(&self, path: &str) -> bool {
+        registry::for_path(path).is_some()
+    }
+}
