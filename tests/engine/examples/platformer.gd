@@ -1,5 +1,7 @@
 extends "player.gd"
 
+const SAVE := "user://player.journey"
+
 
 func _play() -> void:
 	await open("res://menu.tscn")
@@ -37,11 +39,41 @@ func _play() -> void:
 	await frames(60)
 	check(status() == "Level 2    Lanterns 0 of 4", "the last lantern ends the level: " + status())
 
-	var next_run = load("res://journey.tur").new()
-	root.add_child(next_run)
-	check(next_run.level == 1 and next_run.lit == 3, "the next run finds the saved game")
+	check(next_run() == [1, 3, 1], "the next run finds the saved game")
 	await open("res://menu.tscn")
 	check(current_scene.get_node("%Continue").text == "Continue from level 2", "the menu offers it")
+
+	put("user://journey.cfg", "[journey]\n\nlevel=5\nlit=17\n")
+	put(SAVE, '{"format": "journey", "version": 1, "data": {"level": 4, "lit": 14}}')
+	check(next_run() == [4, 14, 4], "a save of version 1 is upgraded")
+	next_run()
+	put(SAVE, "{")
+	check(next_run() == [4, 14, 4], "a damaged save gives way to its backup")
+	DirAccess.remove_absolute(SAVE)
+	DirAccess.remove_absolute(SAVE + ".bak")
+	check(next_run() == [5, 17, 5], "so is one in the settings file")
+	check(lines_on_saving() <= 10, "saving takes %d lines beside its types" % lines_on_saving())
+
+
+## What a new run starts with, once it has saved it.
+func next_run() -> Array:
+	var journal: Node = load("res://journey.tur").new()
+	root.add_child(journal)
+	journal.save()
+	var saved: Resource = ResourceLoader.load(SAVE, "", ResourceLoader.CACHE_MODE_IGNORE)
+	return [saved.level, saved.lit, saved.furthest]
+
+
+## All the code of the two scripts, but for the types and the rules of the game.
+func lines_on_saving() -> int:
+	var code := FileAccess.get_file_as_string("res://journey_file.tur")
+	code += FileAccess.get_file_as_string("res://journey.tur").get_slice("(defn restart", 0)
+	var other := RegEx.create_from_string(r"^\s*($|;|\(defstruct|\(defgodot-script|:fields)")
+	return Array(code.split("\n")).filter(func(line: String) -> bool: return not other.search(line)).size()
+
+
+func put(path: String, text: String) -> void:
+	FileAccess.open(path, FileAccess.WRITE).store_string(text)
 
 
 func status() -> String:
