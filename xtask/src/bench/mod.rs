@@ -5,6 +5,7 @@ mod costs;
 mod editing;
 mod notes;
 mod race;
+mod saves;
 
 use std::env::consts;
 use std::fmt::Write;
@@ -29,8 +30,8 @@ const FIGURES_END: &str = "<!-- end of figures -->\n";
 #[command(name = "cargo xtask bench")]
 struct Options {
     /// Runs only the cases whose path holds this text, such as `compute` or `trees`. `costs`
-    /// runs only the measurements of memory and start-up, `notes` only the loading of notes, and
-    /// `editing` only validation and completion.
+    /// runs only the measurements of memory and start-up, `notes` only the loading of notes,
+    /// `saves` only saving and loading structs, and `editing` only validation and completion.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
     /// How often each side runs each case. Its best time counts.
@@ -59,7 +60,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     };
     show(machine()?);
     let mut editor_race = None;
-    if !matches!(filter, Some("costs" | "notes" | "editing")) {
+    if !matches!(filter, Some("costs" | "notes" | "saves" | "editing")) {
         let kernels =
             build_rust("compute/main.rs", "bin", &format!("kernels{}", consts::EXE_SUFFIX))?;
         let race = |game| Race::run(game, options.rounds, filter.unwrap_or("/"), &kernels);
@@ -75,6 +76,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
     }
     if matches!(filter, None | Some("notes")) && !options.export {
         show(notes::table(&libraries)?);
+    }
+    if matches!(filter, None | Some("saves")) && !options.export {
+        show(saves::tables(&libraries)?);
     }
     if matches!(filter, None | Some("editing")) && !options.export {
         show(editing::table(&project)?);
