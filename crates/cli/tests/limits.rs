@@ -56,6 +56,11 @@ fn the_table_holds_the_values_in_the_code() {
         ("Allocation size", turmeric_runtime::MAX_ALLOCATION_BYTES),
         ("Loop over a Variant", extension("host/containers.rs", "MAX_ELEMENTS")),
         ("Inheritance depth", extension("script/mod.rs", "MAX_BASES")),
+        ("Depth of stored data", turmeric_data::limits::DEPTH),
+        ("Depth of JSON", turmeric_data::limits::JSON_DEPTH),
+        ("Values in stored data", turmeric_data::limits::VALUES),
+        ("Text in stored data", turmeric_data::limits::TEXT_BYTES),
+        ("Types in a stored type", limits::STORED_TYPES),
         ("Note size", constant_in("crates/rfnote/src/layout.rs", "MAX_FILE_SIZE")),
     ];
     assert_eq!(BTreeMap::from_iter(stated), BTreeMap::from(actual));
