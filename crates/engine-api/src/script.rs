@@ -5,13 +5,13 @@
 
 mod defaults;
 mod parts;
-mod stored;
 
 use std::sync::Arc;
 
-pub use defaults::{DefaultsCode, FieldCode, Probe};
-pub use parts::{Case, Declared, Described, Layout, Leaf, Limit, Member, Part, PartId};
-pub use stored::Stored;
+pub use defaults::{DefaultKey, DefaultsCode, FieldCode, Probe};
+pub use parts::{
+    Case, Declared, Described, ENGINE_DEPTH, Layout, Leaf, Limit, Member, Part, PartId,
+};
 use turmeric_bytecode::Kind;
 
 use crate::{Constant, EngineType, Name, ScriptId, ScriptRef};
@@ -91,8 +91,6 @@ pub struct Property {
     pub written: Name,
     pub ty: EngineType,
     /// What a `ty` must be like to stand for the field's value.
-    pub stored: Stored,
-    /// The parts of its value.
     pub whole: Part,
     /// Whether the inspector shows it as a button that calls it.
     pub is_button: bool,
@@ -106,7 +104,7 @@ pub struct Property {
     pub exported: bool,
     /// Absent if only running the initialiser can tell.
     pub default: Option<Constant>,
-    /// For a saved export with no `default`, the code that may tell it.
+    /// For a saved export, the code that may tell its default, and those of the fields inside it.
     pub defaults_code: Option<Arc<DefaultsCode>>,
     /// The first slot of the field. One that an instance's last version lacked is a new field.
     pub slot: u32,
@@ -124,7 +122,7 @@ pub struct Property {
     pub setter: Option<usize>,
     pub raw: Raw<usize>,
     /// The form of what `raw` gives. A field that is no export has the one that it would as an export.
-    pub raw_form: Stored,
+    pub raw_form: Part,
     /// Present if the engine is given a copy that it may change.
     pub loan: Option<Loan>,
     /// Present for an export whose refinement uses other members.
@@ -142,6 +140,9 @@ pub enum Raw<Function> {
     Slots,
     /// `(Instance) -> form` and `(Instance form) -> ()`, for the property's `raw_form`.
     Converted { read: Function, write: Function },
+    /// For a field that is no export. As `Converted`, but `read` gives an `Array` with the form in it,
+    /// or an empty one if the value has none, as when it holds itself.
+    Data { read: Function, write: Function },
     /// The engine could only pass the value along.
     Opaque,
 }
@@ -161,18 +162,21 @@ pub struct Review {
     pub slots: Vec<u32>,
 }
 
-/// How changes to the engine's copy of an exported struct or vector get back to the field.
+/// How changes to the engine's copy of an export get back to the field.
 #[derive(Clone, Copy, Debug)]
 pub struct Loan {
     /// The slot of a `bool`. While it is set, each use of the field begins with
     /// [`crate::Action::Recall`].
     pub flag: u32,
     /// `(Instance Variant) -> ()`, given the array `[value, plan]`. It calls the setter if the field
-    /// has accessors, and otherwise changes the field's vectors and structs in place.
+    /// has accessors, and otherwise changes what the field shares in place.
     ///
-    /// A struct's plan is an array of its fields' plans. That of a vector of structs or vectors has
-    /// an entry for each new element: null if it is made afresh, the index of the old one that it
-    /// is, or `[index, plan]` if that one has changed. Anything else has null.
+    /// A plan is `true` for a part that is unchanged, and null for one that is made afresh. Otherwise:
+    ///
+    /// - for a struct or a tuple, an array of its fields' plans;
+    /// - for a sum or an option that keeps its variant, `[payload, plan]`;
+    /// - for a list or a map, an array with an entry for each new value: null if it is made afresh,
+    ///   the position of the old one that it is, or `[position, plan]` if that one has changed.
     pub refill: usize,
     pub has_accessors: bool,
 }

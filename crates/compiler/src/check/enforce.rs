@@ -2,7 +2,6 @@
 //! that gave the value, which is not stored. Only a test of a shared value as a whole must wait until
 //! that has been changed.
 
-use rustc_hash::FxHashSet;
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Ty, TyKind, TypeId};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -18,8 +17,6 @@ use crate::world::{DefId, ModuleId};
 
 /// How deep a check follows structs and sums, so that one which grows its own type is refused.
 const MAX_OPEN_TYPES: usize = 16;
-/// Ends the search for refined structs in a type that grows its own arguments.
-const MAX_TYPES_SEARCHED: usize = 1000;
 
 /// Where a check runs.
 #[derive(Clone, Default)]
@@ -114,7 +111,7 @@ impl Checker<'_> {
         changed: Option<&[u32]>,
         setup: &mut Vec<Expr>,
     ) -> Vec<Expr> {
-        if self.body.refined.is_restoring || params.iter().all(|param| param.refinement.is_none()) {
+        if params.iter().all(|param| param.refinement.is_none()) {
             return values;
         }
         let (mut neighbours, mut held) = (vec![], vec![]);
@@ -134,107 +131,6 @@ impl Checker<'_> {
             }
         }
         held
-    }
-
-    /// A struct's zero, which its fields' refinements may not allow.
-    pub(super) fn enforce_fields(&mut self, value: Expr) -> Expr {
-        if !self.reaches_refined_struct(value.ty, false) {
-            return value;
-        }
-        let (site, mut steps) = (Site::at(value.span), vec![]);
-        let value = self.hoist(value, &mut steps);
-        let checks = self.struct_checks(value.clone(), false, &site);
-        steps.push(checks.unwrap_or_else(|fault| self.fail(fault)));
-        after(steps, value)
-    }
-
-    /// Whether the zero or the stored form of a type has a struct in it with a refined field.
-    pub(crate) fn holds_refined_struct(&mut self, ty: Ty) -> bool {
-        self.reaches_refined_struct(ty, true) && {
-            let is_stored = self.saved_type(ty).is_ok();
-            self.reaches_refined_struct(ty, is_stored)
-        }
-    }
-
-    /// Unless `is_stored`, the value is a zero, whose shared parts are empty or null.
-    fn reaches_refined_struct(&mut self, ty: Ty, is_stored: bool) -> bool {
-        let (mut pending, mut seen) = (vec![self.resolve(ty)], FxHashSet::default());
-        while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES_SEARCHED) {
-            if !seen.insert(ty) || !is_stored && self.is_heap(ty) {
-                continue;
-            }
-            if let Some(fields) = self.struct_fields(ty) {
-                if self.refined_fields(ty, 0).is_some() {
-                    return true;
-                }
-                pending.extend(fields.into_iter().map(|(_, ty)| ty));
-            }
-            pending.extend(self.listed(ty).filter(|_| is_stored));
-        }
-        false
-    }
-
-    /// The element of a vector or an engine array.
-    fn listed(&mut self, ty: Ty) -> Option<Ty> {
-        let array = self.container(ty).filter(|found| !found.is_keyed());
-        array.map(|found| found.element).or_else(|| Some(self.library_args(ty, "Vec")?[0]))
-    }
-
-    /// Checks a value that no constructor or assignment has: its structs, and then the whole.
-    pub(crate) fn check_throughout(
-        &mut self,
-        value: Expr,
-        refinement: Option<&Refinement>,
-        site: &Site,
-    ) -> Expr {
-        let (ty, span, mut refinement) = (value.ty, site.span, refinement.cloned());
-        if self.type_holds(ty, Ty::ERROR) {
-            return Expr::nil(span);
-        }
-        if let Some(refinement) = refinement.as_mut().filter(|_| self.is_checked_later(ty)) {
-            refinement.parts.clear();
-        }
-        let (local, is_stored) = (self.temporary(ty, false, span), self.saved_type(ty).is_ok());
-        let steps = self.struct_checks(self.read(local, span), is_stored, site).and_then(|inner| {
-            let mut steps = vec![Expr::bind(local, value), inner];
-            steps.extend(self.checks(local, &refinement.unwrap_or_default(), site)?);
-            Ok(after(steps, Expr::nil(span)))
-        });
-        steps.unwrap_or_else(|fault| self.fail(fault))
-    }
-
-    fn struct_checks(&mut self, value: Expr, is_stored: bool, site: &Site) -> Res<Expr> {
-        let (ty, span, mut steps) = (self.resolve(value.ty), site.span, vec![]);
-        if !self.reaches_refined_struct(ty, is_stored) {
-            return Ok(Expr::nil(span));
-        }
-        self.step(span)?;
-        if let Some(element) = self.listed(ty) {
-            let check = self.closure(&[element], span, |ck, mut args| {
-                ck.struct_checks(args.remove(0), is_stored, site)
-            })?;
-            let operands = vec![Arg::Done(value), Arg::Done(check)];
-            return self.call_library("check-elements", operands, span);
-        }
-        let params = self.refined_fields(ty, 0).unwrap_or_default();
-        let mut locals = vec![];
-        for field in self.fields_of(&value, 0, span) {
-            let local = self.temporary(field.ty, false, span);
-            steps.push(Expr::bind(local, field));
-            let read = self.read(local, span);
-            steps.push(self.nested(span, |ck| ck.struct_checks(read, is_stored, site))?);
-            locals.push(local);
-        }
-        let names = params.iter().map(|param| param.name);
-        let site = Site { neighbours: names.zip(locals.clone()).collect(), ..site.clone() };
-        for (param, local) in params.iter().zip(locals) {
-            let Some(mut refinement) = param.refinement.as_deref().cloned() else { continue };
-            if self.is_checked_later(param.ty) {
-                refinement.parts.clear();
-            }
-            steps.extend(self.checks(local, &refinement, &site)?);
-        }
-        Ok(after(steps, Expr::nil(span)))
     }
 
     fn fields_of(&mut self, whole: &Expr, variant: u32, span: Span) -> Vec<Expr> {
@@ -464,7 +360,12 @@ impl Checker<'_> {
         Ok(after(steps, self.call_library(helper, vec![Arg::Done(value), Arg::Done(check)], span)?))
     }
 
-    fn checks(&mut self, local: LocalId, refinement: &Refinement, site: &Site) -> Res<Vec<Expr>> {
+    pub(super) fn checks(
+        &mut self,
+        local: LocalId,
+        refinement: &Refinement,
+        site: &Site,
+    ) -> Res<Vec<Expr>> {
         let (value, span, mut steps) = (self.read(local, site.span), site.span, vec![]);
         self.step(span)?;
         if !refinement.members.is_empty() {

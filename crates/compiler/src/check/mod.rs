@@ -33,3 +33,4 @@ pub(crate) mod refinement;
 mod rows;
 mod sharing;
 mod solve;
+mod unchecked;

@@ -51,8 +51,6 @@ pub(crate) struct Refined {
     pub(crate) is_testing: bool,
     /// In a field's initialiser, when later fields have no values yet.
     pub(crate) is_initialising: bool,
-    /// Where structs are made from stored data, which is checked once it is in its field.
-    pub(crate) is_restoring: bool,
 }
 
 impl Refinement {

@@ -64,11 +64,11 @@ impl Checker<'_> {
         }
         match &expr.kind {
             ExprKind::Block(items) if matches!(items[..], [_]) => self.constant_value(&items[0]),
-            ExprKind::Intrinsic(Intrinsic::Zero, _) => self
-                .saved_type(expr.ty)
-                .ok()
-                .filter(|_| self.types.field_types(expr.ty, 0).is_empty())
-                .map(Constant::zero),
+            ExprKind::Intrinsic(Intrinsic::Zero, _) => {
+                let is_plain = self.types.field_types(expr.ty, 0).is_empty()
+                    && (!self.is_opaque(expr.ty) || self.option_payload(expr.ty).is_some());
+                is_plain.then(|| self.saved_type(expr.ty).ok().map(Constant::zero))?
+            }
             ExprKind::Intrinsic(Intrinsic::Relabel, args) => self.constant_value(&args[0]),
             ExprKind::Intrinsic(Intrinsic::Convert, args) => {
                 let (value, to) = (self.constant_value(&args[0])?, self.crossing_type(expr.ty));

@@ -113,7 +113,9 @@ impl Checker<'_> {
         let copy = match builtin {
             VariantType::Dictionary if self.struct_fields(value.ty).is_some() => {
                 self.saved_type(value.ty).map_err(|cause| Diagnostic::error(span, cause))?;
-                self.stored_copy(value)?
+                let data = self.to_data(value, turmeric_data::Mode::Live);
+                let dictionary = self.builtin_type(builtin);
+                self.unpack(data, dictionary)
             }
             VariantType::Dictionary => {
                 self.call_library("map->dictionary*", vec![Arg::Done(value)], span)?

@@ -57,6 +57,8 @@ impl Checker<'_> {
     /// containers inside containers.
     fn is_wholly_engines(&mut self, element: Ty) -> bool {
         self.exact_type(element).is_some_and(|ty| EngineType::from(ty.as_element()) == ty)
+            && (self.container(element).is_none()
+                || matches!(self.engine_structure(element), Some(Structure::Engine(_))))
     }
 
     /// What a type is, if its values mean nothing outside this process.

@@ -15,8 +15,15 @@ pub struct DefaultsCode {
     pub field_slots: Vec<Kind>,
     /// In the order of initialisation.
     pub fields: Vec<FieldCode>,
-    /// The default of each field that has a reader and can be worked out, by its slot.
-    pub results: OnceLock<Vec<(u32, Constant)>>,
+    /// Each default that has a reader and can be worked out.
+    pub results: OnceLock<Vec<(DefaultKey, Constant)>>,
+}
+
+/// Names an export's default, or a [`crate::Declared::Computed`] one inside the export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DefaultKey {
+    pub slot: u32,
+    pub member: Option<u32>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -24,8 +31,8 @@ pub struct FieldCode {
     pub slot: u32,
     /// `(Instance) -> ()`
     pub initialiser: Option<FunctionId>,
-    /// `(Instance) -> Variant`: the stored form of an export whose default is wanted.
-    pub reader: Option<FunctionId>,
+    /// `(Instance) -> Variant`: the stored form of each default that is wanted, by its key's `member`.
+    pub readers: Vec<(Option<u32>, FunctionId)>,
 }
 
 /// The host operations that only a [`DefaultsCode`] has. Each takes an `int` and gives a `bool`.

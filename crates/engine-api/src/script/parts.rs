@@ -5,7 +5,10 @@
 
 use std::sync::Arc;
 
-use crate::{Constant, EngineType, Name, VariantType};
+use crate::{Constant, Element, EngineType, Name, VariantType};
+
+/// How deep the engine compares, duplicates and writes containers.
+pub const ENGINE_DEPTH: usize = 100;
 
 /// The place of a part among those of one field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,7 @@ pub struct PartId(pub u32);
 pub struct Part {
     all: Arc<[Described]>,
     id: PartId,
+    may_be_deep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +36,8 @@ pub enum Layout {
     Leaf(Leaf),
     /// A dictionary by field name.
     Struct(Vec<Member>),
-    /// The name of a variant, or a dictionary from that name to the variant's payload.
+    /// The name of a variant, or a dictionary from that name to the variant's payload. A union is a
+    /// sum whose variants are named after their types.
     Sum(Vec<Case>),
     /// Null or the value, which is put in `{"Some": value}` if it could be mistaken for either.
     Option(PartId),
@@ -80,7 +85,7 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declared {
     Constant(Constant),
-    /// Only code can tell. This is its key among the results of a [`super::DefaultsCode`].
+    /// Only code can tell. This is the `member` of its [`super::DefaultKey`].
     Computed(u32),
 }
 
@@ -91,13 +96,27 @@ pub struct Case {
     /// What goes with the name: a `Struct` for named fields, a `Tuple` for several unnamed ones,
     /// and otherwise the one field.
     pub payload: Option<PartId>,
+    /// For a member of a union that is stored as it is, with no name, its type.
+    pub bare: Option<EngineType>,
     pub doc: String,
 }
 
 impl Part {
     /// The first of some parts, which is the whole.
     pub fn new(all: Vec<Described>) -> Self {
-        Self { all: all.into(), id: PartId(0) }
+        // Each round finds the parts that have others one level deeper than the last round did.
+        let mut deep = vec![true; all.len()];
+        let may_be_deep = (0..ENGINE_DEPTH).all(|_| {
+            let is_deeper = |it: &Described| it.layout.parts().iter().any(|id| deep[id.0 as usize]);
+            deep = all.iter().map(is_deeper).collect();
+            deep[0]
+        });
+        Self { all: all.into(), id: PartId(0), may_be_deep }
+    }
+
+    /// Whether some value of the field nests deeper than [`ENGINE_DEPTH`].
+    pub fn may_be_deep(&self) -> bool {
+        self.may_be_deep
     }
 
     pub fn id(&self) -> PartId {
@@ -109,12 +128,16 @@ impl Part {
     }
 
     pub fn layout(&self) -> &Layout {
-        &self.all[self.id.0 as usize].layout
+        self.layout_at(self.id)
+    }
+
+    pub fn layout_at(&self, id: PartId) -> &Layout {
+        &self.all[id.0 as usize].layout
     }
 
     /// Another part of the same field.
     pub fn at(&self, id: PartId) -> Self {
-        Self { all: self.all.clone(), id }
+        Self { id, ..self.clone() }
     }
 
     /// The layouts of all the parts of the field.
@@ -122,28 +145,39 @@ impl Part {
         self.all.iter().map(|part| &part.layout)
     }
 
+    /// The leaves of all the parts of the field.
+    pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.layouts().filter_map(|it| if let Layout::Leaf(leaf) = it { Some(leaf) } else { None })
+    }
+
     pub fn engine_type(&self) -> EngineType {
-        match self.layout() {
-            Layout::Leaf(leaf) => leaf.ty,
-            Layout::Struct(_) | Layout::Map(..) => EngineType::Builtin(VariantType::Dictionary),
-            Layout::Sum(_) => EngineType::Variant,
-            Layout::Option(payload) => match self.at(*payload).layout() {
-                Layout::Leaf(Leaf { ty: object @ EngineType::Object(_), .. }) => *object,
-                _ => EngineType::Variant,
+        match *self.layout() {
+            Layout::Leaf(ref leaf) => leaf.ty,
+            Layout::List(element) | Layout::Set(element) => match self.as_element(element) {
+                Element::Variant => EngineType::Builtin(VariantType::Array),
+                element => EngineType::TypedArray(element),
             },
-            Layout::Tuple(_) => EngineType::Builtin(VariantType::Array),
-            Layout::List(element) | Layout::Set(element) => {
-                let element = self.at(*element);
-                let ty = match element.layout() {
-                    // Godot does not type containers inside containers.
-                    Layout::List(_) | Layout::Set(_) => EngineType::Builtin(VariantType::Array),
-                    _ => element.engine_type(),
-                };
-                match ty.variant_type() {
-                    VariantType::Nil => EngineType::Builtin(VariantType::Array),
-                    _ => EngineType::TypedArray(ty.as_element()),
+            Layout::Map(key, value) => match [key, value].map(|id| self.as_element(id)) {
+                [Element::Variant, Element::Variant] => {
+                    EngineType::Builtin(VariantType::Dictionary)
                 }
-            }
+                [key, value] => EngineType::TypedDictionary(key, value),
+            },
+            _ => self.as_element(self.id).into(),
+        }
+    }
+
+    /// Godot does not type containers inside containers.
+    fn as_element(&self, id: PartId) -> Element {
+        match *self.layout_at(id) {
+            Layout::Leaf(Leaf { ty: EngineType::Void, .. }) | Layout::Sum(_) => Element::Variant,
+            Layout::Leaf(ref leaf) => leaf.ty.as_element(),
+            Layout::Struct(_) | Layout::Map(..) => Element::Builtin(VariantType::Dictionary),
+            Layout::Option(payload) => match self.layout_at(payload) {
+                Layout::Leaf(Leaf { ty: EngineType::Object(class), .. }) => Element::Object(*class),
+                _ => Element::Variant,
+            },
+            _ => Element::Builtin(VariantType::Array),
         }
     }
 
@@ -154,6 +188,32 @@ impl Part {
             Layout::Option(payload) => !matches!(self.at(*payload).layout(), Layout::Leaf(_)),
             Layout::Sum(cases) => cases.iter().any(|case| case.payload.is_some()),
             _ => true,
+        }
+    }
+}
+
+impl Layout {
+    /// The parts directly inside.
+    fn parts(&self) -> Vec<PartId> {
+        match self {
+            Self::Leaf(_) => vec![],
+            Self::Struct(members) | Self::Tuple(members) => {
+                members.iter().map(|member| member.part).collect()
+            }
+            Self::Sum(cases) => cases.iter().filter_map(|case| case.payload).collect(),
+            Self::Option(part) | Self::List(part) | Self::Set(part) => vec![*part],
+            Self::Map(key, value) => vec![*key, *value],
+        }
+    }
+}
+
+impl Leaf {
+    /// The types of the keys and the elements of a typed container, or else the leaf's own.
+    pub fn elements(&self) -> [Element; 2] {
+        match self.ty {
+            EngineType::TypedDictionary(key, value) => [key, value],
+            EngineType::TypedArray(element) => [element; 2],
+            other => [other.as_element(); 2],
         }
     }
 }

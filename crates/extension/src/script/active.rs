@@ -1,15 +1,18 @@
 //! What a script does for the engine on one object: its methods, properties and hooks.
 
 use godot::builtin::{AnyArray, AnyDictionary};
+use godot::classes::Node;
 use godot::prelude::*;
-use turmeric_engine_api::{Property, Raw, Stored, VariantType};
+use turmeric_engine_api::{EngineType, Layout, Leaf, Property, Raw, VariantType};
 use turmeric_runtime::Function;
 
+use super::companions::{Keeper, Marked};
 use super::defaults;
 use super::describe::{self, PropertyInfo};
 use super::instance::{Current, Instance, read_field, write_field};
-use super::stored::{self, Flaw};
+use super::stored::{self, Flaw, Purpose};
 use super::version::{Call, Member, Version};
+use super::walking;
 use crate::engine::call::CallError;
 use crate::engine::object::{Counted, Live};
 use crate::engine::variant::{self, Held};
@@ -107,6 +110,9 @@ impl Active {
         };
         match member {
             Some(Member::Property(index)) => Some(self.read(index)),
+            Some(Member::Companion(index, companion)) => {
+                Some(self.read_companion(&class.properties[index].name, companion))
+            }
             Some(Member::Constant(index)) => Some(values::constant(&class.constants[index].value)),
             Some(Member::Signal(index)) => {
                 of_owner(VariantType::Signal, &class.signals[index].name)
@@ -143,6 +149,12 @@ impl Active {
                 let shape = Shape::of(property.raw_form.engine_type());
                 Some(running::get(version.code.function(read), &self.state, shape))
             }
+            Raw::Data { read, .. } => {
+                let shape = Shape::of(EngineType::Builtin(VariantType::Array));
+                let found = running::get(version.code.function(read), &self.state, shape);
+                let value = walking::elements(&found).pop();
+                value.filter(|value| !walking::is_too_deep(value, &property.raw_form))
+            }
             Raw::Opaque => None,
         }
     }
@@ -153,7 +165,7 @@ impl Active {
         let property = &version.class.properties[index];
         match property.raw {
             Raw::Slots => write_field(version, index, &self.state, value),
-            Raw::Converted { write, .. } => {
+            Raw::Converted { write, .. } | Raw::Data { write, .. } => {
                 let shape = Shape::of(property.raw_form.engine_type());
                 self.pass_to(version.code.function(write), shape, value)
             }
@@ -173,41 +185,55 @@ impl Active {
     }
 
     /// False if there is no such property, or the value does not fit it.
-    pub fn set(&self, property: Option<usize>, name: &StringName, value: &Variant) -> bool {
-        let Some(index) = property else {
-            return self
-                .version
-                .hooks
-                .set
-                .iter()
-                .any(|&hook| self.hook(hook, &[&name.to_variant(), value]).booleanize());
-        };
+    pub fn set(&self, member: Option<Member>, name: &StringName, value: &Variant) -> bool {
+        match member {
+            Some(Member::Property(index)) => self.write(index, value),
+            Some(Member::Companion(index, companion)) => {
+                self.write_companion(&self.version.class.properties[index].name, companion, value);
+                true
+            }
+            _ => {
+                let mut hooks = self.version.hooks.set.iter();
+                hooks.any(|&hook| self.hook(hook, &[&name.to_variant(), value]).booleanize())
+            }
+        }
+    }
+
+    fn write(&self, index: usize, value: &Variant) -> bool {
         let property = &self.version.class.properties[index];
         // A scene may have stored a button, and then it is empty.
         if property.is_button && *value == variant::empty(VariantType::Callable) {
             return true;
         }
         self.follow_retired();
-        let fits = match (property.setter, &property.stored) {
+        let fits = match (property.setter, property.whole.layout()) {
             (None, _) => write_field(&self.version, index, &self.state, value),
-            (Some(setter), Stored::Plain(_)) => self.write_through(setter, index, value),
+            (Some(setter), Layout::Leaf(Leaf { limit: None, .. })) => {
+                self.write_through(setter, index, value)
+            }
             (Some(setter), _) => self.write_stored(setter, index, value),
         };
         self.follow_retired();
         fits
     }
 
-    /// Assigns a struct, a vector or a narrow integer. A field that a dictionary lacks takes the
-    /// export's default, and a part that does not fit is reported and leaves the whole unchanged.
+    /// Assigns a value that has parts or limits. One that does not fit is reported, and changes nothing.
     fn write_stored(&self, setter: usize, index: usize, value: &Variant) -> bool {
+        let ty = self.version.class.properties[index].ty;
+        (ty == EngineType::Variant
+            || variant::can_convert(variant::type_of(value), ty.variant_type()))
+            && self.admit(index, value).is_none_or(|it| self.write_through(setter, index, &it))
+    }
+
+    /// Makes ready to assign a field, and gives the value as that needs it, unless it does not fit. A
+    /// field that a dictionary lacks takes its own default, or else its value in the export's.
+    pub(super) fn admit(&self, index: usize, value: &Variant) -> Option<Variant> {
         let property = &self.version.class.properties[index];
-        if !variant::can_convert(variant::type_of(value), property.ty.variant_type()) {
-            return false;
-        }
-        let (mut fitted, findings) = stored::fit(value, &property.stored, None);
+        let form = (property, &property.whole);
+        let (fitted, findings) = stored::fit(value, form, None, Purpose::Assign);
         if !findings.misfits.is_empty() {
             self.report(property, &findings.misfits);
-            return true;
+            return None;
         }
         if property.loan.is_some() {
             self.end_loans(index, Some(value));
@@ -216,13 +242,13 @@ impl Active {
             // By itself such a key is a field since removed. Here it looks misspelt or renamed.
             self.report(property, &findings.strays);
         }
-        if findings.is_incomplete && matches!(property.stored, Stored::Struct(_)) {
-            // While an object is loaded, it still has the default that only its initialiser knew.
-            let default = defaults::of(property).as_ref().map(values::constant);
-            let default = default.or_else(|| self.read_raw(&self.version, index));
-            fitted = stored::fit(value, &property.stored, default.as_ref()).0;
+        if !findings.wants_default(&property.whole) {
+            return Some(fitted);
         }
-        self.write_through(setter, index, &fitted)
+        // While an object is loaded, it still has the default that only its initialiser knew.
+        let default = defaults::of(property).as_ref().map(values::constant);
+        let default = default.or_else(|| self.read_raw(&self.version, index));
+        Some(stored::fit(value, form, default.as_ref(), Purpose::Assign).0)
     }
 
     /// Calls a function that is typed as a property's setter. False if the value does not fit.
@@ -266,6 +292,9 @@ impl Active {
                 }
             }
         }
+        if !self.version.node_hiders.is_empty() {
+            self.add_companions(&mut list, |name| self.version.node_hider(name).is_some());
+        }
         for &hook in &self.version.hooks.property_list {
             let entries = self.hook(hook, &[]).try_to::<AnyArray>();
             let entries = entries
@@ -287,14 +316,38 @@ impl Active {
     }
 
     pub fn can_revert(&self, name: &StringName) -> bool {
-        self.version
-            .hooks
-            .can_revert
-            .iter()
-            .any(|&hook| self.hook(hook, &[&name.to_variant()]).booleanize())
+        let mut hooks = self.version.hooks.can_revert.iter();
+        hooks.any(|&hook| self.hook(hook, &[&name.to_variant()]).booleanize())
+            || self.inherited_value(&name.to_string()).is_some()
     }
 
     pub fn revert_value(&self, name: &StringName) -> Option<Variant> {
-        self.first_answer(&self.version.hooks.get_revert, name)
+        let answer = self.first_answer(&self.version.hooks.get_revert, name);
+        answer.or_else(|| self.inherited_value(&name.to_string()))
+    }
+}
+
+impl Keeper for Active {
+    fn node(&self) -> Option<Gd<Node>> {
+        Instance::owner_of(&self.state)?.to_variant().try_to().ok()
+    }
+
+    fn with_marked<T>(&self, work: impl FnOnce(&Marked) -> T) -> Option<T> {
+        Instance::with(Instance::owner_of(&self.state)?, |instance| work(&instance.marked))
+    }
+
+    fn read_export(&self, export: &str) -> Variant {
+        let Some(index) = self.version.node_hider(export) else { return Variant::nil() };
+        self.recall(index);
+        self.read_through_getter(index)
+    }
+
+    fn write_export(&self, export: &str, value: &Variant, is_whole: bool) {
+        let Some(index) = self.version.node_hider(export) else { return };
+        if is_whole {
+            self.write(index, value);
+        } else if let Some(value) = self.admit(index, value) {
+            self.write_raw(&self.version, index, &value);
+        }
     }
 }

@@ -4,10 +4,11 @@
 //! passes through many forms while it is typed, and none of them can spoil or drop a value.
 
 use godot::prelude::*;
-use turmeric_engine_api::{Element, EngineType, Property, Stored, VariantType};
+use turmeric_engine_api::{Element, EngineType, Layout, Leaf, Part, Property, VariantType};
 
-use super::defaults;
-use super::stored::{self, Flaw};
+use super::stored::{self, Flaw, Purpose};
+use super::walking::are_equal;
+use super::{defaults, parts};
 use crate::engine::{containers, variant};
 use crate::values;
 
@@ -16,9 +17,9 @@ use crate::values;
 pub struct Choice {
     chosen: Option<Variant>,
     /// The container that was last given out and its twin, to tell whether a tool has changed it.
-    shown: Option<[Variant; 2]>,
+    shown: Option<([Variant; 2], Part)>,
     /// The type that the choice has been reported not to fit.
-    refused_by: Option<Stored>,
+    refused_by: Option<Part>,
 }
 
 impl Choice {
@@ -34,11 +35,12 @@ impl Choice {
             matches!(variant::type_of(value), VariantType::Nil | VariantType::Object)
                 && variant::word(value) == 0
         };
-        let holds_null = matches!(property.ty, EngineType::Variant | EngineType::Object(_));
+        let holds_null = matches!(property.ty, EngineType::Variant | EngineType::Object(_))
+            && !matches!(property.whole.layout(), Layout::Sum(all) if parts::split_case(value, all).is_none());
         let reverts = match default(property) {
             _ if is_null(value) && !holds_null => true,
             Some(default) => {
-                containers::are_equal(value, &default) || is_null(value) && is_null(&default)
+                are_equal(value, &default, &property.whole) || is_null(value) && is_null(&default)
             }
             None => is_null(value) && self.chosen().is_some_and(|chosen| !is_null(chosen)),
         };
@@ -47,7 +49,7 @@ impl Choice {
 
     pub fn chosen(&self) -> Option<&Variant> {
         match &self.shown {
-            Some([given, twin]) if !containers::are_equal(given, twin) => Some(given),
+            Some(([given, twin], form)) if !are_equal(given, twin, form) => Some(given),
             _ => self.chosen.as_ref(),
         }
     }
@@ -58,7 +60,7 @@ impl Choice {
         self.chosen = self.chosen().cloned();
         let (value, mut flaws) = self.value(property);
         if flaws.is_empty()
-            || self.refused_by.replace(property.stored.clone()).as_ref() == Some(&property.stored)
+            || self.refused_by.replace(property.whole.clone()).as_ref() == Some(&property.whole)
         {
             flaws.clear();
         }
@@ -68,28 +70,29 @@ impl Choice {
             return (value, flaws);
         }
         let is_current = |[given, twin]: &[Variant; 2]| {
-            containers::are_equal(given, twin)
-                && containers::are_equal(twin, &value)
+            are_equal(given, twin, &property.whole)
+                && are_equal(twin, &value, &property.whole)
                 && (ty > VariantType::Array || containers::same_typed(twin, &value))
         };
-        let shown = self.shown.take().filter(is_current);
+        let shown = self.shown.take().map(|(shown, _)| shown).filter(is_current);
         let shown = shown.unwrap_or_else(|| [value, self.value(property).0]);
-        (self.shown.insert(shown)[0].clone(), flaws)
+        (self.shown.insert((shown, property.whole.clone())).0[0].clone(), flaws)
     }
 
     fn value(&self, property: &Property) -> (Variant, Vec<Flaw>) {
         let Some(chosen) = &self.chosen else {
             return (default(property).unwrap_or_default(), Vec::new());
         };
-        let (mut fitted, findings) = stored::fit(chosen, &property.stored, None);
+        let form = (property, &property.whole);
+        let (mut fitted, findings) = stored::fit(chosen, form, None, Purpose::Keep);
         if !findings.misfits.is_empty() {
             // An object's script may be broken or still loading, so its class cannot be judged.
-            let is_sure = property.stored.find(&names_a_script).is_none();
+            let is_sure = !property.whole.leaves().any(names_a_script);
             return (chosen.clone(), if is_sure { findings.misfits } else { Vec::new() });
         }
-        if findings.is_incomplete && matches!(property.stored, Stored::Struct(_)) {
+        if findings.wants_default(&property.whole) {
             fitted = match default(property) {
-                Some(default) => stored::fit(chosen, &property.stored, Some(&default)).0,
+                Some(default) => stored::fit(chosen, form, Some(&default), Purpose::Keep).0,
                 None => chosen.clone(),
             };
         }
@@ -101,11 +104,6 @@ fn default(property: &Property) -> Option<Variant> {
     defaults::of(property).as_ref().map(values::constant)
 }
 
-fn names_a_script(stored: &Stored) -> bool {
-    let elements = match stored.engine_type() {
-        EngineType::TypedDictionary(key, value) => [key, value],
-        EngineType::TypedArray(element) => [element; 2],
-        other => [other.as_element(); 2],
-    };
-    elements.iter().any(|element| matches!(element, Element::Object(of) if of.script.is_some()))
+fn names_a_script(leaf: &Leaf) -> bool {
+    leaf.elements().iter().any(|it| matches!(it, Element::Object(of) if of.script.is_some()))
 }

@@ -9,7 +9,9 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use turmeric_bytecode::HostCall;
-use turmeric_engine_api::{Constant, DefaultsCode, EngineType, Probe, Property, ScriptClass};
+use turmeric_engine_api::{
+    Constant, DefaultKey, DefaultsCode, EngineType, Probe, Property, ScriptClass,
+};
 use turmeric_runtime::{Class, Host, Native, Runtime};
 
 use crate::values::{self, MAX_WIDTH, Shape, State, Value};
@@ -22,14 +24,19 @@ const LONGEST_TIME: Duration = Duration::from_secs(2);
 
 /// The value that an export starts with, unless only the running game can tell.
 pub fn of(property: &Property) -> Option<Constant> {
-    let Some(code) = &property.defaults_code else { return property.default.clone() };
+    property.default.as_ref().or_else(|| computed(property, None)).cloned()
+}
+
+/// A default that is no constant: the export's own, or that of a field inside it.
+pub fn computed(property: &Property, member: Option<u32>) -> Option<&Constant> {
+    let (code, wanted) =
+        (property.defaults_code.as_ref()?, DefaultKey { slot: property.slot, member });
     // No lock is held meanwhile: loading a preloaded resource may ask for these same defaults.
     if code.results.get().is_none() && !running::has_shut_down() {
         let results = evaluate(code).unwrap_or_default();
         code.results.get_or_init(|| results);
     }
-    let (_, default) = code.results.get()?.iter().find(|(slot, _)| *slot == property.slot)?;
-    Some(default.clone())
+    code.results.get()?.iter().find(|(key, _)| *key == wanted).map(|(_, default)| default)
 }
 
 /// Spares a new outline the work that its last one has done. The editor asks for a new one for
@@ -47,7 +54,7 @@ pub fn inherit(new: &ScriptClass, old: &ScriptClass) {
     }
 }
 
-fn evaluate(code: &DefaultsCode) -> Option<Vec<(u32, Constant)>> {
+fn evaluate(code: &DefaultsCode) -> Option<Vec<(DefaultKey, Constant)>> {
     let progress = Arc::new(Mutex::new(Progress::default()));
     let runtime = Runtime::with_host(Arc::new(Sandbox(progress.clone())));
     let program = runtime.link(code.unit.clone()).ok()?;
@@ -76,11 +83,19 @@ fn evaluate(code: &DefaultsCode) -> Option<Vec<(u32, Constant)>> {
         call(reader, registers).then(|| unsafe {
             let value: Variant = Value::new(shape, registers).held().into_variant();
             shape.release(registers);
-            super::freezing::as_constant(&value)
+            super::freezing::as_constant(&value).filter(|_| !progress.lock().has_refused)
         })?
     };
-    let results = code.fields.iter().filter_map(|field| Some((field.slot, read(field.reader?)?)));
-    let results = results.collect();
+    let mut results = Vec::new();
+    for field in &code.fields {
+        for &(member, reader) in &field.readers {
+            let key = DefaultKey { slot: field.slot, member };
+            match read(reader) {
+                Some(default) => results.push((key, default)),
+                None => progress.lock().set_constants.clear(),
+            }
+        }
+    }
     state.kill();
     Some(results)
 }

@@ -100,11 +100,11 @@ fn carry_over(active: &Active, index: usize, previous: &Version, earlier: usize)
     };
     let mut flaws = Vec::new();
     for loan in active.take_loans(old) {
-        value = loan.applied_to(&value, &old.stored, &mut flaws);
-        loan.seal(&old.stored);
+        value = loan.applied_to(&value, &old.whole, &mut flaws);
+        loan.seal(&old.whole);
     }
-    let form = &active.version.class.properties[index].raw_form;
-    let (value, findings) = stored::salvage(&value, form, &first);
+    let (value, findings) =
+        stored::salvage(&value, &active.version.class.properties[index], &first);
     active.write_raw(&active.version, index, &value)
         && flaws.is_empty()
         && findings.misfits.is_empty()

@@ -17,6 +17,7 @@ use godot::prelude::*;
 use turmeric_engine_api::{Property, ScriptClass, ScriptId, VariantType};
 
 use super::active::Active;
+use super::companions::Marked;
 pub use super::following::follow_reload;
 use super::loans::Loans;
 use super::placeholder;
@@ -41,6 +42,7 @@ pub struct Instance {
     /// The engine's object around this one.
     pub(super) handle: *mut c_void,
     pub(super) loans: Loans,
+    pub(super) marked: Marked,
 }
 
 impl Instance {
@@ -64,6 +66,7 @@ impl Instance {
             resource,
             handle: ptr::null_mut(),
             loans: Loans::default(),
+            marked: Marked::default(),
         }))
     }
 

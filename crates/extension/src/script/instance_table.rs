@@ -274,14 +274,12 @@ unsafe extern "C" fn set(
             return true.into();
         }
         let choose = |version: &Version| match version.members.get(name) {
-            Some(&Member::Property(index)) => Some(Some(index)),
+            Some(&member @ (Member::Property(_) | Member::Companion(..))) => Some(Some(member)),
             _ => (!version.hooks.set.is_empty()).then_some(None),
         };
-        run(data, choose, |active, property| {
-            active.set(property, name, &*value.cast()).then_some(())
-        })
-        .is_some()
-        .into()
+        run(data, choose, |active, member| active.set(member, name, &*value.cast()).then_some(()))
+            .is_some()
+            .into()
     }
 }
 
@@ -355,7 +353,9 @@ unsafe extern "C" fn validate_property(
 }
 
 unsafe extern "C" fn can_revert(data: Data, name: NamePointer) -> Bool {
-    let choose = |version: &Version| version.hooks.can_revert.first().copied();
+    let choose = |version: &Version| {
+        version.hooks.can_revert.first().or(version.node_hiders.first()).copied()
+    };
     // SAFETY: see above.
     unsafe { run(data, choose, |active, _| active.can_revert(&*name.cast()).then_some(())) }
         .is_some()
@@ -367,7 +367,9 @@ unsafe extern "C" fn revert_value(
     name: NamePointer,
     result: sys::GDExtensionVariantPtr,
 ) -> Bool {
-    let choose = |version: &Version| version.hooks.get_revert.first().copied();
+    let choose = |version: &Version| {
+        version.hooks.get_revert.first().or(version.node_hiders.first()).copied()
+    };
     // SAFETY: see above.
     unsafe {
         give(run(data, choose, |active, _| active.revert_value(&*name.cast())), result.cast())

@@ -1,14 +1,15 @@
-//! One copy of an exported struct or vector that the engine has been given. See [`super::loans`].
+//! One copy of an export that the engine has been given. See [`super::loans`].
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::prelude::*;
-use turmeric_engine_api::Stored;
+use turmeric_engine_api::{Part, Property};
 
 use super::lineage::Marks;
 use super::merging::{self, Versions};
-use super::stored::{self, Flaw};
-use crate::engine::containers::{self, are_equal};
+use super::stored::{self, Flaw, Purpose};
+use super::walking::{self, Holder, are_equal};
+use crate::engine::containers;
 use crate::engine::{Shared, sharing};
 
 /// The most that watching one value may cost in a frame, in values compared. One look costs the
@@ -56,11 +57,11 @@ pub struct Loan {
 }
 
 impl Loan {
-    pub fn new(slot: u32, copy: Variant, stored: &Stored) -> Self {
-        let snapshot = stored::copy(&copy, stored);
+    pub fn new(slot: u32, copy: Variant, form: &Part) -> Self {
+        let snapshot = walking::copy(&copy, form);
         Self {
             slot,
-            marks: Marks::of(&copy, stored),
+            marks: Marks::of(&copy, form),
             copy: Shared(copy),
             expected: Shared(snapshot.clone()),
             snapshot: Shared(snapshot),
@@ -68,23 +69,24 @@ impl Loan {
         }
     }
 
-    pub fn has_changed(&self, stored: &Stored) -> bool {
-        !are_equal(&self.copy, &self.snapshot) || !self.marks.are_in_place(&self.copy, stored)
+    pub fn has_changed(&self, form: &Part) -> bool {
+        !are_equal(&self.copy, &self.snapshot, form) || !self.marks.are_in_place(&self.copy, form)
     }
 
     /// Whether anything else can still change the copy, or a container inside it.
-    pub fn is_held(&self, stored: &Stored) -> bool {
-        fn is_held(value: &Variant, stored: &Stored, own_references: u32) -> bool {
+    pub fn is_held(&self, form: &Part) -> bool {
+        fn is_held(value: &Variant, form: &Part, own_references: u32) -> bool {
             if containers::address(value).is_none()
                 || sharing::has_more_holders(value, own_references)
             {
-                return is_writable(value, stored);
+                return is_writable(value, form);
             }
             // A part is held by its container and by the walk, and an element by its mark too.
-            let own_references = if matches!(stored, Stored::List(_)) { 3 } else { 2 };
-            any_part(value, stored, |part, stored| is_held(part, stored, own_references))
+            let own_references =
+                if Holder::of(value, form).is_some_and(|it| it.is_collection()) { 3 } else { 2 };
+            any_part(value, form, |part, form| is_held(part, form, own_references))
         }
-        is_held(&self.copy, stored, 1)
+        is_held(&self.copy, form, 1)
     }
 
     /// Counts one look, and says whether the loan can be afforded still.
@@ -93,13 +95,13 @@ impl Loan {
     }
 
     /// A field's value with the changes that have been made to the copy.
-    pub fn applied_to(&self, field: &Variant, stored: &Stored, flaws: &mut Vec<Flaw>) -> Variant {
-        merging::merge(self.versions(field), stored, flaws)
+    pub fn applied_to(&self, field: &Variant, form: &Part, flaws: &mut Vec<Flaw>) -> Variant {
+        merging::merge(self.versions(field), form, flaws)
     }
 
     /// How a field is to be made into `value`, which has the copy's changes.
-    pub fn plan(&self, field: &Variant, value: &Variant, stored: &Stored) -> Variant {
-        self.marks.plan(self.versions(field), value, stored)
+    pub fn plan(&self, field: &Variant, value: &Variant, form: &Part) -> Variant {
+        self.marks.plan(self.versions(field), value, form)
     }
 
     fn versions<'a>(&'a self, field: &'a Variant) -> Versions<'a> {
@@ -107,22 +109,24 @@ impl Loan {
     }
 
     /// Notes that the copy's changes have been taken.
-    pub fn note_taken(&mut self, stored: &Stored) {
-        let merged = self.applied_to(&self.expected, stored, &mut Vec::new());
-        let expected = stored::fit(&merged, stored, Some(&self.expected)).0;
+    pub fn note_taken(&mut self, property: &Property) {
+        let form = &property.whole;
+        let merged = self.applied_to(&self.expected, form, &mut Vec::new());
+        let expected =
+            stored::fit(&merged, (property, form), Some(&self.expected), Purpose::Keep).0;
         self.expected = Shared(expected);
-        self.snapshot = Shared(stored::copy(&self.copy, stored));
-        self.marks = Marks::of(&self.copy, stored);
+        self.snapshot = Shared(walking::copy(&self.copy, form));
+        self.marks = Marks::of(&self.copy, form);
     }
 
     /// Whether nothing but this copy has changed the field since the loan was made.
-    pub fn is_current(&self, field: &Variant) -> bool {
-        are_equal(&self.expected, field)
+    pub fn is_current(&self, field: &Variant, form: &Part) -> bool {
+        are_equal(&self.expected, field, form)
     }
 
     /// Whether the copy can serve as a new one of this value.
-    pub fn shows(&self, value: &Variant) -> bool {
-        are_equal(&self.copy, value) && !containers::is_read_only(&self.copy)
+    pub fn shows(&self, value: &Variant, form: &Part) -> bool {
+        are_equal(&self.copy, value, form) && !containers::is_read_only(&self.copy)
     }
 
     pub fn expect(&mut self, field: Variant) {
@@ -131,40 +135,38 @@ impl Loan {
 
     /// Makes read-only each container of the copy that something else has left out of date. A write
     /// to one could not be noticed if it set what the copy shows already.
-    pub fn seal_outdated(&self, field: &Variant, stored: &Stored) {
-        fn seal(copy: &Variant, [expected, field]: [&Variant; 2], stored: &Stored) {
-            if !are_equal(expected, field) {
+    pub fn seal_outdated(&self, field: &Variant, form: &Part) {
+        fn seal(copy: &Variant, [expected, field]: [&Variant; 2], form: &Part) {
+            if !are_equal(expected, field, form) {
                 containers::make_read_only(copy);
-                stored::for_each_container(copy, stored, |key, part, stored| {
-                    match [expected, field].map(|whole| stored::part(whole, key)) {
-                        [Some(expected), Some(field)] => seal(part, [&expected, &field], stored),
-                        _ => seal_all(part, stored),
+                walking::for_each_container(copy, form, |key, part, form| {
+                    match [expected, field].map(|whole| walking::entry(whole, key)) {
+                        [Some(expected), Some(field)] => seal(part, [&expected, &field], form),
+                        _ => seal_all(part, form),
                     }
                 });
             }
         }
-        seal(&self.copy, [&self.expected, field], stored);
+        seal(&self.copy, [&self.expected, field], form);
     }
 
     /// Ends the loan, so that the engine reports any further change to the copy.
-    pub fn seal(self, stored: &Stored) {
-        seal_all(&self.copy, stored);
+    pub fn seal(self, form: &Part) {
+        seal_all(&self.copy, form);
     }
 }
 
-fn is_writable(value: &Variant, stored: &Stored) -> bool {
-    !containers::is_read_only(value) || any_part(value, stored, is_writable)
+fn is_writable(value: &Variant, form: &Part) -> bool {
+    !containers::is_read_only(value) || any_part(value, form, is_writable)
 }
 
-fn any_part(value: &Variant, stored: &Stored, test: impl Fn(&Variant, &Stored) -> bool) -> bool {
+fn any_part(value: &Variant, form: &Part, test: impl Fn(&Variant, &Part) -> bool) -> bool {
     let mut found = false;
-    stored::for_each_container(value, stored, |_, part, stored| {
-        found = found || test(part, stored)
-    });
+    walking::for_each_container(value, form, |_, part, form| found = found || test(part, form));
     found
 }
 
-fn seal_all(value: &Variant, stored: &Stored) {
+fn seal_all(value: &Variant, form: &Part) {
     containers::make_read_only(value);
-    stored::for_each_container(value, stored, |_, part, stored| seal_all(part, stored));
+    walking::for_each_container(value, form, |_, part, form| seal_all(part, form));
 }

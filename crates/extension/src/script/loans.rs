@@ -1,4 +1,4 @@
-//! The dictionaries and arrays that the engine is given for exported structs and vectors.
+//! The dictionaries and arrays that the engine is given for exports of Turmeric's own types.
 //!
 //! GDScript runs `hero.stats.hp = 3` by reading `stats` and changing what it got, and tells the
 //! object nothing. So each such copy is a *loan*, kept beside a snapshot of itself. While a field
@@ -20,8 +20,8 @@ use super::active::Active;
 use super::instance::{self, Instance};
 use super::loan::{Allowance, Loan};
 use super::retired::Retired;
-use super::stored;
-use crate::engine::containers::are_equal;
+use super::stored::{self, Flaw, Purpose};
+use super::walking::{self, are_equal};
 use crate::engine::object::Live;
 use crate::running::{self, Context};
 use crate::values::{Shape, State};
@@ -122,7 +122,16 @@ impl Active {
             instance::set_lent(&self.state, property, false);
             loans.extract_if(.., |loan| loan.slot == property.slot).collect()
         };
-        self.with_loans(take).unwrap_or_default()
+        let mut loans: Vec<Loan> = self.with_loans(take).unwrap_or_default();
+        loans.retain(|loan| self.is_shallow(property, &loan.copy));
+        loans
+    }
+
+    /// Reports a value that is too deep for the engine, and for the other work on loans.
+    fn is_shallow(&self, property: &Property, value: &Variant) -> bool {
+        let flaw = walking::is_too_deep(value, &property.whole).then(Flaw::too_deep);
+        self.report(property, &flaw);
+        flaw.is_none()
     }
 
     fn keep_loans(&self, property: &Property, mut kept: Vec<Loan>) {
@@ -136,31 +145,32 @@ impl Active {
 
     /// Gives a field the changes made to its copies, and returns the loans that go on.
     fn settle(&self, index: usize, mut loans: Vec<Loan>) -> Vec<Loan> {
-        let stored = &self.version.class.properties[index].stored;
-        for loan in loans.iter_mut().filter(|loan| loan.has_changed(stored)) {
+        let form = &self.version.class.properties[index].whole;
+        for loan in loans.iter_mut().filter(|loan| loan.has_changed(form)) {
             self.take_changes(index, loan);
         }
-        loans.retain(|loan| loan.is_held(stored));
+        loans.retain(|loan| loan.is_held(form));
         loans
     }
 
     fn take_changes(&self, index: usize, loan: &mut Loan) {
         let property = &self.version.class.properties[index];
-        let (stored, Some(terms)) = (&property.stored, property.loan) else { return };
+        let (form, Some(terms)) = (&property.whole, property.loan) else { return };
         let (field, mut flaws) = (self.read_through_getter(index), Vec::new());
-        let merged = loan.applied_to(&field, stored, &mut flaws);
-        let (value, findings) = stored::fit(&merged, stored, Some(&field));
+        let merged = loan.applied_to(&field, form, &mut flaws);
+        let (value, findings) =
+            stored::fit(&merged, (property, form), Some(&field), Purpose::Assign);
         drop(merged);
         self.report(property, flaws.iter().chain(&findings.misfits).chain(&findings.strays));
-        let (was_current, plan) = (loan.is_current(&field), loan.plan(&field, &value, stored));
-        loan.note_taken(stored);
+        let (was_current, plan) = (loan.is_current(&field, form), loan.plan(&field, &value, form));
+        loan.note_taken(property);
         let change = VarArray::from(&[value, plan]).to_variant();
         self.pass_to(
             self.version.code.function(terms.refill),
             Shape::of(EngineType::Variant),
             &change,
         );
-        if was_current && loan.is_held(stored) {
+        if was_current && loan.is_held(form) {
             loan.expect(self.read_through_getter(index));
         }
     }
@@ -168,18 +178,22 @@ impl Active {
     /// A new copy of a field for the engine.
     pub(super) fn lend(&self, index: usize) -> Variant {
         let property = &self.version.class.properties[index];
-        let stored = &property.stored;
+        let form = &property.whole;
         let mut loans = self.settle(index, self.take_loans(property));
         let value = self.read_through_getter(index);
         seal_outdated(&mut loans, &value, property);
-        let is_alike = |loan: &&Loan| loan.is_current(&value) && loan.shows(&value);
+        if !self.is_shallow(property, &value) || walking::Holder::of(&value, form).is_none() {
+            self.keep_loans(property, loans);
+            return value;
+        }
+        let is_alike = |loan: &&Loan| loan.is_current(&value, form) && loan.shows(&value, form);
         let copy = match loans.iter().rfind(is_alike).filter(|_| loans.len() >= MOST_LOANS) {
             Some(alike) => alike.copy.0.clone(),
             None => {
                 if loans.len() >= MOST_LOANS {
-                    loans.remove(0).seal(stored);
+                    loans.remove(0).seal(form);
                 }
-                loans.push(Loan::new(property.slot, value.clone(), stored));
+                loans.push(Loan::new(property.slot, value.clone(), form));
                 value
             }
         };
@@ -194,17 +208,18 @@ impl Active {
     /// Ends a field's loans because it is about to be assigned. As with an array in GDScript, what
     /// was read before is then no longer the property.
     pub(super) fn end_loans(&self, index: usize, new: Option<&Variant>) {
-        let mut loans = self.take_loans(&self.version.class.properties[index]);
+        let property = &self.version.class.properties[index];
+        let mut loans = self.take_loans(property);
         // A copy that is given back brings its changes itself, and the setter hears of them once.
-        loans.retain(|loan| new.is_none_or(|new| !are_equal(&loan.copy, new)));
+        loans.retain(|loan| new.is_none_or(|new| !are_equal(&loan.copy, new, &property.whole)));
         self.settle(index, loans);
     }
 
     /// Gives a field the changes made to its copies, and says whether any is still out.
-    fn recall(&self, index: usize) -> bool {
+    pub(super) fn recall(&self, index: usize) -> bool {
         let property = &self.version.class.properties[index];
         let mut loans = self.settle(index, self.take_loans(property));
-        loans.extract_if(.., |loan| !loan.charge()).for_each(|loan| loan.seal(&property.stored));
+        loans.extract_if(.., |loan| !loan.charge()).for_each(|loan| loan.seal(&property.whole));
         let is_lent = !loans.is_empty();
         self.keep_loans(property, loans);
         is_lent
@@ -223,9 +238,9 @@ impl Active {
 
 fn seal_outdated(loans: &mut Vec<Loan>, field: &Variant, property: &Property) {
     loans.retain(|loan| {
-        loan.is_current(field) || {
-            loan.seal_outdated(field, &property.stored);
-            loan.is_held(&property.stored)
+        loan.is_current(field, &property.whole) || {
+            loan.seal_outdated(field, &property.whole);
+            loan.is_held(&property.whole)
         }
     });
 }
@@ -272,7 +287,7 @@ pub fn settle_loans() {
             // Another thread may be changing a copy that it holds, so one is read only if it must be.
             let is_due = |loan: &Loan| {
                 loan.slot == property.slot
-                    && (terms.has_accessors || !loan.is_held(&property.stored))
+                    && (terms.has_accessors || !loan.is_held(&property.whole))
             };
             if active.with_loans(|loans| loans.iter().any(is_due)) == Some(true) {
                 active.recall(index);

@@ -1,18 +1,20 @@
-//! Reports the nodes inside exported structs and vectors that a save is about to lose.
+//! Reports the nodes inside a resource's exports, which a save is about to lose.
 //!
-//! A scene keeps a reference to a node only in a property, or a typed container, of its own. Any
-//! deeper one becomes a copy in a text file and null in a binary one. Nothing tells an object that
-//! it is being saved, so this is a saver that is asked before the others, and then declines.
+//! Only a node can refer to another in a file. In a resource one becomes a copy in a text file and
+//! null in a binary one. Nothing tells an object that it is being saved, so this is a saver that is
+//! asked before the others, and then declines.
 
 use godot::classes::{IResourceFormatSaver, PackedScene, ResourceSaver, SceneState};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
-use turmeric_engine_api::{Element, EngineType, Property, ScriptClass, Stored, VariantType};
+use turmeric_engine_api::{ScriptClass, VariantType};
 
+use super::nested_nodes::may_hide_nodes;
 use super::state::{self, ScriptState};
-use super::stored::{self, Flaw};
+use super::stored::Flaw;
+use super::walking;
 use crate::engine::object::Live;
 use crate::engine::{containers, guarded, variant};
 use crate::running;
@@ -39,7 +41,7 @@ struct TurmericSaveCheck;
 #[godot_api]
 impl IResourceFormatSaver for TurmericSaveCheck {
     fn recognize(&self, _resource: Option<Gd<Resource>>) -> bool {
-        let has_candidate = |class: &ScriptClass| class.properties.iter().any(may_hold_node);
+        let has_candidate = |class: &ScriptClass| class.properties.iter().any(may_hide_nodes);
         state::all().iter().any(|script| script.describe(has_candidate))
     }
 
@@ -58,20 +60,6 @@ impl IResourceFormatSaver for TurmericSaveCheck {
     }
 }
 
-fn may_hold_node(property: &Property) -> bool {
-    let holds_objects = |part: &Stored| match part {
-        Stored::Plain(EngineType::Builtin(ty)) => {
-            matches!(ty, VariantType::Array | VariantType::Dictionary)
-        }
-        Stored::Plain(EngineType::TypedArray(element)) => !matches!(
-            element,
-            Element::Builtin(ty) if !matches!(ty, VariantType::Array | VariantType::Dictionary)
-        ),
-        part => matches!(part, Stored::Plain(_)),
-    };
-    property.stored.is_copied() && property.stored.find(&holds_objects).is_some()
-}
-
 struct Save {
     path: String,
     /// The ids of the resources so far, since one may hold itself.
@@ -85,7 +73,7 @@ impl Save {
         let mut pending = vec![resource];
         while let Some(resource) = pending.pop() {
             let values = match resource.try_cast::<PackedScene>() {
-                Ok(scene) => scene.get_state().map_or(Vec::new(), |it| self.check_scene(&it)),
+                Ok(scene) => scene.get_state().map_or(Vec::new(), |it| values_of(&it)),
                 Err(resource) => self.check_resource(&resource),
             };
             for (_, object) in values.iter().flat_map(objects_in) {
@@ -104,46 +92,23 @@ impl Save {
             if usage & PropertyUsageFlags::STORAGE.ord() != 0 {
                 let name = entry.get_or_nil("name").to_string();
                 let value = resource.get(&name);
-                self.check_value(Some(&script), &name, &value, "");
+                self.check_value(&script, &name, &value);
                 values.push(value);
             }
         }
         values
     }
 
-    /// Gives the values that are saved.
-    fn check_scene(&self, scene: &Gd<SceneState>) -> Vec<Variant> {
-        let mut values = Vec::new();
-        for node in 0..scene.get_node_count() {
-            let property = |at| {
-                let name = scene.get_node_property_name(node, at).to_string();
-                (name, scene.get_node_property_value(node, at))
-            };
-            let properties = Vec::from_iter((0..scene.get_node_property_count(node)).map(property));
-            let own = properties.iter().find(|(name, _)| name == "script").map(|(_, it)| it);
-            let holder = format!("of `{}` ", scene.get_node_name(node));
-            for (name, value) in &properties {
-                self.check_value(own, name, value, &holder);
-            }
-            values.extend(properties.into_iter().map(|(_, value)| value));
-        }
-        values
-    }
-
-    /// A node from another scene has its script there, and is known here by the export's name.
-    fn check_value(&self, script: Option<&Variant>, name: &str, value: &Variant, holder: &str) {
+    fn check_value(&self, script: &Variant, name: &str, value: &Variant) {
         let mut nodes = objects_in(value);
         nodes.retain(|(_, object)| object.is_class("Node"));
         if nodes.is_empty() {
             return;
         }
-        let scripts = match script {
-            Some(script) => Vec::from_iter(script.object_id().and_then(ScriptState::of)),
-            None => state::all(),
-        };
-        let declaration = scripts.iter().find_map(|script| {
+        let declaration = script.object_id().and_then(ScriptState::of).and_then(|script| {
             let class = script.outline.load_full()?;
-            let export = class.properties.iter().find(|it| it.name == name && may_hold_node(it))?;
+            let export =
+                class.properties.iter().find(|it| it.name == name && may_hide_nodes(it))?;
             let path = match export.level.checked_sub(1) {
                 Some(base) => class.ancestors[base as usize].path.to_string(),
                 None => script.identity.lock().path.clone(),
@@ -153,14 +118,22 @@ impl Save {
         let Some((written, path, line)) = declaration else { return };
         for (way, _) in nodes {
             let mut flaw = [Flaw::new(format!(
-                "{holder}holds a node, and `{}` cannot keep a reference to it there; export the \
-                 node by itself, or hold a `NodePath`",
+                "holds a node, and `{}` cannot keep a reference to it in a resource; hold a `NodePath`",
                 self.path
             ))];
             Flaw::locate(&mut flaw, || way.clone());
             running::report_at(&flaw[0].message(&written), &written, &path, line);
         }
     }
+}
+
+/// The values that a scene saves.
+fn values_of(scene: &Gd<SceneState>) -> Vec<Variant> {
+    let of_node = |node| {
+        let properties = 0..scene.get_node_property_count(node);
+        properties.map(move |at| scene.get_node_property_value(node, at))
+    };
+    (0..scene.get_node_count()).flat_map(of_node).collect()
 }
 
 /// The objects in a value and its containers, each with the way to it.
@@ -176,8 +149,9 @@ fn objects_in(value: &Variant) -> Vec<(String, Live)> {
             continue;
         }
         let is_array = variant::has_type(&value, VariantType::Array);
-        for (index, item) in stored::elements(&value).into_iter().enumerate().rev() {
-            let entry = if is_array { None } else { stored::part(&value, &item).filter(may_hold) };
+        for (index, item) in walking::elements(&value).into_iter().enumerate().rev() {
+            let entry =
+                if is_array { None } else { walking::entry(&value, &item).filter(may_hold) };
             pending.extend(entry.map(|entry| (format!("{way}.{item}"), entry)));
             pending.extend(may_hold(&item).then(|| (format!("{way}[{index}]"), item)));
         }

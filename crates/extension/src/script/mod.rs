@@ -5,6 +5,7 @@
 
 mod active;
 mod choices;
+mod companions;
 mod construct;
 mod defaults;
 mod describe;
@@ -12,6 +13,7 @@ mod following;
 mod format;
 mod freezing;
 mod functions;
+pub mod inherited;
 #[cfg(feature = "editor")]
 mod inspected;
 mod instance;
@@ -21,6 +23,7 @@ mod loan;
 mod loans;
 mod lost_nodes;
 mod merging;
+mod nested_nodes;
 mod node_containers;
 pub mod parts;
 mod placeholder;
@@ -33,6 +36,7 @@ mod reviews;
 mod state;
 mod stored;
 mod version;
+mod walking;
 
 use std::sync::Once;
 

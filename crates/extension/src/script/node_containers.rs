@@ -20,6 +20,11 @@ pub struct NodeContainer {
 }
 
 impl NodeContainer {
+    /// An `Array[Node]`.
+    pub fn array(name: String) -> Self {
+        Self { name, ty: EngineType::TypedArray(node()) }
+    }
+
     pub fn info(&self) -> PropertyInfo {
         let side = |element| match element {
             Element::Object(_) => {

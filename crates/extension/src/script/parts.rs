@@ -2,15 +2,15 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{
-    Case, Declared, Layout, Leaf, Limit, Member, Part, PartId, Property, VariantType,
+    Case, Declared, EngineType, Layout, Leaf, Limit, Member, Part, PartId, Property, VariantType,
 };
 
-use super::stored;
+use super::{defaults, walking};
 use crate::engine::{containers, variant};
 use crate::values::{self, Shape};
 
 /// The key under which an `Option` holds a value that could be mistaken for `None`.
-const SOME: &str = "Some";
+pub const SOME: &str = "Some";
 
 /// The value that a part of a property starts with: the declared defaults of its fields, the first
 /// variant of a sum that does not hold itself, and otherwise zero.
@@ -30,10 +30,10 @@ pub fn default_of_member(property: &Property, holder: &Part, member: &Member) ->
 }
 
 /// The default that a field declares, unless only the running game can tell it.
-pub fn declared_default(_property: &Property, member: &Member) -> Option<Variant> {
+pub fn declared_default(property: &Property, member: &Member) -> Option<Variant> {
     match member.default.as_ref()? {
         Declared::Constant(constant) => Some(values::constant(constant)),
-        Declared::Computed(_) => None,
+        Declared::Computed(key) => defaults::computed(property, Some(*key)).map(values::constant),
     }
 }
 
@@ -87,26 +87,54 @@ impl Defaults<'_> {
 
 /// The index of a sum's variant and its payload, if the value has the form of one.
 pub fn split_case(value: &Variant, cases: &[Case]) -> Option<(usize, Option<Variant>)> {
-    let (name, payload) = tagged(value)?;
-    Some((cases.iter().position(|case| case.name == name.as_str())?, payload))
+    let by_type = |test: &dyn Fn(EngineType) -> bool| {
+        Some((cases.iter().position(|case| case.bare.is_some_and(test))?, Some(value.clone())))
+    };
+    let by_name = || {
+        let (name, payload) = tagged(value)?;
+        Some((cases.iter().position(|case| case.name == name.as_str())?, payload))
+    };
+    let bare = || match is_null(value) {
+        true => by_type(&|ty| ty == EngineType::Void)
+            .or_else(|| by_type(&|ty| matches!(ty, EngineType::Object(_)))),
+        false => by_type(&|ty| Shape::of(ty).is_type_of(value)),
+    };
+    // In a union, text is no name.
+    match variant::has_type(value, VariantType::Dictionary) {
+        true => by_name().or_else(bare),
+        false => bare().or_else(by_name),
+    }
 }
 
 pub fn join_case(case: &Case, payload: Option<Variant>) -> Variant {
+    let may_be_tag = |value: &Variant| matches!(tagged(value), Some((_, Some(_))));
     match payload {
+        Some(payload) if case.bare.is_some() && !may_be_tag(&payload) => payload,
         Some(payload) => entry(&case.name, &payload),
         None => variant::from_text(&case.name),
     }
 }
 
-/// What an `Option` holds.
-pub fn split_option(value: &Variant) -> Option<Variant> {
-    (!is_null(value)).then(|| wrapped(value).unwrap_or_else(|| value.clone()))
+/// What an `Option` of `held` holds.
+pub fn split_option(value: &Variant, held: &Part) -> Option<Variant> {
+    (!is_null(value)).then(|| wrapped(value, held).unwrap_or_else(|| value.clone()))
 }
 
-pub fn join_option(payload: Option<Variant>) -> Variant {
-    match payload {
-        Some(value) if is_null(&value) || wrapped(&value).is_some() => entry(SOME, &value),
-        payload => payload.unwrap_or_default(),
+pub fn join_option(payload: Option<Variant>, held: &Part) -> Variant {
+    let is_mistakable =
+        |value| is_null(value) && may_be_null(held) || wrapped(value, held).is_some();
+    match &payload {
+        Some(value) if is_mistakable(value) => entry(SOME, value),
+        _ => payload.unwrap_or_default(),
+    }
+}
+
+/// Whether a part can be null without meaning `None`, as a null object does.
+fn may_be_null(part: &Part) -> bool {
+    match part.layout() {
+        Layout::Leaf(leaf) => matches!(leaf.ty, EngineType::Variant | EngineType::Void),
+        Layout::Sum(cases) => cases.iter().any(|case| case.bare == Some(EngineType::Void)),
+        layout => matches!(layout, Layout::Option(_)),
     }
 }
 
@@ -115,25 +143,26 @@ pub fn is_null(value: &Variant) -> bool {
         || variant::has_type(value, VariantType::Object) && variant::word(value) == 0
 }
 
-fn wrapped(value: &Variant) -> Option<Variant> {
-    tagged(value).filter(|(name, _)| name == SOME)?.1
+/// What an `Option` of `held` has under [`SOME`].
+pub fn wrapped(value: &Variant, held: &Part) -> Option<Variant> {
+    may_be_null(held).then(|| tagged(value))?.filter(|(name, _)| name == SOME)?.1
+}
+
+/// A `String` or a `StringName`.
+pub fn text(value: &Variant) -> Option<String> {
+    matches!(variant::type_of(value), VariantType::String | VariantType::StringName)
+        .then(|| variant::rust_text(&value.stringify()))
 }
 
 /// A name, or the one entry of a dictionary.
 pub fn tagged(value: &Variant) -> Option<(String, Option<Variant>)> {
-    let text = |value: &Variant| {
-        matches!(variant::type_of(value), VariantType::String | VariantType::StringName)
-            .then(|| variant::rust_text(&value.stringify()))
-    };
     if !variant::has_type(value, VariantType::Dictionary) {
         return Some((text(value)?, None));
     }
-    let key = (containers::length(value) == 1).then(|| stored::elements(value).pop())??;
+    let key = (containers::length(value) == 1).then(|| walking::elements(value).pop())??;
     Some((text(&key)?, variant::get_keyed(value, &key)))
 }
 
 fn entry(name: &str, value: &Variant) -> Variant {
-    let mut dictionary = variant::empty(VariantType::Dictionary);
-    variant::set_keyed(&mut dictionary, &variant::from_text(name), value);
-    dictionary
+    walking::dictionary([(variant::from_text(name), value.clone())])
 }

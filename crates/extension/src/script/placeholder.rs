@@ -8,6 +8,7 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
+use godot::classes::Node;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
 use parking_lot::Mutex;
@@ -15,7 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_engine_api::{Constant, Property, ScriptClass};
 
 use super::choices::Choice;
+use super::companions::{Companion, Keeper, Marked};
 use super::describe::PropertyInfo;
+use super::nested_nodes::may_hide_nodes;
 use super::node_containers::{self, NodeContainer};
 use super::state::ScriptState;
 use super::{TurmericScript, defaults, describe, placeholder_table};
@@ -84,6 +87,7 @@ pub struct Placeholder {
     pub state: Arc<ScriptState>,
     /// By name in Godot's spelling, in the order given. The lock is never held while the engine runs.
     choices: Mutex<Vec<(String, Shared<Choice>)>>,
+    marked: Marked,
 }
 
 pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {
@@ -98,7 +102,13 @@ pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {
     }
     let (owner, script) = (owner.instance_id(), Shared(script.clone()));
     state.placeholders.owners.lock().insert(owner);
-    let placeholder = Arc::new(Placeholder { owner, script, state, choices: Mutex::default() });
+    let placeholder = Arc::new(Placeholder {
+        owner,
+        script,
+        state,
+        choices: Mutex::default(),
+        marked: Marked::default(),
+    });
     let mut all = ALL.lock();
     all.insert(owner.to_i64() as u64, placeholder.clone());
     COUNT.store(all.len(), Ordering::Relaxed);
@@ -165,7 +175,18 @@ impl Placeholder {
         }
     }
 
+    fn may_hide_nodes(&self, name: &str) -> bool {
+        self.state.describe(|class| export(class, name).is_some_and(may_hide_nodes))
+    }
+
+    fn companion<'a>(&self, name: &'a str) -> Option<(&'a str, Companion)> {
+        Companion::of(name).filter(|(of, _)| self.marked.has(of) || self.may_hide_nodes(of))
+    }
+
     pub fn get(&self, name: &str) -> Option<Variant> {
+        if let Some((export, companion)) = self.companion(name) {
+            return Some(self.read_companion(export, companion));
+        }
         let class = self.state.outline.load_full();
         if let Some((class, property)) =
             class.as_deref().and_then(|class| Some((class, export(class, name)?)))
@@ -198,6 +219,10 @@ impl Placeholder {
 
     /// False if there is no such export.
     pub fn set(&self, name: &str, value: &Variant) -> bool {
+        if let Some((export, companion)) = self.companion(name) {
+            self.write_companion(export, companion, value);
+            return true;
+        }
         let class = self.state.outline.load_full();
         let Some(property) = class.as_deref().and_then(|class| export(class, name)) else {
             return false;
@@ -213,8 +238,12 @@ impl Placeholder {
 
     /// Takes a value that neither the script nor the owner's class has a property for.
     pub fn set_stray(&self, name: &str, value: &Variant) {
-        if self.state.placeholders.is_falling_back() {
-            self.choose(name, Choice::of(value));
+        match Companion::of(name) {
+            _ if !self.state.placeholders.is_falling_back() => {}
+            Some((export, Companion::Value)) => {
+                self.write_companion(export, Companion::Value, value)
+            }
+            _ => self.choose(name, Choice::of(value)),
         }
     }
 
@@ -249,7 +278,28 @@ impl Placeholder {
                 }
             }
         }
+        self.add_companions(&mut list, |name| self.may_hide_nodes(name));
         list
+    }
+}
+
+impl Keeper for Placeholder {
+    fn node(&self) -> Option<Gd<Node>> {
+        Gd::try_from_instance_id(self.owner).ok()
+    }
+
+    fn with_marked<T>(&self, work: impl FnOnce(&Marked) -> T) -> Option<T> {
+        Some(work(&self.marked))
+    }
+
+    fn read_export(&self, export: &str) -> Variant {
+        self.get(export).unwrap_or_default()
+    }
+
+    fn write_export(&self, export: &str, value: &Variant, _is_whole: bool) {
+        if !self.set(export, value) {
+            self.choose(export, Choice::of(value));
+        }
     }
 }
 

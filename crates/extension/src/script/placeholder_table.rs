@@ -12,6 +12,7 @@ use godot::sys::{
     GDExtensionScriptInstanceDataPtr as Data,
 };
 
+use super::companions::Keeper;
 use super::describe;
 use super::instance_table::{self as shared, give};
 use super::placeholder::Placeholder;
@@ -25,8 +26,8 @@ static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstan
     get_property_list_func: Some(property_list),
     free_property_list_func: Some(shared::free_property_list),
     get_class_category_func: Some(shared::class_category),
-    property_can_revert_func: None,
-    property_get_revert_func: None,
+    property_can_revert_func: Some(can_revert),
+    property_get_revert_func: Some(revert_value),
     get_owner_func: Some(owner),
     get_property_state_func: None,
     get_method_list_func: Some(method_list),
@@ -107,6 +108,20 @@ unsafe extern "C" fn set_stray(
     };
     // The value is kept for saving, but there is still no such property.
     false.into()
+}
+
+unsafe extern "C" fn can_revert(data: Data, name: NamePointer) -> Bool {
+    // SAFETY: see above.
+    unsafe { with(data, |placeholder| placeholder.inherited_value(&text(name))) }.is_some().into()
+}
+
+unsafe extern "C" fn revert_value(
+    data: Data,
+    name: NamePointer,
+    result: sys::GDExtensionVariantPtr,
+) -> Bool {
+    // SAFETY: see above.
+    unsafe { give(with(data, |it| it.inherited_value(&text(name))), result.cast()) }
 }
 
 unsafe extern "C" fn property_list(

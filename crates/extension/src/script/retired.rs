@@ -14,8 +14,9 @@ use super::instance;
 use super::loan::Allowance;
 use super::stored::{self, Flaw};
 use super::version::Version;
+use super::walking::are_equal;
 use crate::engine::Shared;
-use crate::engine::containers::{self, are_equal};
+use crate::engine::containers;
 use crate::running::Context;
 
 /// Whether any instance has had one. Outside development none does.
@@ -75,8 +76,8 @@ impl Active {
         }
         let (value, field) =
             (self.contents(&version, retired.index), self.contents(&self.version, index));
-        let has_moved_on = !are_equal(&field, &retired.seen[1]);
-        if !are_equal(&value, &retired.seen[0]) {
+        let has_moved_on = !are_equal(&field, &retired.seen[1], &properties[index].raw_form);
+        if !are_equal(&value, &retired.seen[0], &old.raw_form) {
             let carried = self.converted(&value, index, &field);
             let carried = carried.filter(|_| retired.is_in_step && !has_moved_on);
             if !carried.is_some_and(|carried| self.write_raw(&self.version, index, &carried)) {
@@ -99,8 +100,8 @@ impl Active {
     /// Gives a retired field as much of its successor's value as fits.
     fn hand_back(&self, retired: &Retired, successor: usize, present: &Variant) {
         if let Some(field) = self.read_raw(&self.version, successor) {
-            let form = &retired.version.class.properties[retired.index].raw_form;
-            let value = stored::salvage(&field, form, present).0;
+            let old = &retired.version.class.properties[retired.index];
+            let value = stored::salvage(&field, old, present).0;
             self.write_raw(&retired.version, retired.index, &value);
         }
     }
@@ -111,8 +112,7 @@ impl Active {
         let is_legible = retired.version.class.properties[retired.index].raw.is_legible();
         let carried = self.converted(&value, successor, &field).filter(|_| is_legible);
         retired.is_in_step = carried.is_some_and(|carried| {
-            let form = &self.version.class.properties[successor].raw_form;
-            are_equal(&stored::without_strays(&carried, form), &field)
+            are_equal(&carried, &field, &self.version.class.properties[successor].raw_form)
         });
         retired.seen = [value, field].map(Shared);
     }
@@ -120,7 +120,7 @@ impl Active {
     /// A retired field's value as its successor would hold it, if all of it fits.
     fn converted(&self, value: &Variant, successor: usize, field: &Variant) -> Option<Variant> {
         let property = &self.version.class.properties[successor];
-        let (value, findings) = stored::salvage(value, &property.raw_form, field);
+        let (value, findings) = stored::salvage(value, property, field);
         (property.raw.is_legible() && findings.misfits.is_empty()).then_some(value)
     }
 

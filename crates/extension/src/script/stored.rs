@@ -1,8 +1,15 @@
-//! Values in the [`Stored`] form of a field: making one fit that form, and copying one.
+//! Makes a value fit the stored form of a field.
+//!
+//! Reading plain data by its type is strict. What comes from a scene, the inspector or GDScript is
+//! first converted as an assignment would, brought up to date with the type's names, and completed.
 
 use godot::prelude::*;
-use turmeric_engine_api::{EngineType, Name, Stored, VariantType};
+use turmeric_engine_api::{
+    Case, ENGINE_DEPTH, EngineType, Layout, Leaf, Limit, Member, Part, Property, VariantType,
+};
 
+use super::parts;
+use super::walking::{self, array, elements, entry, field};
 use crate::engine::{containers, variant};
 use crate::values::{Shape, describe};
 
@@ -18,6 +25,10 @@ impl Flaw {
         Self { path: String::new(), cause: cause.into() }
     }
 
+    pub fn too_deep() -> Self {
+        Self::new(too_deep())
+    }
+
     pub fn message(&self, field: &str) -> String {
         format!("`{field}{}` {}", self.path, self.cause)
     }
@@ -25,6 +36,18 @@ impl Flaw {
     /// Places flaws that were found in a part within the value that holds the part.
     pub fn locate(flaws: &mut [Self], step: impl Fn() -> String) {
         flaws.iter_mut().for_each(|flaw| flaw.path.insert_str(0, &step()));
+    }
+}
+
+fn too_deep() -> String {
+    format!("holds itself, or nests more than {ENGINE_DEPTH} deep, which the engine cannot store")
+}
+
+/// The step to the value of a map's key.
+pub fn key_step(key: &Variant) -> String {
+    match parts::text(key) {
+        Some(text) => format!("[{text:?}]"),
+        None => format!("[{key}]"),
     }
 }
 
@@ -37,210 +60,318 @@ pub struct Findings {
     pub strays: Vec<Flaw>,
     /// Whether a struct lacked a field.
     pub is_incomplete: bool,
-    salvages: bool,
-}
-
-/// A value converted to a stored form, part by part. A field that is missing or does not fit is
-/// that of `fallback`, and so is an array with anything in it that does not fit. Where `fallback`
-/// has no such part, as for the fields of an element, zero is used.
-pub fn fit(value: &Variant, stored: &Stored, fallback: Option<&Variant>) -> (Variant, Findings) {
-    let mut findings = Findings::default();
-    (findings.fit(value, stored, fallback), findings)
-}
-
-/// As [`fit`], except that an array of structs is kept, with zero for the fields that do not fit.
-pub fn salvage(value: &Variant, stored: &Stored, fallback: &Variant) -> (Variant, Findings) {
-    let mut findings = Findings { salvages: true, ..Findings::default() };
-    (findings.fit(value, stored, Some(fallback)), findings)
 }
 
 impl Findings {
-    fn fit(&mut self, value: &Variant, stored: &Stored, fallback: Option<&Variant>) -> Variant {
-        self.try_fit(value, stored, fallback).unwrap_or_else(|cause| {
-            self.misfits.push(Flaw::new(cause));
-            fallback.cloned().unwrap_or_else(|| zero(stored))
-        })
+    /// Whether the export's own default has a say in what was missing. It has none inside an element.
+    pub fn wants_default(&self, whole: &Part) -> bool {
+        self.is_incomplete
+            && !matches!(whole.layout(), Layout::List(_) | Layout::Set(_) | Layout::Map(..))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// For the script. A collection with anything in it that does not fit is refused whole.
+    Assign,
+    /// As `Assign`, but keys that name no field stay, for a script that is being edited may get
+    /// such a field back.
+    Keep,
+    /// For a script that has been changed. A collection of structs or sums is kept, with defaults
+    /// for what does not fit, and `fallback` comes before a declared default.
+    Salvage,
+}
+
+/// A value converted to one of a property's forms, part by part. A field that is missing takes its
+/// declared default. Otherwise a part that is missing or does not fit is that of `fallback`, or
+/// zero where that has no such part, as for the fields of an element.
+pub fn fit(
+    value: &Variant,
+    (property, form): (&Property, &Part),
+    fallback: Option<&Variant>,
+    purpose: Purpose,
+) -> (Variant, Findings) {
+    let mut fitter = Fitter { property, purpose, findings: Findings::default(), depth: 0 };
+    let fitted = match walking::is_too_deep(value, form) {
+        true => fitter.refuse(too_deep(), form, fallback),
+        false => fitter.fit(value, form, fallback),
+    };
+    (fitted, fitter.findings)
+}
+
+/// As much of a value as fits a field whose type has changed, in the form that passes by its accessors.
+pub fn salvage(value: &Variant, property: &Property, fallback: &Variant) -> (Variant, Findings) {
+    fit(value, (property, &property.raw_form), Some(fallback), Purpose::Salvage)
+}
+
+struct Fitter<'a> {
+    property: &'a Property,
+    purpose: Purpose,
+    findings: Findings,
+    depth: usize,
+}
+
+type Fitted = Result<Variant, String>;
+
+impl Fitter<'_> {
+    fn fit(&mut self, value: &Variant, part: &Part, fallback: Option<&Variant>) -> Variant {
+        // A value in an earlier form can lead on where the first look at it did not.
+        if self.depth > 2 * ENGINE_DEPTH {
+            self.depth = usize::MAX / 2;
+            return self.refuse(too_deep(), part, fallback);
+        }
+        self.depth += 1;
+        let fitted = self.try_fit(value, part, fallback);
+        self.depth -= 1;
+        fitted.unwrap_or_else(|cause| self.refuse(cause, part, fallback))
+    }
+
+    fn refuse(&mut self, cause: String, part: &Part, fallback: Option<&Variant>) -> Variant {
+        self.findings.misfits.push(Flaw::new(cause));
+        fallback.cloned().unwrap_or_else(|| parts::default_of(self.property, part))
     }
 
     fn fit_part(
         &mut self,
         step: impl Fn() -> String,
         value: &Variant,
-        stored: &Stored,
+        part: &Part,
         fallback: Option<&Variant>,
     ) -> Variant {
-        let (misfits, strays) = (self.misfits.len(), self.strays.len());
-        let fitted = self.fit(value, stored, fallback);
-        Flaw::locate(&mut self.misfits[misfits..], &step);
-        Flaw::locate(&mut self.strays[strays..], &step);
+        let (misfits, strays) = (self.findings.misfits.len(), self.findings.strays.len());
+        let fitted = self.fit(value, part, fallback);
+        Flaw::locate(&mut self.findings.misfits[misfits..], &step);
+        Flaw::locate(&mut self.findings.strays[strays..], &step);
         fitted
     }
 
-    fn try_fit(
-        &mut self,
-        value: &Variant,
-        stored: &Stored,
-        fallback: Option<&Variant>,
-    ) -> Result<Variant, String> {
-        let mismatch =
-            |wanted: EngineType| format!("expected {wanted}, but the value is {}", describe(value));
-        let converted = |ty: EngineType| match Shape::of(ty).fit(value) {
-            Ok(fitted) => Ok(fitted.unwrap_or_else(|| value.clone())),
-            Err(_) => Err(mismatch(ty)),
+    fn try_fit(&mut self, value: &Variant, part: &Part, fallback: Option<&Variant>) -> Fitted {
+        let known = self.findings.misfits.len();
+        let (fitted, element) = match part.layout() {
+            Layout::Leaf(leaf) => return fit_leaf(value, leaf),
+            // The engine's inspector fills a new element of an array with null.
+            Layout::Struct(_) if value.is_nil() => {
+                return Ok(parts::default_of(self.property, part));
+            }
+            Layout::Struct(members) => return self.fit_struct(value, part, members, fallback),
+            Layout::Sum(cases) => return self.fit_sum(value, part, cases, fallback),
+            Layout::Tuple(members) => return self.fit_tuple(value, part, members, fallback),
+            Layout::Option(held) => return Ok(self.fit_option(value, &part.at(*held), fallback)),
+            Layout::List(element) | Layout::Set(element) => {
+                (self.fit_list(value, part, &part.at(*element))?, *element)
+            }
+            Layout::Map(keys, values) => {
+                (self.fit_map(value, part, &part.at(*keys), &part.at(*values))?, *values)
+            }
         };
-        match stored {
-            Stored::Plain(ty) => converted(*ty),
-            Stored::Narrow { least, greatest } => {
-                let number = converted(EngineType::INT)?;
-                match (*least..=*greatest).contains(&(variant::word(&number) as i64)) {
-                    true => Ok(number),
-                    false => Err(format!("holds {least} to {greatest}, so {value} does not fit")),
+        let is_salvaged =
+            self.purpose == Purpose::Salvage && !matches!(part.layout_at(element), Layout::Leaf(_));
+        let is_refused = self.findings.misfits.len() > known && !is_salvaged;
+        Ok(fallback.filter(|_| is_refused).cloned().unwrap_or(fitted))
+    }
+
+    fn fit_list(&mut self, value: &Variant, part: &Part, element: &Part) -> Fitted {
+        let list = Shape::of(part.engine_type()).zero();
+        let is_set = matches!(part.layout(), Layout::Set(_));
+        let mut seen = is_set.then(|| variant::empty(VariantType::Dictionary));
+        for (index, item) in elements(&container(value, VariantType::Array)?).iter().enumerate() {
+            let item = self.fit_part(|| format!("[{index}]"), item, element, None);
+            // Adding to a set what it has already changes nothing.
+            if let Some(seen) = &mut seen {
+                if entry(seen, &item).is_some_and(|known| containers::are_equal(&known, &item)) {
+                    continue;
                 }
+                variant::set_keyed(seen, &item, &item);
             }
-            // The inspector fills a new element of an array with null.
-            Stored::Struct(_) if value.is_nil() => Ok(zero(stored)),
-            Stored::Struct(fields) => {
-                Ok(self.fit_struct(&converted(stored.engine_type())?, fields, fallback))
+            containers::push(&list, &item);
+        }
+        Ok(list)
+    }
+
+    fn fit_map(&mut self, value: &Variant, part: &Part, keys: &Part, values: &Part) -> Fitted {
+        let entries = container(value, VariantType::Dictionary)?;
+        let mut map = Shape::of(part.engine_type()).zero();
+        for key in elements(&entries) {
+            let (known, step) = (self.findings.misfits.len(), || key_step(&key));
+            let fitted = self.fit_part(step, &key, keys, None);
+            let misfits = &mut self.findings.misfits;
+            misfits[known..].iter_mut().for_each(|flaw| flaw.cause.insert_str(0, "as a key "));
+            if misfits.len() == known && entry(&map, &fitted).is_some() {
+                let cause = format!("is converted to the key {fitted}, which comes twice");
+                misfits.push(Flaw { path: step(), cause });
             }
-            Stored::List(element) => {
-                let items = elements(&converted(EngineType::Builtin(VariantType::Array))?);
-                let known = self.misfits.len();
-                let fitted = items.iter().enumerate().map(|(index, item)| {
-                    self.fit_part(|| format!("[{index}]"), item, element, None)
-                });
-                let fitted = list(stored, fitted);
-                let is_salvaged = self.salvages && matches!(**element, Stored::Struct(_));
-                let is_refused = self.misfits.len() > known && !is_salvaged;
-                Ok(fallback.filter(|_| is_refused).cloned().unwrap_or(fitted))
+            if misfits.len() == known {
+                let item = entry(&entries, &key).unwrap_or_default();
+                variant::set_keyed(&mut map, &fitted, &self.fit_part(step, &item, values, None));
             }
         }
+        Ok(map)
+    }
+
+    fn fit_option(&mut self, value: &Variant, held: &Part, fallback: Option<&Variant>) -> Variant {
+        let Some(payload) = parts::split_option(value, held) else { return value.clone() };
+        let (known, inner) = (self.findings.misfits.len(), fallback);
+        let inner = inner.and_then(|fallback| parts::split_option(fallback, held));
+        let fitted = self.fit(&payload, held, inner.as_ref());
+        // Nothing is made up for an option where the whole of what it holds has been refused.
+        if self.findings.misfits[known..].iter().any(|flaw| flaw.path.is_empty()) {
+            return fallback.cloned().unwrap_or_default();
+        }
+        parts::join_option(Some(fitted), held)
+    }
+
+    fn fit_tuple(
+        &mut self,
+        value: &Variant,
+        part: &Part,
+        members: &[Member],
+        fallback: Option<&Variant>,
+    ) -> Fitted {
+        let items = elements(&container(value, VariantType::Array)?);
+        if items.len() != members.len() {
+            let (wanted, found) = (members.len(), items.len());
+            return Err(format!("expected {wanted} elements, but the array has {found}"));
+        }
+        Ok(array((0i64..).zip(members).zip(items).map(|((index, member), item)| {
+            let fallback = fallback.and_then(|whole| entry(whole, &index.to_variant()));
+            self.fit_part(|| format!("[{index}]"), &item, &part.at(member.part), fallback.as_ref())
+        })))
+    }
+
+    fn fit_sum(
+        &mut self,
+        value: &Variant,
+        part: &Part,
+        cases: &[Case],
+        fallback: Option<&Variant>,
+    ) -> Fitted {
+        let members = |case: &Case| match part.layout_at(case.payload?) {
+            Layout::Struct(members) => Some(members),
+            _ => None,
+        };
+        // A sum of one variant is stored as a struct, and may have gained others since.
+        let as_first = || {
+            let first =
+                cases.first().filter(|_| variant::has_type(value, VariantType::Dictionary))?;
+            let is_field =
+                |key| members(first).is_some_and(|all| member_named(all, &key).is_some());
+            let is_first = first.payload.is_none() && is_nothing(value)
+                || elements(value).into_iter().any(is_field);
+            is_first.then(|| (0, Some(value.clone())))
+        };
+        let Some((index, payload)) = parts::split_case(value, cases).or_else(as_first) else {
+            return Err(match parts::tagged(value) {
+                Some((name, _)) => format!("is a {}, which has no variant `{name}`", part.title()),
+                None => mismatch(part.title(), value),
+            });
+        };
+        let case = &cases[index];
+        let payload =
+            payload.or_else(|| members(case).map(|_| variant::empty(VariantType::Dictionary)));
+        let payload = match (case.payload, payload) {
+            (Some(held), Some(payload)) => {
+                let fallback = fallback.and_then(|whole| field(whole, &case.name));
+                let step = || format!(".{}", case.name);
+                Some(self.fit_part(step, &payload, &part.at(held), fallback.as_ref()))
+            }
+            (Some(_), None) => return Err(format!("lacks what a `{}` holds", case.name)),
+            (None, Some(payload)) if !is_nothing(&payload) => {
+                return Err(format!("has a value for `{}`, which holds none", case.name));
+            }
+            (None, _) => None,
+        };
+        Ok(parts::join_case(case, payload))
     }
 
     fn fit_struct(
         &mut self,
-        entries: &Variant,
-        fields: &[(Name, Stored)],
+        value: &Variant,
+        part: &Part,
+        members: &[Member],
         fallback: Option<&Variant>,
-    ) -> Variant {
-        let mut fitted = dictionary(fields.iter().map(|(name, stored)| {
-            let fallback = fallback.and_then(|fallback| field(fallback, name));
-            let value = match field(entries, name) {
-                Some(value) => {
-                    self.fit_part(|| format!(".{name}"), &value, stored, fallback.as_ref())
+    ) -> Fitted {
+        let entries = container(value, VariantType::Dictionary)?;
+        let mut given = Vec::from_iter(members.iter().map(|it| field(&entries, &it.name)));
+        let mut strays = Vec::new();
+        if given.iter().flatten().count() != containers::length(&entries) as usize {
+            for key in elements(&entries) {
+                match member_named(members, &key) {
+                    Some(at) if parts::text(&key).is_some_and(|it| members[at].name == &*it) => {}
+                    Some(at) if given[at].is_none() => given[at] = entry(&entries, &key),
+                    _ => strays.push(key),
                 }
-                None => {
-                    self.is_incomplete = true;
-                    fallback.unwrap_or_else(|| zero(stored))
-                }
-            };
-            (name, value)
-        }));
-        // They stay, for a script that is being edited may get such a field back.
-        for key in elements(entries) {
-            if variant::get_keyed(&fitted, &key).is_none() {
-                self.strays.push(Flaw::new(format!("has no field `{key}`")));
-                let value = variant::get_keyed(entries, &key).unwrap_or_default();
-                variant::set_keyed(&mut fitted, &key, &value);
             }
         }
-        fitted
-    }
-}
-
-fn zero(stored: &Stored) -> Variant {
-    match stored {
-        Stored::Struct(fields) => {
-            dictionary(fields.iter().map(|(name, field)| (name, zero(field))))
+        let mut fitted = variant::empty(VariantType::Dictionary);
+        for (member, value) in members.iter().zip(given) {
+            let (name, inner) = (member.name, part.at(member.part));
+            let fallback = fallback.and_then(|fallback| field(fallback, &name));
+            let value = match value {
+                Some(value) => {
+                    Some(self.fit_part(|| format!(".{name}"), &value, &inner, fallback.as_ref()))
+                }
+                None => self.missing(member, &inner, fallback),
+            };
+            value.map(|value| variant::set_keyed(&mut fitted, &variant::from_text(&name), &value));
         }
-        _ => Shape::of(stored.engine_type()).zero(),
-    }
-}
-
-/// A copy of the containers that stand for structs and vectors, sharing everything else.
-pub fn copy(value: &Variant, stored: &Stored) -> Variant {
-    if !is_container_of(value, stored) {
-        return value.clone();
-    }
-    let mut copied = containers::duplicate(value);
-    for_each_container(value, stored, |key, part, stored| {
-        variant::set_keyed(&mut copied, key, &copy(part, stored));
-    });
-    copied
-}
-
-/// A fitted value without the keys that name no field.
-pub fn without_strays(value: &Variant, stored: &Stored) -> Variant {
-    match stored {
-        Stored::Struct(fields) => dictionary(fields.iter().map(|(name, stored)| {
-            (name, without_strays(&field(value, name).unwrap_or_default(), stored))
-        })),
-        Stored::List(element) if element.is_copied() => {
-            list(stored, elements(value).iter().map(|item| without_strays(item, element)))
+        for key in strays {
+            self.findings.strays.push(Flaw::new(format!("has no field `{key}`")));
+            if self.purpose == Purpose::Keep {
+                variant::set_keyed(&mut fitted, &key, &entry(&entries, &key).unwrap_or_default());
+            }
         }
-        _ => value.clone(),
+        Ok(fitted)
     }
-}
 
-/// Whether a value is the container that stands for a struct or a vector of this form.
-pub fn is_container_of(value: &Variant, stored: &Stored) -> bool {
-    stored.is_copied() && variant::has_type(value, stored.engine_type().variant_type())
-}
-
-/// Visits the containers directly inside one that themselves stand for structs and vectors, each
-/// with its key and its form.
-pub fn for_each_container(
-    value: &Variant,
-    stored: &Stored,
-    mut visit: impl FnMut(&Variant, &Variant, &Stored),
-) {
-    let mut visit = |key: Variant, stored| {
-        let part = variant::get_keyed(value, &key).filter(|part| is_container_of(part, stored));
-        part.inspect(|part| visit(&key, part, stored));
-    };
-    match stored {
-        Stored::Struct(fields) => fields
-            .iter()
-            .filter(|(_, stored)| stored.is_copied())
-            .for_each(|(name, stored)| visit(variant::from_text(name), stored)),
-        Stored::List(element) if element.is_copied() => {
-            (0..containers::length(value)).for_each(|index| visit(index.to_variant(), element))
+    /// `None` leaves the field to a declared default that only the running script can work out.
+    fn missing(&mut self, member: &Member, part: &Part, known: Option<Variant>) -> Option<Variant> {
+        self.findings.is_incomplete = true;
+        match member.default {
+            Some(_) if self.purpose == Purpose::Salvage && known.is_some() => known,
+            Some(_) => parts::declared_default(self.property, member),
+            None => known.or_else(|| Some(parts::default_of(self.property, part))),
         }
-        _ => {}
     }
 }
 
-pub fn field(entries: &Variant, name: &str) -> Option<Variant> {
-    variant::has_type(entries, VariantType::Dictionary)
-        .then(|| variant::get_keyed(entries, &variant::from_text(name)))?
+/// The field that a key names, by its name or a former one, with dashes or without.
+fn member_named(members: &[Member], key: &Variant) -> Option<usize> {
+    let name = parts::text(key)?.replace('-', "_");
+    let was_named = |member: &Member| member.former_names.iter().any(|former| *former == &*name);
+    let present = members.iter().position(|member| member.name == &*name);
+    present.or_else(|| members.iter().position(was_named))
 }
 
-/// What a container holds under a key or at an index, if it is a container and has that.
-pub fn part(container: &Variant, key: &Variant) -> Option<Variant> {
-    containers::address(container).and_then(|_| variant::get_keyed(container, key))
+fn is_nothing(payload: &Variant) -> bool {
+    payload.is_nil() || containers::address(payload).is_some() && containers::length(payload) == 0
 }
 
-/// An array's elements, or a dictionary's keys.
-pub fn elements(container: &Variant) -> Vec<Variant> {
-    let mut elements = Vec::new();
-    variant::iterate(container, |element| {
-        elements.push(element);
-        true
-    });
-    elements
+fn mismatch(wanted: impl std::fmt::Display, value: &Variant) -> String {
+    format!("expected {wanted}, but the value is {}", describe(value))
 }
 
-fn dictionary<'a>(entries: impl Iterator<Item = (&'a Name, Variant)>) -> Variant {
-    let mut dictionary = variant::empty(VariantType::Dictionary);
-    for (name, value) in entries {
-        variant::set_keyed(&mut dictionary, &variant::from_text(name), &value);
+fn converted(value: &Variant, ty: EngineType) -> Fitted {
+    match Shape::of(ty).fit(value) {
+        Ok(fitted) => Ok(fitted.unwrap_or_else(|| value.clone())),
+        Err(_) => Err(mismatch(ty, value)),
     }
-    dictionary
 }
 
-fn list(stored: &Stored, items: impl Iterator<Item = Variant>) -> Variant {
-    let array = zero(stored);
-    for item in items {
-        containers::push(&array, &item);
+fn container(value: &Variant, ty: VariantType) -> Fitted {
+    converted(value, EngineType::Builtin(ty))
+}
+
+fn fit_leaf(value: &Variant, leaf: &Leaf) -> Fitted {
+    let fitted = converted(value, leaf.ty)?;
+    match leaf.limit {
+        Some(Limit::Narrow { least, greatest })
+            if !(least..=greatest).contains(&(variant::word(&fitted) as i64)) =>
+        {
+            Err(format!("holds {least} to {greatest}, so {value} does not fit"))
+        }
+        Some(Limit::Letter) if parts::text(&fitted).is_none_or(|it| it.chars().count() != 1) => {
+            Err(format!("holds one character, so \"{value}\" does not fit"))
+        }
+        _ => Ok(fitted),
     }
-    array
 }

@@ -9,6 +9,8 @@ use turmeric_bytecode::{Instruction, Kind};
 use turmeric_engine_api::{Method, Name, ObjectType, ScriptClass, ScriptId};
 use turmeric_runtime::Function;
 
+use super::companions::Companion;
+use super::nested_nodes::may_hide_nodes;
 use crate::engine::Shared;
 use crate::engine::call::CallError;
 use crate::engine::names::NameMap;
@@ -39,6 +41,8 @@ pub struct Version {
     pub calls: NameMap<Call>,
     pub members: NameMap<Member>,
     pub hooks: Hooks,
+    /// The exports that can hold a node where the engine would not find it.
+    pub node_hiders: Vec<usize>,
     /// The function that must run before any other of its code.
     preparation: usize,
     _holds: Holds,
@@ -107,6 +111,7 @@ pub enum Call {
 #[derive(Clone, Copy)]
 pub enum Member {
     Property(usize),
+    Companion(usize, Companion),
     Constant(usize),
     Signal(usize),
     Method(usize),
@@ -211,6 +216,15 @@ impl Version {
             offer(&method.name, &method.written, Member::Method(index))
         });
 
+        let mut node_hiders = Vec::from_iter(0..class.properties.len());
+        node_hiders.retain(|&index| may_hide_nodes(&class.properties[index]));
+        for &index in &node_hiders {
+            for companion in Companion::BOTH {
+                let name = companion.name(&class.properties[index].name);
+                members.offer(&name, Member::Companion(index, companion));
+            }
+        }
+
         let entrances = class.methods.iter().map(|method| Entrance::new(method, &code)).collect();
         Self {
             path: String::new(),
@@ -228,10 +242,16 @@ impl Version {
             calls,
             members,
             hooks,
+            node_hiders,
             preparation: 0,
             _holds: Holds::default(),
             class: Arc::new(class),
         }
+    }
+
+    /// The index of an export, if it is one of the `node_hiders`.
+    pub fn node_hider(&self, name: &str) -> Option<usize> {
+        self.node_hiders.iter().copied().find(|&index| self.class.properties[index].name == name)
     }
 
     /// The file that declares the members of a level.

@@ -6,7 +6,7 @@ mod refined;
 mod schema;
 mod structure;
 
-pub(crate) use structure::Structure;
+pub(crate) use structure::{Constructor, Structure};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 

@@ -1,11 +1,14 @@
 //! The outermost layer of a type, as stored data sees it.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use turmeric_data::Node;
 use turmeric_engine_api::EngineType;
 use turmeric_ir::{Repr, Ty, TyKind};
 
 use crate::checker::Checker;
 use crate::declare::signature::Param;
+use crate::limits;
 use crate::world::{DefId, ModuleId};
 
 pub(crate) enum Structure {
@@ -83,6 +86,25 @@ impl Checker<'_> {
             TyKind::Any => return self.engine_structure(ty).ok_or("of no known type"),
             _ => return Err("not data"),
         }))
+    }
+
+    /// The types inside a type, at any depth, as far as the limit on those that are stored. It is
+    /// among them only if it holds itself.
+    pub(crate) fn inner_types(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
+        let (mut found, mut next) = (IndexSet::default(), Some(self.resolve(ty)));
+        for position in 0..limits::STORED_TYPES {
+            let Some(outer) = next else { break };
+            found.extend(self.structure_of(outer).iter().flat_map(Structure::parts));
+            next = found.get_index(position).copied();
+        }
+        found
+    }
+
+    /// A type and its [`Self::inner_types`].
+    pub(crate) fn types_within(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
+        let mut types = self.inner_types(ty);
+        types.insert(self.resolve(ty));
+        types
     }
 
     fn named_structure(&mut self, ty: Ty) -> Result<Structure, &'static str> {

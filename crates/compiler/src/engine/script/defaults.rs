@@ -13,7 +13,6 @@ use turmeric_ir::{Callee, Definitions, Expr, ExprKind, Function, GlobalId, Intri
 use turmeric_syntax::{SourceMap, Span};
 
 use super::Class;
-use super::declaration::Section;
 use super::purity::{is_pure, is_pure_native};
 use super::verify::CheckedField;
 use crate::check::body::{after, discard};
@@ -21,23 +20,24 @@ use crate::checker::Checker;
 use crate::engine::host::zero_bits;
 use crate::world::DefId;
 
+/// By the slot of each export, the functions that become its [`FieldCode::readers`].
+type Readers = FxHashMap<u32, Vec<(Option<u32>, DefId)>>;
+
 impl Checker<'_> {
     /// Gives the exports whose defaults are not constants the code that works them out.
     pub(super) fn add_defaults_code(&mut self, class: &Arc<Class>, described: &mut ScriptClass) {
         let fields = self.checked_fields(class);
-        let is_wanted = |checked: &CheckedField| {
-            checked.field.declared().section == Section::Exports
-                && checked.default.is_none()
-                && checked.is_saved
+        let is_wanted = |checked: &&CheckedField| {
+            checked.is_saved && (checked.default.is_none() || !checked.member_defaults.is_empty())
         };
-        let mut readers = FxHashMap::default();
-        for checked in fields.iter().filter(|checked| is_wanted(checked)) {
+        let (variant, mut readers) = (self.variant_type(), Readers::default());
+        for checked in fields.iter().filter(is_wanted) {
             let field = &checked.field;
-            let reader = self.field_function(field, None, |ck, mut args| {
-                let stored = ck.stored_copy(field.storage(args.remove(0), field.written().1))?;
-                Ok(ck.pack_variant(stored))
+            let whole = self.field_function(field, None, |ck, mut args| {
+                Ok(ck.stored_form(field.storage(args.remove(0), field.written().1), variant))
             });
-            readers.insert(field.slot, reader);
+            let members = (0..).map(Some).zip(checked.member_defaults.iter().copied());
+            readers.insert(field.slot, members.chain([(None, whole)]).collect());
         }
         if readers.is_empty() {
             return;
@@ -59,7 +59,7 @@ impl Checker<'_> {
         &mut self,
         class: &Arc<Class>,
         fields: &[CheckedField],
-        readers: &FxHashMap<u32, DefId>,
+        readers: &Readers,
     ) -> Option<(turmeric_bytecode::Unit, Vec<FieldCode>)> {
         let mut pure = PureDefinitions {
             constants: self.unchanging_globals(class.module),
@@ -73,19 +73,19 @@ impl Checker<'_> {
                 fields.iter().filter(|checked| pure.used.contains(&checked.field.slot)).collect()
             };
             let chosen = used(&pure);
-            let functions = |checked: &CheckedField| {
-                [checked.initialiser, readers.get(&checked.field.slot).copied()]
+            let readers_of = |it: &CheckedField| readers.get(&it.field.slot).into_iter().flatten();
+            let functions = |it: &&CheckedField| {
+                it.initialiser.into_iter().chain(readers_of(it).map(|it| it.1))
             };
-            let roots = chosen.iter().flat_map(|checked| functions(checked)).flatten();
-            let roots: Vec<_> = roots.map(plain).collect();
+            let roots: Vec<_> = chosen.iter().flat_map(functions).map(plain).collect();
             // Any fault is one that the script's own unit has too, and reports.
             let code = turmeric_codegen::generate(&mut pure, &roots, Default::default()).ok()?;
             if used(&pure).len() == chosen.len() {
                 let mut ids = code.roots.into_iter();
-                let step = |checked: &CheckedField| {
-                    let [initialiser, reader] =
-                        functions(checked).map(|def| def.and_then(|_| ids.next()));
-                    FieldCode { slot: checked.field.slot, initialiser, reader }
+                let step = |checked: &CheckedField| FieldCode {
+                    slot: checked.field.slot,
+                    initialiser: checked.initialiser.and_then(|_| ids.next()),
+                    readers: readers_of(checked).map(|it| it.0).zip(&mut ids).collect(),
                 };
                 return Some((code.unit, chosen.into_iter().map(step).collect()));
             }

@@ -42,7 +42,7 @@ impl Checker<'_> {
             let declared = checked.field.declared();
             declared.default.is_some()
                 && declared.section != Section::Onready
-                && checked.default != Some(Constant::zero(checked.stored.engine_type()))
+                && checked.default != Some(Constant::zero(checked.whole.engine_type()))
                 && checked.initialiser.is_some()
         };
         let unset = fields.iter().filter(is_awaited).map(|checked| checked.field.slot).collect();

@@ -92,7 +92,7 @@ impl Checker<'_> {
             turmeric_codegen::layout(self.types, ty)
         };
         let slot = self.world.engine.slots.field(class.id, godot_name(&declared.name), ty, &kinds);
-        let loan_flag = (declared.section == Section::Exports && self.is_copied(ty)).then(|| {
+        let loan_flag = (declared.section == Section::Exports && self.needs_data(ty)).then(|| {
             let name = Name::from(&format!("#lent {slot}"));
             self.world.engine.slots.field(class.id, name, Ty::BOOL, &[Kind::Int])
         });
@@ -129,7 +129,7 @@ impl Checker<'_> {
                 let instance = self.body.scope.get(*INSTANCE).map(|local| (*INSTANCE, local));
                 self.enforce(value, field.refinement.as_ref(), instance.as_slice())
             }
-            None => self.deep_zero(field.ty, declared.span),
+            None => self.deep_zero(field.ty, declared.section == Section::Exports, declared.span),
         }
     }
 

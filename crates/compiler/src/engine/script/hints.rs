@@ -1,6 +1,8 @@
 //! How the inspector edits an export: Godot's property hints.
 
-use turmeric_engine_api::{Constant, Element, EngineType, Stored, VariantType, api};
+use turmeric_engine_api::{
+    Constant, Element, EngineType, Layout, Leaf, Limit, Part, VariantType, api,
+};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name};
 
 pub const OPTIONS: [&str; 16] = [
@@ -50,10 +52,17 @@ impl Hint {
     }
 
     /// The bounds of a narrow integer, or of each of a vector of them.
-    pub fn bounds(stored: &Stored) -> Option<Self> {
-        let edited = if let Stored::List(element) = stored { element } else { stored };
-        let Stored::Narrow { least, greatest } = edited else { return None };
-        Some(Self::between(*least, *greatest))
+    pub fn bounds(whole: &Part) -> Option<Self> {
+        let edited = match *whole.layout() {
+            Layout::List(element) => whole.layout_at(element),
+            ref other => other,
+        };
+        match *edited {
+            Layout::Leaf(Leaf { limit: Some(Limit::Narrow { least, greatest }), .. }) => {
+                Some(Self::between(least, greatest))
+            }
+            _ => None,
+        }
     }
 
     pub fn between(least: i64, greatest: i64) -> Self {

@@ -19,6 +19,7 @@ mod methods;
 mod parts;
 mod properties;
 mod purity;
+mod refill;
 mod slots;
 mod storage;
 mod verify;

@@ -1,19 +1,22 @@
 //! Describes the parts of a field's value for the engine, with the hints that their types ask for.
 
 use rustc_hash::FxHashMap;
+use turmeric_data::Node;
 use turmeric_engine_api::{
-    Case, Described, EngineType, Layout, Leaf, Limit, Member, Part, PartId, VariantType,
+    Case, Declared, Described, EngineType, Layout, Leaf, Limit, Member, Part, PartId,
 };
-use turmeric_ir::{Repr, Ty, TyKind};
+use turmeric_ir::Ty;
 use turmeric_syntax::{Form, FormKind, Name, Span};
 
+use super::fields::Field;
 use super::hints::Hint;
-use crate::checker::Checker;
+use crate::check::data::{Constructor, Structure};
+use crate::checker::{Checker, Res, already_reported};
 use crate::declare::signature::Param;
 use crate::engine::host::godot_name;
-use crate::world::{DefId, ModuleId};
+use crate::world::DefId;
 
-/// The most parts of one field. A generic type can lead to new ones without end.
+/// The most parts of one field. A type makes another for each set of hints that it has.
 const MOST_PARTS: usize = 4096;
 
 /// What the way that a type is written adds to it. An enum is an `int` but for this.
@@ -42,14 +45,16 @@ impl Hints {
 }
 
 /// The parts so far. One that is still being described is a place for itself to lead back to.
-#[derive(Default)]
-struct Parts {
+struct Parts<'a> {
+    field: &'a Field,
+    /// The function that gives each [`Declared::Computed`] default.
+    computed: Vec<DefId>,
     all: Vec<Described>,
     known: FxHashMap<(Ty, Hints), PartId>,
     pending: Vec<(PartId, Ty, Hints)>,
 }
 
-impl Parts {
+impl Parts<'_> {
     fn add(&mut self, title: String, layout: Layout) -> PartId {
         self.all.push(Described { title, layout });
         PartId(self.all.len() as u32 - 1)
@@ -67,20 +72,31 @@ impl Parts {
 }
 
 impl Checker<'_> {
-    /// The parts of a type, or why the engine cannot show and save it.
-    pub(super) fn parts_of(&mut self, ty: Ty, hints: Hints) -> Result<Part, String> {
-        let mut parts = Parts::default();
-        parts.of(ty, hints);
+    /// The parts of a field, with the functions that give the defaults which are not constants, or
+    /// else why the engine cannot show and save it.
+    pub(super) fn parts_of(
+        &mut self,
+        field: &Field,
+        hints: Hints,
+    ) -> Result<(Part, Vec<DefId>), String> {
+        self.saved_type(field.ty)?;
+        let (needs_data, (all, known, pending, computed)) =
+            (self.needs_data(field.ty), Default::default());
+        let mut parts = Parts { field, computed, all, known, pending };
+        parts.of(field.ty, hints);
         while let Some((id, part, hints)) = parts.pending.pop() {
             if parts.all.len() > MOST_PARTS {
-                let shown = self.show(ty);
+                let shown = self.show(field.ty);
                 return Err(format!("a `{shown}` has parts of more than {MOST_PARTS} types"));
             }
             let part = self.resolve(part);
-            let layout = self.layout_of(part, &hints, &mut parts)?;
+            let layout = match needs_data || self.option_payload(part).is_some() {
+                true => self.layout_of(part, &hints, &mut parts)?,
+                false => self.leaf(part, &hints),
+            };
             parts.all[id.0 as usize] = Described { title: self.show(part), layout };
         }
-        Ok(Part::new(parts.all))
+        Ok((Part::new(parts.all), parts.computed))
     }
 
     /// The one part of a value that crosses as it does to another script.
@@ -98,111 +114,143 @@ impl Checker<'_> {
         Layout::Leaf(Leaf { ty, limit, hint: hint.kind, hint_string: hint.text })
     }
 
-    fn library_args_of(&mut self, ty: Ty, names: &[&str]) -> Option<Vec<Ty>> {
-        names.iter().find_map(|name| self.library_args(ty, name))
+    fn layout_of(&mut self, ty: Ty, hints: &Hints, parts: &mut Parts) -> Result<Layout, String> {
+        Ok(match self.structure_of(ty)? {
+            Structure::Leaf(Node::Letter) => {
+                let (ty, limit) = (EngineType::STRING, Some(Limit::Letter));
+                Layout::Leaf(Leaf { ty, limit, hint: 0, hint_string: String::new() })
+            }
+            Structure::Leaf(_) | Structure::Engine(_) => self.leaf(ty, hints),
+            Structure::Opaque(base) => {
+                self.layout_of(base, &Hints { own: hints.own.clone(), args: vec![] }, parts)?
+            }
+            Structure::Option(held) => Layout::Option(parts.of(held, hints.element(0))),
+            Structure::List(element) => Layout::List(parts.of(element, hints.element(0))),
+            Structure::Set { element, .. } => Layout::Set(parts.of(element, hints.element(0))),
+            Structure::Map { key, value, .. } => {
+                Layout::Map(parts.of(key, hints.arg(0)), parts.of(value, hints.element(1)))
+            }
+            Structure::Tuple(places) => {
+                let place = |(index, ty)| position(parts.of(ty, hints.arg(index)));
+                Layout::Tuple(places.into_iter().enumerate().map(place).collect())
+            }
+            Structure::Record(only) => Layout::Struct(self.members(ty, &only, hints, parts)),
+            Structure::Sum(all) => Layout::Sum(
+                all.iter().map(|it| self.described_case(ty, it, hints, parts)).collect(),
+            ),
+            Structure::Union(members) => {
+                let case = |member| Case {
+                    name: Name::from(&self.types.display(member)),
+                    payload: Some(parts.of(member, Hints::default())),
+                    bare: self.bare_type(member),
+                    doc: String::new(),
+                };
+                Layout::Sum(members.into_iter().map(case).collect())
+            }
+        })
     }
 
-    fn layout_of(&mut self, ty: Ty, hints: &Hints, parts: &mut Parts) -> Result<Layout, String> {
-        let unfit = |ck: &mut Self| format!("the engine cannot show or save a `{}`", ck.show(ty));
-        if let Some(found) = self.container(ty)
-            && (self.is_opaque(found.key) || self.is_opaque(found.element))
-        {
-            return Ok(match found.builtin {
-                VariantType::Array => Layout::List(parts.of(found.element, hints.element(0))),
-                _ => Layout::Map(
-                    parts.of(found.key, hints.arg(0)),
-                    parts.of(found.element, hints.element(1)),
-                ),
-            });
+    /// The engine type of a member of a union, if that is stored without its name.
+    fn bare_type(&mut self, member: Ty) -> Option<EngineType> {
+        match self.structure_of(member).ok()? {
+            Structure::Opaque(base) => self.bare_type(base),
+            Structure::Engine(ty) => Some(ty).filter(|&ty| ty != EngineType::Variant),
+            Structure::Leaf(node) if node.is_bare_member() || node == Node::Symbol => {
+                Some(self.crossing_type(member))
+            }
+            _ => None,
         }
-        if let Some(payload) = self.option_payload(ty) {
-            return Ok(Layout::Option(parts.of(payload, hints.element(0))));
-        }
-        if !self.is_opaque(ty) {
-            return match self.types.kind(ty) {
-                TyKind::Fn(..) => Err(unfit(self)),
-                _ => Ok(self.leaf(ty, hints)),
-            };
-        }
-        if let Some(args) = self.library_args_of(ty, &["Vec", "Cons"]) {
-            return Ok(Layout::List(parts.of(args[0], hints.element(0))));
-        }
-        if let Some(args) = self.library_args_of(ty, &["Set", "MutableSet"]) {
-            return Ok(Layout::Set(parts.of(args[0], hints.element(0))));
-        }
-        if let Some(args) = self.library_args_of(ty, &["Map", "MutableMap"]) {
-            let key = parts.of(args[0], hints.arg(0));
-            return Ok(Layout::Map(key, parts.of(args[1], hints.element(1))));
-        }
-        if self.library_args(ty, "Char").is_some() {
-            let (ty, limit) = (EngineType::STRING, Some(Limit::Letter));
-            return Ok(Layout::Leaf(Leaf { ty, limit, hint: 0, hint_string: String::new() }));
-        }
-        let (Some((def, data)), Some((id, args))) = (self.data_of(ty), self.types.as_named(ty))
-        else {
-            return Err(unfit(self));
+    }
+
+    fn described_case(
+        &mut self,
+        ty: Ty,
+        variant: &Constructor,
+        hints: &Hints,
+        parts: &mut Parts,
+    ) -> Case {
+        let (name, members) =
+            (self.world[variant.def].name, self.members(ty, variant, hints, parts));
+        let payload = match &members[..] {
+            [] => None,
+            _ if variant.has_names() => Some(parts.add(name.to_string(), Layout::Struct(members))),
+            [only] => Some(only.part),
+            _ => Some(parts.add(name.to_string(), Layout::Tuple(members))),
         };
-        let (args, definition) = (args.to_vec(), self.types.def(id).clone());
-        let is_library = self.world[def].module == ModuleId::LIBRARY;
-        if is_library && (definition.name == "Pair" || definition.name.starts_with("Tuple")) {
-            let place = |(index, &arg)| position(parts.of(arg, hints.arg(index)));
-            return Ok(Layout::Tuple(args.iter().enumerate().map(place).collect()));
-        }
-        match definition.repr {
-            Repr::Opaque(base) => {
-                let base = self.types.substitute(base, &args);
-                return self.layout_of(base, hints, parts);
-            }
-            Repr::Primitive(_) => return Err(unfit(self)),
-            _ if is_library && data.sealed => return Err(unfit(self)),
-            _ => {}
-        }
-        let mut cases = vec![];
-        for (index, variant) in (0..).zip(definition.variants()) {
-            let constructor = data.constructors[index as usize];
-            let members = self.members((ty, index), constructor, &definition.params, hints, parts);
-            let is_named = variant.fields.iter().all(|field| field.name.is_some());
-            let is_struct = self.world[def].form.as_call().is_some_and(|it| it.0 == "defstruct");
-            if is_named && (is_struct || definition.variants().len() == 1 && !members.is_empty()) {
-                return Ok(Layout::Struct(members));
-            }
-            let title = variant.name.to_string();
-            let payload = match &members[..] {
-                [] => None,
-                _ if is_named => Some(parts.add(title, Layout::Struct(members))),
-                [only] => Some(only.part),
-                _ => Some(parts.add(title, Layout::Tuple(members))),
-            };
-            let doc = self.own_doc(self.world[constructor].form.span);
-            cases.push(Case { name: variant.name, payload, doc });
-        }
-        Ok(Layout::Sum(cases))
+        Case { name, payload, bare: None, doc: self.own_doc(self.world[variant.def].form.span) }
     }
 
     /// The fields of a variant, in a type whose parameters have been given `hints`.
     fn members(
         &mut self,
-        (ty, variant): (Ty, u32),
-        constructor: DefId,
-        params: &[Name],
+        ty: Ty,
+        variant: &Constructor,
         hints: &Hints,
         parts: &mut Parts,
     ) -> Vec<Member> {
-        let (form, module) = (self.world[constructor].form.clone(), self.world[constructor].module);
-        let declared = self.signature(constructor).map(|it| it.params.clone()).unwrap_or_default();
-        let types = self.types.field_types(ty, variant);
-        let member = |(param, ty): (&Param, Ty)| {
-            let written = match param.name.is_empty() {
-                true => form.children().iter().find(|child| child.span == param.span),
-                false => type_after(&form, param.span),
+        let (form, module) = (self.world[variant.def].form.clone(), self.world[variant.def].module);
+        let params = self.types.as_named(ty).map(|(id, _)| self.types.def(id).params.clone());
+        let params = params.unwrap_or_default();
+        let member = |field: &Param| {
+            let written = match field.name.is_empty() {
+                true => form.children().iter().find(|child| child.span == field.span),
+                false => type_after(&form, field.span),
             };
-            let hints = written.map_or_else(Hints::default, |written| {
-                self.within(module, |ck| ck.written_hints(written, params, hints))
+            let mut hints = written.map_or_else(Hints::default, |written| {
+                self.within(module, |ck| ck.written_hints(written, &params, hints))
             });
-            let doc = if param.name.is_empty() { String::new() } else { self.own_doc(param.span) };
-            Member { name: godot_name(&param.name), doc, ..position(parts.of(ty, hints)) }
+            if let Some((option, value)) = field.options.iter().rfind(|it| it.0 != "was") {
+                let asked = self.option_hint(*option, value, field.ty);
+                hints.own = self.reported(asked);
+            }
+            Member {
+                name: godot_name(&field.name),
+                former_names: field.former_names().map(|name| godot_name(&name)).collect(),
+                default: field
+                    .default
+                    .as_ref()
+                    .map(|_| self.default_of_member(variant, field, parts)),
+                doc: if field.name.is_empty() { String::new() } else { self.own_doc(field.span) },
+                part: parts.of(field.ty, hints),
+            }
         };
-        declared.iter().zip(types).map(member).collect()
+        variant.fields.iter().map(member).collect()
+    }
+
+    fn default_of_member(
+        &mut self,
+        of: &Constructor,
+        field: &Param,
+        parts: &mut Parts,
+    ) -> Declared {
+        let (variant, mut constant) = (self.variant_type(), None);
+        let function = self.field_function(parts.field, None, |ck, _| {
+            let value =
+                ck.declared_default(of, field).ok_or_else(|| already_reported(field.span))?;
+            constant = ck.stored_constant(&value);
+            Ok(ck.stored_form(value, variant))
+        });
+        constant.map(Declared::Constant).unwrap_or_else(|| {
+            parts.computed.push(function);
+            Declared::Computed(parts.computed.len() as u32 - 1)
+        })
+    }
+
+    /// The hint that an option asks for, on a value or on what lies inside its options and containers.
+    pub(super) fn option_hint(&mut self, option: Name, value: &Form, mut ty: Ty) -> Res<Hint> {
+        ty = self.resolve(ty);
+        while let Ok(
+            Structure::Opaque(inner)
+            | Structure::Option(inner)
+            | Structure::List(inner)
+            | Structure::Set { element: inner, .. }
+            | Structure::Map { value: inner, .. },
+        ) = self.structure_of(ty)
+        {
+            self.step(value.span)?;
+            ty = inner;
+        }
+        Hint::from_option(option, value, self.saved_type(ty).unwrap_or(self.crossing_type(ty)))
     }
 
     /// The `;;;` comment above something that begins its line.

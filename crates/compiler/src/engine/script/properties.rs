@@ -18,8 +18,8 @@ impl Checker<'_> {
         (line, doc): (u32, String),
         roots: &mut Roots,
     ) -> Property {
-        let CheckedField { field, stored, hint, default, initialiser, .. } = checked;
-        let (declared, ty) = (field.declared(), stored.engine_type());
+        let CheckedField { field, whole, hint, default, initialiser, .. } = checked;
+        let (declared, ty) = (field.declared(), whole.engine_type());
         let exported = declared.section == Section::Exports;
         let is_shown = exported && !declared.has_option("storage");
         // A resource's file leaves out a null object, which would bring the default back.
@@ -42,8 +42,7 @@ impl Checker<'_> {
             name: godot_name(&declared.name),
             written: declared.name,
             ty,
-            stored,
-            whole: checked.whole,
+            whole,
             is_button: hint.is_button() && ty.variant_type() == VariantType::Callable,
             hint: hint.kind,
             hint_string: hint.text,
@@ -64,6 +63,7 @@ impl Checker<'_> {
                 Raw::Converted { read, write } => {
                     Raw::Converted { read: root(read), write: root(write) }
                 }
+                Raw::Data { read, write } => Raw::Data { read: root(read), write: root(write) },
                 Raw::Opaque => Raw::Opaque,
             },
             raw_form: checked.raw_form,

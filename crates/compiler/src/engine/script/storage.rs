@@ -1,20 +1,25 @@
-//! Exports of Turmeric's own types. The engine must be able to show and save them, so a struct is
-//! stored as a dictionary by field name, and a vector as an array.
+//! Fields of Turmeric's own types. The engine must be able to show and save them, so it is given
+//! their plain data.
 
-use turmeric_engine_api::{EngineType, Stored, VariantType};
-use turmeric_ir::{Expr, ExprKind, Ty, TyKind};
+use turmeric_data::{Mode, Node, Schema};
+use turmeric_engine_api::data::data_type;
+use turmeric_engine_api::{Constant, EngineType};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
-use super::fields::Field;
-use crate::check::body::{after, discard};
-use crate::check::call::Arg;
-use crate::check::members::FieldAt;
-use crate::checker::{Checker, Res};
-use crate::engine::host::godot_name;
-use crate::world::DefId;
+use crate::check::coerce::apply;
+use crate::check::data::{Constructor, Structure};
+use crate::checker::Checker;
+use crate::declare::signature::Param;
+use crate::limits;
 
-/// How deeply structs and vectors may nest in one export.
-const DEEPEST: usize = 16;
+/// The making of a field's first value.
+struct Start {
+    is_exported: bool,
+    /// The types that hold the one being made.
+    outer: Vec<Ty>,
+    span: Span,
+}
 
 impl Checker<'_> {
     /// The named fields of a script's struct.
@@ -29,25 +34,6 @@ impl Checker<'_> {
         Some(names.into_iter().zip(self.types.field_types(ty, 0)).collect())
     }
 
-    /// The element of a vector, or of an engine array of Turmeric's values.
-    fn stored_element(&mut self, ty: Ty) -> Option<Ty> {
-        let array = self.container(ty).filter(|found| found.builtin == VariantType::Array);
-        let opaque = array.map(|found| found.element).filter(|&element| self.is_opaque(element));
-        opaque.or_else(|| Some(self.library_args(ty, "Vec")?[0]))
-    }
-
-    /// Whether the engine gets an export of this type as a container of its own.
-    pub(super) fn is_copied(&mut self, ty: Ty) -> bool {
-        self.stored_element(ty).is_some() || self.struct_fields(ty).is_some()
-    }
-
-    /// Whether a type that can be stored, or a part of it, has a `Drop`.
-    pub(super) fn has_guarded_part(&mut self, ty: Ty) -> bool {
-        let fields = self.struct_fields(ty).into_iter().flatten().map(|(_, field)| field);
-        let mut parts = fields.chain(self.stored_element(ty));
-        self.is_guarded(ty) || parts.any(|part| self.has_guarded_part(part))
-    }
-
     /// The least and greatest values of an integer type that is narrower than the engine's.
     pub(crate) fn narrow_range(&self, ty: Ty) -> Option<(i64, i64)> {
         let kind = self.types.as_num(ty).filter(|kind| !kind.is_float() && kind.bits() < 64)?;
@@ -55,202 +41,140 @@ impl Checker<'_> {
         Some((least, least + (1 << kind.bits()) - 1))
     }
 
+    /// Whether a type is stored as plain data. Any other crosses as it does to another script.
+    pub(crate) fn needs_data(&mut self, ty: Ty) -> bool {
+        let ty = self.resolve(ty);
+        match self.structure_of(ty) {
+            Err(_) => self.is_opaque(ty),
+            Ok(Structure::Leaf(node)) => node == Node::Letter,
+            Ok(Structure::Option(held)) => self.may_be_null(held) || self.needs_data(held),
+            Ok(structure) if self.engine_owns(ty) || matches!(structure, Structure::Union(_)) => {
+                structure.parts().into_iter().any(|part| self.needs_data(part))
+            }
+            Ok(structure) => !matches!(structure, Structure::Engine(_)),
+        }
+    }
+
+    /// Whether an option of this type could hold what looks like `None`. A null object does mean that.
+    fn may_be_null(&mut self, ty: Ty) -> bool {
+        match self.types.kind(ty) {
+            TyKind::Nil | TyKind::Any => true,
+            TyKind::Union(members) => members.contains(&Ty::NIL),
+            _ => self.is_dynamic(ty) || self.option_payload(ty).is_some(),
+        }
+    }
+
     /// The engine type that an export is stored as, or why there is none.
     pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, String> {
-        Ok(self.stored_form(ty)?.engine_type())
-    }
-
-    pub(super) fn stored_form(&mut self, ty: Ty) -> Result<Stored, String> {
-        self.stored_within(ty, &mut vec![])
-    }
-
-    /// The form of a value that crosses as it does to another script.
-    pub(super) fn crossing_form(&mut self, ty: Ty) -> Stored {
-        match self.narrow_range(ty) {
-            Some((least, greatest)) => Stored::Narrow { least, greatest },
-            None => Stored::Plain(self.crossing_type(ty)),
+        if self.needs_data(ty) {
+            return Ok(data_type(self.data_schema(ty)?, Schema::WHOLE, Mode::Stored));
+        }
+        match self.types.kind(ty) {
+            TyKind::Fn(..) | TyKind::Nil => {
+                Err(format!("the engine cannot show or save a `{}`", self.show(ty)))
+            }
+            _ => Ok(self.crossing_type(ty)),
         }
     }
 
-    fn stored_within(&mut self, ty: Ty, outer: &mut Vec<Ty>) -> Result<Stored, String> {
-        if outer.contains(&ty) || outer.len() > DEEPEST {
-            return Err(format!(
-                "a `{}` holds itself or nests more than {DEEPEST} deep, so it cannot be saved",
-                self.show(ty)
-            ));
-        }
-        outer.push(ty);
-        let holds_opaque = self
-            .container(ty)
-            .is_some_and(|found| self.is_opaque(found.key) || self.is_opaque(found.element));
-        let stored = if let Some(element) = self.stored_element(ty) {
-            Stored::List(self.stored_within(element, outer)?.into())
-        } else if let Some(fields) = self.struct_fields(ty) {
-            let field =
-                |(name, ty): (Name, Ty)| Ok((godot_name(&name), self.stored_within(ty, outer)?));
-            Stored::Struct(fields.into_iter().map(field).collect::<Result<_, String>>()?)
-        } else if holds_opaque
-            || self.is_opaque(ty)
-            || matches!(self.types.kind(ty), TyKind::Fn(..) | TyKind::Nil)
-        {
-            return Err(format!("the engine cannot show or save a `{}`", self.show(ty)));
-        } else {
-            self.crossing_form(ty)
+    /// A value in its stored form, as a `to`.
+    pub(super) fn stored_form(&mut self, value: Expr, to: Ty) -> Expr {
+        let stored = match self.needs_data(value.ty) {
+            true => self.to_data(value, Mode::Stored),
+            false => self.crossing(value),
         };
-        outer.pop();
-        Ok(stored)
+        if self.is_dynamic(to) { self.pack_variant(stored) } else { self.unpack(stored, to) }
     }
 
-    fn stored_script_type(&mut self, ty: Ty) -> Ty {
-        let stored = self.saved_type(ty).unwrap_or(EngineType::Variant);
-        self.script_type(stored)
-    }
-
-    /// A copy of a value as its stored type.
-    pub(crate) fn stored_copy(&mut self, value: Expr) -> Res<Expr> {
-        let (ty, span, mut setup) = (self.resolve(value.ty), value.span, vec![]);
-        let stored = self.stored_script_type(ty);
-        if let Some(element) = self.stored_element(ty) {
-            let store = self.storer(element, span)?;
-            let array = self.helper("store-items*", [value, store], span);
-            return Ok(self.unpack(array, stored));
+    /// The inverse of [`Self::stored_form`]. The extension has made the value fit.
+    pub(super) fn restored(&mut self, value: Expr, ty: Ty, mode: Mode) -> Expr {
+        if !self.needs_data(ty) {
+            return self.unpack(value, ty);
         }
-        let Some(fields) = self.struct_fields(ty) else { return Ok(self.crossing(value)) };
-        let (value, mut entries) = (self.hoist(value, &mut setup), vec![]);
-        for (index, (name, ty)) in (0..).zip(fields) {
-            entries.push(Expr::str(&godot_name(&name), span));
-            entries
-                .push(self.stored_copy(FieldAt { variant: 0, index, ty }.of(value.clone(), span))?);
+        let data = self.pack_variant(value);
+        self.value_from_data(data, ty, mode)
+    }
+
+    /// The stored form of an expression, if that is known without running it. A constant knows
+    /// nothing of the names of variants, nor of how a narrow integer wraps.
+    pub(super) fn stored_constant(&mut self, value: &Expr) -> Option<Constant> {
+        let types = match self.needs_data(value.ty) {
+            true => self.types_within(value.ty),
+            false => [value.ty].into_iter().collect(),
+        };
+        let is_plain = types.into_iter().all(|ty| match self.structure_of(ty) {
+            Ok(Structure::Leaf(Node::Letter) | Structure::Sum(_) | Structure::Opaque(_)) => false,
+            Ok(Structure::Option(held)) => !self.may_be_null(held),
+            _ => self.narrow_range(ty).is_none(),
+        });
+        is_plain.then(|| self.constant_value(value))?
+    }
+
+    /// The default that a field of a struct or a variant declares.
+    pub(super) fn declared_default(&mut self, of: &Constructor, field: &Param) -> Option<Expr> {
+        let (default, home) = (field.default.as_ref()?, self.world[of.def].module);
+        Some(self.as_seen_from(home, |ck| ck.check(default, field.ty)))
+    }
+
+    /// The value of a field that is given none: its type's zero, but whole, and with the defaults
+    /// that the fields inside it declare.
+    pub(super) fn deep_zero(&mut self, ty: Ty, is_exported: bool, span: Span) -> Expr {
+        let is_built = self.needs_data(ty) && self.data_schema(ty).is_ok();
+        let built =
+            is_built.then(|| self.built(ty, &mut Start { is_exported, outer: vec![], span }));
+        built.flatten().unwrap_or_else(|| self.zero(ty, span))
+    }
+
+    /// `None` if the value would have to hold another of its type.
+    fn built(&mut self, ty: Ty, start: &mut Start) -> Option<Expr> {
+        let (ty, span) = (self.resolve(ty), start.span);
+        if start.outer.contains(&ty) || start.outer.len() >= limits::ZERO_DEPTH {
+            return None;
         }
-        Ok(after(setup, self.collect(entries, stored, span)))
+        self.step(span).ok()?;
+        let structure = self.structure_of(ty).ok()?;
+        start.outer.push(ty);
+        let value = match structure {
+            Structure::Record(only) => self.built_variant(ty, 0, &only, start),
+            // A sum that holds itself has an empty variant for its zero.
+            Structure::Sum(all)
+                if start.is_exported || all.iter().all(|it| !it.fields.is_empty()) =>
+            {
+                (0..).zip(&all).find_map(|(index, it)| self.built_variant(ty, index, it, start))
+            }
+            Structure::Tuple(parts) => {
+                let parts = parts.into_iter().map(|part| self.built(part, start));
+                let parts = parts.collect::<Option<_>>();
+                parts.map(|parts| Expr::new(ExprKind::Construct(0, parts), ty, span))
+            }
+            Structure::Opaque(base) => {
+                self.built(base, start).map(|base| apply(Intrinsic::Relabel, base, ty))
+            }
+            Structure::Union(members) if !members.contains(&Ty::NIL) => {
+                let first = members.into_iter().find_map(|member| self.built(member, start));
+                first.map(|first| apply(Intrinsic::ToAny, first, ty))
+            }
+            // The engine's strings cannot hold the character whose code is zero.
+            Structure::Leaf(Node::Letter) if start.is_exported => {
+                Some(apply(Intrinsic::Relabel, Expr::int(' ' as i64, span), ty))
+            }
+            _ => Some(self.zero(ty, span)),
+        };
+        start.outer.pop();
+        value
     }
 
-    /// A function from a `ty` to its stored form, as a Variant.
-    fn storer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
-        self.closure(&[ty], span, |ck, mut args| {
-            ck.stored_copy(args.remove(0)).map(|item| ck.pack_variant(item))
-        })
-    }
-
-    /// The inverse of [`Self::storer`].
-    fn restorer(&mut self, ty: Ty, span: Span) -> Res<Expr> {
-        let variant = self.variant_type();
-        self.closure(&[variant], span, |ck, mut args| ck.restored(args.remove(0), ty))
-    }
-
-    /// A stored value as a `ty`. The extension has made sure that no field is missing from it.
-    pub(super) fn restored(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
-        let (span, mut setup) = (value.span, vec![]);
-        if let Some(element) = self.stored_element(ty) {
-            let restore = self.restorer(element, span)?;
-            let items = self.helper("restore-items*", [value, restore], span);
-            return if self.container(ty).is_some() {
-                self.copy_into_engine(items, VariantType::Array, Some(ty))
-            } else {
-                Ok(items)
-            };
-        }
-        let Some(fields) = self.struct_fields(ty) else { return Ok(self.unpack(value, ty)) };
-        let (entries, mut values) = (self.hoist(value, &mut setup), vec![]);
-        for (name, field) in fields {
-            let stored = self.stored_field(&entries, name, span)?;
-            values.push(self.restored(stored, field)?);
-        }
-        Ok(after(setup, self.construct(0, values, ty, span)))
-    }
-
-    fn stored_field(&mut self, entries: &Expr, name: Name, span: Span) -> Res<Expr> {
-        let dictionary = self.builtin_type(VariantType::Dictionary);
-        let entries = self.unpack(entries.clone(), dictionary);
-        self.element_at(entries, Arg::Done(Expr::str(&godot_name(&name), span)), span)
-    }
-
-    /// The function that takes in a change to the engine's copy of an export, which is an `outer`.
-    /// See [`turmeric_engine_api::Loan`].
-    pub(super) fn refill_function(
+    fn built_variant(
         &mut self,
-        field: &Field,
-        outer: Ty,
-        setter: Option<DefId>,
-    ) -> DefId {
-        let (variant, span) = (self.variant_type(), field.written().1);
-        self.field_function(field, Some(variant), |ck, mut args| {
-            let (change, instance) = (args.remove(1), args.remove(0));
-            let [value, plan] = [0, 1].map(|index| ck.entry_at(&change, index));
-            if let Some(setter) = setter {
-                let value = ck.unpack(value, outer);
-                return Ok(ck.call_plain(setter, vec![instance, value], span));
-            }
-            ck.refill(field.storage(instance, span), value, plan)
-        })
-    }
-
-    fn entry_at(&mut self, array: &Expr, index: u32) -> Expr {
-        self.helper("entry-at*", [array.clone(), Expr::int(index.into(), array.span)], array.span)
-    }
-
-    /// Gives a place a stored value. Its vectors and structs stay the same objects, so whatever
-    /// else holds one of them sees the change. The plan may be cloned.
-    fn refill(&mut self, place: Expr, value: Expr, plan: Expr) -> Res<Expr> {
-        let (ty, span, mut steps) = (self.resolve(place.ty), value.span, vec![]);
-        if let Some(element) = self.stored_element(ty) {
-            let restore = self.restorer(element, span)?;
-            let items = if self.is_copied(element) {
-                let refill = self.refiller(element, span)?;
-                let old = match self.container(ty) {
-                    Some(_) => self.helper("to-vec", [place.clone()], span),
-                    None => place.clone(),
-                };
-                self.helper("refilled-items*", [old, value, plan, restore, refill], span)
-            } else {
-                self.helper("restore-items*", [value, restore], span)
-            };
-            let helper =
-                if self.container(ty).is_some() { "refill-array*" } else { "refill-items*" };
-            return Ok(self.helper(helper, [place, items], span));
-        }
-        let Some(fields) = self.struct_fields(ty) else {
-            return Ok(Expr::assign(place, self.unpack(value, ty), span));
+        ty: Ty,
+        index: u32,
+        constructor: &Constructor,
+        start: &mut Start,
+    ) -> Option<Expr> {
+        let field = |field: &Param| {
+            self.declared_default(constructor, field).or_else(|| self.built(field.ty, start))
         };
-        let entries = self.hoist(value, &mut steps);
-        if self.refined_fields(ty, 0).is_some() {
-            // Building one tests all its fields before any has been changed.
-            let tested = self.restored(entries.clone(), ty)?;
-            if self.is_guarded(ty) {
-                return Ok(after(steps, Expr::assign(place, tested, span)));
-            }
-            steps.push(discard(tested));
-        }
-        for (index, (name, ty)) in (0..).zip(fields) {
-            let stored = self.stored_field(&entries, name, span)?;
-            let part = FieldAt { variant: 0, index, ty }.of(place.clone(), span);
-            let plan = self.entry_at(&plan, index);
-            steps.push(self.refill(part, stored, plan)?);
-        }
-        steps.extend(self.revised(place.clone()).map(|whole| Expr::assign(place, whole, span)));
-        Ok(after(steps, Expr::nil(span)))
-    }
-
-    /// A function from a `ty`, a stored value and a plan to that `ty`, refilled.
-    fn refiller(&mut self, ty: Ty, span: Span) -> Res<Expr> {
-        let variant = self.variant_type();
-        self.closure(&[ty, variant, variant], span, |ck, mut args| {
-            let (plan, value, item) =
-                (args.remove(2), args.remove(1), ck.temporary(ty, true, span));
-            let refill = ck.refill(ck.read(item, span), value, plan)?;
-            Ok(after(vec![Expr::bind(item, args.remove(0)), refill], ck.read(item, span)))
-        })
-    }
-
-    /// The zero of a type, with new, empty containers in the fields of a struct that can be stored.
-    pub(super) fn deep_zero(&mut self, ty: Ty, span: Span) -> Expr {
-        match self.struct_fields(ty).filter(|_| self.saved_type(ty).is_ok()) {
-            Some(fields) => {
-                let values =
-                    fields.into_iter().map(|(_, field)| self.deep_zero(field, span)).collect();
-                Expr::new(ExprKind::Construct(0, values), ty, span)
-            }
-            None => self.zero(ty, span),
-        }
+        let fields = constructor.fields.iter().map(field).collect::<Option<_>>()?;
+        Some(Expr::new(ExprKind::Construct(index, fields), ty, start.span))
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Constant, Element, EngineType, Part, Raw, Stored, VariantType, api};
+use turmeric_data::Mode;
+use turmeric_engine_api::{Constant, Element, Layout, Leaf, Part, Raw, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -24,8 +25,9 @@ use crate::world::{DefId, DefKind, Namespace};
 #[derive(Clone)]
 pub(super) struct CheckedField {
     pub field: Arc<Field>,
-    pub stored: Stored,
     pub whole: Part,
+    /// The functions that give the computed defaults of the fields inside it.
+    pub member_defaults: Vec<DefId>,
     /// Whether scenes and resources store it.
     pub is_saved: bool,
     pub hint: Hint,
@@ -35,7 +37,7 @@ pub(super) struct CheckedField {
     pub getter: Option<DefId>,
     pub setter: Option<DefId>,
     pub raw: Raw<DefId>,
-    pub raw_form: Stored,
+    pub raw_form: Part,
     pub refill: Option<DefId>,
     /// The test of an export that uses other members, and the slots of the fields that it reads.
     pub review: Option<(DefId, Vec<u32>)>,
@@ -228,21 +230,17 @@ impl Checker<'_> {
         let (declared, span) = (field.declared(), field.declared().span);
         let exported =
             declared.section == Section::Exports && !self.type_holds(field.ty, Ty::ERROR);
-        let stored = match exported {
-            true => self.exported_form(field.ty).map_err(|cause| {
-                Diagnostic::error(span, cause).with_help("make it one of the `:fields`")
-            })?,
-            false => self.crossing_form(field.ty),
+        let (whole, member_defaults) = match exported {
+            true => self.exported_form(&field)?,
+            false => (self.single_part(field.ty), vec![]),
         };
-        let ty = stored.engine_type();
-        // A constant knows nothing of how a narrow integer wraps.
-        let is_wide = stored.find(&|part| matches!(part, Stored::Narrow { .. })).is_none();
+        let (ty, is_data) = (whole.engine_type(), exported && self.needs_data(field.ty));
         let is_legible = exported || !self.is_opaque(field.ty);
         let (mut default, mut is_zero) = (None, false);
         let initialiser = self.field_function(&field, None, |ck, mut args| {
             let value = ck.first_value(&field, false);
             is_zero = matches!(value.kind, ExprKind::Intrinsic(Intrinsic::Zero, _));
-            default = ck.constant_value(&value).filter(|_| is_legible && is_wide);
+            default = ck.stored_constant(&value).filter(|_| is_legible);
             Ok(Expr::assign(field.storage(args.remove(0), span), value, span))
         });
         let onready = (declared.section == Section::Onready).then(|| {
@@ -254,24 +252,22 @@ impl Checker<'_> {
                 ))
             })
         });
-        let (outer, is_raw) = (self.script_type(ty), self.exact_type(field.ty) == Some(ty));
+        let (outer, is_raw) =
+            (self.script_type(ty), !is_data && self.exact_type(field.ty) == Some(ty));
         let getter = |ck: &mut Self, raw: bool| {
             ck.field_function(&field, None, |ck, mut args| {
                 let value =
                     ck.unchecked_place(vec![], args.remove(0), &field, raw, span)?.into_value();
-                if exported { ck.stored_copy(value) } else { Ok(ck.crossing(value)) }
+                Ok(if is_data { ck.stored_form(value, outer) } else { ck.crossing(value) })
             })
         };
         let setter = |ck: &mut Self, raw: bool| {
             ck.field_function(&field, Some(outer), |ck, mut args| {
                 let (given, instance, mut setup) = (args.remove(1), args.remove(0), vec![]);
-                ck.body.refined.is_restoring = true;
-                let value = if exported {
-                    ck.restored(given, field.ty)?
-                } else {
-                    ck.unpack(given, field.ty)
+                let value = match is_data {
+                    true => ck.restored(given, field.ty, Mode::Stored),
+                    false => ck.unpack(given, field.ty),
                 };
-                ck.body.refined.is_restoring = false;
                 let value = ck.hoist(value, &mut setup);
                 if exported && !raw {
                     setup.extend(ck.keep_refused(&instance, &field, &value)?);
@@ -291,14 +287,14 @@ impl Checker<'_> {
             || field.refinement.is_some()
             || !self.dependents(&field, false).is_empty();
         let setter = if is_checked { Some(setter(self, false)) } else { write };
-        let refill = field.loan_flag.filter(|_| exported).map(|_| {
+        let refill = field.loan_flag.filter(|_| whole.is_copied()).map(|_| {
             let setter = setter.filter(|_| declared.has_accessors() || is_checked);
             self.refill_function(&field, outer, setter)
         });
         let (raw, raw_form) = match converted {
-            None => (Raw::Slots, stored.clone()),
-            Some((read, write)) if is_legible => (Raw::Converted { read, write }, stored.clone()),
-            Some(_) => self.raw_as_stored(&field).unwrap_or((Raw::Opaque, stored.clone())),
+            None => (Raw::Slots, whole.clone()),
+            Some((read, write)) if is_legible => (Raw::Converted { read, write }, whole.clone()),
+            Some(_) => self.raw_as_stored(&field).unwrap_or((Raw::Opaque, whole.clone())),
         };
         let review = (exported && field.is_dependent()).then(|| {
             let test = self.field_function(&field, None, |ck, args| {
@@ -306,18 +302,11 @@ impl Checker<'_> {
             });
             (test, self.slots_tested(&field))
         });
-        let whole = match exported {
-            true => {
-                let hints = self.hints_of(&field, ty)?;
-                self.parts_of(field.ty, hints).map_err(|cause| Diagnostic::error(span, cause))?
-            }
-            false => self.single_part(field.ty),
-        };
         Ok(CheckedField {
+            hint: self.hint_of(&field, &whole, exported)?,
+            is_saved: exported && !whole.leaves().any(is_transient),
             whole,
-            hint: self.hint_of(&field, &stored, exported)?,
-            is_saved: exported && stored.find(&is_transient).is_none(),
-            stored,
+            member_defaults,
             default,
             initialiser: (!is_zero).then_some(initialiser),
             onready,
@@ -332,54 +321,60 @@ impl Checker<'_> {
     }
 
     /// The way to a field that is no export but could be, by which a reload carries its value over.
-    fn raw_as_stored(&mut self, field: &Field) -> Option<(Raw<DefId>, Stored)> {
-        let form = self.stored_form(field.ty).ok().filter(Stored::is_copied)?;
+    fn raw_as_stored(&mut self, field: &Field) -> Option<(Raw<DefId>, Part)> {
+        let (form, _) = self.parts_of(field, Hints::default()).ok()?;
         // A copy would have its `drop` run a second time.
-        if self.has_guarded_part(field.ty) {
+        if self.types_within(field.ty).into_iter().any(|part| self.is_guarded(part)) {
             return None;
         }
         let (outer, span) = (self.script_type(form.engine_type()), field.declared().span);
         let read = self.field_function(field, None, |ck, mut args| {
-            ck.stored_copy(field.storage(args.remove(0), span))
+            Ok(ck.helper("data-if-any*", [field.storage(args.remove(0), span)], span))
         });
         let write = self.field_function(field, Some(outer), |ck, mut args| {
-            let value = ck.restored(args.remove(1), field.ty)?;
+            let value = ck.restored(args.remove(1), field.ty, Mode::Live);
             let Place { setup, read, store } =
                 ck.instance_place(vec![], args.remove(0), field, true, span)?;
             Ok(after(setup, store.write(read, value, span)?))
         });
-        Some((Raw::Converted { read, write }, form))
+        Some((Raw::Data { read, write }, form))
     }
 
-    /// The stored form of an export. No file can hold a part of it unless it holds all.
-    fn exported_form(&mut self, ty: Ty) -> Result<Stored, String> {
-        let stored = self.stored_form(ty)?;
-        let has_struct = stored.find(&|part| matches!(part, Stored::Struct(_))).is_some();
-        match stored.find(&is_transient).filter(|_| has_struct) {
-            Some(part) => Err(format!(
-                "a `{}` holds a `{}`, which the engine cannot save",
-                self.show(ty),
-                part.engine_type()
-            )),
-            None => Ok(stored),
+    /// The parts of an export, as [`Self::parts_of`] gives them. No file can hold one of them unless
+    /// it holds all.
+    fn exported_form(&mut self, field: &Field) -> Res<(Part, Vec<DefId>)> {
+        let refuse = |cause| {
+            Diagnostic::error(field.written().1, cause).with_help("make it one of the `:fields`")
+        };
+        let hints = self.hints_of(field)?;
+        let (whole, defaults) = self.parts_of(field, hints).map_err(refuse)?;
+        let is_alone = |it: &_| matches!(it, Layout::Leaf(_) | Layout::List(_) | Layout::Option(_));
+        let transient = whole.leaves().find(|leaf| is_transient(leaf)).map(|leaf| leaf.ty);
+        match transient.filter(|_| !whole.layouts().all(is_alone)) {
+            Some(ty) => Err(refuse(format!(
+                "a `{}` holds a `{ty}`, which the engine cannot save",
+                self.show(field.ty)
+            ))),
+            None => Ok((whole, defaults)),
         }
     }
 
-    fn hints_of(&mut self, field: &Field, ty: EngineType) -> Res<Hints> {
+    fn hints_of(&mut self, field: &Field) -> Res<Hints> {
         let (declared, none) = (field.declared(), Hints::default());
         let written = declared.ty.as_ref().map(|written| self.written_hints(written, &[], &none));
         let mut hints = written.unwrap_or_default();
         if let Some((option, value)) = declared.hint.as_ref().filter(|it| it.0 != "storage") {
-            hints.own = Some(Hint::from_option(*option, value, ty)?);
+            hints.own = Some(self.option_hint(*option, value, field.ty)?);
         }
         Ok(hints)
     }
 
-    fn hint_of(&mut self, field: &Field, stored: &Stored, exported: bool) -> Res<Hint> {
-        let (declared, ty) = (field.declared(), stored.engine_type());
+    fn hint_of(&mut self, field: &Field, whole: &Part, exported: bool) -> Res<Hint> {
+        let (declared, ty) = (field.declared(), whole.engine_type());
         let own = match &declared.hint {
+            // One that suits only what lies deeper is among the parts.
             Some((option, value)) if *option != "storage" && exported => {
-                Some(Hint::from_option(*option, value, ty)?)
+                Hint::from_option(*option, value, ty).ok()
             }
             _ => declared.ty.as_ref().and_then(|written| self.enum_hint(written)),
         };
@@ -387,7 +382,7 @@ impl Checker<'_> {
             let fault = Diagnostic::error(declared.span, "only a tool script's buttons can run");
             return Err(fault.with_help("add `:tool true` to the script"));
         }
-        let own = own.or_else(|| Hint::bounds(stored).filter(|_| exported));
+        let own = own.or_else(|| Hint::bounds(whole).filter(|_| exported));
         Ok(Hint::complete(own, ty, &|class| self.native_class(class)))
     }
 
@@ -431,12 +426,7 @@ impl Checker<'_> {
 }
 
 /// Whether a value means something only while the process runs, so that a file would get it empty.
-fn is_transient(stored: &Stored) -> bool {
+fn is_transient(leaf: &Leaf) -> bool {
     use VariantType::{Callable, Rid, Signal};
-    let elements = match *stored {
-        Stored::Plain(EngineType::TypedDictionary(key, value)) => [key, value],
-        Stored::Plain(EngineType::TypedArray(element)) => [element; 2],
-        _ => [stored.engine_type().as_element(); 2],
-    };
-    elements.iter().any(|element| matches!(element, Element::Builtin(Callable | Signal | Rid)))
+    leaf.elements().iter().any(|it| matches!(it, Element::Builtin(Callable | Signal | Rid)))
 }

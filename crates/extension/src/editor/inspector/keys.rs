@@ -36,7 +36,8 @@ fn nth(property: &Property, part: &Part, n: usize) -> Option<Variant> {
             value = parts::join_case(case, Some(payload));
         }
         Layout::Option(held) => {
-            value = parts::join_option(Some(nth(property, &part.at(*held), n - 1)?));
+            let held = part.at(*held);
+            value = parts::join_option(Some(nth(property, &held, n - 1)?), &held);
         }
         Layout::Struct(members) | Layout::Tuple(members) => {
             let index = members.iter().position(|member| varies(member.part))?;

@@ -143,7 +143,10 @@ impl Place {
             (_, Step::Member(index) | Step::Element(index) | Step::Key(index)) => {
                 put((index as i64).to_variant())
             }
-            (_, Step::Held | Step::Case(_)) => parts::join_option(Some(new)),
+            (Layout::Option(held), Step::Held) => {
+                parts::join_option(Some(new), &self.part.at(*held))
+            }
+            (_, Step::Held | Step::Case(_)) => new,
         })
     }
 
@@ -219,8 +222,8 @@ fn within(value: &Variant, part: &Part, step: Step, keys: &Variant) -> Option<Va
         (Layout::Sum(cases), Step::Case(index)) => {
             parts::split_case(value, cases).filter(|(found, _)| *found == index)?.1
         }
-        (_, Step::Case(_)) => None,
-        (_, Step::Held) => parts::split_option(value),
+        (Layout::Option(held), Step::Held) => parts::split_option(value, &part.at(*held)),
+        (_, Step::Case(_) | Step::Held) => None,
         (_, Step::Key(index)) => element(keys, index),
         (_, Step::Value(index)) => entry(value, &element(keys, index)?),
         (_, Step::Member(index) | Step::Element(index)) => element(value, index),

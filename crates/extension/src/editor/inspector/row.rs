@@ -280,12 +280,12 @@ impl Row {
         check.set_disabled(self.is_read_only());
         self.on(&check, "toggled", |editing, place, arguments| {
             let Layout::Option(held) = place.part.layout() else { return };
-            let first = place.revert.as_ref().and_then(parts::split_option);
-            let held = arguments[0].booleanize().then(|| {
-                first.unwrap_or_else(|| parts::default_of(&editing.export, &place.part.at(*held)))
-            });
+            let held = place.part.at(*held);
+            let first = place.revert.as_ref().and_then(|it| parts::split_option(it, &held));
+            let default = || first.unwrap_or_else(|| parts::default_of(&editing.export, &held));
+            let payload = arguments[0].booleanize().then(default);
             editing.cells.get().unfold(&place.name, true);
-            editing.change(&place.path, parts::join_option(held));
+            editing.change(&place.path, parts::join_option(payload, &held));
         });
         check
     }

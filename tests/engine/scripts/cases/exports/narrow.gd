@@ -24,7 +24,7 @@ func run() -> void:
 	equal([node.level, node.pixel, node.steps], [255, {"shade": 0}, [-32768, 32767]])
 	expect_error("`steps[2]` holds -32768 to 32767", ":3")
 	node.spare = 128
-	expect_error("128 does not fit in int8", ":3")
+	expect_error("`spare` holds -128 to 127", ":3")
 	node.count = 1 << 32
 	expect_error("`count` holds 0 to 4294967295", ":4")
 

@@ -22,6 +22,10 @@ func run() -> void:
 
 	script.source_code = SOURCE % ["key : (Result int int)", 3]
 	equal(script.reload(true), OK)
+	equal(node.state(), [5, 1, "knight", 3])
+
+	script.source_code = SOURCE % ["key : (fn [] int)", 3]
+	equal(script.reload(true), OK)
 	expect_error("purses")
 	expect_error("purse")
 	equal(node.state(), [0, 0, "knight", 3])

@@ -22,7 +22,7 @@ use crate::engine::script::Class;
 use crate::engine::script::declaration::{FieldDeclaration, Section};
 use crate::engine::script::instance::INSTANCE;
 
-/// How a field is checked, if it or a struct inside it is refined.
+/// How a field is checked, if it or something inside it is refined.
 pub(crate) struct Guard {
     /// The slot of a `bool` that spares a read its check.
     trusted: u32,
@@ -68,7 +68,9 @@ impl Checker<'_> {
     ) -> Option<Guard> {
         let may_skip_constructor =
             declared.section != Section::Fields || declared.default.is_none();
-        if refinement.is_none() && !(may_skip_constructor && self.holds_refined_struct(ty)) {
+        let is_exported = declared.section == Section::Exports;
+        if refinement.is_none() && !(may_skip_constructor && self.holds_refinement(ty, is_exported))
+        {
             return None;
         }
         let is_dependent = refinement.is_some_and(|refinement| {
@@ -162,7 +164,8 @@ impl Checker<'_> {
         let local = self.temporary(instance.ty, false, site.span);
         let site =
             Site { neighbours: vec![(*INSTANCE, local)], subject: Some(field.written().0), ..site };
-        let check = self.check_throughout(value, field.refinement.as_ref(), &site);
+        let is_exported = field.declared().section == Section::Exports;
+        let check = self.check_throughout(value, field.refinement.as_ref(), is_exported, &site);
         after(vec![Expr::bind(local, instance.clone())], check)
     }
 
