@@ -54,7 +54,8 @@ impl Compiler {
 }
 
 impl Checker<'_> {
-    fn viewer_program(
+    /// A program of one function, in a module of its own.
+    pub(crate) fn viewer_program(
         &mut self,
         body: impl FnOnce(&mut Self, Span) -> Res<(Vec<LocalId>, Expr)>,
     ) -> Outcome<Program> {

@@ -57,6 +57,27 @@ pub enum Operator {
     In,
 }
 
+/// How the Variant that stands for a Turmeric value is tied to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrapping {
+    /// Data that is as good as the value, and may be changed.
+    Copy,
+    /// Read-only data, for a value that its holders share.
+    Shared,
+    /// An object that has no data.
+    Reference,
+}
+
+/// Which data leads back to its value. A parcel or a reference always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Recognition {
+    /// Only that of a shared value. A copy may have been changed, and is read again.
+    Shared,
+    /// A copy too, if it has not been changed.
+    Unchanged,
+    Any,
+}
+
 /// Actions are of three sorts.
 ///
 /// *Exact* ones are pointer calls: the types are the engine's own, and defaults are filled in.
@@ -124,10 +145,12 @@ pub enum Action {
     ObjectFromId,
     /// `() -> StringName` or `NodePath`, made once.
     Literal(Name),
-    /// `(Any) -> Variant`: a counted object that holds a Turmeric value.
-    Wrap,
-    /// `(Variant) -> Any`: the value that `Wrap` was given. Anything else fails.
-    Unwrap,
+    /// `(Any Closure) -> Variant` or `Parcel`: a Turmeric value as its plain data, or as a parcel
+    /// that gives that when it is opened. The closure makes the data, and is null if the compiler
+    /// does not know the value's type.
+    Wrap(Wrapping),
+    /// `(Variant) -> Any`: the value that `Wrap` was given, or `nil` if there is none.
+    Unwrap(Recognition),
     /// `(Tape int value) -> ()`: puts one of the engine's values on a tape, inside that many others.
     PutLeaf,
     /// `(Tape) -> result`: takes one off.

@@ -15,7 +15,7 @@ mod types;
 
 pub use addons::{ADDON_CLASSES, AddonClass, FORMAT_RESOURCE};
 pub use constant::Constant;
-pub use host::{Action, HostOp, Operator, Receiver};
+pub use host::{Action, HostOp, Operator, Receiver, Recognition, Wrapping};
 pub use project::{EmptyProject, Project, ProjectClass};
 pub use script::*;
 pub use turmeric_data::file::Spec as FormatSpec;

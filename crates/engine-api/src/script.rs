@@ -237,7 +237,10 @@ impl EngineType {
         use crate::VariantType::{Bool, Float, Int, Rid, Signal};
         matches!(
             self,
-            Self::Void | Self::Variant | Self::Builtin(Bool | Int | Float | Rid | Signal)
+            Self::Void
+                | Self::Variant
+                | Self::Parcel
+                | Self::Builtin(Bool | Int | Float | Rid | Signal)
         )
     }
 }

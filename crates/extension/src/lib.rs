@@ -5,10 +5,12 @@
 //! - [`host`] is what scripts call: every operation of the compiler's contract with the engine.
 //! - [`values`] converts between registers and engine values, for both.
 //! - [`data`] converts between the engine's values and the plain data of Turmeric's own types.
+//! - [`crossing`] carries values of those types through the engine.
 //! - [`compiling`] runs the compiler on the project's files, and [`running`] enters compiled code.
 //! - [`engine`] wraps Godot's C interface.
 
 mod compiling;
+mod crossing;
 mod data;
 mod debugger;
 mod editor;

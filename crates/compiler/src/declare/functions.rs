@@ -174,6 +174,7 @@ impl Checker<'_> {
         self.finish_obligations();
         self.settle_tree(&mut body);
         self.note_body();
+        self.route_crossings(&mut body);
         self.hold_owners(&mut body);
         let mut locals = std::mem::take(&mut self.body.locals);
         locals.iter_mut().for_each(|local| local.ty = self.settle(local.ty));

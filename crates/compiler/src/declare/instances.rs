@@ -299,7 +299,10 @@ impl Checker<'_> {
         if self.is_data_class(owner) {
             return Ok((self.data_method(method, args[0], span), vec![]));
         }
-        if let Some(function) = self.dispatcher(method, type_args, span)? {
+        // A union crosses to the engine as a whole, and not by a method of each member.
+        if !self.is_library(owner, "Crossing*")
+            && let Some(function) = self.dispatcher(method, type_args, span)?
+        {
             return Ok((function, vec![]));
         }
         match self.engine_method(method, args, span) {

@@ -4,7 +4,7 @@ use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType,
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
-use super::host::{as_host, as_receiver, godot_name, script_name};
+use super::host::{as_receiver, godot_name, script_name};
 use super::symbols::parameter_texts;
 use crate::check::body::after;
 use crate::check::call::Arg;
@@ -14,9 +14,6 @@ use crate::checker::{Checker, Res, counted};
 /// Methods whose result only the scene knows the class of. Its members are found at run time.
 const SCENE_TYPED: [&str; 5] =
     ["get_node", "get_node_or_null", "find_child", "instantiate", "load"];
-
-/// Methods that only keep a Variant, or hand it on, for a script, so that any Turmeric value may be given.
-const KEEPERS: [&str; 5] = ["set", "set_deferred", "set_meta", "callv", "propagate_call"];
 
 /// The fault of a call with too few or too many arguments. `most` is absent if there is no limit.
 pub(crate) fn wrong_count(
@@ -61,36 +58,6 @@ impl Checker<'_> {
 
     pub(crate) fn loose_arguments(&mut self, args: impl IntoIterator<Item = Arg>) -> Vec<Expr> {
         args.into_iter().map(|arg| self.loose_argument(arg)).collect()
-    }
-
-    /// The type and place of an opaque value, be it this one or inside a literal container.
-    fn opaque_part(&mut self, value: &Expr) -> Option<(Ty, Span)> {
-        if self.is_opaque(value.ty) {
-            return Some((value.ty, value.span));
-        }
-        let (op, items) = as_host(value)?;
-        let items =
-            if matches!(op.action, Action::Collect | Action::Convert) { items } else { &[] };
-        items.iter().find_map(|item| {
-            let item = self.before_crossing(item);
-            self.opaque_part(item)
-        })
-    }
-
-    /// Refuses to give the engine a Turmeric value that it would have to read.
-    pub(crate) fn readable(&mut self, value: Expr) -> Expr {
-        let Some((ty, span)) = self.opaque_part(&value) else { return value };
-        let help = match ty {
-            ty if self.library_args(ty, "Vec").is_some() => {
-                "copy it into an engine array: `(Array ...)`"
-            }
-            ty if self.is_map(ty) || self.struct_fields(ty).is_some() => {
-                "copy it into a dictionary: `(Dictionary ...)`"
-            }
-            _ => "give its parts, or pass it on unread with `(:: ... Variant)`",
-        };
-        let message = format!("the engine cannot read a `{}`", self.show(ty));
-        self.fail(Diagnostic::error(span, message).with_help(help))
     }
 
     /// An argument as exactly the type of its parameter. `passed` is what the engine will give to
@@ -141,28 +108,21 @@ impl Checker<'_> {
     ) -> Res<Vec<Expr>> {
         self.check_count(method, args.len(), span)?;
         let (mut args, mut values, variant) = (args.into_iter(), vec![], self.variant_type());
-        let is_global = method.class.name == api::globals().name;
-        let reads =
-            !method.is_vararg && !KEEPERS.contains(&method.name) && method.class.name != "Callable"
-                || is_global;
         for param in &method.params {
             let ty = self.script_type(param.ty);
             let arg = match (args.next(), &param.default) {
                 (Some(arg), _) if param.ty == EngineType::Variant => {
-                    let value = self.loose_argument(arg);
-                    Arg::Done(if reads { self.readable(value) } else { value })
+                    Arg::Done(self.loose_argument(arg))
                 }
                 (Some(arg), _) if names_member(param) => member_name_argument(arg),
                 (Some(arg), _) => self.action_argument(method, param, arg),
                 (None, Some(default)) => Arg::Done(self.constant_expr(default, span)),
                 (None, None) => break,
             };
-            let value = self.engine_argument(arg, ty, variant);
-            values.push(if reads { self.readable(value) } else { value });
+            values.push(self.engine_argument(arg, ty, variant));
         }
         for arg in args {
             let value = self.loose_argument(arg);
-            let value = if reads { self.readable(value) } else { value };
             values.push(self.crossing(value));
         }
         Ok(values)

@@ -4,6 +4,7 @@ use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 
+use super::crossing::{Source, Way};
 use super::host::relabel;
 use super::keys::has_dashed_keys;
 use super::types::{Sort, flat_fields};
@@ -53,13 +54,18 @@ impl Checker<'_> {
 
     /// A new container with these elements, or keys and values in turn.
     pub(crate) fn collect(&mut self, items: Vec<Expr>, ty: Ty, span: Span) -> Expr {
-        // In generic code the engine makes an untyped one, which is typed once specialised.
-        let made = match self.as_builtin(ty) {
-            Some(builtin) if !self.is_exact(ty) => self.builtin_type(builtin),
-            _ => ty,
+        let Some(found) = self.container(ty).filter(|_| !self.is_exact(ty)) else {
+            return self.dynamic(Action::Collect, items, ty, span);
         };
-        let container = self.dynamic(Action::Collect, items, made, span);
-        self.unpack(container, ty)
+        // In generic code the engine makes an untyped one, which is typed once specialised.
+        let stored = |(index, item): (usize, Expr)| {
+            let slot = if found.is_keyed() && index % 2 == 0 { found.key } else { found.element };
+            if self.is_dynamic(slot) { item } else { self.sent(item, Way::Element) }
+        };
+        let items = items.into_iter().enumerate().map(stored).collect();
+        let untyped = self.builtin_type(found.builtin);
+        let container = self.dynamic(Action::Collect, items, untyped, span);
+        self.unpack_from(Source::Container, container, ty)
     }
 
     /// `[..]` or `#map{..}` where one of the engine's containers, or a Variant, is wanted.
@@ -112,10 +118,9 @@ impl Checker<'_> {
         let span = value.span;
         let copy = match builtin {
             VariantType::Dictionary if self.struct_fields(value.ty).is_some() => {
-                self.saved_type(value.ty).map_err(|cause| Diagnostic::error(span, cause))?;
-                let data = self.to_data(value, turmeric_data::Mode::Live);
-                let dictionary = self.builtin_type(builtin);
-                self.unpack(data, dictionary)
+                self.refuse_unless_data(&value);
+                let (data, ty) = (self.sent(value, Way::Copy), self.builtin_type(builtin));
+                self.checked(data, ty)
             }
             VariantType::Dictionary => {
                 self.call_library("map->dictionary*", vec![Arg::Done(value)], span)?
@@ -254,6 +259,12 @@ impl Checker<'_> {
                     self.element_value(arg, container.element)
                 }
                 (EngineType::Variant, _) => self.loose_argument(arg),
+                // The elements of another like it are taken as they are.
+                (EngineType::Builtin(alike), _)
+                    if alike == container.builtin && self.holds_references(own) =>
+                {
+                    relabel(self.check_arg(arg, own), self.builtin_type(alike))
+                }
                 (other, _) => {
                     let ty = self.script_type(other);
                     self.engine_argument(
@@ -310,6 +321,6 @@ impl Checker<'_> {
             "values" => self.array_of(container.element),
             _ => call.ty,
         };
-        Ok(after(setup, self.unpack(call, typed)))
+        Ok(after(setup, self.unpack_from(Source::Container, call, typed)))
     }
 }

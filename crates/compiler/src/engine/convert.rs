@@ -4,6 +4,7 @@ use turmeric_engine_api::{Action, EngineType, ObjectType, VariantType};
 use turmeric_ir::{Callee, Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Span};
 
+use super::crossing::{Source, Way};
 use super::host::{relabel, zero_bits};
 use super::types::Sort;
 use crate::check::body::after;
@@ -11,7 +12,7 @@ use crate::check::call::Arg;
 use crate::check::coerce::apply;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
-use crate::world::{DefId, Namespace};
+use crate::world::Namespace;
 
 fn is_text(builtin: VariantType) -> bool {
     matches!(builtin, VariantType::String | VariantType::StringName | VariantType::NodePath)
@@ -30,7 +31,7 @@ impl Checker<'_> {
     }
 
     /// Leaves a conversion to be chosen when `ty` is specialised: see `pack_now` and `unpack_now`.
-    fn deferred(&mut self, method: &str, value: Expr, ty: Ty, result: Ty) -> Expr {
+    pub(super) fn deferred(&mut self, method: &str, value: Expr, ty: Ty, result: Ty) -> Expr {
         let span = value.span;
         match self.library_def(Namespace::Method, method, span) {
             Ok(def) => Expr::new(
@@ -68,24 +69,7 @@ impl Checker<'_> {
             _ if crossing != EngineType::Variant => {
                 self.helper("unwrap-or", [value, zero_bits(to, span)], span)
             }
-            _ => self.deferred("to-variant*", value, from, to),
-        }
-    }
-
-    /// One of Turmeric's own values as an [`EngineType::Parcel`], which [`Self::unpack`] takes back.
-    pub(crate) fn parcel_of(&mut self, value: Expr) -> Expr {
-        self.pack_variant(value)
-    }
-
-    /// The value that [`Self::crossing`] made a Variant of, unless a script asked for that itself.
-    pub(crate) fn before_crossing<'e>(&mut self, value: &'e Expr) -> &'e Expr {
-        match &value.kind {
-            ExprKind::Call(callee, args)
-                if self.world[DefId::from(callee.id)].name == "to-variant*" =>
-            {
-                &args[0]
-            }
-            _ => value,
+            _ => self.sent(value, Way::Variant),
         }
     }
 
@@ -94,12 +78,17 @@ impl Checker<'_> {
         match value.ty {
             Ty::NIL => null(value, variant),
             ty if self.is_dynamic(ty) => relabel(value, variant),
+            ty if self.may_hold_references(ty) => self.sent(value, Way::Variant),
             _ => self.checked(value, variant),
         }
     }
 
     /// A value of an engine type as any type, checked when it runs.
     pub(crate) fn unpack(&mut self, value: Expr, to: Ty) -> Expr {
+        self.unpack_from(Source::Outside, value, to)
+    }
+
+    pub(super) fn unpack_from(&mut self, source: Source, value: Expr, to: Ty) -> Expr {
         let (to, variant) = (self.resolve(to), self.variant_type());
         if value.ty == to || matches!(value.ty, Ty::NEVER | Ty::ERROR) {
             return value;
@@ -107,7 +96,7 @@ impl Checker<'_> {
         if to == Ty::NIL {
             return crate::check::body::discard(value);
         }
-        if self.is_exact(to) {
+        if self.is_exact(to) && (source == Source::Container || !self.holds_references(to)) {
             let same = self.exact_type(value.ty) == self.exact_type(to);
             return if same { relabel(value, to) } else { self.checked(value, to) };
         }
@@ -123,55 +112,10 @@ impl Checker<'_> {
             return apply(Intrinsic::Convert, value, to);
         }
         let value = if value.ty == variant { value } else { self.pack_variant(value) };
-        self.deferred("from-variant*", value, to, to)
+        self.deferred(source.method(), value, to, to)
     }
 
-    /// The body of `to-variant*` at a concrete type.
-    pub(crate) fn pack_now(&mut self, value: Expr) -> Expr {
-        let (ty, span, variant) = (value.ty, value.span, self.variant_type());
-        match self.types.kind(ty).clone() {
-            TyKind::Any | TyKind::Union(_) => {
-                self.helper("any->variant*", [apply(Intrinsic::ToAny, value, Ty::ANY)], span)
-            }
-            _ if self.option_payload(ty).is_some() => {
-                self.helper("option->variant*", [value], span)
-            }
-            _ if self.is_opaque(ty) => self.host(
-                Action::Wrap,
-                vec![apply(Intrinsic::ToAny, value, Ty::ANY)],
-                variant,
-                span,
-            ),
-            _ => self.pack_variant(value),
-        }
-    }
-
-    /// The body of `from-variant*` at a concrete type.
-    pub(crate) fn unpack_now(&mut self, value: Expr, to: Ty) -> Res<Expr> {
-        let span = value.span;
-        Ok(match self.types.kind(to).clone() {
-            TyKind::Any => self.helper("variant->any*", [value], span),
-            TyKind::Union(_) => {
-                apply(Intrinsic::Cast, self.helper("variant->any*", [value], span), to)
-            }
-            TyKind::Sym => self.helper("str->sym", [value], span),
-            TyKind::Fn(..) => {
-                let callable = self.builtin_type(VariantType::Callable);
-                let callable = self.checked(value, callable);
-                self.function_of(callable, to)?
-            }
-            _ if self.option_payload(to).is_some() => {
-                let option = self.helper("variant->option*", [value], span);
-                self.coerce(option, to)
-            }
-            _ if self.is_opaque(to) => {
-                apply(Intrinsic::Cast, self.host(Action::Unwrap, vec![value], Ty::ANY, span), to)
-            }
-            _ => self.unpack(value, to),
-        })
-    }
-
-    /// Whether the engine can only pass values of this type along, and not read them.
+    /// Whether this is one of Turmeric's own types, or an option of one, which the engine lacks.
     pub(crate) fn is_opaque(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         match self.option_payload(ty) {
@@ -297,7 +241,18 @@ impl Checker<'_> {
             return Err(value);
         }
         let untyped = to == self.builtin_type(have.builtin);
-        Ok(if untyped { relabel(value, to) } else { self.unpack(value, to) })
+        Ok(match (self.may_hold_references(value.ty), self.may_hold_references(to)) {
+            (true, false) => {
+                let data = self.pack_variant(value);
+                self.checked(data, to)
+            }
+            (true, true) => {
+                let same = self.container_variant(value);
+                self.unpack_from(Source::Container, same, to)
+            }
+            _ if untyped => relabel(value, to),
+            _ => self.unpack(value, to),
+        })
     }
 
     pub(crate) fn engine_to_any(&mut self, value: Expr) -> Expr {
@@ -314,6 +269,9 @@ impl Checker<'_> {
         if self.is_dynamic(from) && to == Ty::BOOL
             || self.sort(from) == Some(Sort::Variant) && to == Ty::INT
         {
+            return Ok(self.unpack(value, to));
+        }
+        if self.container(from).is_some() && self.is_opaque(to) {
             return Ok(self.unpack(value, to));
         }
         match (self.try_coerce(value, to), self.as_builtin(to)) {
@@ -338,7 +296,7 @@ impl Checker<'_> {
             None if from == Ty::INT && self.as_object(to).is_some() => {
                 self.host(Action::ObjectFromId, vec![value], to, span)
             }
-            // The block tells `before_crossing` that the script has asked for this.
+            // The block tells `route_crossings` that the script has asked for this.
             None if self.is_dynamic(to) => Expr::block(vec![self.coerce(value, to)], span),
             _ => self.coerce(value, to),
         })
@@ -358,18 +316,9 @@ impl Checker<'_> {
                 answer(value, false)
             });
         }
-        let (value, mut setup) = (self.pack_variant(value), vec![]);
-        if self.is_opaque(ty) {
-            let value = self.hoist(value, &mut setup);
-            let held = self.host(Action::Unwrap, vec![value.clone()], Ty::ANY, span);
-            let (wraps, holds) = (
-                self.host(Action::Is(EngineType::Any), vec![value], Ty::BOOL, span),
-                self.is(held, ty, span)?,
-            );
-            return Ok(after(
-                setup,
-                Expr::branch(wraps, holds, Expr::bool(false, span), Ty::BOOL, span),
-            ));
+        let value = self.pack_variant(value);
+        if self.is_opaque(ty) || self.holds_references(ty) {
+            return self.is_own(value, ty, span);
         }
         match self.crossing_type(ty) {
             EngineType::Variant => Err(Diagnostic::error(
@@ -441,15 +390,23 @@ impl Checker<'_> {
                 fault.with_help(format!("convert it: `({} ...)`", want.name()))
             }
             (None, Some(want)) if self.container(expected).is_some() && self.is_opaque(found) => {
-                fault.with_help(format!(
-                    "copy it into the engine's container: `({} ...)`",
-                    want.name()
-                ))
+                let is_keyed = self.is_map(found) || self.struct_fields(found).is_some();
+                fault.with_help(match is_keyed == (want == VariantType::Dictionary) {
+                    true if is_keyed || self.is_listed(found) => {
+                        format!("copy it into the engine's container: `({} ...)`", want.name())
+                    }
+                    _ => "only a struct or a map is a `Dictionary`, and only a collection is an array; \
+                          any value's plain data is a `Variant`"
+                        .into(),
+                })
             }
             _ if self.container(found).is_some()
                 && self.library_args(expected, "Vec").is_some() =>
             {
                 fault.with_help("copy it into a vector: `(to-vec ...)`")
+            }
+            _ if self.container(found).is_some() && self.is_opaque(expected) => {
+                fault.with_help(format!("read it: `(cast ... {})`", self.show(expected)))
             }
             _ if self.as_object(found).is_some() && self.as_object(expected).is_some() => {
                 fault.with_help("neither class extends the other")

@@ -4,6 +4,7 @@ use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Name, Span};
 
+use super::crossing::Source;
 use super::types::Sort;
 use crate::check::body::after;
 use crate::check::coerce::apply;
@@ -85,12 +86,17 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let args = args.into_iter().map(|arg| self.crossing(arg)).collect();
-        if self.is_exact(result) {
+        let source = match action {
+            Action::Call { .. } | Action::Get { .. } | Action::GetOrCall { .. } => Source::Outside,
+            _ => Source::Container,
+        };
+        if self.is_exact(result) && (source == Source::Container || !self.holds_references(result))
+        {
             return self.host(action, args, result, span);
         }
         let variant = self.variant_type();
         let value = self.host(action, args, variant, span);
-        self.unpack(value, result)
+        self.unpack_from(source, value, result)
     }
 
     /// The type to ask a dynamic operation for, so that no Variant is made only to be converted.

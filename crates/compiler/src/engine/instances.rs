@@ -1,11 +1,11 @@
 //! The library's typeclasses on the engine's types. There are too many types to declare instances
 //! for, so each method is a macro `instance/NAME` in the library, expanded when it is needed.
 
-use turmeric_engine_api::{Action, EngineType, api};
+use turmeric_engine_api::{Recognition, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Form, Span};
 
-use crate::check::body::after;
+use super::crossing::{Source, Way};
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res, already_reported, malformed};
@@ -14,8 +14,7 @@ use crate::world::{DefId, ModuleId, Namespace};
 
 impl Checker<'_> {
     /// What only the library may ask for: `(engine-function* "name" arguments...)`, which the
-    /// library's own function of that name would hide, `(wrap-any* value)`, and
-    /// `(unwrap-any* variant otherwise)`.
+    /// library's own function of that name would hide, `(reference* value)` and `(origin* variant)`.
     pub(crate) fn library_primitive(
         &mut self,
         name: &str,
@@ -25,20 +24,13 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         let variant = self.variant_type();
         match (name, rest) {
-            ("wrap-any*", []) => {
-                let value = self.check(first, Ty::ANY);
-                Ok(self.host(Action::Wrap, vec![value], variant, span))
+            ("reference*", []) => {
+                let value = self.infer(first);
+                Ok(self.sent(value, Way::Reference))
             }
-            ("unwrap-any*", [otherwise]) => {
-                let (value, mut setup) = (self.check(first, variant), vec![]);
-                let value = self.hoist(value, &mut setup);
-                let wraps =
-                    self.host(Action::Is(EngineType::Any), vec![value.clone()], Ty::BOOL, span);
-                let held = self.host(Action::Unwrap, vec![value], Ty::ANY, span);
-                Ok(after(
-                    setup,
-                    Expr::branch(wraps, held, self.check(otherwise, Ty::ANY), Ty::ANY, span),
-                ))
+            ("origin*", []) => {
+                let value = self.check(first, variant);
+                Ok(self.origin_of(value, Recognition::Unchanged))
             }
             _ => {
                 let function = first.as_str().and_then(|name| api::globals().method(name));
@@ -85,7 +77,8 @@ impl Checker<'_> {
             return None;
         }
         let template = Form::symbol(format!("instance/{name}"), span);
-        if !name.ends_with("-variant*") {
+        let (way, source) = (Way::of_method(&name), Source::of_method(&name));
+        if way.is_none() && source.is_none() {
             self.godot_sort(ty)?;
             if let Some(own) =
                 self.as_builtin(ty).and_then(|builtin| self.stand_in(builtin.name(), &name))
@@ -103,9 +96,9 @@ impl Checker<'_> {
                     .iter()
                     .map(|param| ck.bind(param.name, param.ty, false, span))
                     .collect();
-                let body = match name.as_str() {
-                    "to-variant*" => ck.pack_now(ck.read(params[0], span)),
-                    "from-variant*" => ck.unpack_now(ck.read(params[0], span), ty)?,
+                let body = match (way, source) {
+                    (Some(way), _) => ck.pack_now(ck.read(params[0], span), way)?,
+                    (_, Some(source)) => ck.unpack_now(source, ck.read(params[0], span), ty)?,
                     _ => {
                         let names =
                             signature.params.iter().map(|param| Form::symbol(param.name, span));

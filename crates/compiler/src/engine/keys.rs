@@ -45,7 +45,7 @@ impl Checker<'_> {
         }
         *holder = self.hoist(holder.clone(), setup);
         let span = key.span;
-        let args = [self.pack_variant(holder.clone()), self.crossing(key)];
+        let args = [self.container_variant(holder.clone()), self.crossing(key)];
         self.helper("held-key*", args, span)
     }
 
@@ -58,7 +58,7 @@ impl Checker<'_> {
     ) -> Expr {
         *holder = self.hoist(holder.clone(), setup);
         let (span, ty) = (entries.span(), self.builtin_type(VariantType::Dictionary));
-        let args = [self.pack_variant(holder.clone()), self.engine_argument(entries, ty, ty)];
+        let args = [self.container_variant(holder.clone()), self.engine_argument(entries, ty, ty)];
         self.helper("held-entries*", args, span)
     }
 

@@ -10,6 +10,7 @@ mod calls;
 mod constants;
 mod containers;
 mod convert;
+mod crossing;
 mod data;
 mod flat;
 mod host;

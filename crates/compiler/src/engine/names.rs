@@ -245,10 +245,11 @@ impl Checker<'_> {
                     true => Ok(self.holds_element(container, key, span)),
                 }
             }
-            (
-                primitive @ ("engine-function*" | "wrap-any*" | "unwrap-any*"),
-                [first, rest @ ..],
-            ) if !self.in_script() => self.library_primitive(primitive, first, rest, span),
+            (primitive @ ("engine-function*" | "origin*" | "reference*"), [first, rest @ ..])
+                if !self.in_script() =>
+            {
+                self.library_primitive(primitive, first, rest, span)
+            }
             ("tape->data*" | "data->tape*", _) if !self.in_script() => {
                 self.tape_primitive(args, span)
             }

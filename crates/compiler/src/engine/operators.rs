@@ -124,6 +124,11 @@ impl Checker<'_> {
     /// another type than the value it is compared with is just unequal, so that `match` can try each.
     fn dynamic_equal(&mut self, operands: [Expr; 2], span: Span) -> Expr {
         use VariantType::{Float, Int, Nil, Object, String, StringName};
+        // The data of one sum may be text or a dictionary.
+        if operands.iter().any(|operand| self.is_opaque(operand.ty)) {
+            let operands = operands.map(|operand| self.pack_variant(operand));
+            return self.helper("same-data?*", operands, span);
+        }
         let mut setup = vec![];
         let operands = operands.map(|operand| self.hoist(operand, &mut setup));
         let equal =

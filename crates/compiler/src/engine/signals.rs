@@ -108,13 +108,13 @@ impl Checker<'_> {
             return self.fail(already_reported(span));
         };
         let crossing: Vec<EngineType> =
-            params.iter().map(|&param| self.crossing_type(param)).collect();
-        let (returned, mut setup) = (self.crossing_type(result), vec![]);
+            params.iter().map(|&param| self.passing_type(param)).collect();
+        let (returned, mut setup) = (self.passing_type(result), vec![]);
         match function.kind {
             ExprKind::Local(local) => self.body.callables.push(local),
             _ => self.detach_from_instance(&mut function),
         }
-        let closure = if params.iter().chain([&result]).all(|&part| self.is_exact(part)) {
+        let closure = if params.iter().chain([&result]).all(|&part| self.passes_as_it_is(part)) {
             function
         } else {
             let outer: Vec<Ty> = crossing.iter().map(|&param| self.script_type(param)).collect();
@@ -127,11 +127,8 @@ impl Checker<'_> {
                     .zip(params)
                     .map(|(arg, param)| ck.unpack(arg, param))
                     .collect();
-                let call = ck.crossing(Expr::new(
-                    ExprKind::CallValue(function.into(), args),
-                    result,
-                    span,
-                ));
+                let call =
+                    ck.passed(Expr::new(ExprKind::CallValue(function.into(), args), result, span));
                 Ok(if call.ty == Ty::NEVER {
                     Expr::new(ExprKind::Block(vec![call]), Ty::NIL, span)
                 } else {

@@ -35,6 +35,20 @@ struct Data<B> {
     instance: Option<State>,
 }
 
+/// What tells our Callables from those of other extensions.
+fn token() -> *mut c_void {
+    static TOKEN: u8 = 0;
+    ptr::from_ref(&TOKEN).cast_mut().cast()
+}
+
+/// Whether a Variant is a Callable that [`make`] made.
+pub fn is_ours(callable: &Variant) -> bool {
+    let find = interface().callable_custom_get_userdata;
+    // SAFETY: it is a Callable, and the engine only compares the token.
+    variant::has_type(callable, VariantType::Callable)
+        && !unsafe { find(variant::value_pointer(callable).cast(), token()) }.is_null()
+}
+
 /// A Callable that is valid, and stays connected, for as long as the instance's owner lives.
 pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     // The engine calls these with the pointer that `make` gave it, until it has called `free`.
@@ -112,7 +126,7 @@ pub fn make<B: Body>(body: B, instance: Option<State>) -> Variant {
     };
     let mut info = sys::GDExtensionCallableCustomInfo2 {
         callable_userdata: Arc::into_raw(Arc::new(Data { body, instance })).cast_mut().cast(),
-        token: ptr::null_mut(),
+        token: token(),
         object_id: owner.map_or(0, Live::id),
         call_func: Some(invoke::<B>),
         is_valid_func: Some(is_valid::<B>),

@@ -37,7 +37,7 @@ pub fn changed_by(op: &HostOp) -> Box<[usize]> {
     let is_exact =
         matches!(op.action, Action::Method { .. } | Action::BuiltinMethod { vararg: false, .. });
     let fits = |index: usize| match op.params[index] {
-        EngineType::Variant => true,
+        EngineType::Variant | EngineType::Parcel => true,
         EngineType::Builtin(VariantType::Array | VariantType::Dictionary) => true,
         ty => sharing::is_container(ty.variant_type()) && (!is_exact || is_target(op, index)),
     };

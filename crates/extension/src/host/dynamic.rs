@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType};
 
 use super::hazards::Hazard;
-use super::objects;
 use super::operation::{Operation, with_variants};
 use crate::engine::call::{self, CallError};
 use crate::engine::object::Live;
@@ -228,7 +227,6 @@ pub fn is(op: &'static HostOp, ty: EngineType) -> Operation {
         let value = arguments.get(0);
         let answer = match wanted.form {
             Form::Object => value.object().is_ok_and(|object| wanted.admits(object)),
-            Form::Runtime => objects::wrapper(&value.held()).is_some(),
             _ => wanted.is_type_of(&value.held()),
         };
         output.put_word(answer.into());

@@ -12,6 +12,7 @@ mod files;
 mod hazards;
 mod objects;
 mod operation;
+mod parcels;
 mod signals;
 
 use std::sync::LazyLock;
@@ -19,7 +20,7 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::HostCall;
-use turmeric_engine_api::{Action, HostOp};
+use turmeric_engine_api::{Action, EngineType, HostOp};
 use turmeric_runtime::{Host, Native};
 
 use crate::engine::signatures;
@@ -40,7 +41,11 @@ impl Host for Engine {
         let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
         // SAFETY: an operation's data stays where it is until `stop`, after which no script runs.
         Ok(unsafe {
-            OPERATIONS.lock().entry(call.operation).or_insert_with(|| prepare(op)).native()
+            OPERATIONS
+                .lock()
+                .entry(call.operation)
+                .or_insert_with(|| parcels::escorted(op, prepare(op)))
+                .native()
         })
     }
 }
@@ -86,6 +91,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::GetOrCall { name, written } => {
             dynamic::get_or_call(op, dynamic::Member::new(name, written))
         }
+        Action::Convert if op.params == [EngineType::Parcel] => parcels::open(op),
         Action::Convert => dynamic::convert(op),
         &Action::Is(ty) => dynamic::is(op, ty),
         Action::Truth => dynamic::truth(op),
@@ -99,8 +105,8 @@ fn prepare(op: &'static HostOp) -> Operation {
         Action::Elements => containers::elements(op),
 
         Action::ObjectFromId => objects::from_id(op),
-        Action::Wrap => objects::wrap(op),
-        Action::Unwrap => objects::unwrap(op),
+        &Action::Wrap(wrapping) => parcels::wrap(op, wrapping),
+        &Action::Unwrap(recognition) => parcels::unwrap(op, recognition),
         Action::PutLeaf => data::put_leaf(op),
         Action::TakeLeaf => data::take_leaf(op),
         Action::EncodeTape => data::encode_tape(op),

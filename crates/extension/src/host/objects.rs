@@ -10,7 +10,6 @@ use godot::classes::{ClassDb, ResourceLoader};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
-use turmeric_runtime::Ref;
 
 use super::dynamic::refusal;
 use super::exact;
@@ -21,7 +20,7 @@ use crate::engine::variant::Held;
 use crate::named::{Key, Named};
 use crate::running::{self, Fault};
 use crate::script::{self, Instance};
-use crate::values::{Absence, Register, describe, give};
+use crate::values::{Absence, describe, give};
 
 /// The id of each autoload, or 0 while it has no node.
 static AUTOLOADS: Mutex<BTreeMap<String, Arc<AtomicU64>>> = Mutex::new(BTreeMap::new());
@@ -157,44 +156,6 @@ pub fn current_instance(op: &'static HostOp) -> Operation {
     Operation::new(op, |_, output| {
         // SAFETY: the result is a reference to an instance's state, or null.
         unsafe { output.put_registers(&[running::current_instance().map_or(0, give)]) };
-        Ok(())
-    })
-}
-
-/// A Turmeric value on its way through the engine, which cannot look inside.
-#[derive(GodotClass)]
-#[class(tool, no_init, internal, base = RefCounted)]
-pub struct TurmericValue {
-    tag: Register,
-    bits: Register,
-    reference: Ref,
-}
-
-pub fn wrap(op: &'static HostOp) -> Operation {
-    Operation::new(op, |arguments, output| {
-        let any = arguments.get(0);
-        let value = TurmericValue {
-            tag: any.registers()[0],
-            bits: any.registers()[1],
-            reference: any.reference().clone(),
-        };
-        output.put(Held::new(Gd::from_object(value).to_variant()))
-    })
-}
-
-pub fn wrapper(value: &Variant) -> Option<Gd<TurmericValue>> {
-    Live::in_variant(value).and_then(|_| value.try_to().ok())
-}
-
-pub fn unwrap(op: &'static HostOp) -> Operation {
-    Operation::new(op, |arguments, output| {
-        let held = arguments.get(0).held();
-        let wrapper = wrapper(&held).ok_or_else(|| {
-            Fault::new(format!("expected a Turmeric value, but the value is {}", describe(&held)))
-        })?;
-        let value = wrapper.bind();
-        // SAFETY: these are the registers of the `any` that was wrapped.
-        unsafe { output.put_registers(&[value.tag, value.bits, give(value.reference.clone())]) };
         Ok(())
     })
 }

@@ -14,7 +14,7 @@ use super::copies;
 use crate::engine::panics;
 use crate::engine::variant::Held;
 use crate::running::Fault;
-use crate::values::{Form, Output, Register, Shape, Value};
+use crate::values::{Form, Output, Owned, Register, Shape, Value};
 
 /// A parameter, and its first register among the arguments.
 #[derive(Clone, Copy)]
@@ -22,6 +22,19 @@ struct Place {
     shape: &'static Shape,
     offset: usize,
 }
+
+fn places(op: &HostOp) -> Box<[Place]> {
+    let mut next = 0;
+    let place = |&ty| {
+        let place = Place { shape: Shape::of(ty), offset: next };
+        next += place.shape.width;
+        place
+    };
+    op.params.iter().map(place).collect()
+}
+
+/// Runs an operation, with other values in place of the arguments at some indices.
+pub type Run<'a> = &'a dyn Fn(&[(usize, Owned)]) -> Status;
 
 /// The arguments of one call of an operation.
 #[derive(Clone, Copy)]
@@ -42,6 +55,11 @@ impl<'a> Arguments<'a> {
         // SAFETY: the compiler passes values of the operation's parameter types, and keeps them
         // alive during the call.
         unsafe { Value::new(shape, slice::from_raw_parts(self.registers.add(offset), shape.width)) }
+    }
+
+    /// A copy of all their registers, which owns nothing.
+    fn registers(self) -> Vec<Register> {
+        self.iter().flat_map(Value::registers).copied().collect()
     }
 
     #[inline(always)]
@@ -108,10 +126,7 @@ impl<F> Data<F> {
         let mut status = Status::Done;
         let mut work = || {
             let writes = copies::Writes::begin(self.op, arguments, &self.changed)?;
-            let width = self.places.last().map_or(0, |last| last.offset + last.shape.width);
-            // SAFETY: these are the registers of all the arguments.
-            let mut registers =
-                unsafe { slice::from_raw_parts(arguments.registers, width) }.to_vec();
+            let mut registers = arguments.registers();
             for (index, stand_in) in writes.stand_ins() {
                 // It has the copy's type, so it differs only in its box, which is the last register.
                 let Place { shape, offset } = self.places[index];
@@ -210,23 +225,59 @@ impl Operation {
             }
         }
 
-        let (mut next, changed) = (0, copies::changed_by(op));
-        let places = op.params.iter().map(|&ty| {
-            let place = Place { shape: Shape::of(ty), offset: next };
-            next += place.shape.width;
-            place
-        });
+        let changed = copies::changed_by(op);
         Self {
             op,
             function: if changed.is_empty() { run::<F> } else { watch::<F> },
             data: Box::new(Data {
-                places: places.collect(),
+                places: places(op),
                 result: Shape::of(op.result),
                 op,
                 changed,
                 body,
             }),
         }
+    }
+
+    /// This operation inside `around`, which must either run it once and give its status, or fail.
+    pub fn within<F>(self, around: F) -> Self
+    where
+        F: Fn(Arguments, Run) -> Result<Status, Fault> + Send + Sync + 'static,
+    {
+        unsafe extern "C" fn enter<F>(
+            thread: &Thread,
+            data: *const (),
+            registers: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Run) -> Result<Status, Fault>,
+        {
+            // SAFETY: `native` pairs this function with its data.
+            let (inner, places, around) = unsafe { &*data.cast::<(Operation, Box<[Place]>, F)>() };
+            let arguments = Arguments { places, registers: registers.cast() };
+            let run = |others: &[(usize, Owned)]| {
+                let mut changed = if others.is_empty() { vec![] } else { arguments.registers() };
+                for (index, other) in others {
+                    let (Place { shape, offset }, other) = (places[*index], other.value());
+                    assert!(other.shape.form == Form::Variant && shape.form == Form::Variant);
+                    changed[offset..][..shape.width].copy_from_slice(other.registers());
+                }
+                let given = if others.is_empty() { registers } else { changed.as_ptr().cast() };
+                let data = std::ptr::from_ref(&*inner.data).cast();
+                // SAFETY: these are arguments of the inner operation's types, and the room for its results.
+                unsafe { (inner.function)(thread, data, given, results) }
+            };
+            let mut status = Status::Done;
+            let work =
+                || around(arguments, &run).map(|it| status = it).map_err(Fault::into_message);
+            match thread.guard(work) {
+                Status::Done => status,
+                failed => failed,
+            }
+        }
+        let op = self.op;
+        Self { op, function: enter::<F>, data: Box::new((self, places(op), around)) }
     }
 
     /// An operation that this engine cannot carry out. Scripts still load, and fail if they reach it.

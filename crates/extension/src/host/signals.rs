@@ -13,6 +13,7 @@ use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 
 use super::callables::{self, Body};
 use super::operation::Operation;
+use crate::crossing::parcel;
 use crate::engine::call::{BuiltinMethod, CallError};
 use crate::engine::object::{self, Live};
 use crate::engine::variant::{self, Held};
@@ -43,7 +44,12 @@ impl Body for Wait {
             [only] => to_values(self.variant, only),
             several => to_values(
                 self.variant,
-                &several.iter().copied().cloned().collect::<VarArray>().to_variant(),
+                &several
+                    .iter()
+                    .copied()
+                    .map(parcel::open_or_keep)
+                    .collect::<VarArray>()
+                    .to_variant(),
             ),
         };
         if let Some(promise) = &self.promise {

@@ -52,10 +52,12 @@ impl Drop for Epilogue {
 pub struct Context {
     is_main: Cell<bool>,
     innermost: Cell<*const Entry>,
+    /// The entry whose operation is calling Turmeric functions, with nothing in between.
+    parcel_taker: Cell<*const Entry>,
 }
 
 thread_local! {
-    static CONTEXT: Context = const { Context { is_main: Cell::new(false), innermost: Cell::new(ptr::null()) } };
+    static CONTEXT: Context = const { Context { is_main: Cell::new(false), innermost: Cell::new(ptr::null()), parcel_taker: Cell::new(ptr::null()) } };
 }
 
 static RETIRED: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
@@ -107,6 +109,23 @@ impl Context {
 #[inline(always)]
 pub fn as_instance<T>(instance: Option<&State>, work: impl FnOnce() -> T) -> T {
     Context::get().enter(instance, work)
+}
+
+/// Runs an operation whose callees may give their results as parcels.
+pub fn taking_parcels<T>(work: impl FnOnce() -> T) -> T {
+    let context = Context::get();
+    let outer = context.parcel_taker.replace(context.innermost.get());
+    // An operation lets no panic through.
+    let result = work();
+    context.parcel_taker.set(outer);
+    result
+}
+
+/// Whether the present entry was made by such an operation.
+pub fn may_give_parcel() -> bool {
+    let context = Context::get();
+    let taker = context.parcel_taker.get();
+    !taker.is_null() && context.entries().next().is_some_and(|(entry, _)| entry.outer == taker)
 }
 
 pub fn current_instance() -> Option<State> {

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, Method, VariantType};
 use turmeric_runtime::{Closure, Function, Stop};
 
-use super::{as_instance, console, task};
+use super::{as_instance, console, context, task};
+use crate::crossing::parcel;
 use crate::debugger;
 use crate::engine::call::CallError;
 use crate::engine::variant::{self, Held};
@@ -274,7 +275,11 @@ impl Signature {
                 (Ok(()), _) => {
                     let results = &results[..self.result.width];
                     let given = Value::new(self.result, results);
-                    variant::assign(result, given.outward_from(|| callee.definition()));
+                    let mut given = given.outward_from(|| callee.definition());
+                    if self.result.ty == EngineType::Parcel && !context::may_give_parcel() {
+                        given = parcel::opened(&given).map_or(given, Held::new);
+                    }
+                    variant::assign(result, given);
                     self.result.release(results);
                 }
                 (Err(stop), _) => *result = self.result_after(stop),

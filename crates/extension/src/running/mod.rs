@@ -21,7 +21,7 @@ use crate::values::{self, State};
 pub use console::{report_at, stack};
 pub use context::{
     Context, as_instance, current_instance, entered_owners, keep_if_running, retire,
-    review_on_leaving,
+    review_on_leaving, taking_parcels,
 };
 pub use entry::{Callee, Signature, get, set};
 pub use turmeric_runtime::StackFrame as Frame;
@@ -106,6 +106,7 @@ pub fn frame() {
         crate::script::settle_loans();
         crate::script::run_reviews();
         turmeric_runtime::report_lost_writes();
+        crate::crossing::remembered::sweep();
         context::drop_retired();
         console::flush();
     }
@@ -118,12 +119,14 @@ pub fn shut_down() {
         host::cancel_abandoned_waits();
         turmeric_runtime::report_lost_writes();
         turmeric_runtime::stop_watching_writes();
+        crate::crossing::remembered::forget_all();
         RUNTIME.clear_globals();
         HAS_SHUT_DOWN.store(true, Ordering::SeqCst);
         host::cancel_abandoned_waits();
         console::flush();
     }
     HAS_SHUT_DOWN.store(true, Ordering::SeqCst);
+    crate::crossing::stop();
     values::release_kept();
     context::drop_retired();
     #[cfg(feature = "jit")]

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use turmeric_runtime::{Future, Outcome};
 
 use super::console;
+use crate::crossing::parcel;
 use crate::engine::Shared;
 use crate::values::{Register, Shape, Value};
 
@@ -31,7 +32,7 @@ pub fn completion_signal(future: &Future, result: &'static Shape) -> Variant {
             let registers: SmallVec<[Register; 4]> =
                 values.slots().iter().map(|slot| slot.0).collect();
             // SAFETY: the future is that of a call with this result.
-            Some(unsafe { Value::new(result, &registers) }.outward().into_variant())
+            Some(parcel::open_or_keep(&unsafe { Value::new(result, &registers) }.outward()))
         }
         Outcome::Failed(error) => {
             console::report(error);

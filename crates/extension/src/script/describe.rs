@@ -57,7 +57,11 @@ impl PropertyInfo {
             },
             hint: hint.ord() as u32,
             hint_string: GString::from(&hint_string),
-            usage: if ty == EngineType::Variant { bits(Usage::NIL_IS_VARIANT) } else { 0 },
+            usage: if matches!(ty, EngineType::Variant | EngineType::Parcel) {
+                bits(Usage::NIL_IS_VARIANT)
+            } else {
+                0
+            },
         }
     }
 

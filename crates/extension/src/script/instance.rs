@@ -337,6 +337,12 @@ pub(super) fn set_lent(state: &State, property: &Property, is_lent: bool) {
     }
 }
 
+/// Whether an object runs a Turmeric script that has this field or export.
+pub fn has_property(object: Live, name: &StringName) -> bool {
+    let member = |instance: &Instance| instance.peek(|version| version.members.get(name).copied());
+    matches!(Instance::with(object, member), Some(Some(Member::Property(_))))
+}
+
 pub fn run_init(owner: Live, arguments: &[&Variant]) -> Result<(), CallError> {
     Instance::activate_on(owner).map_or(Ok(()), |active| active.init(arguments))
 }

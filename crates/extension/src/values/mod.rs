@@ -18,9 +18,10 @@ mod shape;
 use std::mem::MaybeUninit;
 
 use godot::prelude::Variant;
-use turmeric_engine_api::VariantType;
+use turmeric_engine_api::{EngineType, VariantType};
 use turmeric_runtime::{Ref, Slot};
 
+use crate::crossing::parcel;
 use crate::engine::object::{self, Live};
 use crate::engine::variant::{self, Held};
 use crate::running::Fault;
@@ -221,6 +222,12 @@ impl<'a> Output<'a> {
     }
 
     fn try_put_slowly(self, value: &Variant) -> Result<(), Mismatch> {
+        if parcel::may_be_one(value)
+            && self.shape.ty != EngineType::Parcel
+            && let Some(data) = parcel::opened(value)
+        {
+            return self.try_put(&data);
+        }
         let converted = self.shape.fit(value)?;
         let (source, value) = (value, converted.as_ref().unwrap_or(value));
         match self.shape.form {

@@ -241,6 +241,7 @@ fn script_of(object: Live) -> Option<Gd<Script>> {
 /// The type of a value, as an error message names it.
 #[cold]
 pub fn describe(value: &Variant) -> String {
+    let value = &crate::crossing::parcel::open_or_keep(value);
     match (variant::type_of(value), Live::in_variant(value)) {
         (_, Some(object)) => {
             match script_of(object).map(|script| script.get_path()).filter(|path| !path.is_empty())

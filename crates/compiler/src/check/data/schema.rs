@@ -146,17 +146,29 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a copy of a value shares something of Turmeric's that can be changed in place.
+    /// Whether a copy of a value shares something that its plain data would not: one of Turmeric's
+    /// that can be changed in place, or an engine container that is stored by its parts.
     pub(crate) fn has_shared_part(&mut self, ty: Ty) -> bool {
+        self.has_part(ty, |ck, part| {
+            ["Vec", "MutableSet"].iter().any(|it| ck.library_args(part, it).is_some())
+                || ck.is_heap(part) && ck.library_args(part, "Cons").is_none()
+                || matches!(
+                    ck.engine_structure(part),
+                    Some(Structure::List(_) | Structure::Map { .. })
+                )
+        })
+    }
+
+    /// Whether a type, or one inside it, passes a test. One with too many parts to visit does.
+    pub(crate) fn has_part(&mut self, ty: Ty, test: impl Fn(&mut Self, Ty) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![self.resolve(ty)], FxHashSet::default());
         while let Some(part) = pending.pop() {
             if !seen.insert(part) {
                 continue;
             }
-            let is_shared =
-                ["Vec", "MutableSet"].iter().any(|it| self.library_args(part, it).is_some())
-                    || self.is_heap(part) && self.library_args(part, "Cons").is_none();
-            if is_shared || seen.len() > limits::STORED_TYPES {
+            let is_vast = seen.len() > limits::STORED_TYPES
+                || self.types.size(part) > limits::STORED_TYPE_SIZE;
+            if is_vast || test(self, part) {
                 return true;
             }
             pending.extend(self.structure_of(part).iter().flat_map(Structure::parts));

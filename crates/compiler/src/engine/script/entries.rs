@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turmeric_engine_api::{Action, Constant, EngineType, Method, Parameter, VariantType};
+use turmeric_engine_api::{Constant, Method, Parameter, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::Span;
 
@@ -46,16 +46,18 @@ impl Checker<'_> {
         let (signature, type_args) = self.exposed_signature(version, span)?;
         let (name, mut defaults, mut entries) = (godot_name(&written), vec![], vec![]);
         let unwritten = self.unwritten_parameters(def);
+        let mut rpcs = class.lineage().flat_map(|level| &level.declaration.rpcs);
+        let rpc = rpcs.find(|(method, ..)| godot_name(method) == name).map(|(.., rpc)| *rpc);
         let is_direct = self.is_method(def)
             && type_args.is_empty()
             && signature.rest.is_none()
-            && signature.types().all(|ty| self.is_exact(ty));
+            && signature.types().all(|ty| self.passes_as_it_is(ty));
         for count in signature.required()..=signature.params.len() {
             let entry = match is_direct && count == signature.params.len() {
                 true => version,
                 false => self.entry(
                     class.module,
-                    (version, &type_args, &unwritten),
+                    (version, &type_args, &unwritten, rpc.is_some()),
                     &signature,
                     count,
                     &mut defaults,
@@ -63,8 +65,7 @@ impl Checker<'_> {
             };
             entries.push(roots.insert_full(entry).0);
         }
-        let rpcs = class.lineage().flat_map(|level| &level.declaration.rpcs);
-        let result = self.crossing_type(signature.result);
+        let result = self.passing_type(signature.result);
         let is_task = self.is_task(def) || !result.can_pass_for_signal() && self.may_wait(def);
         let (line, doc) = self.line_and_doc(span);
         Some(Method {
@@ -75,7 +76,7 @@ impl Checker<'_> {
                 .iter()
                 .map(|param| Parameter {
                     name: godot_name(&param.name),
-                    ty: self.crossing_type(param.ty),
+                    ty: self.passing_type(param.ty),
                 })
                 .collect(),
             defaults,
@@ -83,10 +84,7 @@ impl Checker<'_> {
             entries,
             is_static: self.is_static(def),
             is_task,
-            rpc: rpcs
-                .into_iter()
-                .find(|(method, ..)| godot_name(method) == name)
-                .map(|(.., rpc)| *rpc),
+            rpc,
             level,
             line,
             doc,
@@ -98,7 +96,7 @@ impl Checker<'_> {
     fn entry(
         &mut self,
         module: ModuleId,
-        (def, type_args, unwritten): (DefId, &[Ty], &[usize]),
+        (def, type_args, unwritten, is_remote): (DefId, &[Ty], &[usize], bool),
         signature: &Signature,
         count: usize,
         defaults: &mut Vec<Constant>,
@@ -109,14 +107,17 @@ impl Checker<'_> {
             let fixed = &signature.fixed()[..count.min(signature.fixed().len())];
             let mut checks = vec![];
             for (index, param) in fixed.iter().enumerate() {
-                let crossing = ck.crossing_type(param.ty);
+                let crossing = ck.passing_type(param.ty);
                 let outer = ck.script_type(crossing);
                 params.push(ck.temporary(outer, false, span));
                 let value = ck.read(params[params.len() - 1], span);
                 if unwritten.contains(&index) && ck.library_args(param.ty, "Vec").is_some() {
-                    checks.push(ck.refuse_engine_container(def, param, value.clone()));
+                    checks.push(ck.refuse_engine_container(def, param, value.clone())?);
                 }
-                values.push(ck.unpack(value, param.ty));
+                values.push(match is_remote {
+                    true => ck.unpack_message(value, param.ty)?,
+                    false => ck.unpack(value, param.ty),
+                });
             }
             let mut values = ck.with_defaults(def, signature, values);
             if count == signature.required() {
@@ -140,7 +141,7 @@ impl Checker<'_> {
                 values.insert(0, ck.read(params[0], span));
             }
             let call = ck.emit_call(def, type_args.to_vec(), values, signature.result, span);
-            let result = after(checks, ck.crossing(call));
+            let result = after(checks, ck.passed(call));
             Ok((
                 params,
                 if result.ty == Ty::NEVER {
@@ -155,14 +156,14 @@ impl Checker<'_> {
     }
 
     /// Fails unless the argument for a parameter that was inferred to be a `Vec` is Turmeric's own.
-    fn refuse_engine_container(&mut self, def: DefId, param: &Param, value: Expr) -> Expr {
+    fn refuse_engine_container(&mut self, def: DefId, param: &Param, value: Expr) -> Res<Expr> {
         let (name, span) = (param.name, self.world[def].span);
         let message = format!(
-            "`{}` takes `{name}` as a `Vec`, which the engine cannot make; \
+            "`{}` takes `{name}` as a `Vec`, so it would get only a copy of the array; \
              write its type, as in `{name} : Array`",
             self.world[def].name
         );
-        let is_ours = self.host(Action::Is(EngineType::Any), vec![value], Ty::BOOL, span);
-        Expr::branch(is_ours, Expr::nil(span), panic(&message, span), Ty::NIL, span)
+        let is_data = self.is_mere_data(value)?;
+        Ok(Expr::branch(is_data, panic(&message, span), Expr::nil(span), Ty::NIL, span))
     }
 }

@@ -50,8 +50,8 @@ pub(crate) fn is_pure(op: &HostOp) -> bool {
         | Action::Is(_)
         | Action::Truth
         | Action::Literal(_)
-        | Action::Wrap
-        | Action::Unwrap
+        | Action::Wrap(_)
+        | Action::Unwrap(_)
         | Action::PutLeaf
         | Action::TakeLeaf
         | Action::EncodeTape

@@ -12,7 +12,7 @@ const SOURCE := """(defgodot-script Habits :extends Node :signals ((rang (times 
   (defn maybe [path : NodePath] : bool
     (let [found : (Option Node) (get-node-or-null path)] (some? found)))
   (defn unread [] : bool
-    (let [items [1 2]] (.contains (var-to-str [(:: items Variant)]) "TurmericValue")))
+    (let [items [1 2]] (.contains (var-to-str [(reference items)]) "TurmericValue")))
   (defn miscall [] (call "maybe")))"""
 
 

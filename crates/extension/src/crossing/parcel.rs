@@ -1,0 +1,284 @@
+//! The object that carries a Turmeric value, and the plain data that it is opened to.
+//!
+//! Only a type of [`EngineType::Parcel`] takes one as it is; every other conversion opens it. Two
+//! sorts stay closed: a reference that the script asked for, and a value that has no data, such as
+//! one that holds a function or a cycle. The second reports any attempt to save it.
+
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+
+use godot::meta::ClassId;
+use godot::prelude::*;
+use godot::register::info::{PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use turmeric_engine_api::{EngineType, VariantType, Wrapping};
+use turmeric_runtime::{Closure, Ref, Stop};
+
+use super::{converters, remembered};
+use crate::engine::object::{self, Live};
+use crate::engine::{containers, sharing, variant};
+use crate::running::{self, Frame};
+use crate::values::{self, Register, Shape, Value, give};
+
+/// A Turmeric value as an `any`, with the way to its data.
+#[derive(Clone)]
+pub struct Origin {
+    tag: Register,
+    bits: Register,
+    reference: Ref,
+    /// `(any) -> Variant`. It is absent where the compiler did not know what the `any` holds.
+    maker: Option<Closure>,
+    pub wrapping: Wrapping,
+}
+
+/// Why a value has no data, and where that was found.
+#[derive(Clone)]
+struct Refusal {
+    cause: String,
+    place: Option<Frame>,
+}
+
+impl Origin {
+    /// The arguments are those of [`turmeric_engine_api::Action::Wrap`].
+    pub fn new(any: Value, maker: Value, wrapping: Wrapping) -> Self {
+        Self {
+            tag: any.registers()[0],
+            bits: any.registers()[1],
+            reference: any.reference().clone(),
+            maker: maker.reference().downcast::<Closure>().cloned(),
+            wrapping,
+        }
+    }
+
+    /// The registers of the `any`, owned.
+    pub fn into_registers(self) -> [Register; 3] {
+        [self.tag, self.bits, give(self.reference)]
+    }
+
+    pub fn into_parcel(self) -> Variant {
+        TurmericValue::holding(self, None)
+    }
+
+    /// The value's data, which leads back to it, or else an object that stands for it.
+    pub fn into_data(self) -> Variant {
+        let data = match self.data() {
+            Ok(data) => data,
+            Err(refusal) => return TurmericValue::holding(self, Some(refusal)),
+        };
+        // A converter has done the rest. An opaque type over an `Array` gives the script's own.
+        if self.maker.is_some()
+            && containers::address(&data).is_some()
+            && !sharing::is_shared(&data)
+        {
+            if self.wrapping == Wrapping::Shared {
+                freeze(&data);
+            }
+            remembered::add(&data, self);
+        }
+        data
+    }
+
+    /// Whether the value's data is still this.
+    pub fn matches(&self, data: &Variant) -> bool {
+        self.data().is_ok_and(|own| containers::are_equal(&own, data))
+    }
+
+    fn refusal(&self, cause: &str) -> Refusal {
+        let place = running::stack().into_iter().next();
+        let place = place.or_else(|| self.maker.as_ref()?.code().definition());
+        Refusal { cause: cause.to_owned(), place }
+    }
+
+    fn data(&self) -> Result<Variant, Refusal> {
+        let (any, mut results) = ([self.tag, self.bits, self.reference.slot().0], [0; 3]);
+        let (arguments, output) = (values::as_slots(&any), values::as_slots_mut(&mut results));
+        let refusal = |cause: &str| self.refusal(cause);
+        // SAFETY: each function takes an `any`, which `self` keeps alive, and gives a Variant.
+        let outcome = unsafe {
+            match &self.maker {
+                Some(maker) => maker.call(arguments, output),
+                None => converters::for_tag(self.tag)
+                    .ok_or_else(|| refusal("no script defines its type any more"))?
+                    .call(arguments, output),
+            }
+        };
+        match outcome {
+            // SAFETY: the call is done, so the registers own a Variant.
+            Ok(()) => unsafe {
+                let shape = Shape::of(EngineType::Variant);
+                let data = Value::new(shape, &results).held().into_variant();
+                shape.release(&results);
+                Ok(data)
+            },
+            Err(Stop::Failed(error)) => Err(refusal(&error.message)),
+            Err(Stop::Suspended(_)) => Err(refusal("making its data had to wait")),
+        }
+    }
+}
+
+/// Makes new data read-only, since no write to it could reach its value. A container that has
+/// another holder is one that the value itself shares, and is left as it is.
+fn freeze(data: &Variant) {
+    let mut pending = vec![data.clone()];
+    while let Some(container) = pending.pop() {
+        let is_keyed = variant::has_type(&container, VariantType::Dictionary);
+        variant::iterate(&container, |item| {
+            let part = if is_keyed { variant::get_keyed(&container, &item) } else { Some(item) };
+            // Its holders are the container and this variable.
+            pending.extend(part.filter(|part| {
+                containers::address(part).is_some() && !sharing::has_more_holders(part, 2)
+            }));
+            true
+        });
+        containers::make_read_only(&container);
+    }
+}
+
+/// How many of the objects below have an id that ends in each number. Asking an object for its
+/// class is slow, and this spares nearly all others the question.
+static CENSUS: [AtomicU32; 1 << 16] = [const { AtomicU32::new(0) }; _];
+/// How many of them stand for values that have no data.
+static REFUSED: AtomicUsize = AtomicUsize::new(0);
+
+fn census(id: u64) -> &'static AtomicU32 {
+    &CENSUS[usize::from(id as u16)]
+}
+
+/// A Turmeric value that the engine cannot look inside.
+#[derive(GodotClass)]
+#[class(tool, no_init, internal, base = RefCounted)]
+pub struct TurmericValue {
+    origin: Origin,
+    refusal: Option<Refusal>,
+    id: u64,
+}
+
+impl TurmericValue {
+    fn holding(origin: Origin, refusal: Option<Refusal>) -> Variant {
+        REFUSED.fetch_add(refusal.is_some().into(), Ordering::Relaxed);
+        let mut object = Gd::from_object(Self { origin, refusal, id: 0 });
+        let id = Live::of(&object).id();
+        object.bind_mut().id = id;
+        census(id).fetch_add(1, Ordering::Relaxed);
+        object.to_variant()
+    }
+
+    fn of(value: &Variant) -> Option<Gd<Self>> {
+        may_be_one(value).then(|| value.try_to().ok())?
+    }
+
+    /// Whether the engine has the object though no script asked for a reference.
+    fn is_unasked(&self) -> bool {
+        self.origin.wrapping != Wrapping::Reference
+    }
+
+    /// Reports an attempt to read or save the object, unless it is a reference.
+    fn complain(&self) {
+        let Refusal { cause, place } = match &self.refusal {
+            Some(refusal) => refusal.clone(),
+            None if self.is_unasked() => {
+                self.origin.refusal("it is an element of a typed container")
+            }
+            None => return,
+        };
+        let message = unreadable(&cause);
+        match place {
+            Some(at) => running::report_at(&message, &at.function, &at.file, at.line),
+            None => running::report_at(&message, "", "", 0),
+        }
+    }
+}
+
+fn unreadable(cause: &str) -> String {
+    format!("the engine cannot read or save this Turmeric value: {cause}")
+}
+
+/// The one property of a value that has no data. Whatever saves an object reads it.
+const PROPERTY: &str = "turmeric_value";
+
+#[godot_api]
+impl IRefCounted for TurmericValue {
+    /// JSON holds an object as this text.
+    fn to_string(&self) -> GString {
+        self.complain();
+        "<TurmericValue>".into()
+    }
+
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        let property = || PropertyInfo {
+            variant_type: godot::builtin::VariantType::BOOL,
+            class_name: ClassId::none().to_string_name(),
+            property_name: PROPERTY.into(),
+            hint_info: PropertyHintInfo::none(),
+            usage: PropertyUsageFlags::STORAGE,
+        };
+        self.is_unasked().then(property).into_iter().collect()
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        (self.is_unasked() && property == PROPERTY).then(|| {
+            self.complain();
+            true.to_variant()
+        })
+    }
+}
+
+impl Drop for TurmericValue {
+    fn drop(&mut self) {
+        REFUSED.fetch_sub(self.refusal.is_some().into(), Ordering::Relaxed);
+        census(self.id).fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// The value that an object carries, if it is one of ours.
+pub fn content(value: &Variant) -> Option<Origin> {
+    Some(TurmericValue::of(value)?.bind().origin.clone())
+}
+
+/// A quick test that every parcel passes, and few other values do.
+#[inline(always)]
+pub fn may_be_one(value: &Variant) -> bool {
+    variant::has_type(value, VariantType::Object)
+        && object::is_counted(variant::word(value))
+        && census(variant::word(value)).load(Ordering::Relaxed) != 0
+}
+
+/// The data of a parcel. `None` for any other value.
+#[inline(never)]
+pub fn opened(value: &Variant) -> Option<Variant> {
+    let object = TurmericValue::of(value)?;
+    let carried = object.bind();
+    let is_parcel = carried.refusal.is_none() && carried.is_unasked();
+    let origin = is_parcel.then(|| carried.origin.clone());
+    drop(carried);
+    Some(origin?.into_data())
+}
+
+/// The value, or its data if it is a parcel.
+pub fn open_or_keep(value: &Variant) -> Variant {
+    opened(value).unwrap_or_else(|| value.clone())
+}
+
+/// Why a Variant cannot be written out, if at any depth it holds a value that has no data.
+pub fn unwritable(value: &Variant) -> Option<String> {
+    if REFUSED.load(Ordering::Relaxed) == 0 {
+        return None;
+    }
+    let (mut pending, mut seen) = (vec![value.clone()], rustc_hash::FxHashSet::default());
+    while let Some(next) = pending.pop() {
+        if let Some(object) = TurmericValue::of(&next)
+            && let Some(refusal) = &object.bind().refusal
+        {
+            return Some(unreadable(&refusal.cause));
+        }
+        if containers::address(&next).is_some_and(|address| seen.insert(address)) {
+            let is_keyed = variant::has_type(&next, VariantType::Dictionary);
+            variant::iterate(&next, |item| {
+                pending.extend(is_keyed.then(|| variant::get_keyed(&next, &item)).flatten());
+                pending.push(item);
+                true
+            });
+        }
+    }
+    None
+}

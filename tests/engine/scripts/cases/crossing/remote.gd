@@ -1,0 +1,54 @@
+extends Case
+## The arguments of a remote call go as plain data, and arrive as their parameters' types.
+
+const SOURCE := """(defstruct Parcel [weight : float notes : Dictionary]) (defdata Leg (Home) (Road int))
+(defstruct Van ^heap [load : (Vec Parcel) legs : (MutableMap Vector2i Leg) spare : (Option (Option int))])
+(defgodot-script Depot :extends Node :rpc ((arrive :any-peer :reliable))
+  :fields ((seen : Array))
+  (defn van [] : Van
+    (let [van (Van [(Parcel 1.5 #map{"$fee" 2})] (mutmap-new) (Some (None)))]
+      (set! (at van.legs (Vector2i 1 2)) (Road 7))
+      van))
+  (defn arrive [van : Van leg : (Option Leg) vans : (Array Van)]
+    (.append seen [(to-json van) (inspect leg) (len vans)]))
+  (defn sent [] : cstr (to-json (van)))
+  (defn send [other : Variant]
+    (let [vans : (Array Van) [(van) (van)]]
+      (rpc "arrive" (van) (Some (Road 1)) vans)
+      (arrive.rpc-id 1 (van) (Some (Home)) vans)
+      (other.rpc "arrive" (van) (:: (None) (Option Leg)) vans))))"""
+
+
+func run() -> void:
+	var script := compile(SOURCE)
+	var listener := ENetMultiplayerPeer.new()
+	listener.set_bind_ip("127.0.0.1")
+	equal(listener.create_server(0), OK)
+	var caller := ENetMultiplayerPeer.new()
+	equal(caller.create_client("127.0.0.1", listener.host.get_local_port()), OK)
+	var server := _depot(script, listener)
+	var client := _depot(script, caller)
+	await client.multiplayer.connected_to_server
+	await frames()
+
+	client.send(client)
+	while server.seen.size() < 3:
+		await frames()
+	var van: String = client.sent()
+	equal(server.seen, [[van, "(Some (Road 1))", 2], [van, "(Some (Home))", 2], [van, "(None)", 2]])
+
+	for depot: Node in [client, server]:
+		depot.multiplayer.multiplayer_peer.close()
+		get_tree().set_multiplayer(null, depot.get_parent().get_path())
+
+
+## A depot in a branch of the tree that has its own peer.
+func _depot(script: Script, peer: MultiplayerPeer) -> Node:
+	var branch: Node = adopt(Node.new())
+	var api := SceneMultiplayer.new()
+	get_tree().set_multiplayer(api, branch.get_path())
+	api.multiplayer_peer = peer
+	var depot: Node = script.new()
+	depot.name = "Depot"
+	branch.add_child(depot)
+	return depot
