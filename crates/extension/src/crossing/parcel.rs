@@ -6,11 +6,14 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use godot::meta::ClassId;
 use godot::prelude::*;
 use godot::register::info::{PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_engine_api::{EngineType, VariantType, Wrapping};
 use turmeric_runtime::{Closure, Ref, Stop};
 
@@ -30,6 +33,12 @@ pub struct Origin {
     maker: Option<Closure>,
     pub wrapping: Wrapping,
 }
+
+/// The registers of an `any`. Its parcel keeps them from being used for another value.
+type Identity = (Wrapping, [Register; 3]);
+
+/// The id of each value's parcel. A parcel leaves this before its memory is freed.
+static PARCELS: LazyLock<Mutex<FxHashMap<Identity, u64>>> = LazyLock::new(Mutex::default);
 
 /// Why a value has no data, and where that was found.
 #[derive(Clone)]
@@ -55,8 +64,24 @@ impl Origin {
         [self.tag, self.bits, give(self.reference)]
     }
 
+    /// A shared value has one parcel at a time, by which the engine's containers can find it.
     pub fn into_parcel(self) -> Variant {
-        TurmericValue::holding(self, None)
+        let Some(identity) = self.identity() else { return TurmericValue::holding(self, None) };
+        let mut parcels = PARCELS.lock();
+        // One whose last reference has just gone gives null.
+        let known = parcels.get(&identity).and_then(|&id| Live::find(id)).map(Live::to_variant);
+        if let Some(parcel) = known.filter(|parcel| variant::word(parcel) != 0) {
+            drop(parcels);
+            return parcel;
+        }
+        let parcel = TurmericValue::holding(self, None);
+        parcels.insert(identity, variant::word(&parcel));
+        parcel
+    }
+
+    fn identity(&self) -> Option<Identity> {
+        (self.wrapping != Wrapping::Copy)
+            .then(|| (self.wrapping, [self.tag, self.bits, self.reference.slot().0]))
     }
 
     /// The value's data, which leads back to it, or else an object that stands for it.
@@ -227,6 +252,12 @@ impl Drop for TurmericValue {
     fn drop(&mut self) {
         REFUSED.fetch_sub(self.refusal.is_some().into(), Ordering::Relaxed);
         census(self.id).fetch_sub(1, Ordering::Relaxed);
+        if let Some(identity) = self.origin.identity() {
+            let mut parcels = PARCELS.lock();
+            if parcels.get(&identity) == Some(&self.id) {
+                parcels.remove(&identity);
+            }
+        }
     }
 }
 
@@ -264,7 +295,7 @@ pub fn unwritable(value: &Variant) -> Option<String> {
     if REFUSED.load(Ordering::Relaxed) == 0 {
         return None;
     }
-    let (mut pending, mut seen) = (vec![value.clone()], rustc_hash::FxHashSet::default());
+    let (mut pending, mut seen) = (vec![value.clone()], FxHashSet::default());
     while let Some(next) = pending.pop() {
         if let Some(object) = TurmericValue::of(&next)
             && let Some(refusal) = &object.bind().refusal

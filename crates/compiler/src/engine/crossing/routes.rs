@@ -32,6 +32,8 @@ enum Route {
     Reads,
     /// It makes a container of one, with another type of element.
     Retypes,
+    /// It looks for them in a container of this type.
+    Finds(Container),
     /// It stores them in a container, of this type if that is known.
     Stores(Option<Container>),
 }
@@ -139,8 +141,12 @@ impl Checker<'_> {
                 if STORERS.contains(&name.as_str()) {
                     Route::Stores(container)
                 } else {
-                    Route::Plain
+                    container.map_or(Route::Plain, Route::Finds)
                 }
+            }
+            Action::GetIndex => container.map_or(Route::Plain, Route::Finds),
+            Action::Operator(Operator::In) => {
+                self.container(operands[1].ty).map_or(Route::Plain, Route::Finds)
             }
             // Joining two arrays makes an untyped one, unless they are alike.
             Action::Operator(_) if op.result.variant_type() == VariantType::Array => {
@@ -173,7 +179,7 @@ impl Checker<'_> {
             }
             Action::New if is_turmeric_class(op.result) => Route::Calls,
             Action::VarargMethod { .. } | Action::New => Route::Forwards,
-            Action::Operator(operator) if operator != Operator::In => Route::Forwards,
+            Action::Operator(_) => Route::Forwards,
             Action::Method { class, name, .. }
                 if FORWARDERS.contains(&name.as_str())
                     && api::class(&class)
@@ -191,7 +197,8 @@ impl Checker<'_> {
     /// Has an operand cross as its route needs. Gives its engine type, if it is a Turmeric value.
     fn reroute(&mut self, operand: &mut Expr, route: Route) -> Option<EngineType> {
         let is_converted = self.is_converted(operand);
-        if !is_converted && !self.may_hold_references(operand.ty) {
+        let is_as_it_is = matches!(route, Route::Finds(_)) || !self.may_hold_references(operand.ty);
+        if !is_converted && is_as_it_is {
             return None;
         }
         let value = match std::mem::replace(operand, error_expr(Span::default())) {
@@ -200,6 +207,10 @@ impl Checker<'_> {
         };
         let way = match route {
             Route::Stores(Some(found)) if [found.key, found.element].contains(&value.ty) => {
+                Way::Element
+            }
+            Route::Finds(found) if [found.key, found.element].contains(&value.ty) => {
+                self.refuse_unless_findable(&value, found);
                 Way::Element
             }
             Route::Sends => {
@@ -246,6 +257,21 @@ impl Checker<'_> {
             |def| ["items->array*", "map->dictionary*"].iter().any(|it| self.is_library(def, it));
         matches!(&value.kind, ExprKind::Call(callee, _) if is_copy(callee.id.into()))
             && self.holds_references(value.ty)
+    }
+
+    /// The engine finds data by its content and a parcel by its identity, which only some values have.
+    fn refuse_unless_findable(&mut self, value: &Expr, within: Container) {
+        let ty = self.option_payload(value.ty).unwrap_or(value.ty);
+        let has_identity = self.is_heap(ty) || self.library_args(ty, "Vec").is_some();
+        let is_sought = value.ty == within.visited() && self.in_script();
+        if is_sought && !has_identity && self.is_opaque(ty) && self.needs_reference(ty) {
+            let message = format!(
+                "the engine cannot look for a `{}`, which is neither plain data nor `^heap`",
+                self.show(ty)
+            );
+            let fault = Diagnostic::error(value.span, message);
+            self.report(fault.with_help("keep these in a `Vec` or a `MutableMap`"));
+        }
     }
 
     /// Reports a value that is to be copied as data, if its type has none.
@@ -322,7 +348,8 @@ fn retype(number: &mut u32, index: usize, ty: EngineType) {
 fn receivers(op: &HostOp) -> usize {
     match op.action {
         Action::BuiltinMethod { is_static, .. } => usize::from(!is_static),
-        Action::Append | Action::SetIndex | Action::Set { .. } | Action::Call { .. } => 1,
+        Action::Append | Action::GetIndex | Action::SetIndex => 1,
+        Action::Set { .. } | Action::Call { .. } => 1,
         _ => 0,
     }
 }
