@@ -4,16 +4,35 @@ use anyhow::{Result, ensure};
 use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
 use godot_harness::{Addon, Export, Libraries};
 
-use crate::{expecting, manual, project};
+use crate::manual::{self, FORMATS};
+use crate::{expecting, project};
+
+const SAVING: &str = include_str!("../../../../docs/saving.md");
+
+#[test]
+fn the_examples_of_saving_work_in_a_game_and_in_an_export() -> Result<()> {
+    let project = project(Addon::Turmeric, "tests/engine/formats/saving")?;
+    manual::write_files(&project, SAVING, "gdscript")?;
+    manual::write_files(&project, SAVING, "turmeric")?;
+    let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;
+
+    let mut printed: Vec<_> =
+        ["text", "json"].into_iter().flat_map(|it| manual::blocks(SAVING, it)).collect();
+    printed.extend(["volume 0.5\n", "Nobody took 1500\n"]);
+    for run in [project.game(), exported.game()] {
+        expecting(run, &printed).run()?;
+    }
+    Ok(())
+}
 
 #[test]
 fn the_scripted_formats_work_from_the_first_autoload_of_an_export() -> Result<()> {
     let project = project(Addon::Turmeric, "tests/engine/formats/turmeric")?;
-    manual::write_files(&project, "gdscript")?;
-    manual::write_files(&project, "turmeric")?;
+    manual::write_files(&project, FORMATS, "gdscript")?;
+    manual::write_files(&project, FORMATS, "turmeric")?;
     let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;
 
-    let mut printed: Vec<_> = manual::blocks("text").collect();
+    let mut printed: Vec<_> = manual::blocks(FORMATS, "text").collect();
     printed.extend([
         "first autoload: ff8800ff\n",
         "saved: ff8800ff 0000ffff\n",
@@ -32,7 +51,7 @@ fn the_scripted_formats_work_from_the_first_autoload_of_an_export() -> Result<()
 #[test]
 fn the_rust_format_loads_saves_and_imports() -> Result<()> {
     let source = include_str!("../../../formats/examples/palette.rs");
-    for excerpt in manual::blocks("rust") {
+    for excerpt in manual::blocks(FORMATS, "rust") {
         assert!(
             source.contains(excerpt),
             "the manual shows what palette.rs does not hold:\n{excerpt}"

@@ -1,4 +1,4 @@
-//! The examples of `docs/formats.md`, as files to run.
+//! The manual's examples of formats, as files to run.
 
 use std::fs::File;
 use std::io::Write;
@@ -8,11 +8,11 @@ use anyhow::{Context, Result};
 use godot_harness::addon::list_extension;
 use godot_harness::{Export, Project};
 
-const PAGE: &str = include_str!("../../../../docs/formats.md");
+pub const FORMATS: &str = include_str!("../../../../docs/formats.md");
 
-/// The page's code blocks in a language.
-pub fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
-    PAGE.split("```")
+/// A page's code blocks in a language.
+pub fn blocks(page: &'static str, language: &str) -> impl Iterator<Item = &'static str> {
+    page.split("```")
         .skip(1)
         .step_by(2)
         .filter_map(|block| block.split_once('\n'))
@@ -20,11 +20,14 @@ pub fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
         .map(|(_, block)| block)
 }
 
-/// Writes each block of a language to the file that its first line names.
-pub fn write_files(project: &Project, language: &str) -> Result<()> {
-    blocks(language).try_for_each(|block| {
-        let name = block.lines().next().and_then(|line| line.split(' ').nth(1));
-        project.write(name.context("the block does not start with a file name")?, block)
+/// Writes each block of a language to the file that a comment on its first line names, if one does.
+pub fn write_files(project: &Project, page: &'static str, language: &str) -> Result<()> {
+    blocks(page, language).try_for_each(|block| {
+        let name = block.lines().next().and_then(|line| line.split_once(' '));
+        match name.filter(|(mark, _)| mark.starts_with([';', '#'])) {
+            Some((_, name)) => project.write(name, block),
+            None => Ok(()),
+        }
     })
 }
 
@@ -35,7 +38,7 @@ pub fn check_palette(library: &Path) -> Result<()> {
         library,
         project.path().join(library.file_name().context("a library has a name")?),
     )?;
-    write_files(&project, "ini")?;
+    write_files(&project, FORMATS, "ini")?;
     list_extension(&project.path(), "res://palette.gdextension")?;
     project.set("application/run/main_scene", "\"res://main.tscn\"")?;
     let exported = project.export(Export::Scenes(&["res://main.tscn"]))?;

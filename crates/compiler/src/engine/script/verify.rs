@@ -47,6 +47,9 @@ impl Checker<'_> {
     /// All of the module's definitions have been checked.
     pub(crate) fn engine_module_checked(&mut self) {
         let Some(class) = self.own_class() else { return };
+        if self.has_unstorable_format() {
+            return;
+        }
         self.verify_names(&class);
         for index in 0..class.declaration.signals.len() {
             self.class_signal(&class, index);

@@ -102,6 +102,14 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Such a type has been reported, and the faults of its exports would only repeat that.
+    pub(super) fn has_unstorable_format(&mut self) -> bool {
+        self.own_format().is_some_and(|format| {
+            let ty = self.type_of(&format.ty);
+            self.check_storable(ty).is_err()
+        })
+    }
+
     /// The typed functions of the current module's format, by what follows the slash.
     pub(super) fn format_functions(&self) -> Vec<(Name, DefId)> {
         let Some(format) = self.own_format() else { return vec![] };
