@@ -13,6 +13,11 @@ func _initialize() -> void:
 			print("%s: %s" % [path, "whole" if found == fresh.describe() else found])
 	var crate: Variant = FileAccess.open("res://stored/crate.bin", FileAccess.READ).get_var()
 	print("crate.bin: %s" % ("whole" if load("res://reader.tur").new().is_full_crate(crate) else crate))
+	var values: Dictionary = preload("oddments.gd").values("Blank")
+	for path: String in ["res://stored/oddments.tres", "res://stored/oddments.res"]:
+		var oddments := load(path)
+		var found := values.keys().map(oddments.get)
+		print("%s: %s" % [path, "whole" if found == values.values() else found])
 	quit()
 
 

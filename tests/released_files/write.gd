@@ -16,4 +16,12 @@ func _initialize() -> void:
 		ResourceSaver.save(scene, "res://stored/larder." + ending)
 	FileAccess.open("res://stored/crate.bin", FileAccess.WRITE).store_var(node.crate_for_a_file())
 	node.free()
+
+	var oddments := Resource.new()
+	oddments.set_script(load("res://oddments.tur"))
+	var values: Dictionary = preload("oddments.gd").values({})
+	for export: String in values:
+		oddments.set(export, values[export])
+	for ending: String in ["tres", "res"]:
+		ResourceSaver.save(oddments, "res://stored/oddments." + ending)
 	quit()

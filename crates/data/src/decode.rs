@@ -120,28 +120,24 @@ impl Decoder<'_> {
         let schema = self.schema;
         let find =
             |test: &dyn Fn(&Node) -> bool| members.iter().position(|&it| test(&schema[it].node));
-        let own = match &data {
-            Data::Host(value) => find(&|node| value.is_of(node)).map(|at| (at, data.clone())),
-            _ => None,
-        };
         let (position, data) = match self.untag(data)? {
             Ok((tag, payload)) => {
                 let position = members.iter().position(|&member| schema[member].name == tag);
                 let names = members.iter().map(|&member| schema[member].name.as_str());
-                let found = position.map(|position| (position, payload)).or(own);
-                found.ok_or_else(|| unknown(name, "member", &tag, names))?
+                (position.ok_or_else(|| unknown(name, "member", &tag, names))?, payload)
             }
             Err(data) => {
                 let exact = |wanted: Node| find(&|node| *node == wanted);
                 let position = match &data {
-                    Data::Null => exact(Node::Nil).or_else(|| {
-                        find(&|node| matches!(node, Node::Host { is_nullable: true, .. }))
-                    }),
+                    Data::Null => exact(Node::Nil),
                     Data::Bool(_) => exact(Node::Bool),
                     Data::Int(_) => exact(Node::INT).or_else(|| exact(Node::Float)),
                     Data::Float(_) => exact(Node::Float).or_else(|| exact(Node::INT)),
                     Data::Text(_) => exact(Node::Text),
-                    _ => own.map(|(position, _)| position),
+                    Data::Host(value) => {
+                        members.iter().position(|&member| value.is_of(&schema[member].node))
+                    }
+                    _ => None,
                 };
                 (position.ok_or_else(|| data.is_not(name))?, data)
             }

@@ -21,6 +21,6 @@ fn a_project_of_the_first_version_still_works() -> Result<()> {
 #[test]
 fn files_that_the_first_version_stored_open_whole() -> Result<()> {
     let output = Project::copy("tests/released_files")?.script("res://read.gd").run()?;
-    ensure!(output.text.matches(": whole\n").count() == 9, "{}", output.text);
+    ensure!(output.text.matches(": whole\n").count() == 11, "{}", output.text);
     Ok(())
 }

@@ -46,6 +46,12 @@ fn a_scene_with_broken_scripts_is_opened_and_saved_whole() -> Result<()> {
 }
 
 #[test]
+fn the_nodes_inside_an_export_outlast_edits() -> Result<()> {
+    let project = Project::copy(EDITOR_PROJECT)?;
+    project.editor("res://nodes_driver.gd")?.expect("mistake").run().map(drop)
+}
+
+#[test]
 fn two_games_call_each_other() -> Result<()> {
     let project = Project::copy("tests/engine/script_rpc")?;
     let mut server = project.game().expect("asked about 21").start()?;

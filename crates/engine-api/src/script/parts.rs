@@ -96,8 +96,10 @@ pub struct Case {
     /// What goes with the name: a `Struct` for named fields, a `Tuple` for several unnamed ones,
     /// and otherwise the one field.
     pub payload: Option<PartId>,
-    /// For a member of a union that is stored as it is, with no name, its type.
-    pub bare: Option<EngineType>,
+    /// For a member of a union, the type by which a value that comes with no name is known as one.
+    pub known_by: Option<EngineType>,
+    /// Whether it is also stored with no name.
+    pub is_bare: bool,
     pub doc: String,
 }
 

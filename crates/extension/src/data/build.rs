@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, SOME, Schema, Type};
+use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, SOME, Schema};
 use turmeric_engine_api::data::{data_type, leaf_type};
 use turmeric_engine_api::{EngineType, VariantType};
 
@@ -88,16 +88,8 @@ impl Builder for Variants {
         }
     }
 
-    fn is_bare(&mut self, node: &Node, value: &Variant) -> bool {
-        let is_tag = |ty: &Type| variant::get_keyed(value, &variant::from_text(&ty.name)).is_some();
-        // Within the process each of the engine's values says what it is.
-        let is_distinct = |ty: EngineType| match ty.variant_type() {
-            builtin if !self.mode.shares() => builtin.is_flat(),
-            VariantType::Dictionary if containers::length(value) == 1 => {
-                !self.schema.types.iter().any(is_tag)
-            }
-            builtin => builtin != VariantType::Nil,
-        };
+    fn is_bare(&mut self, node: &Node, _value: &Variant) -> bool {
+        let is_distinct = |ty: EngineType| ty.variant_type().is_flat();
         node.is_bare_member() || *node == Node::Symbol || leaf_type(node).is_some_and(is_distinct)
     }
 

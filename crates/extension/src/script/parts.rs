@@ -88,7 +88,7 @@ impl Defaults<'_> {
 /// The index of a sum's variant and its payload, if the value has the form of one.
 pub fn split_case(value: &Variant, cases: &[Case]) -> Option<(usize, Option<Variant>)> {
     let by_type = |test: &dyn Fn(EngineType) -> bool| {
-        Some((cases.iter().position(|case| case.bare.is_some_and(test))?, Some(value.clone())))
+        Some((cases.iter().position(|case| case.known_by.is_some_and(test))?, Some(value.clone())))
     };
     let by_name = || {
         let (name, payload) = tagged(value)?;
@@ -107,9 +107,8 @@ pub fn split_case(value: &Variant, cases: &[Case]) -> Option<(usize, Option<Vari
 }
 
 pub fn join_case(case: &Case, payload: Option<Variant>) -> Variant {
-    let may_be_tag = |value: &Variant| matches!(tagged(value), Some((_, Some(_))));
     match payload {
-        Some(payload) if case.bare.is_some() && !may_be_tag(&payload) => payload,
+        Some(payload) if case.is_bare => payload,
         Some(payload) => entry(&case.name, &payload),
         None => variant::from_text(&case.name),
     }
@@ -133,7 +132,7 @@ pub fn join_option(payload: Option<Variant>, held: &Part) -> Variant {
 fn may_be_null(part: &Part) -> bool {
     match part.layout() {
         Layout::Leaf(leaf) => matches!(leaf.ty, EngineType::Variant | EngineType::Void),
-        Layout::Sum(cases) => cases.iter().any(|case| case.bare == Some(EngineType::Void)),
+        Layout::Sum(cases) => cases.iter().any(|case| case.known_by == Some(EngineType::Void)),
         layout => matches!(layout, Layout::Option(_)),
     }
 }

@@ -139,24 +139,28 @@ impl Checker<'_> {
                 all.iter().map(|it| self.described_case(ty, it, hints, parts)).collect(),
             ),
             Structure::Union(members) => {
-                let case = |member| Case {
-                    name: Name::from(&self.types.display(member)),
-                    payload: Some(parts.of(member, Hints::default())),
-                    bare: self.bare_type(member),
-                    doc: String::new(),
+                let case = |member| {
+                    let known = self.engine_form(member);
+                    Case {
+                        name: Name::from(&self.types.display(member)),
+                        payload: Some(parts.of(member, Hints::default())),
+                        known_by: known.map(|(ty, _)| ty),
+                        is_bare: known.is_some_and(|(_, is_bare)| is_bare),
+                        doc: String::new(),
+                    }
                 };
                 Layout::Sum(members.into_iter().map(case).collect())
             }
         })
     }
 
-    /// The engine type of a member of a union, if that is stored without its name.
-    fn bare_type(&mut self, member: Ty) -> Option<EngineType> {
+    /// The engine's type that a member of a union is, if any, and whether it is stored with no name.
+    fn engine_form(&mut self, member: Ty) -> Option<(EngineType, bool)> {
         match self.structure_of(member).ok()? {
-            Structure::Opaque(base) => self.bare_type(base),
-            Structure::Engine(ty) => Some(ty).filter(|&ty| ty != EngineType::Variant),
+            Structure::Opaque(base) => self.engine_form(base),
+            Structure::Engine(ty) => Some((ty, ty.variant_type().is_flat())),
             Structure::Leaf(node) if node.is_bare_member() || node == Node::Symbol => {
-                Some(self.crossing_type(member))
+                Some((self.crossing_type(member), true))
             }
             _ => None,
         }
@@ -177,7 +181,13 @@ impl Checker<'_> {
             [only] => Some(only.part),
             _ => Some(parts.add(name.to_string(), Layout::Tuple(members))),
         };
-        Case { name, payload, bare: None, doc: self.own_doc(self.world[variant.def].form.span) }
+        Case {
+            name,
+            payload,
+            known_by: None,
+            is_bare: false,
+            doc: self.own_doc(self.world[variant.def].form.span),
+        }
     }
 
     /// The fields of a variant, in a type whose parameters have been given `hints`.

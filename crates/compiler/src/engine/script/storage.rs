@@ -48,20 +48,21 @@ impl Checker<'_> {
             Err(_) => self.is_opaque(ty),
             Ok(Structure::Leaf(node)) => node == Node::Letter,
             Ok(Structure::Option(held)) => self.may_be_null(held) || self.needs_data(held),
-            Ok(structure) if self.engine_owns(ty) || matches!(structure, Structure::Union(_)) => {
-                structure.parts().into_iter().any(|part| self.needs_data(part))
-            }
+            // An engine container holds a member of a union as it does any value of that type.
+            Ok(structure) if self.engine_owns(ty) => structure.parts().into_iter().any(|part| {
+                let members = match self.types.kind(part) {
+                    TyKind::Union(members) => members.to_vec(),
+                    _ => vec![part],
+                };
+                members.into_iter().any(|member| self.needs_data(member))
+            }),
             Ok(structure) => !matches!(structure, Structure::Engine(_)),
         }
     }
 
     /// Whether an option of this type could hold what looks like `None`. A null object does mean that.
     fn may_be_null(&mut self, ty: Ty) -> bool {
-        match self.types.kind(ty) {
-            TyKind::Nil | TyKind::Any => true,
-            TyKind::Union(members) => members.contains(&Ty::NIL),
-            _ => self.is_dynamic(ty) || self.option_payload(ty).is_some(),
-        }
+        matches!(ty, Ty::NIL | Ty::ANY) || self.is_dynamic(ty) || self.option_payload(ty).is_some()
     }
 
     /// The engine type that an export is stored as, or why there is none.
@@ -103,7 +104,8 @@ impl Checker<'_> {
             false => [value.ty].into_iter().collect(),
         };
         let is_plain = types.into_iter().all(|ty| match self.structure_of(ty) {
-            Ok(Structure::Leaf(Node::Letter) | Structure::Sum(_) | Structure::Opaque(_)) => false,
+            Ok(Structure::Leaf(Node::Letter) | Structure::Sum(_)) => false,
+            Ok(Structure::Opaque(_) | Structure::Union(_)) => false,
             Ok(Structure::Option(held)) => !self.may_be_null(held),
             _ => self.narrow_range(ty).is_none(),
         });

@@ -30,7 +30,7 @@ func run() -> void:
 	equal([realm.tags, realm.seen, realm.span, realm.path], [["old"], [7, 8], [1, "two"], [2, 1]])
 	equal(realm.tree, {"Branch": [{"Leaf": 1}, {"Leaf": 9}]})
 	equal([realm.root.folders[0].folders[0].name, realm.rows[0][0].count], ["hud", 3])
-	equal([realm.mixed.prize.Item.count, realm.mixed.either], [2, {"a": 1}])
+	equal([realm.mixed.prize.Item.count, realm.mixed.either], [2, {"(Dictionary Variant Variant)": {"a": 1}}])
 	realm.best = {"name": "cap"}
 	realm.best.count = 8
 	equal(realm.best, {"name": "cap", "count": 8, "rarity": 1})
@@ -38,6 +38,7 @@ func run() -> void:
 	_keeps_shared_parts(realm)
 	_refuses_wrong_parts(realm)
 	_checks_refinements()
+	_takes_each_member_of_a_union()
 
 
 func _keeps_shared_parts(realm: Resource) -> void:
@@ -88,3 +89,15 @@ func _checks_refinements() -> void:
 	doctor.cures.flu.Pill.amount = -1
 	equal([doctor.count(), doctor.cures.flu.Pill.amount], [1, 1])
 	expect_error("Refinement failed", ":3")
+
+
+func _takes_each_member_of_a_union() -> void:
+	var holder: Object = compile("(defgodot-script A :exports ((held : (cstr | float | Node | nil))))").new()
+	equal(holder.held, null)
+	for value: Variant in ["float", 1.5, {"Node": self}, null]:
+		holder.held = value
+		equal(holder.held, value)
+	holder.held = self
+	equal(holder.held, {"Node": self})
+	holder.held = Vector2.ONE
+	expect_error("but the value is Vector2", ":1")
