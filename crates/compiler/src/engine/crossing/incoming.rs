@@ -85,8 +85,18 @@ impl Checker<'_> {
         if !self.is_sent_as_stored(to) {
             return Ok(local);
         }
-        let remote = self.value_from_data(value.clone(), to, Mode::Plain);
+        let remote = self.read_or(value.clone(), Mode::Plain, local.clone());
         Ok(Expr::branch(self.is_mere_data(value)?, remote, local, to, span))
+    }
+
+    /// A value that is read from data, or `otherwise` if the data is not one of its type.
+    fn read_or(&mut self, data: Expr, mode: Mode, otherwise: Expr) -> Expr {
+        let (ty, span, mut setup) = (otherwise.ty, data.span, vec![]);
+        let read = self.result_from_data(data, ty, mode);
+        let read = self.hoist(read, &mut setup);
+        let (is_read, value) =
+            (self.helper("ok?", [read.clone()], span), self.helper("ok-val", [read], span));
+        after(setup, Expr::branch(is_read, value, otherwise, ty, span))
     }
 
     /// A new value from data. A parcel of another type, such as another script's, counts as its data.
@@ -105,7 +115,8 @@ impl Checker<'_> {
         self.coerce(read, to)
     }
 
-    /// A value of a member's own type is that member. Any other is the first that it reads as.
+    /// A value of a member's own type is that member. Data that names no member is the first
+    /// that it reads as.
     fn unpack_union(&mut self, value: Expr, to: Ty, members: &[Ty]) -> Res<Expr> {
         let (span, mut setup) = (value.span, vec![]);
         let held = self.helper("variant->any*", [value.clone()], span);
@@ -117,6 +128,10 @@ impl Checker<'_> {
                 let read = apply(Intrinsic::ToAny, self.unpack(value.clone(), member), to);
                 result = Expr::branch(fits, read, result, to, span);
             }
+        }
+        if self.is_own_union(to) && self.check_data(to).is_ok() {
+            let data = self.opened(value);
+            result = self.read_or(data, Mode::Live, result);
         }
         let is_exact = self.is(held, to, span)?;
         Ok(after(setup, Expr::branch(is_exact, exact, result, to, span)))

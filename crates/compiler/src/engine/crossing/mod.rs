@@ -26,7 +26,7 @@ impl Checker<'_> {
     pub(crate) fn needs_reference(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         self.holds_references(ty)
-            || self.is_opaque(ty) && (self.has_shared_part(ty) || self.check_data(ty).is_err())
+            || self.has_own_data(ty) && (self.has_shared_part(ty) || self.check_data(ty).is_err())
     }
 
     /// Whether a type's values can be made data and read back, so far as the type is known.
@@ -38,7 +38,21 @@ impl Checker<'_> {
 
     /// Whether a type's values go to another process in the form that they have in a file.
     fn is_sent_as_stored(&mut self, ty: Ty) -> bool {
-        (self.is_opaque(ty) || self.holds_references(ty)) && self.check_storable(ty).is_ok()
+        self.has_own_data(ty) && self.check_storable(ty).is_ok()
+    }
+
+    /// Whether the engine has no type that says all that this one does.
+    fn has_own_data(&mut self, ty: Ty) -> bool {
+        self.is_opaque(ty) || self.holds_references(ty) || self.is_own_union(ty)
+    }
+
+    /// Whether this is a union, or an option of one, whose members the engine's types may not tell
+    /// apart. Where its data may be saved, that names the member.
+    fn is_own_union(&mut self, ty: Ty) -> bool {
+        let ty = self.resolve(ty);
+        let ty = self.option_payload(ty).unwrap_or(ty);
+        let TyKind::Union(members) = self.types.kind(ty).clone() else { return false };
+        members.iter().any(|&member| !self.passes_as_it_is(member))
     }
 
     /// Whether this is an engine container, such as an `(Array Door)`, that holds its elements in

@@ -68,19 +68,26 @@ impl Checker<'_> {
                 })?;
                 self.helper("any->variant*", [value, wrap], span)
             }
+            _ if way == Way::Message && self.is_sent_as_stored(ty) => {
+                self.to_data(value, Mode::Plain)
+            }
+            TyKind::Union(_)
+                if matches!(way, Way::Copy | Way::Element)
+                    && self.is_own_union(ty)
+                    && !self.needs_reference(ty) =>
+            {
+                self.to_data(value, Mode::Live)
+            }
             TyKind::Union(members) => {
                 let arm = |&member: &Ty| {
                     let local = self.temporary(member, false, span);
-                    let way = if way == Way::Element { Way::Variant } else { way };
+                    let way = if way == Way::Element { Way::Parcel } else { way };
                     let body = self.sent(self.read(local, span), way);
                     let pattern = Pattern::Holds(member, Pattern::Bind(local).into());
                     Arm { pattern, guard: None, body }
                 };
                 let arms = members.iter().map(arm).collect();
                 Expr::new(ExprKind::Match(value.into(), arms), variant, span)
-            }
-            _ if way == Way::Message && self.is_sent_as_stored(ty) => {
-                self.to_data(value, Mode::Plain)
             }
             _ if self.crosses_whole(ty) => self.pack_whole(value, way)?,
             _ if self.option_payload(ty).is_some() => {

@@ -231,6 +231,7 @@ impl Checker<'_> {
                 self.report(fault);
                 Way::Variant
             }
+            Route::Stores(_) | Route::Reads if self.is_own_union(value.ty) => Way::Copy,
             Route::Retypes if self.in_script() && self.holds_references(value.ty) => {
                 let message = format!(
                     "a `{}` holds shared values, which only its own type can read",
@@ -285,7 +286,7 @@ impl Checker<'_> {
 
     /// The same for a value that is to leave the process. An engine value goes as from GDScript.
     fn refuse_unless_sendable(&mut self, value: &Expr) {
-        if (self.is_opaque(value.ty) || self.holds_references(value.ty))
+        if self.has_own_data(value.ty)
             && let Err(cause) = self.check_storable(value.ty)
         {
             let fault =
@@ -301,7 +302,7 @@ impl Checker<'_> {
         self.check_data(ty).ok()?;
         Some(match ty {
             _ if self.check_storable(ty).is_ok() => "(to-data ...)",
-            _ if self.holds_references(ty) => "(:: ... Variant)",
+            _ if self.holds_references(ty) || self.is_own_union(ty) => "(:: ... Variant)",
             _ if self.is_map(ty) || self.struct_fields(ty).is_some() => "(Dictionary ...)",
             _ => self.is_listed(ty).then_some("(Array ...)")?,
         })

@@ -33,7 +33,17 @@ const USES := """(defn nested [] : cstr
 (defn back [entries : Dictionary] : Array
   (let [shift : Variant (Day) loose : Variant (ore) boxed : any loose]
     [(.grams (cast entries Ore)) (= shift (Day)) (= shift (Night 1)) (type-of boxed)]))
-(defn member [either : (Ore | Shift | int)] : cstr (type-of either))"""
+(defn member [either : (Ore | Shift | int)] : cstr (type-of either))
+(defstruct Slag [metal : cstr grams : int])
+(defn reread [either : (Ore | Slag | Shift | cstr)] : cstr
+  (let [log : Dictionary (bytes-to-var (var-to-bytes #map{"either" either}))
+        typed : (Array (Ore | Slag | Shift | cstr)) [either]]
+    (str (type-of (cast log.either (Ore | Slag | Shift | cstr))) (type-of (at typed 0)))))
+(defn alike [] : Array [(reread (ore)) (reread (Slag "tin" 4)) (reread (Day)) (reread "Day")])
+(defn mixed [] : Array
+  (let [lamp (Lamp 1) things : (Array (Lamp | int)) [lamp 2]]
+    (inc! (.oil (cast (at things 0) Lamp)))
+    [lamp.oil (to-data things)]))"""
 
 const ORE := {"metal": "tin", "grams": 4}
 const CART := {"ores": [ORE]}
@@ -55,10 +65,13 @@ func run() -> void:
 	equal(mine.typed(), ["zinc", 1, 2, [{"oil": 5}, {"oil": 2}], str({"a": {"oil": 2}})])
 	equal(mine.back(ORE), [4, true, false, "Ore"])
 	equal([ORE, "Day", 3].map(mine.member), ["Ore", "Shift", "int"])
+	equal(mine.alike(), ["OreOre", "SlagSlag", "ShiftShift", "cstrcstr"])
+	equal(mine.mixed(), [2, [{"Lamp": {"oil": 2}}, 2]])
 
 	for sink: String in SINKS:
 		equal(_helped(sink, "(cart)")[0], CART)
 	equal(_helped(SINKS[0], "(:: [(Lamp 2)] (Array Lamp))")[0], [{"oil": 2}])
+	equal(_helped(SINKS[0], "(:: (cart) (Cart | int))")[0], {"Cart": CART})
 	equal(_helped(SINKS[0], "(Crew [])")[0], {"members": []})
 	equal(_helped(SINKS[0], "(vec-of (Crew []))")[0], [{"members": []}])
 	equal(_helped(SINKS[0], "(Drill (fn [] 1))").size(), 1)

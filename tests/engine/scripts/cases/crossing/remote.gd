@@ -9,14 +9,14 @@ const SOURCE := """(defstruct Parcel [weight : float notes : Dictionary]) (defda
     (let [van (Van [(Parcel 1.5 #map{"$fee" 2})] (mutmap-new) (Some (None)))]
       (set! (at van.legs (Vector2i 1 2)) (Road 7))
       van))
-  (defn arrive [van : Van leg : (Option Leg) vans : (Array Van)]
-    (.append seen [(to-json van) (inspect leg) (len vans)]))
+  (defn arrive [van : Van leg : (Option Leg) vans : (Array Van) stop : (Leg | cstr)]
+    (.append seen [(to-json van) (inspect leg) (len vans) (type-of stop)]))
   (defn sent [] : cstr (to-json (van)))
   (defn send [other : Variant]
     (let [vans : (Array Van) [(van) (van)]]
-      (rpc "arrive" (van) (Some (Road 1)) vans)
-      (arrive.rpc-id 1 (van) (Some (Home)) vans)
-      (other.rpc "arrive" (van) (:: (None) (Option Leg)) vans))))"""
+      (rpc "arrive" (van) (Some (Road 1)) vans (Road 2))
+      (arrive.rpc-id 1 (van) (Some (Home)) vans (Home))
+      (other.rpc "arrive" (van) (:: (None) (Option Leg)) vans "Home"))))"""
 
 
 func run() -> void:
@@ -35,7 +35,7 @@ func run() -> void:
 	while server.seen.size() < 3:
 		await frames()
 	var van: String = client.sent()
-	equal(server.seen, [[van, "(Some (Road 1))", 2], [van, "(Some (Home))", 2], [van, "(None)", 2]])
+	equal(server.seen, [[van, "(Some (Road 1))", 2, "Leg"], [van, "(Some (Home))", 2, "Leg"], [van, "(None)", 2, "cstr"]])
 
 	for depot: Node in [client, server]:
 		depot.multiplayer.multiplayer_peer.close()
