@@ -120,6 +120,11 @@ pub struct Property {
     pub getter: Option<usize>,
     /// `(Instance ty) -> ()`. If absent, write the slots.
     pub setter: Option<usize>,
+    /// Whether those two pass an [`EngineType::Parcel`] in place of a `ty`, as they do for a field of
+    /// one of Turmeric's own types that is no export.
+    pub takes_parcels: bool,
+    /// For an export of such a type, a getter and a setter that do. Other Turmeric scripts use them.
+    pub parcel_accessors: Option<[usize; 2]>,
     pub raw: Raw<usize>,
     /// The form of what `raw` gives. A field that is no export has the one that it would as an export.
     pub raw_form: Part,

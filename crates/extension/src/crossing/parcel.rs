@@ -86,6 +86,11 @@ impl Origin {
 
     /// The value's data, which leads back to it, or else an object that stands for it.
     pub fn into_data(self) -> Variant {
+        let is_shared = self.wrapping == Wrapping::Shared;
+        self.into_data_with(is_shared)
+    }
+
+    fn into_data_with(self, is_read_only: bool) -> Variant {
         let data = match self.data() {
             Ok(data) => data,
             Err(refusal) => return TurmericValue::holding(self, Some(refusal)),
@@ -95,7 +100,7 @@ impl Origin {
             && containers::address(&data).is_some()
             && !sharing::is_shared(&data)
         {
-            if self.wrapping == Wrapping::Shared {
+            if is_read_only {
                 freeze(&data);
             }
             remembered::add(&data, self);
@@ -277,12 +282,25 @@ pub fn may_be_one(value: &Variant) -> bool {
 /// The data of a parcel. `None` for any other value.
 #[inline(never)]
 pub fn opened(value: &Variant) -> Option<Variant> {
+    to_open(value).map(Origin::into_data)
+}
+
+/// The value, or read-only data if it is a parcel.
+pub fn read_only(value: Variant) -> Variant {
+    to_open(&value).map_or(value, |origin| origin.into_data_with(true))
+}
+
+/// Whether this carries a Turmeric value, or is the data of one that is shared.
+pub fn stands_for_value(value: &Variant) -> bool {
+    TurmericValue::of(value).is_some()
+        || remembered::origin(value).is_some_and(|origin| origin.wrapping == Wrapping::Shared)
+}
+
+fn to_open(value: &Variant) -> Option<Origin> {
     let object = TurmericValue::of(value)?;
     let carried = object.bind();
     let is_parcel = carried.refusal.is_none() && carried.is_unasked();
-    let origin = is_parcel.then(|| carried.origin.clone());
-    drop(carried);
-    Some(origin?.into_data())
+    is_parcel.then(|| carried.origin.clone())
 }
 
 /// The value, or its data if it is a parcel.

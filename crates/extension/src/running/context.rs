@@ -128,6 +128,12 @@ pub fn may_give_parcel() -> bool {
     !taker.is_null() && context.entries().next().is_some_and(|(entry, _)| entry.outer == taker)
 }
 
+/// Whether such an operation is asking now, before any entry.
+pub fn caller_takes_parcels() -> bool {
+    let context = Context::get();
+    !context.parcel_taker.get().is_null() && context.parcel_taker.get() == context.innermost.get()
+}
+
 pub fn current_instance() -> Option<State> {
     Context::get().entries().next()?.1.cloned()
 }

@@ -20,8 +20,8 @@ use crate::values::{self, State};
 
 pub use console::{report_at, stack};
 pub use context::{
-    Context, as_instance, current_instance, entered_owners, keep_if_running, retire,
-    review_on_leaving, taking_parcels,
+    Context, as_instance, caller_takes_parcels, current_instance, entered_owners, keep_if_running,
+    retire, review_on_leaving, taking_parcels,
 };
 pub use entry::{Callee, Signature, get, set};
 pub use turmeric_runtime::StackFrame as Frame;

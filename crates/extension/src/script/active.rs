@@ -13,6 +13,7 @@ use super::instance::{Current, Instance, read_field, write_field};
 use super::stored::{self, Flaw, Purpose};
 use super::version::{Call, Member, Version};
 use super::walking;
+use crate::crossing::parcel;
 use crate::engine::call::CallError;
 use crate::engine::object::{Counted, Live};
 use crate::engine::variant::{self, Held};
@@ -134,9 +135,23 @@ impl Active {
     fn read(&self, index: usize) -> Variant {
         self.follow_retired();
         self.recall_fresh_loans(Some(index));
-        match self.version.class.properties[index].loan {
-            Some(_) => self.lend(index),
-            None => self.read_through_getter(index),
+        let property = &self.version.class.properties[index];
+        // A result of this shape stays as the getter gave it.
+        let parcel = |getter| {
+            running::get(
+                self.version.code.function(getter),
+                &self.state,
+                Shape::of(EngineType::Variant),
+            )
+        };
+        match (property.parcel_accessors, property.getter.filter(|_| property.takes_parcels)) {
+            (Some([getter, _]), _) | (_, Some(getter)) if running::caller_takes_parcels() => {
+                parcel(getter)
+            }
+            // No use of such a field looks for changes to its data.
+            (_, Some(getter)) => parcel::read_only(parcel(getter)),
+            _ if property.loan.is_some() => self.lend(index),
+            _ => self.read_through_getter(index),
         }
     }
 
@@ -146,8 +161,7 @@ impl Active {
         match property.raw {
             Raw::Slots => Some(read_field(version, index, &self.state).into_variant()),
             Raw::Converted { read, .. } => {
-                let shape = Shape::of(property.raw_form.engine_type());
-                Some(running::get(version.code.function(read), &self.state, shape))
+                Some(running::get(version.code.function(read), &self.state, version.shapes[index]))
             }
             Raw::Data { read, .. } => {
                 let shape = Shape::of(EngineType::Builtin(VariantType::Array));
@@ -207,6 +221,16 @@ impl Active {
         }
         self.follow_retired();
         let fits = match (property.setter, property.whole.layout()) {
+            _ if let Some([_, setter]) = property.parcel_accessors
+                && parcel::stands_for_value(value) =>
+            {
+                self.end_loans(index, None);
+                self.pass_to(
+                    self.version.code.function(setter),
+                    Shape::of(EngineType::Parcel),
+                    value,
+                )
+            }
             (None, _) => write_field(&self.version, index, &self.state, value),
             (Some(setter), Layout::Leaf(Leaf { limit: None, .. })) => {
                 self.write_through(setter, index, value)

@@ -6,7 +6,7 @@ use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::{Instruction, Kind};
-use turmeric_engine_api::{Method, Name, ObjectType, ScriptClass, ScriptId};
+use turmeric_engine_api::{EngineType, Method, Name, ObjectType, Property, ScriptClass, ScriptId};
 use turmeric_runtime::Function;
 
 use super::companions::Companion;
@@ -72,6 +72,10 @@ impl Entrance {
     pub fn callee(&self, arguments: usize) -> Result<Callee<'_>, CallError> {
         Ok(Callee::Method(&self.functions[self.signature.check_count(arguments)?]))
     }
+}
+
+fn shape_of(property: &Property) -> &'static Shape {
+    Shape::of(if property.takes_parcels { EngineType::Parcel } else { property.ty })
 }
 
 fn is_leaf(function: &Function) -> bool {
@@ -231,14 +235,12 @@ impl Version {
             is_shared: false,
             may_run: true,
             base: None,
-            owner_shape: Shape::of(turmeric_engine_api::EngineType::Object(ObjectType::native(
-                &class.native_base,
-            ))),
+            owner_shape: Shape::of(EngineType::Object(ObjectType::native(&class.native_base))),
             new_class: class.native_base.as_str().into(),
             code,
             entrances,
             functions: FxHashMap::default(),
-            shapes: class.properties.iter().map(|property| Shape::of(property.ty)).collect(),
+            shapes: class.properties.iter().map(shape_of).collect(),
             calls,
             members,
             hooks,

@@ -13,8 +13,8 @@ use turmeric_ir::{Callee, Definitions, Expr, ExprKind, Function, GlobalId, Intri
 use turmeric_syntax::{SourceMap, Span};
 
 use super::Class;
+use super::accessors::CheckedField;
 use super::purity::{is_pure, is_pure_native};
-use super::verify::CheckedField;
 use crate::check::body::{after, discard};
 use crate::checker::Checker;
 use crate::engine::host::zero_bits;

@@ -10,8 +10,8 @@ use turmeric_engine_api::Constant;
 use turmeric_ir::{Expr, ExprKind, LocalId};
 use turmeric_syntax::{Diagnostic, Span};
 
+use super::accessors::CheckedField;
 use super::declaration::Section;
-use super::verify::CheckedField;
 use super::{Class, Lazy};
 use crate::checker::Checker;
 use crate::world::{DefId, Stage};

@@ -3,6 +3,7 @@
 //! A class and each of its members are worked out when first needed, from source text alone, so
 //! scripts may name each other freely. Only `:extends` must be free of cycles.
 
+mod accessors;
 mod assemble;
 mod class;
 mod compile;
@@ -76,7 +77,7 @@ pub(crate) struct ModuleScript {
     /// Calls of methods whose signatures were still being inferred.
     late_calls: Vec<methods::LateCall>,
     /// Its fields with their functions, once the module has been checked.
-    properties: Vec<verify::CheckedField>,
+    properties: Vec<accessors::CheckedField>,
     pub preloads: Vec<Name>,
     /// Whether a function of its that is no method asks for the current instance.
     asks_for_instance: bool,

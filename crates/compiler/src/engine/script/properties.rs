@@ -2,10 +2,10 @@
 
 use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw, Review, VariantType};
 
+use super::accessors::CheckedField;
 use super::assemble::Roots;
 use super::declaration::Section;
 use super::hints::engine_constant;
-use super::verify::CheckedField;
 use crate::checker::Checker;
 use crate::engine::host::godot_name;
 use crate::world::DefId;
@@ -58,6 +58,8 @@ impl Checker<'_> {
             onready: checked.onready.map(&mut root),
             getter: checked.getter.map(&mut root),
             setter: checked.setter.map(&mut root),
+            takes_parcels: checked.takes_parcels,
+            parcel_accessors: checked.parcel_accessors.map(|both| both.map(&mut root)),
             raw: match checked.raw {
                 Raw::Slots => Raw::Slots,
                 Raw::Converted { read, write } => {

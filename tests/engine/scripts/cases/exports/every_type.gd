@@ -33,7 +33,7 @@ func run() -> void:
 	check("state" not in FileAccess.get_file_as_string(_save(realm, "untouched.tres")), "a default was saved")
 
 	realm.fill()
-	var copies := [realm, realm.duplicate(), realm.duplicate(true)]
+	var copies := [realm, realm.duplicate(), realm.duplicate(true), str_to_var(var_to_str(realm))]
 	for file: String in ["realm.tres", "realm.res"]:
 		copies.append(load(_save(realm, file)))
 	for copy: Resource in copies:

@@ -174,7 +174,7 @@ impl Checker<'_> {
     }
 
     /// A field's value, read by script code, which sees only one that passes.
-    pub(super) fn guarded_read(
+    pub(crate) fn guarded_read(
         &mut self,
         value: Expr,
         instance: &Expr,
