@@ -24,6 +24,11 @@ impl Checker<'_> {
         self.call_with_mode("data->value*", ty, data, mode)
     }
 
+    /// As [`Self::value_from_data`], but a `(Result ty cstr)`.
+    pub(crate) fn result_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
+        self.call_with_mode("data->result*", ty, data, mode)
+    }
+
     fn call_with_mode(&mut self, name: &str, ty: Ty, value: Expr, mode: Mode) -> Expr {
         let span = value.span;
         let call = self.call_at(name, &[ty], vec![value, Expr::int(mode as i64, span)], span);
