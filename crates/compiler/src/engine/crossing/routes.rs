@@ -231,7 +231,9 @@ impl Checker<'_> {
                 self.report(fault);
                 Way::Variant
             }
-            Route::Stores(_) | Route::Reads if self.is_own_union(value.ty) => Way::Copy,
+            Route::Stores(_) | Route::Finds(_) | Route::Reads if self.is_own_union(value.ty) => {
+                Way::Copy
+            }
             Route::Retypes if self.in_script() && self.holds_references(value.ty) => {
                 let message = format!(
                     "a `{}` holds shared values, which only its own type can read",

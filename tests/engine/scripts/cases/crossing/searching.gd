@@ -14,11 +14,14 @@ const SOURCE := """(defn ^private holds? [A] [items : (Array A) item : A] : bool
   (let [peal [1] peals : (Array (Vec int)) [[1] peal] ropes : (Dictionary Rope cstr) #map{}
         loose : Array [(reference peal)]]
     (set! (at ropes (Rope 2)) "short")
-    [(peals.find peal) (at ropes (Rope 2)) (contains? ropes (Rope 3)) (loose.has (reference peal))]))"""
+    [(peals.find peal) (at ropes (Rope 2)) (contains? ropes (Rope 3)) (loose.has (reference peal))]))
+(defn either [key : (Rope | int)] : bool
+  (let [entries (Dictionary)] (set! (at entries key) 1) (entries.has key)))"""
 
 
 func run() -> void:
 	var ringer: Object = compile(TYPES + SOURCE).new()
 	equal(ringer.bells(), [0, true, false, 1, 4, false])
 	equal(ringer.others(), [1, "short", false, true])
+	check(ringer.either({"length": 2}))
 	refuse(TYPES + "(defn f [towers : (Array Tower) tower : Tower] : bool (towers.has tower))", "cannot look for a `Tower`", 2)
