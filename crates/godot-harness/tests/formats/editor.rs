@@ -62,7 +62,9 @@ fn a_declared_format_is_edited_follows_moves_and_is_exported() -> Result<()> {
         .editor("res://edit_quests.gd")?
         .expect("at: load (res://quests/broken.quest:6)")
         .expect("'res://rumour_file.tur' has the extension .rumour too")
+        .expect("'res://tale_file.tur', does not compile (ERR_CANT_CREATE)")
         .allow("tale_file.tur")
+        .allow("a.tale")
         .allow("broken.quest")
         .allow("Compile error")
         .run()?;

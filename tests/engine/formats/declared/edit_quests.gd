@@ -7,7 +7,8 @@ const SCRIPT := "res://quest_file.tur"
 
 const SECOND_VERSION := """(import rates :refer [PENCE])
 (defstruct Quest [(title : cstr "Untitled") pence : int prize : (Option Gradient)])
-(defstruct QuestV1 [title : cstr reward : int prize : (Option Gradient)])
+(defdata Stage (Open) (Paid int))
+(defstruct QuestV1 [title : cstr reward : int prize : (Option Gradient) (stage : Stage (Open))])
 (defn in-pence [old : QuestV1] (Quest old.title (* PENCE old.reward) old.prize))
 (defformat QuestFile :type Quest :extension "quest" :version 2 :from [(1 in-pence)])
 """
@@ -23,6 +24,8 @@ func _drive() -> void:
 	check('"res://quests/rainbow.tres"' in text_of(FERRY), "a reference follows a move")
 	await edit_and_save(FERRY, "reward", 8)
 	check('"reward": 8' in text_of(FERRY), "the inspector's edit is saved")
+	await edit_and_save(FERRY, "stage", {"Paid": 3})
+	check('"stage": {"Paid": 3}' in text_of(FERRY), "so is that of a sum")
 
 	ResourceSaver.save(Gradient.new(), "res://prizes/gold.tres")
 	await settle()
@@ -50,10 +53,13 @@ func _drive() -> void:
 	await settle()
 	check(load("res://a.rumour").value == "wolves", "the new format loads")
 
-	put("res://tale_file.tur", '(defformat TaleFile :type cstr :extension "rumour")')
+	put("res://tale_file.tur", '(defformat TaleFile :type Unknown :extension ["tale" "rumour"])')
+	put("res://a.tale", '{"format": "tale", "version": 1, "data": 0}')
 	files.scan()
 	await until(func() -> bool: return listing("res://tale_file.tur") != "", "a second format appears")
 	await settle()
+	check(load("res://a.tale") == null, "a format that does not compile loads nothing")
+	DirAccess.remove_absolute("res://a.tale")
 	DirAccess.remove_absolute("res://tale_file.tur")
 	files.scan()
 	await settle()
@@ -63,6 +69,7 @@ func _drive() -> void:
 func _create(path: String) -> void:
 	var listed := ProjectSettings.get_global_class_list().filter(func(it: Dictionary) -> bool: return it["class"] == "QuestFile")
 	check(listed.size() == 1 and ClassDB.is_parent_class(listed[0].base, "Resource"), "the class is a listed resource")
+	check(listed[0].icon == "res://addons/turmeric/icons/TurmericScript.svg", "it has its icon")
 	var made: Resource = ClassDB.instantiate(listed[0].base)
 	made.set_script(load(listed[0].path))
 	check("quest" in ResourceSaver.get_recognized_extensions(made), "the save dialog offers the extension")

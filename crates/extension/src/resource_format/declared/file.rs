@@ -106,7 +106,9 @@ impl FormatFile {
         self.leave_tape();
         let mut state = self.state.lock();
         let outcome = state.failure.clone().map_or(Ok(()), Err);
-        state.hash.take().filter(|_| outcome.is_ok()).map(guard::note_sound);
+        if let (Some(hash), Ok(())) = (state.hash.take(), &outcome) {
+            guard::note_sound(hash);
+        }
         outcome
     }
 

@@ -15,8 +15,8 @@ func run() -> void:
 	_passes("(defstruct Box [A] [held : A])", "(Box float)", '{"held":"nan"}')
 	_passes("(defstruct ^heap Link [next : (Option Link)])", "Link", '{"next":{"next":null}}')
 	_passes("(defstruct Bare [])", "Bare", "{}")
-	_passes("(defopaque Gold int) (defstruct Mixed [gold : Gold bytes : PackedByteArray])",
-		"Mixed", '{"gold":3,"bytes":[0,255]}')
+	_passes("(defopaque Gold int) (defstruct Mixed [gold : Gold either : (int | cstr) bytes : PackedByteArray])",
+		"Mixed", '{"gold":3,"either":"x","bytes":[0,255]}')
 	_passes("(defstruct Named [value : int file : int given : int path : int save : int changed : int resource-name : int hit-points : int])",
 		"Named", '{"value":1,"file":2,"given":3,"path":4,"save":5,"changed":6,"resource_name":7,"hit_points":8}')
 	_hints_and_refinements()
