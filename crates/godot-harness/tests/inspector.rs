@@ -12,5 +12,10 @@ fn values_are_edited_undone_reverted_pasted_saved_and_opened_again() -> Result<(
     let editor = project.editor("res://driver.gd")?.windowed();
     // The driver leaves the help cache that an editor with a window needs to start safely.
     project.import()?;
-    editor.expect("`best.count` expected int").user_args(env::var_os("SCREENSHOTS")).run().map(drop)
+    editor.expect("`best.count` expected int").user_args(env::var_os("SCREENSHOTS")).run()?;
+    let game = project.script("res://game.gd").expect("axe x30 opens with Key");
+    game.expect(r#"(Say :text "Halt!" :volume 0.25)] (Ware :price 5 :mood (Calm))"#)
+        .expect("(Some (Ware :price 5 :mood (Wary))) [(None) (Some 0)]")
+        .run()
+        .map(drop)
 }

@@ -8,6 +8,7 @@ var stack := []
 var variables := {}
 var variables_due := -1
 var profiled := []
+var hero_id: int
 
 
 func _drive() -> void:
@@ -26,6 +27,7 @@ func _drive() -> void:
 	await _stepping_in_from_gdscript()
 	await _stopping_on_an_error()
 	await _trees()
+	await _remote_inspector()
 	await _repl()
 	await _profiler()
 	EditorInterface.stop_playing_scene()
@@ -84,6 +86,7 @@ func _trees() -> void:
 	await answers('(.call-deferred $Hero "pack")', "Variant")
 	await stopped_at("pack:37")
 	var bag: Dictionary = variables.bag
+	hero_id = bag.owner.object_id
 	check(bag.hand.tint == Color.ORANGE and bag.purse['"coins"'] == 7, "options and maps unfold: %s" % bag)
 	check(bag.price[&"="].contains("fn") and bag.owner is EncodedObjectAsID, "functions and objects show")
 	check(variables.many["499"].name == "arrow" and variables.many["..."][&"="] == "99500 more", "a huge vector is cut short")
@@ -100,15 +103,30 @@ func _trees() -> void:
 	for label: String in ["bag", "hand"]:
 		row.call(label).find_children("*", "Button", false, false)[0].button_pressed = true
 	check(row.call("tint").is_class("EditorPropertyColor"), "it unfolds into Godot's own rows")
-	for folder in OS.get_cmdline_user_args():
-		await settle()
-		screenshot(folder.path_join("debugger.png"))
+	await picture("debugger")
 	code.set_line_as_breakpoint(36, false)
 	await go_on()
 
 
+func _remote_inspector() -> void:
+	debugger.find_children("*", "EditorDebuggerInspector", true, false)[0].emit_signal("object_selected", hero_id)
+	var row := func(way: String) -> EditorProperty:
+		var rows := EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
+		return rows.filter(func(found): return found.get_edited_property() == way).pop_back()
+	await until(func(): return row.call("mood/Charging/power") != null, "the game's node has typed rows")
+	check(row.call("Members/stance/Charging/power") != null, "so have its fields that are no exports")
+	row.call("mood/Charging/power").find_children("*", "EditorSpinSlider", true, false)[0].value = 9.0
+	await answers("(.describe $Hero)", "(Charging :power 9)")
+	row.call("leash").find_children("*", "Button", true, false)[0].button_pressed = true
+	await until(func(): return row.call("leash/held") != null, "a struct unfolds")
+	check(row.call("leash/held").is_class("EditorPropertyObjectID") and row.call("leash/length").read_only, "one with an object is read-only")
+	await picture("remote")
+
+
 func _repl() -> void:
 	await answers("$Hero.lives", "3")
+	await answers("$Hero.stance", "▸ ")
+	await answers("$Hero.plans", "▸ ")
 	await answers("(.armour $Hero 10)", "19")
 	await answers("(def bonus 100)", "bonus : int")
 	await answers("(+ bonus 1)", "101 : int")
@@ -121,15 +139,16 @@ func _repl() -> void:
 	await answers("(defstruct Spot [name : cstr at : (Vec Vector2)])", "Spot")
 	await answers('(Spot "well" [(Vector2 3 4)])', '▸ (Spot :name "well"')
 	var transcript: RichTextLabel = panel().get_child(0)
+	panel().show()
+	await settle()
 	var line := str(transcript.get_parsed_text().count("\n> ") * 2 + 1)
 	for branch: String in [line, line + "/1"]:
 		transcript.meta_clicked.emit(branch)
 	check(transcript.get_parsed_text().contains("0: Vector2(3, 4)"), "an answer unfolds: " + transcript.get_parsed_text())
 	check(FileAccess.get_file_as_string("res://hero.tur").contains("blocked"), "the file is untouched")
-	for folder in OS.get_cmdline_user_args():
-		panel().show()
-		await settle()
-		screenshot(folder.path_join("repl.png"))
+	var bar := transcript.get_v_scroll_bar()
+	await until(func(): return bar.value + bar.page >= bar.max_value - 1, "what unfolds at the end comes into view", 5)
+	await picture("repl")
 
 
 func _profiler() -> void:
@@ -138,6 +157,15 @@ func _profiler() -> void:
 	start.button_pressed = true
 	start.pressed.emit()
 	await until(func(): return "res://hero.tur::24::spin" in profiled, "the profiler lists our functions")
+
+
+func picture(title: String) -> void:
+	for folder in OS.get_cmdline_user_args():
+		debugger.custom_minimum_size.y = 440
+		await settle()
+		code.center_viewport_to_caret()
+		await settle()
+		screenshot(folder.path_join(title + ".png"))
 
 
 func _note_variable(data: Array) -> void:

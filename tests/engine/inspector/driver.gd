@@ -1,7 +1,7 @@
 @tool
 extends "res://addons/driver/editor_driver.gd"
 
-const CASES: Array[String] = ["structs"]
+const CASES: Array[String] = ["structs", "sums", "saving"]
 
 
 func _drive() -> void:
@@ -17,12 +17,3 @@ func _drive() -> void:
 		add_child(hands)
 		await hands.run(EditorInterface.get_edited_scene_root())
 		hands.queue_free()
-	await _empty_clipboard()
-
-
-## Godot keeps what was copied until it has shut down, and then crashes if that holds a resource.
-func _empty_clipboard() -> void:
-	var hands: Node = load("res://hands.gd").new()
-	add_child(hands)
-	await hands.inspect(EditorInterface.get_edited_scene_root())
-	await hands.menu("script", "Copy Value")

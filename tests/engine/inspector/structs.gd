@@ -45,8 +45,20 @@ func _edits() -> void:
 	await changes(chest, "best", choose.bind("best/rarity", "Epic"), best_with({"rarity": 2}), "an enum")
 	await changes(chest, "best", pick_resource.bind("best/icon", glow), best_with({"icon": glow}), "a resource")
 	await changes(chest, "best", slide.bind("best/stats/level", 9), best_with({"stats": {"power": 2.5, "level": 9}}), "a nested field")
+	await changes(chest, "best", _paint.bind(Color.ORANGE), best_with({"tint": Color.ORANGE}), "a colour")
 	await changes(chest, "best", revert.bind("best/count"), best_with({"count": 1}), "reverting a field")
 	await changes(chest, "best", revert.bind("best/stats"), best_with({"stats": SWORD.stats}), "reverting a struct")
+
+
+func _paint(colour: Color) -> void:
+	var swatch: ColorPickerButton = control("best/tint", "ColorPickerButton")
+	await click_on(swatch)
+	swatch.get_picker().color = colour
+	swatch.get_picker().color_changed.emit(colour)
+	equal(chest.best.tint, colour, "the scene shows a colour while it is tried out")
+	await frames()
+	swatch.get_popup().hide()
+	await frames()
 
 
 func _nodes(scene: Node) -> void:

@@ -1,7 +1,8 @@
 //! What a node has from the scenes that it was instantiated from, which is what reverting gives it.
 
-use godot::classes::{Node, PackedScene, ResourceLoader};
+use godot::classes::{FileAccess, Node, PackedScene, ResourceLoader};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 /// The property with one of some names that the outermost such scene stores, and its value.
 pub fn stored(node: &Gd<Node>, names: &[String]) -> Option<(String, Variant)> {
@@ -9,13 +10,31 @@ pub fn stored(node: &Gd<Node>, names: &[String]) -> Option<(String, Variant)> {
     let open = node.is_inside_tree().then(|| node.get_tree().get_edited_scene_root()).flatten();
     owners.iter().rev().find_map(|owner| {
         let file = Some(owner.get_scene_file_path()).filter(|file| !file.is_empty())?;
-        let scene = ResourceLoader::singleton().exists(&file).then(|| try_load(&file).ok())?;
-        let base = |scene: &Gd<PackedScene>| scene.get_state()?.get_node_instance(0);
-        let is_open = Some(owner) == open.as_ref();
+        let file = if Some(owner) == open.as_ref() { base_of_open(owner, &file)? } else { file };
         let path = owner.get_path_to(node).to_string();
-        let mut scenes = std::iter::successors(scene, base).skip(is_open.into());
-        scenes.find_map(|scene| saved(&scene, &path, names))
+        std::iter::successors(scene(&file), base).find_map(|scene| saved(&scene, &path, names))
     })
+}
+
+fn scene(file: &GString) -> Option<Gd<PackedScene>> {
+    ResourceLoader::singleton().exists(file).then(|| try_load(file).ok())?
+}
+
+fn base(scene: &Gd<PackedScene>) -> Option<Gd<PackedScene>> {
+    scene.get_state()?.get_node_instance(0)
+}
+
+/// The file that the open scene inherits. Only reading all of the scene's own file tells, so that is
+/// done once for each save and not at each selection.
+fn base_of_open(root: &Gd<Node>, file: &GString) -> Option<GString> {
+    type Known = ((InstanceId, u64), Option<String>);
+    static KNOWN: Mutex<Option<Known>> = Mutex::new(None);
+    let key = (root.instance_id(), FileAccess::get_modified_time(file));
+    let known = KNOWN.lock().take().filter(|(known, _)| *known == key);
+    let read = || Some(base(&scene(file)?)?.get_path().to_string());
+    let found = known.map_or_else(read, |(_, found)| found);
+    *KNOWN.lock() = Some((key, found.clone()));
+    found.map(|found| found.as_str().into())
 }
 
 fn saved(scene: &Gd<PackedScene>, path: &str, names: &[String]) -> Option<(String, Variant)> {

@@ -15,7 +15,11 @@ pub fn has_script(object: &Gd<Object>) -> bool {
 
 /// An export by its name in Godot's spelling, as the script last compiled.
 pub fn export_of(object: &Gd<Object>, name: &str) -> Option<Property> {
-    TurmericScript::state(&script_of(object)?).describe(|class| {
-        class.properties.iter().find(|found| found.exported && found.name == name).cloned()
-    })
+    field_of(&script_of(object)?.upcast(), name).filter(|field| field.exported)
+}
+
+/// As [`export_of`], for any field of a resource that may be one of our scripts.
+pub fn field_of(script: &Gd<Resource>, name: &str) -> Option<Property> {
+    TurmericScript::state(&script.clone().try_cast().ok()?)
+        .describe(|class| class.properties.iter().find(|found| found.name == name).cloned())
 }

@@ -36,7 +36,7 @@ mod reviews;
 mod state;
 mod stored;
 mod version;
-mod walking;
+pub mod walking;
 
 use std::sync::Once;
 
@@ -50,7 +50,7 @@ use crate::language;
 pub use format::read_file;
 pub use functions::NamedFunction;
 #[cfg(feature = "editor")]
-pub use inspected::{export_of, has_script};
+pub use inspected::{export_of, field_of, has_script};
 pub use instance::{Instance, has_property, hold_owner, written_signal_name};
 pub use loans::{end_loans, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;

@@ -18,10 +18,13 @@ use super::place::{self, Place, Step};
 use super::row::{self, Row, Title};
 use super::widgets::{self, Flanked};
 use super::{dropping, keys};
-use crate::script::parts;
+use crate::script::{parts, walking};
 
 /// The most elements that the Size field makes, so that a slip of a finger cannot hang the editor.
 const LARGEST_SIZE: usize = 100_000;
+
+/// How much of its row the index of a sum takes. Half would leave too little for the variant's name.
+const INDEX_SHARE: f32 = 0.4;
 
 type Entries = Vec<(Variant, Variant)>;
 
@@ -140,6 +143,9 @@ impl Slot {
         let Some(main) = self.rows.get(is_shared as usize) else { return };
         let Flanked { outer, mut before, mut after } = Flanked::new(&main.frame);
         if is_ordered {
+            if main.has_choice() {
+                main.frame.clone().set_name_split_ratio(INDEX_SHARE);
+            }
             before.add_child(&handle(owner, &self.column, position));
         }
         if is_shared {
@@ -147,7 +153,7 @@ impl Slot {
             before.add_child(&self.rows[0].frame);
             // Room for the value's revert arrow, and to right-click its row.
             let mut gap = Control::new_alloc();
-            gap.set_custom_minimum_size(Vector2::new(widgets::scaled(24.0), 0.0));
+            gap.set_custom_minimum_size(Vector2::new(widgets::scaled(28.0), 0.0));
             gap.set_mouse_filter(MouseFilter::IGNORE);
             before.add_child(&gap);
         }
@@ -182,7 +188,7 @@ pub fn edit(owner: &Row, change: impl FnOnce(&Editing, &Place, &mut Entries) -> 
         return editing.refresh_soon();
     }
     let value = match place.part.layout() {
-        Layout::Map(..) => place::dictionary(entries),
+        Layout::Map(..) => walking::dictionary(entries),
         _ => entries.into_iter().map(|(element, _)| element).collect::<VarArray>().to_variant(),
     };
     editing.change(&place.path, value);

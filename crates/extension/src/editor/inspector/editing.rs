@@ -10,8 +10,8 @@ use turmeric_engine_api::{Layout, Property};
 use super::cells::Cells;
 use super::place::{self, Duplicate, Place, Step};
 use super::row::{Row, Title};
-use super::{fitting, reverting, together, widgets};
-use crate::engine::containers::are_equal;
+use super::{fitting, remote, reverting, together, widgets};
+use crate::script::walking::are_equal;
 
 pub struct Editing {
     pub export: Property,
@@ -39,6 +39,9 @@ impl Editing {
         if owner.is_class("Node") {
             // Godot's node picker looks here for the node that paths start from.
             cells.object.set_meta("__base_node_relative", &owner.to_variant());
+        }
+        if remote::is_remote(&owner) && !remote::can_send(&export) {
+            frame.set_read_only(true);
         }
         let connections = frame.get_signal_connection_list("property_changed");
         let listeners: Vec<Callable> = connections
@@ -104,7 +107,9 @@ impl Editing {
     pub fn refresh(self: &Rc<Self>) {
         let stored = self.stored();
         if self.echo.borrow().is_none_or(|echo| echo != stored.hash_u32()) {
-            if self.draft.borrow().is_some() && !are_equal(&stored, &self.whole().value) {
+            if self.draft.borrow().is_some()
+                && !are_equal(&stored, &self.whole().value, &self.export.whole)
+            {
                 self.draft.take();
             }
             self.echo.take();
@@ -146,7 +151,10 @@ impl Editing {
             .unwrap_or_else(|| value.clone());
         let offered = Place { value, ..place.clone() };
         // An export whose default only the game can tell is reverted with null.
-        let reverts = place.revert.as_ref().is_some_and(|revert| are_equal(revert, &offered.value));
+        let reverts = place
+            .revert
+            .as_ref()
+            .is_some_and(|revert| are_equal(revert, &offered.value, &place.part));
         match fitting::flaw(&self.export, &offered).filter(|_| !reverts) {
             Some(flaw) => {
                 widgets::warn(&format!("That value does not fit. {flaw}."));

@@ -8,10 +8,11 @@ use turmeric_engine_api::Layout;
 
 use super::cells::Cell;
 use super::editing::Editing;
-use super::place::{self, Place, Step};
+use super::place::{Place, Step};
 use super::row::{self, Row, Title};
 use super::{fitting, widgets};
 use crate::engine::containers::ask;
+use crate::script::walking;
 
 pub struct Fields {
     column: Gd<VBoxContainer>,
@@ -88,7 +89,7 @@ fn stray(
     remove.set_disabled(editing.frame.is_read_only());
     let path = holder.path.clone();
     widgets::listen(&remove, "pressed", editing, move |editing, _| {
-        let Some(rest) = editing.find(&path).map(|holder| place::copy(&holder.value)) else {
+        let Some(rest) = editing.find(&path).map(|holder| walking::untyped(&holder.value)) else {
             return;
         };
         ask(&rest, "erase", &[&key]);

@@ -1,14 +1,12 @@
 //! Whether a value, stored or pasted, is one of a part's type.
 
 use godot::prelude::*;
-use turmeric_engine_api::{Layout, Leaf, Limit, Property};
+use turmeric_engine_api::{ENGINE_DEPTH, Layout, Leaf, Limit, Property};
 
 use super::place::{self, Place};
-use crate::script::parts;
+use super::remote;
+use crate::script::{parts, walking};
 use crate::values::{Shape, describe};
-
-/// Deeper than any value that the engine can save, so only a container that holds itself gets here.
-const DEEPEST: usize = 100;
 
 /// Why a value does not have the form of its type, whatever its parts are like.
 pub fn misfit(place: &Place) -> Option<String> {
@@ -41,7 +39,9 @@ fn expected(place: &Place) -> String {
 }
 
 fn leaf_misfit(place: &Place, leaf: &Leaf) -> Option<String> {
-    let Some(value) = converted(&place.value, leaf) else { return Some(expected(place)) };
+    let Some(value) = converted(&place.value, leaf) else {
+        return remote::object_id(&place.value).is_none().then(|| expected(place));
+    };
     match leaf.limit? {
         Limit::Narrow { least, greatest } => (!(least..=greatest).contains(&value.try_to().ok()?))
             .then(|| format!("{} holds {least} to {greatest}, not {value}", place.part.title())),
@@ -64,7 +64,7 @@ pub fn flaw(property: &Property, place: &Place) -> Option<String> {
 
 fn own_flaw(place: &Place) -> Option<String> {
     match place.part.layout() {
-        _ if place.path.len() > DEEPEST => Some("the value is nested too deeply".into()),
+        _ if place.path.len() > ENGINE_DEPTH => Some("the value is nested too deeply".into()),
         Layout::Struct(members) => {
             let title = place.part.title();
             let stray =
@@ -77,7 +77,7 @@ fn own_flaw(place: &Place) -> Option<String> {
             stray.or_else(|| Some(format!("the field `{}` is missing", missing?.name)))
         }
         Layout::Set(_) => {
-            let distinct = place::dictionary(place::entries(&place.value));
+            let distinct = walking::dictionary(place::entries(&place.value));
             (place::entries(&distinct).len() < place.len()).then(|| "an element comes twice".into())
         }
         _ => None,

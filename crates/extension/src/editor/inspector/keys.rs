@@ -6,14 +6,14 @@ use turmeric_engine_api::{Layout, Leaf, Limit, Part, Property};
 
 use super::place;
 use crate::engine::variant::{self, get_keyed, set_keyed};
-use crate::script::parts;
+use crate::script::{parts, walking};
 
 /// `None` if every key that could be made up is taken.
 pub fn fresh(property: &Property, key: &Part, collection: &Variant) -> Option<Variant> {
     let taken = place::entries(collection);
     // One more than could all be taken, and another in case the default comes twice.
     let candidates = (0..taken.len() + 2).map_while(|n| nth(property, key, n));
-    let taken = place::dictionary(taken);
+    let taken = walking::dictionary(taken);
     candidates.into_iter().find(|key| get_keyed(&taken, key).is_none())
 }
 

@@ -14,6 +14,7 @@ mod keys;
 mod pager;
 mod place;
 mod property;
+mod remote;
 mod reverting;
 mod row;
 mod summary;
@@ -61,8 +62,7 @@ struct TurmericRows {
 impl IEditorInspectorPlugin for TurmericRows {
     fn can_handle(&self, object: Option<Gd<Object>>) -> bool {
         object.is_some_and(|object| {
-            object.is_class(variables::HOLDER)
-                || edited(&object).first().is_some_and(script::has_script)
+            remote::is_remote(&object) || edited(&object).first().is_some_and(script::has_script)
         })
     }
 
@@ -71,15 +71,18 @@ impl IEditorInspectorPlugin for TurmericRows {
         object: Option<Gd<Object>>,
         _type: VariantType,
         name: GString,
-        _hint: PropertyHint,
+        hint: PropertyHint,
         _hint_string: GString,
         _usage: PropertyUsageFlags,
         _wide: bool,
     ) -> bool {
         let Some(object) = object else { return false };
-        let editor = match object.is_class(variables::HOLDER) {
-            true => variables::editor(&object, &name),
-            false => own_export(&object, &name.to_string()).map(property::editor),
+        let editor = match remote::is_remote(&object) {
+            // A value that has no data, as when it holds itself, arrives as an object.
+            true if hint == PropertyHint::OBJECT_ID => None,
+            true => variables::editor(&object, &name)
+                .or_else(|| property::editor(remote::field(&object, &name.to_string())?)),
+            false => common_export(&object, &name.to_string()).and_then(property::editor),
         };
         editor.inspect(|editor| self.base_mut().add_property_editor(&name, editor)).is_some()
     }
@@ -90,10 +93,10 @@ fn edited(object: &Gd<Object>) -> Vec<Gd<Object>> {
     together::nodes(object).unwrap_or_else(|| vec![object.clone()])
 }
 
-/// An export for which Godot has no fitting editor.
-fn own_export(object: &Gd<Object>, name: &str) -> Option<Property> {
+/// An export that has one type in all that is edited.
+fn common_export(object: &Gd<Object>, name: &str) -> Option<Property> {
     let mut exports = edited(object).into_iter().map(|object| script::export_of(&object, name));
     let first = exports.next()??;
     let is_common = exports.all(|other| other.is_some_and(|other| other.whole == first.whole));
-    (is_common && place::leaf_of(&first.whole).is_none()).then_some(first)
+    is_common.then_some(first)
 }

@@ -6,6 +6,7 @@ use turmeric_engine_api::{EngineType, Layout, Leaf, Member, Part, Property};
 use crate::engine::containers::{self, ask};
 use crate::engine::variant::{self, get_keyed, set_keyed};
 use crate::script::parts;
+use crate::script::walking::{self, dictionary};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -120,7 +121,8 @@ impl Place {
     /// This value with one part replaced. All else stays as it is, whether it fits or not.
     pub fn with(&self, step: Step, new: Variant) -> Result<Variant, Duplicate> {
         let put = |key: Variant| {
-            let mut copy = copy(&self.value);
+            // The element type that it was stored with may be out of date.
+            let mut copy = walking::untyped(&self.value);
             set_keyed(&mut copy, &key, &new);
             copy
         };
@@ -180,7 +182,7 @@ impl Place {
             theirs.is_some_and(|theirs| part.is_rearranged(property, &theirs))
         };
         match self.part.layout() {
-            _ if containers::are_equal(&self.value, other) => true,
+            _ if walking::are_equal(&self.value, other, &self.part) => true,
             _ if self.value.get_type() != other.get_type() => false,
             _ if self.len() != containers::length(other) as usize => false,
             Layout::Leaf(_) => false,
@@ -265,29 +267,6 @@ pub fn position(collection: &Variant, key: &Variant) -> Option<usize> {
 
 /// A dictionary's entries, or an array's elements, each beside null.
 pub fn entries(value: &Variant) -> Vec<(Variant, Variant)> {
-    let mut entries = vec![];
-    variant::iterate(value, |key| {
-        let held = entry(value, &key).unwrap_or_default();
-        entries.push((key, held));
-        true
-    });
-    entries
-}
-
-pub fn dictionary(entries: impl IntoIterator<Item = (Variant, Variant)>) -> Variant {
-    let mut dictionary = VarDictionary::new().to_variant();
-    for (key, value) in entries {
-        set_keyed(&mut dictionary, &key, &value);
-    }
-    dictionary
-}
-
-/// A shallow copy with no element type, since the one that it was stored with may be out of date.
-pub fn copy(container: &Variant) -> Variant {
-    let (copy, fill) = match is_dictionary(container) {
-        true => (VarDictionary::new().to_variant(), "merge"),
-        false => (VarArray::new().to_variant(), "append_array"),
-    };
-    ask(&copy, fill, &[container]);
-    copy
+    let with_held = |key: Variant| (key.clone(), entry(value, &key).unwrap_or_default());
+    walking::elements(value).into_iter().map(with_held).collect()
 }

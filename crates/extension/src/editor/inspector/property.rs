@@ -7,9 +7,13 @@ use godot::prelude::*;
 use turmeric_engine_api::Property;
 
 use super::editing::Editing;
+use super::place;
 
-pub fn editor(export: Property) -> Gd<EditorProperty> {
-    Gd::from_init_fn(|base| TurmericProperty { export, editing: None, base }).upcast()
+/// `None` if Godot has a fitting editor.
+pub fn editor(export: Property) -> Option<Gd<EditorProperty>> {
+    let is_needed = place::leaf_of(&export.whole).is_none();
+    let make = |base| TurmericProperty { export, editing: None, base };
+    is_needed.then(|| Gd::from_init_fn(make).upcast())
 }
 
 #[derive(GodotClass)]

@@ -8,6 +8,7 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::control::SizeFlags;
 use godot::classes::node::AutoTranslateMode;
+use godot::classes::text_server::OverrunBehavior;
 use godot::classes::{Button, CheckBox, EditorProperty, HBoxContainer, OptionButton};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
@@ -19,7 +20,7 @@ use super::editing::Editing;
 use super::fields::Fields;
 use super::place::{self, Place, Step};
 use super::widgets::{self, Drawer};
-use super::{dropping, fitting, summary};
+use super::{dropping, fitting, remote, summary};
 use crate::script::parts;
 
 /// What stands before a row's editor.
@@ -41,12 +42,15 @@ struct Look {
     part: PartId,
     fits: bool,
     is_read_only: bool,
+    /// Whether it is an object in the running game.
+    is_remote: bool,
 }
 
 impl Look {
     fn of(editing: &Editing, place: &Place) -> Self {
         let fits = fitting::misfit(place).is_none();
-        Self { part: place.part.id(), fits, is_read_only: editing.frame.is_read_only() }
+        let is_remote = remote::object_id(&place.value).is_some();
+        Self { part: place.part.id(), fits, is_read_only: editing.frame.is_read_only(), is_remote }
     }
 }
 
@@ -127,6 +131,10 @@ impl Row {
         let leaf = place::leaf_of(&place.part).filter(|_| look.fits);
         let mut frame = match (&leaf, title) {
             (_, Title::Whole) => editing.frame.clone(),
+            (Some(_), _) if look.is_remote => {
+                let hint = PropertyHint::OBJECT_ID.ord() as u32;
+                widgets::editor(&editing.cells, VariantType::INT, hint, "")
+            }
             (Some(leaf), _) => {
                 let kind = VariantType::from_ord(leaf.ty.variant_type() as i32);
                 widgets::editor(&editing.cells, kind, leaf.hint, &leaf.hint_string)
@@ -191,6 +199,10 @@ impl Row {
         self.look == Look::of(editing, place)
     }
 
+    pub fn has_choice(&self) -> bool {
+        self.header.borrow().choice.is_some()
+    }
+
     pub fn is_read_only(&self) -> bool {
         self.look.is_read_only
     }
@@ -211,8 +223,8 @@ impl Row {
         let preview = move |value: &Variant| {
             weak.upgrade().inspect(|editing| editing.preview(&path, value));
         };
-        let converted =
-            place::leaf_of(&place.part).and_then(|leaf| fitting::converted(&place.value, &leaf));
+        let converted = remote::object_id(&place.value)
+            .or_else(|| fitting::converted(&place.value, &place::leaf_of(&place.part)?));
         let cell = Cell {
             value: converted.filter(|_| misfit.is_none()).unwrap_or_else(|| place.value.clone()),
             revert: place.revert.clone().filter(|_| !matches!(title, Title::None)),
@@ -259,7 +271,9 @@ impl Row {
         let mut button = if matches!(shown.layout(), Layout::Sum(_)) {
             line.add_child(&*header.choice.insert(self.make_choice(&shown)));
             frame.add_focusable(header.choice.as_ref());
-            widgets::icon_button("GuiTreeArrowDown", "Fold or unfold the fields")
+            let mut button = widgets::icon_button("CollapseTree", "Fold or unfold the fields");
+            button.set_flat(true);
+            button
         } else {
             widgets::fold_button()
         };
@@ -294,14 +308,18 @@ impl Row {
         let mut choice = OptionButton::new_alloc();
         choice.set_flat(true);
         choice.set_clip_text(true);
+        choice.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
         choice.set_fit_to_longest_item(false);
         choice.set_h_size_flags(SizeFlags::EXPAND_FILL);
         choice.set_theme_type_variation("EditorInspectorButton");
         choice.set_auto_translate_mode(AutoTranslateMode::DISABLED);
         choice.set_disabled(self.is_read_only());
         if let Layout::Sum(cases) = sum.layout() {
+            // The variants of a union are types, whose names are not to be respelled.
+            let is_union = cases.iter().any(|case| case.known_by.is_some());
             for (index, case) in (0..).zip(cases) {
-                choice.add_item(&widgets::label_of(&case.name));
+                let name = case.name.to_string();
+                choice.add_item(&if is_union { name } else { widgets::label_of(&name) });
                 choice.set_item_tooltip(index, &case.doc);
             }
         }
@@ -366,8 +384,9 @@ impl Row {
         button.set_visible(has_parts);
         button.set_pressed_no_signal(is_unfolded);
         if header.choice.is_some() {
-            let arrow = if is_unfolded { "GuiTreeArrowDown" } else { "GuiTreeArrowRight" };
-            button.set_button_icon(widgets::icon(arrow).as_ref());
+            // A plain arrow would look like a second drop-down.
+            let icon = if is_unfolded { "CollapseTree" } else { "ExpandTree" };
+            button.set_button_icon(widgets::icon(icon).as_ref());
         } else {
             let text = parted.as_ref().map_or("Some".into(), |listed| summary::of(editing, listed));
             button.set_text(&text);

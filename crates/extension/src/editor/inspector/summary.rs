@@ -13,10 +13,10 @@ pub fn of(editing: &Editing, place: &Place) -> String {
     };
     let (title, parts) = (name(&place.part), || place.parts(&editing.export));
     match place.part.layout() {
-        Layout::List(element) | Layout::Set(element) => {
-            format!("{title} of {} ({})", name(&place.part.at(*element)), place.len())
-        }
-        Layout::Map(..) => format!("{title} ({})", place.len()),
+        // The size comes first, as a narrow inspector clips the end.
+        Layout::List(element) => format!("{} × {}", place.len(), name(&place.part.at(*element))),
+        Layout::Set(_) => format!("Set ({})", place.len()),
+        Layout::Map(..) => format!("Map ({})", place.len()),
         Layout::Tuple(_) => {
             let written: Vec<_> = parts().map(|part| widgets::written(&part.value)).collect();
             written.join(", ")

@@ -3,18 +3,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use godot::classes::{EditorProperty, EncodedObjectAsId, IEditorProperty, VBoxContainer};
+use godot::classes::{EditorProperty, IEditorProperty, VBoxContainer};
 use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
 use super::cells::{Cell, Cells};
 use super::pager::Pager;
+use super::remote;
 use super::widgets::{self, Drawer};
 use crate::debugger::tree::Branch;
-
-/// The class of the object whose properties are the variables.
-pub const HOLDER: &str = "EditorDebuggerRemoteObjects";
 
 pub fn editor(holder: &Gd<Object>, name: &GString) -> Option<Gd<EditorProperty>> {
     Branch::of(&holder.get(&StringName::from(name)))?;
@@ -38,7 +36,7 @@ impl IEditorProperty for TurmericVariable {
             && let Some(branch) = Branch::of(&holder.get(&name))
         {
             let cells = Rc::new(Cells::of(&holder, &name.to_string()));
-            self.top = Some(BranchRow::new(&frame, &frame, cells, name.to_string(), branch));
+            self.top = Some(BranchRow::new(&frame, &frame, cells, (name.to_string(), 0), branch));
         }
     }
 }
@@ -49,6 +47,7 @@ struct BranchRow {
     top: Gd<EditorProperty>,
     cells: Rc<Cells>,
     name: String,
+    depth: usize,
     branch: Branch,
     body: RefCell<Option<(Drawer, Vec<Rc<BranchRow>>)>>,
 }
@@ -58,7 +57,7 @@ impl BranchRow {
         frame: &Gd<EditorProperty>,
         top: &Gd<EditorProperty>,
         cells: Rc<Cells>,
-        name: String,
+        (name, depth): (String, usize),
         branch: Branch,
     ) -> Rc<Self> {
         let (mut frame, mut button) = (frame.clone(), widgets::fold_button());
@@ -75,7 +74,15 @@ impl BranchRow {
             button.set_button_icon(arrow(is_unfolded).as_ref());
         }
         frame.add_child(&button);
-        let row = Rc::new(Self { frame, top: top.clone(), cells, name, branch, body: None.into() });
+        let row = Rc::new(Self {
+            frame,
+            top: top.clone(),
+            cells,
+            name,
+            depth,
+            branch,
+            body: None.into(),
+        });
         let toggled = button.clone();
         widgets::listen(&button, "toggled", &row, move |row, arguments| {
             let is_unfolded = arguments[0].booleanize();
@@ -94,7 +101,7 @@ impl BranchRow {
         if self.branch.parts.is_empty() || self.cells.get().is_unfolded(&self.name) != Some(true) {
             return;
         }
-        let mut drawer = Drawer::open(&self.frame, 0);
+        let mut drawer = Drawer::open(&self.frame, self.depth);
         let mut pager = Pager::new(self, |row, page| {
             row.cells.get().turn_to(&row.name, page);
             row.show();
@@ -115,10 +122,9 @@ impl BranchRow {
         value: &Variant,
     ) -> Option<Rc<Self>> {
         let (name, branch) = (format!("{}/{label}", self.name), Branch::of(value));
-        // An object is in the game, so only its id arrives.
-        let id = value.try_to::<Gd<EncodedObjectAsId>>().ok().map(|id| id.get_object_id() as i64);
-        let value = id.map_or_else(|| value.clone(), |id| id.to_variant());
+        let id = remote::object_id(value);
         let hint = if id.is_some() { PropertyHint::OBJECT_ID } else { PropertyHint::NONE };
+        let value = id.unwrap_or_else(|| value.clone());
         let mut frame = match branch {
             Some(_) => EditorProperty::new_alloc(),
             None => widgets::editor(&self.cells, value.get_type(), hint.ord() as u32, ""),
@@ -131,6 +137,6 @@ impl BranchRow {
         widgets::forward(&frame, &self.top, "object_id_selected");
         column.add_child(&frame);
         frame.update_property();
-        Some(Self::new(&frame, &self.top, self.cells.clone(), name, branch?))
+        Some(Self::new(&frame, &self.top, self.cells.clone(), (name, self.depth + 1), branch?))
     }
 }

@@ -169,7 +169,8 @@ impl Drawer {
         panel.add_child(&column);
         frame.add_child(&panel);
         frame.set_bottom_editor(&panel);
-        let head = head(&frame, &panel, tinted("property_bg"));
+        // The dim label of a read-only row could not be read on the tint.
+        let head = head(&frame, &panel, tinted("property_bg").filter(|_| !frame.is_read_only()));
         Self { frame, head, panel, column }
     }
 
