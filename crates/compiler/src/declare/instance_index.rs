@@ -62,7 +62,8 @@ impl Checker<'_> {
             kind => (None, matches!(kind, TyKind::Infer(_) | TyKind::Apply(..) | TyKind::Error)),
         };
         let mut listed: Vec<Listed> = vec![];
-        for module in self.read_instances(key) {
+        let home = named.and_then(|id| self.world.data_def(id)).map(|def| self.world[def].module);
+        for module in self.read_instances(key, home) {
             let lists = &self.shelf(key, module).by_type;
             if fits_all {
                 listed.extend(lists.values().flatten());
@@ -78,14 +79,16 @@ impl Checker<'_> {
     }
 
     /// Reads the heads of the instances under a key that the current module can see, and gives
-    /// the modules that have them.
-    fn read_instances(&mut self, key: Name) -> Vec<ModuleId> {
+    /// the modules that have them. Those in a type's `home` go wherever its values do, as into
+    /// code that the compiler writes for a value that it is handed.
+    fn read_instances(&mut self, key: Name, home: Option<ModuleId>) -> Vec<ModuleId> {
         let own = self.body.module;
         let shelves = self.world.instances.get(&key).into_iter().flat_map(|shelves| shelves.keys());
         let mut modules: Vec<ModuleId> = shelves.copied().collect();
         if modules.iter().any(|module| ![ModuleId::LIBRARY, own].contains(module)) {
             let closure = self.world.closure(own);
-            modules.retain(|module| *module == ModuleId::LIBRARY || closure.contains(module));
+            let is_known = |module| module == ModuleId::LIBRARY || Some(module) == home;
+            modules.retain(|module| is_known(*module) || closure.contains(module));
         }
         for &module in &modules {
             while let Some(listed) = self.shelf(key, module).unread.pop() {

@@ -90,7 +90,9 @@ impl Checker<'_> {
         let made = self.make_function(self.body.module, name, span, |ck| {
             let general = ck.signature(method).ok_or_else(|| already_reported(span))?;
             let signature = general.map_types(|part| ck.types.substitute(part, args));
-            ck.as_seen_from(ModuleId::LIBRARY, |ck| {
+            // A conversion needs the script's instances, such as those of a set's elements.
+            let is_template = way.is_none() && source.is_none();
+            ck.as_seen_from(if is_template { ModuleId::LIBRARY } else { ck.body.module }, |ck| {
                 let params: Vec<_> = signature
                     .params
                     .iter()
