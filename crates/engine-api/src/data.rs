@@ -25,12 +25,19 @@ pub fn data_type(schema: &Schema, part: Part, mode: Mode) -> EngineType {
             Element::Variant => EngineType::Builtin(VariantType::Array),
             element => EngineType::TypedArray(element),
         },
-        Node::Map { key, value, .. } => match (element(key), element(value)) {
-            (Element::Variant, Element::Variant) => EngineType::Builtin(VariantType::Dictionary),
-            (key, value) => EngineType::TypedDictionary(key, value),
-        },
+        Node::Map { key, value, .. } => map_type(element(key), element(value)),
         ref node if mode.shares() => leaf_type(node).unwrap_or_else(|| element(part).into()),
         _ => element(part).into(),
+    }
+}
+
+/// The dictionary that stands for a map. Its keys are not typed as objects, since a typed dictionary
+/// would refuse one that has been freed.
+pub(crate) fn map_type(key: Element, value: Element) -> EngineType {
+    match (key, value) {
+        (Element::Object(_), value) => map_type(Element::Variant, value),
+        (Element::Variant, Element::Variant) => EngineType::Builtin(VariantType::Dictionary),
+        (key, value) => EngineType::TypedDictionary(key, value),
     }
 }
 

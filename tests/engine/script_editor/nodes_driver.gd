@@ -39,6 +39,10 @@ func _drive() -> void:
 
 	edit(ROUTE, ":tool false", ":tool true")
 	_check_stops("Tavern", "as a tool")
+	node("Route").set("goals", [])
+	EditorInterface.save_scene_as(SCENE, false)
+	check("goals/value = []" in FileAccess.get_file_as_string(SCENE), "an export that has had nodes keeps its name")
+	node("Route").set("goals", ["Rest", {"Visit": node("Route").get("first")}])
 	_rename(node("Tavern"), "Hall")
 	await _reopen()
 	_check_stops("Hall", "renamed as a tool")

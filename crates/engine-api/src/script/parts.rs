@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use crate::data::map_type;
 use crate::{Constant, Element, EngineType, Name, VariantType};
 
 /// How deep the engine compares, duplicates and writes containers.
@@ -159,12 +160,7 @@ impl Part {
                 Element::Variant => EngineType::Builtin(VariantType::Array),
                 element => EngineType::TypedArray(element),
             },
-            Layout::Map(key, value) => match [key, value].map(|id| self.as_element(id)) {
-                [Element::Variant, Element::Variant] => {
-                    EngineType::Builtin(VariantType::Dictionary)
-                }
-                [key, value] => EngineType::TypedDictionary(key, value),
-            },
+            Layout::Map(key, value) => map_type(self.as_element(key), self.as_element(value)),
             _ => self.as_element(self.id).into(),
         }
     }

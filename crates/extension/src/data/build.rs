@@ -58,13 +58,7 @@ impl Builder for Variants {
 
     fn list(&mut self, part: Option<(Part, &Node)>, items: Vec<Variant>) -> Variant {
         let array = part.map_or_else(|| variant::empty(VariantType::Array), |it| self.empty(it.0));
-        // A typed array refuses a freed object, and its place must stay.
-        let is_freed =
-            |item: &Variant| variant::has_type(item, VariantType::Object) && !item.booleanize();
-        filled(
-            array,
-            items.into_iter().map(|item| if is_freed(&item) { variant::nil() } else { item }),
-        )
+        filled(array, items.into_iter().map(unless_freed))
     }
 
     fn map(
@@ -72,7 +66,8 @@ impl Builder for Variants {
         part: (Part, &Node),
         entries: Vec<(Variant, Variant)>,
     ) -> Result<Variant, Flaw> {
-        filled_dictionary(self.empty(part.0), entries)
+        let entries = entries.into_iter().map(|(key, value)| (key, unless_freed(value)));
+        filled_dictionary(self.empty(part.0), entries.collect())
     }
 
     fn needs_wrapping(&mut self, node: &Node, value: &Variant) -> bool {
@@ -96,4 +91,10 @@ impl Builder for Variants {
     fn describe_key(&mut self, key: &Variant) -> String {
         data_of(key.clone()).describe_key()
     }
+}
+
+/// A typed container refuses a freed object, and its place must stay.
+fn unless_freed(value: Variant) -> Variant {
+    let is_freed = variant::has_type(&value, VariantType::Object) && !value.booleanize();
+    if is_freed { variant::nil() } else { value }
 }

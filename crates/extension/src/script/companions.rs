@@ -18,9 +18,10 @@ use godot::register::info::PropertyUsageFlags as Usage;
 use parking_lot::Mutex;
 
 use super::describe::PropertyInfo;
+use super::instance::Instance;
 use super::nested_nodes::{nodes_in, paths_in, with_marks, with_nodes};
 use super::node_containers::NodeContainer;
-use super::{inherited, walking};
+use super::{inherited, placeholder, walking};
 use crate::engine::object::Live;
 use crate::engine::{Shared, containers};
 use crate::values::Shape;
@@ -59,6 +60,21 @@ pub struct Marked(Mutex<Vec<(String, Option<Shared<Variant>>)>>);
 impl Marked {
     pub fn has(&self, export: &str) -> bool {
         self.0.lock().iter().any(|(name, _)| name == export)
+    }
+
+    /// Works on those of an object's instance or placeholder.
+    pub fn of<T>(owner: InstanceId, work: impl Fn(&Self) -> T) -> Option<T> {
+        let in_instance =
+            || Instance::with(Live::find(owner.to_i64() as u64)?, |it| work(&it.marked));
+        placeholder::of(owner).map(|found| work(&found.marked)).or_else(in_instance)
+    }
+
+    pub fn take(&self) -> Self {
+        Self(Mutex::new(std::mem::take(&mut self.0.lock())))
+    }
+
+    pub fn swap(&self, other: &Self) {
+        std::mem::swap(&mut *self.0.lock(), &mut *other.0.lock());
     }
 
     /// Gives the value that was waiting.

@@ -37,10 +37,13 @@ pub fn stands_in_for(object: Live) -> bool {
     COUNT.load(Ordering::Relaxed) > 0 && ALL.lock().contains_key(&object.id())
 }
 
+pub fn of(owner: InstanceId) -> Option<Arc<Placeholder>> {
+    ALL.lock().get(&(owner.to_i64() as u64)).cloned()
+}
+
 /// Whether an object has a placeholder in which nothing has been chosen for a property.
 pub fn lacks_choice(owner: InstanceId, name: &StringName) -> bool {
-    let placeholder = ALL.lock().get(&(owner.to_i64() as u64)).cloned();
-    placeholder.is_some_and(|found| found.choice(&name.to_string()).chosen().is_none())
+    of(owner).is_some_and(|found| found.choice(&name.to_string()).chosen().is_none())
 }
 
 /// The placeholders of one script.
@@ -87,7 +90,7 @@ pub struct Placeholder {
     pub state: Arc<ScriptState>,
     /// By name in Godot's spelling, in the order given. The lock is never held while the engine runs.
     choices: Mutex<Vec<(String, Shared<Choice>)>>,
-    marked: Marked,
+    pub marked: Marked,
 }
 
 pub fn create(script: &Gd<TurmericScript>, owner: &Gd<Object>) -> *mut c_void {

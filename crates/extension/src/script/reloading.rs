@@ -9,6 +9,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
 
+use super::companions::Marked;
 use super::state::{self, Identity, ScriptState};
 use super::version::Version;
 use super::{TurmericScript, construct, instance, placeholder};
@@ -328,8 +329,10 @@ impl Values {
         else {
             return;
         };
+        let marked = Marked::of(self.owner, Marked::take).unwrap_or_default();
         construct::attach(&owner, &Variant::nil(), init);
         construct::attach(&owner, &script.to_variant(), init);
+        Marked::of(self.owner, |new| new.swap(&marked));
         for (name, value) in &self.values {
             variant::set_named(&mut owner, name, value);
         }

@@ -21,8 +21,22 @@ func run() -> void:
 	var copy: Node = adopt(patrol.duplicate())
 	equal([copy.gate.guard, copy.posts[1].guard], [self, copy.get_child(1)])
 
+	_with_freed_nodes()
 	_in_another_scene()
 	_in_a_resource()
+
+
+func _with_freed_nodes() -> void:
+	var patrol := _patrol()
+	patrol.order = "Wait"
+	patrol.get_node("Al").free()
+	equal([patrol.named, patrol.beats.size()], [{"chief": null}, 2])
+	patrol.gate.rounds = 3
+	for file: String in ["freed.tscn", "freed.scn"]:
+		var loaded := _saved(patrol, file)
+		var bo := loaded.get_node("Bo")
+		check(loaded.gate.guard == null and loaded.beats[bo][0] == null, "a freed node was kept")
+		equal([loaded.gate.rounds, loaded.posts[1].guard, loaded.beats[bo][1]], [3, bo, bo])
 
 
 func _in_another_scene() -> void:
