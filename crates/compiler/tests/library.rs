@@ -150,7 +150,8 @@ fn function(name: &Form, header: &[Form]) -> Option<String> {
     let (mut needs, mut classes) = (vec![], vec![]);
     for part in generics.iter().copied().flatten() {
         match part.as_symbol().map(|name| name.as_str().strip_prefix('^')) {
-            Some(Some(class)) => classes.push(class),
+            // A starred class is the library's own, which a script never has to ask for.
+            Some(Some(class)) => classes.extend((!class.ends_with('*')).then_some(class)),
             Some(None) => {
                 needs.extend(classes.drain(..).map(|class| format!("`({class} {part})`")))
             }

@@ -17,13 +17,13 @@ impl Checker<'_> {
     /// Whether this is one of the two classes whose instances the compiler supplies.
     pub(crate) fn is_data_class(&self, class: DefId) -> bool {
         let class = &self.world[class];
-        class.module == ModuleId::LIBRARY && matches!(class.name.as_str(), "Storable" | "Taped*")
+        class.module == ModuleId::LIBRARY && matches!(class.name.as_str(), "Storable*" | "Taped*")
     }
 
     /// Reports a type that a script is about to store, if it cannot be. A type variable passes, and
     /// is looked at once it has been specialised.
     pub(crate) fn require_storable(&mut self, class: DefId, ty: Ty, span: Span) {
-        if self.world[class].name == "Storable"
+        if self.world[class].name == "Storable*"
             && let Err(cause) = self.check_storable(ty)
         {
             self.report(unstorable(cause, span));
@@ -35,7 +35,7 @@ impl Checker<'_> {
         let is_generic = self.world[def].module == ModuleId::LIBRARY && !types.is_empty();
         let signature = is_generic.then(|| self.signature(def)).flatten();
         for constraint in signature.iter().flat_map(|it| &it.constraints) {
-            let is_storable = self.world[constraint.class].name == "Storable";
+            let is_storable = self.world[constraint.class].name == "Storable*";
             if is_storable && self.world[def].kind != DefKind::Method {
                 let ty = self.types.substitute(constraint.args[0], types);
                 self.check_storable(ty).map_err(|cause| unstorable(cause, call))?;
