@@ -85,9 +85,13 @@ func _vectors() -> void:
 	await press("grid/0", "Add Element")
 	await changes(chest, "grid", slide.bind("grid/0/0", 7), [[7]], "a vector in a vector")
 
+	await unfold("textures")
 	await changes(chest, "textures", drop.bind("textures", {"type": "files", "files": ["res://glow.tres"]}), [glow], "dropping a file")
 	await drop("textures", {"type": "files", "files": ["res://main.tscn"]})
 	equal(chest.textures, [glow], "a file of another class is not taken")
+	await changes(chest, "textures", slide.bind("textures", 0), [], "shortening")
+	await press("textures", "Add Element")
+	await changes(chest, "textures", pick_resource.bind("textures/0", glow), [glow], "a new element has a picker")
 
 
 func _pages() -> void:
