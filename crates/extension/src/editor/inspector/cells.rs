@@ -21,9 +21,11 @@ pub struct TurmericCells {
 pub struct Cell {
     pub value: Variant,
     pub revert: Option<Variant>,
-    /// Hears of a value that an editor only tries out, as a colour picker does while it is open.
-    pub preview: Option<Rc<dyn Fn(&Variant)>>,
+    pub preview: Option<Preview>,
 }
+
+/// Hears of a value that an editor only tries out, as a colour picker does while it is open.
+type Preview = Rc<dyn Fn(&Variant)>;
 
 #[godot_api]
 impl IRefCounted for TurmericCells {
