@@ -9,7 +9,8 @@ use godot_harness::Project;
 #[test]
 fn values_are_edited_undone_reverted_pasted_saved_and_opened_again() -> Result<()> {
     let project = Project::copy("tests/engine/inspector")?;
-    let editor = project.editor("res://driver.gd")?.windowed();
+    // Controls are laid out and take input without being drawn, which is slow on a virtual display.
+    let editor = project.editor("res://driver.gd")?.windowed().args(["--disable-render-loop"]);
     // The driver leaves the help cache that an editor with a window needs to start safely.
     project.import()?;
     editor.expect("`best.count` expected int").user_args(env::var_os("SCREENSHOTS")).run()?;

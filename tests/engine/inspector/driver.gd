@@ -5,8 +5,6 @@ const CASES: Array[String] = ["structs", "sums", "saving"]
 
 
 func _drive() -> void:
-	# Controls are laid out and take input without being drawn, which is slow on a virtual display.
-	RenderingServer.render_loop_enabled = false
 	var settings := EditorInterface.get_editor_settings()
 	for pace: String in ["low_processor_mode_sleep_usec", "unfocused_low_processor_mode_sleep_usec"]:
 		settings.set_setting("interface/editor/" + pace, 1000)

@@ -19,11 +19,13 @@ pub fn default_of(property: &Property, part: &Part) -> Variant {
 }
 
 /// As [`default_of`], for one variant of a sum.
+#[cfg(feature = "editor")]
 pub fn default_of_case(property: &Property, sum: &Part, case: &Case) -> Variant {
     join_case(case, case.payload.map(|payload| default_of(property, &sum.at(payload))))
 }
 
 /// As [`default_of`], for one field of a struct or place in a tuple.
+#[cfg(feature = "editor")]
 pub fn default_of_member(property: &Property, holder: &Part, member: &Member) -> Variant {
     declared_default(property, member)
         .unwrap_or_else(|| default_of(property, &holder.at(member.part)))
