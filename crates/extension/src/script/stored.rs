@@ -296,7 +296,8 @@ impl Fitter<'_> {
         if given.iter().flatten().count() != containers::length(&entries) as usize {
             for key in elements(&entries) {
                 match member_named(members, &key) {
-                    Some(at) if parts::text(&key).is_some_and(|it| members[at].name == &*it) => {}
+                    Some(at)
+                        if parts::text(&key).is_some_and(|it| members[at].name == it.as_str()) => {}
                     Some(at) if given[at].is_none() => given[at] = entry(&entries, &key),
                     _ => strays.push(key),
                 }
@@ -337,8 +338,9 @@ impl Fitter<'_> {
 /// The field that a key names, by its name or a former one, with dashes or without.
 fn member_named(members: &[Member], key: &Variant) -> Option<usize> {
     let name = parts::text(key)?.replace('-', "_");
-    let was_named = |member: &Member| member.former_names.iter().any(|former| *former == &*name);
-    let present = members.iter().position(|member| member.name == &*name);
+    let was_named =
+        |member: &Member| member.former_names.iter().any(|former| *former == name.as_str());
+    let present = members.iter().position(|member| member.name == name.as_str());
     present.or_else(|| members.iter().position(was_named))
 }
 
