@@ -15,6 +15,9 @@ use tempfile::NamedTempFile;
 /// What is added to a file's name to name its previous version.
 pub const BACKUP_SUFFIX: &str = ".bak";
 
+/// Likewise for a version that did not load when it was replaced.
+pub const UNREAD_SUFFIX: &str = ".unread";
+
 /// The leading dot hides drafts from the editor's scan.
 const DRAFT_PREFIX: &str = ".unfinished-save-";
 
@@ -39,21 +42,21 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     Draft::write(path, bytes, None)?.publish()
 }
 
-/// As [`write`], and keeps the previous content under the name with [`BACKUP_SUFFIX`].
-pub fn write_with_backup(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+/// As [`write`], and keeps the previous content under the name with a suffix.
+pub fn write_with_backup(path: &Path, bytes: &[u8], suffix: &str) -> Result<(), WriteError> {
     // The new content is written first, so that a refused save does not cost the older backup.
     let draft = Draft::write(path, bytes, None)?;
-    back_up(path).map_err(WriteError::Backup)?;
+    back_up(path, suffix).map_err(WriteError::Backup)?;
     draft.publish()
 }
 
-fn back_up(path: &Path) -> io::Result<()> {
+fn back_up(path: &Path, suffix: &str) -> io::Result<()> {
     let previous = match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         opened => opened?,
     };
     let mut backup = path.as_os_str().to_owned();
-    backup.push(BACKUP_SUFFIX);
+    backup.push(suffix);
     Draft::write(backup.as_ref(), &previous, Some(&previous))
         .and_then(Draft::publish)
         .map_err(io::Error::other)
@@ -81,6 +84,9 @@ impl Draft {
         let target = follow_links(&std::path::absolute(path)?)?;
         let replaced = replaceable_file(&target)?;
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        if !folder.try_exists()? {
+            return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
+        }
         remove_abandoned_drafts(folder);
         // Opened here rather than by `tempfile`, whose files are private to their owner.
         let file = tempfile::Builder::new()

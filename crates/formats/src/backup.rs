@@ -1,4 +1,4 @@
-//! Whether a save may replace a file's backup.
+//! What a save keeps of the file that it replaces.
 
 use std::cell::RefCell;
 
@@ -30,16 +30,32 @@ pub(crate) fn try_file(format: &impl Format, file: &str, path: &str) -> Option<G
     decoded.ok().map(Gd::upcast)
 }
 
-/// Whether the backup is all that is left of a file: it loads, and the file does not.
-pub fn is_last_good_version(format: &impl Format, path: &str) -> bool {
-    let backup = format!("{path}{}", atomic::BACKUP_SUFFIX);
+/// What a save does with the file that it replaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keeping {
+    Nothing,
+    AsBackup,
+    /// It does not load, so it must not replace the backup. But it may lack only a resource that it
+    /// names, or have a slip that can be mended, and it is the latest that there is.
+    Aside,
+}
+
+impl Keeping {
+    pub(crate) fn suffix(self) -> Option<&'static str> {
+        match self {
+            Self::Nothing => None,
+            Self::AsBackup => Some(atomic::BACKUP_SUFFIX),
+            Self::Aside => Some(atomic::UNREAD_SUFFIX),
+        }
+    }
+}
+
+/// Whether there is a file at a path that does not load.
+pub fn is_unreadable(format: &impl Format, path: &str) -> bool {
     // A format that migrates a file may save it while decoding, which must not decode it again.
-    if !FileAccess::file_exists(&backup) || is_trial() {
+    if !FileAccess::file_exists(path) || is_trial() {
         return false;
     }
-    let loads = |file: &str| {
-        let was_emptied = !format.allows_empty_files() && loading::read(file, 0).is_ok();
-        !was_emptied && try_file(format, file, path).is_some()
-    };
-    !loads(path) && loads(&backup)
+    let was_emptied = !format.allows_empty_files() && loading::read(path, 0).is_ok();
+    was_emptied || try_file(format, path, path).is_none()
 }

@@ -57,13 +57,17 @@ pub trait Format {
         false
     }
 
-    /// Whether a save over the file at a path makes that file the backup. A format that can tell a
+    /// What a save over the file at a path keeps of that file. A format that can tell a
     /// sound file without decoding it may spare the time.
-    fn replaces_backup(&self, path: &str) -> bool
+    fn keeping(&self, path: &str) -> crate::Keeping
     where
         Self: Sized,
     {
-        self.keeps_backup() && !crate::backup::is_last_good_version(self, path)
+        match self.keeps_backup() {
+            false => crate::Keeping::Nothing,
+            true if crate::is_unreadable(self, path) => crate::Keeping::Aside,
+            true => crate::Keeping::AsBackup,
+        }
     }
 
     /// Whether a save can leave a file empty. If not, an empty one is never kept as the backup.

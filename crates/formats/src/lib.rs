@@ -24,7 +24,7 @@ pub mod text;
 mod unread;
 mod utf8;
 
-pub use backup::{is_last_good_version, is_trial};
+pub use backup::{Keeping, is_trial, is_unreadable};
 pub use dependency::{Dependency, Renames, as_loaded, resolve_uid};
 pub use failure::{Failure, Result, guarded};
 pub use format::Format;

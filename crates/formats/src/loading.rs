@@ -26,7 +26,10 @@ pub fn read(path: &str, size_limit: u64) -> Result<PackedByteArray> {
         return read_from_disk(&saving::system_path(path)?, size_limit);
     }
     let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
-        return Err(Failure::new(FileAccess::get_open_error(), "it does not open"));
+        return Err(match FileAccess::get_open_error() {
+            Error::ERR_FILE_NOT_FOUND => missing(),
+            other => Failure::new(other, "it does not open"),
+        });
     };
     let size = check_size(file.get_length(), size_limit)?;
     let bytes = file.get_buffer(size as i64);
@@ -37,9 +40,13 @@ pub fn read(path: &str, size_limit: u64) -> Result<PackedByteArray> {
     Ok(bytes)
 }
 
+fn missing() -> Failure {
+    Failure::new(Error::ERR_FILE_NOT_FOUND, "there is no such file")
+}
+
 fn read_from_disk(path: &Path, size_limit: u64) -> Result<PackedByteArray> {
     let unopened = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => Failure::new(Error::ERR_FILE_NOT_FOUND, "it does not open"),
+        io::ErrorKind::NotFound => missing(),
         _ => Failure::new(Error::ERR_FILE_CANT_OPEN, format!("it does not open: {error}")),
     };
     // Opening a pipe would wait for its writer.

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use crate::atomic::{self, WriteError};
 use crate::dependency::as_loaded;
 use crate::failure::status;
-use crate::{Failure, Format, Result, loading, unread};
+use crate::{Failure, Format, Keeping, Result, loading, unread};
 
 /// Every bit of `ResourceSaver.SaverFlags`. They are hints, and the editor always passes some.
 const ENGINE_FLAGS: u32 = 0b111_1111;
@@ -81,13 +81,22 @@ pub(crate) fn write(format: &impl Format, path: &str, bytes: &[u8]) -> Result<()
         let cause = format!("it would have {size} bytes, and the limit is {limit}");
         return Err(Failure::new(Error::ERR_INVALID_PARAMETER, cause));
     }
-    replace(path, bytes, format.replaces_backup(path))
+    replace(path, bytes, format.keeping(path))
 }
 
-/// Replaces a file's content whole or not at all, and perhaps makes the old content its backup.
-pub fn replace(path: &str, bytes: &[u8], backs_up: bool) -> Result<()> {
-    let write = if backs_up { atomic::write_with_backup } else { atomic::write };
-    Ok(write(&system_path(path)?, bytes)?)
+/// Replaces a file's content whole or not at all, and perhaps keeps the old content.
+pub fn replace(path: &str, bytes: &[u8], keeping: Keeping) -> Result<()> {
+    let path = system_path(path)?;
+    Ok(match keeping.suffix() {
+        Some(suffix) => atomic::write_with_backup(&path, bytes, suffix)?,
+        None => atomic::write(&path, bytes)?,
+    })
+}
+
+/// Makes the folders that lead to a file.
+pub fn make_folders(path: &str) -> Result<()> {
+    let made = system_path(path)?.parent().map_or(Ok(()), std::fs::create_dir_all);
+    Ok(made.map_err(WriteError::Create)?)
 }
 
 fn own_resource<F: Format>(format: &F, resource: Option<Gd<Resource>>) -> Option<Gd<F::Resource>> {

@@ -29,7 +29,10 @@ fn a_backup_that_cannot_be_kept_stops_the_save() -> Result<()> {
     let path = folder.path().join("slot");
     fs::write(&path, "old")?;
     fs::create_dir(folder.path().join("slot.bak"))?;
-    assert!(matches!(atomic::write_with_backup(&path, b"new"), Err(WriteError::Backup(_))));
+    assert!(matches!(
+        atomic::write_with_backup(&path, b"new", atomic::BACKUP_SUFFIX),
+        Err(WriteError::Backup(_))
+    ));
     assert_eq!(fs::read(path)?, b"old");
     assert_eq!(names(folder.path())?, ["slot", "slot.bak"]);
     Ok(())
@@ -62,7 +65,7 @@ mod unix {
         let [kept, usual, new] = ["kept", "usual", "new"].map(|name| folder.path().join(name));
         fs::write(&kept, "old")?;
         fs::set_permissions(&kept, PermissionsExt::from_mode(0o640))?;
-        atomic::write_with_backup(&kept, b"new").unwrap();
+        atomic::write_with_backup(&kept, b"new", atomic::BACKUP_SUFFIX).unwrap();
         assert_eq!([mode(&kept)?, mode(kept.with_extension("bak"))?], [0o640; 2]);
 
         fs::write(&usual, "")?;
@@ -89,7 +92,7 @@ mod unix {
             (metadata.uid(), metadata.gid(), getxattr(path, "user.tag", &mut tag), tag)
         };
         let before = describe(&path);
-        atomic::write_with_backup(&path, b"new").unwrap();
+        atomic::write_with_backup(&path, b"new", atomic::BACKUP_SUFFIX).unwrap();
         assert_eq!([describe(&path), describe(&path.with_extension("bak"))], [before; 2]);
         Ok(())
     }
@@ -141,7 +144,10 @@ fn a_disk_that_fails_after_the_last_write_keeps_the_old_file_and_its_backup() ->
     // A filter lasts as long as its thread, and binds no other.
     let save = || {
         seccompiler::apply_filter(&full_at_sync).unwrap();
-        [atomic::write, atomic::write_with_backup].map(|write| write(&path, b"new"))
+        [
+            atomic::write(&path, b"new"),
+            atomic::write_with_backup(&path, b"new", atomic::BACKUP_SUFFIX),
+        ]
     };
     for outcome in std::thread::scope(|scope| scope.spawn(save).join().unwrap()) {
         let Err(WriteError::Write(cause)) = outcome else { panic!("{outcome:?}") };

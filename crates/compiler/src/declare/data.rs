@@ -285,6 +285,14 @@ impl Checker<'_> {
             )
             .with_help("if this is a field, write its type without the colon"));
         }
+        if let [.., was, _] = payload
+            && was.as_keyword().is_some_and(|option| option == "was")
+        {
+            return Err(Diagnostic::error(was.span, "only a field can have a former name")
+                .with_help(
+                    "to rename a variant that has been saved, give its format a new version",
+                ));
+        }
         let fields = match payload {
             [Form { kind: FormKind::Vector(items), .. }] if are_named(items) => {
                 named_fields(items)?

@@ -184,7 +184,13 @@ pub(crate) fn parameters_with(
             implied = implied.filter(|_| ty.is_none());
             parsed.list.push(Parameter {
                 name: name.as_symbol().ok_or_else(|| {
-                    Diagnostic::error(name.span, "expected a name").with_help("write `name : Type`")
+                    let help = match parsed.list.last() {
+                        Some(Parameter { name: last, ty: Some(_), default: None, .. }) => {
+                            format!("a default goes in brackets: `({last} : Type {name})`")
+                        }
+                        _ => "write `name : Type`".into(),
+                    };
+                    Diagnostic::error(name.span, "expected a name").with_help(help)
                 })?,
                 span: name.span,
                 mutable: std::mem::take(&mut mutable),

@@ -60,7 +60,7 @@ impl Format for Registered {
         fn rename_dependencies(bytes: &[u8], path: &str, renames: &Renames) -> Result<Vec<u8>>;
         fn keeps_backup() -> bool;
         fn allows_empty_files() -> bool;
-        fn replaces_backup(path: &str) -> bool;
+        fn keeping(path: &str) -> formats::Keeping;
         fn before_save(resource: &Gd<Resource>, path: &str) -> Result<()>;
         fn resource_type() -> StringName;
         fn script_class() -> Option<GString>;

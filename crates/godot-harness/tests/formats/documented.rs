@@ -19,6 +19,7 @@ fn the_examples_of_saving_work_in_a_game_and_in_an_export() -> Result<()> {
     let mut printed: Vec<_> =
         ["text", "json"].into_iter().flat_map(|it| manual::blocks(SAVING, it)).collect();
     printed.extend(["volume 0.5\n", "the record is 251\n", "Nobody took 1500\n"]);
+    printed.push("the errand is Fresh\n");
     for run in [project.game(), exported.game()] {
         expecting(run, &printed).run()?;
     }

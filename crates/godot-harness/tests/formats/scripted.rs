@@ -30,7 +30,7 @@ fn a_format_registered_by_hand_gets_the_whole_kit() -> Result<()> {
         "save 'user://encode/kept.link': a script failed at res://link_format.gd:48",
         "save 'user://encode/kept.link': _encode gave nothing",
         "save 'user://encode/kept.link': it would have 301 bytes",
-        "load the backup of 'user://slot.link': it does not open (ERR_FILE_NOT_FOUND)",
+        "load the backup of 'user://slot.link': there is no such file (ERR_FILE_NOT_FOUND)",
         "it names 'res://gradient.tres', which is not a Curve",
         "it names 'res://gone.tres', which does not exist (ERR_FILE_MISSING_DEPENDENCIES)",
         "cannot be loaded, or names this file in turn",

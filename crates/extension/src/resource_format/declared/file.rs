@@ -1,8 +1,9 @@
 //! One reading or one writing of a `defformat`'s file. `std/godot/format.tur` drives it.
 //!
-//! It prints nothing. Its first failure is kept for whoever asked, and later steps then do nothing.
+//! Its first failure is kept for whoever asked, and later steps then do nothing.
 
 use formats::{Failure, Result, atomic, loading, saving};
+use godot::classes::ResourceLoader;
 use godot::classes::resource_loader::CacheMode;
 use godot::global::Error;
 use godot::prelude::*;
@@ -40,8 +41,6 @@ struct State {
     /// Of the bytes that were opened, until they are known to load.
     hash: Option<u64>,
     bytes: Vec<u8>,
-    /// Whether a save replaces the backup, if that is known without decoding.
-    replaces_backup: Option<bool>,
 }
 
 pub(super) fn failure_of(code: Error, flaw: &Flaw) -> Failure {
@@ -158,27 +157,32 @@ impl FormatFile {
         let _ = self.finish();
     }
 
-    /// Checks that the file at a path may be replaced. True if `write` has to be told whether only
-    /// the backup loads.
+    /// Checks that the file at a path may be replaced. True if `write` has to be told whether that
+    /// file loads.
     #[func]
     fn aim(&self, path: GString) -> bool {
         let path = formats::as_loaded(&path.to_string());
-        let goes_on =
-            !self.has_failed() && self.keep(guard::check_replaceable(self.spec, &path)).is_some();
-        let known = if goes_on { guard::replaces_backup(self.spec, &path) } else { Some(false) };
-        let mut state = self.state.lock();
-        (state.path, state.replaces_backup) = (path, known);
-        known.is_none()
+        self.state.lock().path.clone_from(&path);
+        !self.has_failed()
+            && self.keep(guard::check_replaceable(self.spec, &path)).is_some()
+            && guard::is_doubtful(self.spec, &path)
     }
 
+    /// A failure is printed too, since a script may pass over the result and lose the save.
     #[func]
-    fn write(&self, only_backup_loads: bool) {
-        let Some(bytes) = self.keep(self.take_bytes()) else { return };
-        let (path, known) = {
-            let state = self.state.lock();
-            (state.path.clone(), state.replaces_backup)
-        };
-        self.keep(saving::replace(&path, &bytes, known.unwrap_or(!only_backup_loads)));
+    fn write(&self, is_unreadable: bool) {
+        let path = self.state.lock().path.clone();
+        let written = self.take_bytes().and_then(|bytes| {
+            saving::make_folders(&path)?;
+            saving::replace(&path, &bytes, guard::keeping(self.spec, &path, is_unreadable))
+        });
+        if let Err(failure) = &written {
+            failure.report("save", &path);
+        }
+        if self.keep(written).is_some() && ResourceLoader::singleton().has_cached(&path) {
+            // Otherwise `load` would go on giving what the file held before.
+            ResourceLoader::singleton().load_ex(&path).cache_mode(CacheMode::REPLACE).done();
+        }
     }
 
     /// Takes a panic of the code that was making the value, or storing it.

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
-use formats::{Failure, Result, atomic, loading};
+use formats::{Failure, Keeping, Result, atomic, loading};
+use godot::builtin::PackedByteArray;
 use godot::classes::FileAccess;
 use godot::global::Error;
 use parking_lot::Mutex;
@@ -31,7 +32,7 @@ pub(super) fn note_sound(hash: u64) {
 }
 
 /// A later version may allow larger files than this one does.
-fn read(path: &str) -> Option<Result<godot::builtin::PackedByteArray>> {
+fn read(path: &str) -> Option<Result<PackedByteArray>> {
     FileAccess::file_exists(path).then(|| loading::read(path, limits::TEXT_BYTES as u64))
 }
 
@@ -43,17 +44,17 @@ pub(super) fn check_replaceable(spec: &FormatSpec, path: &str) -> Result<()> {
     })
 }
 
-/// Whether a save makes the file its backup. `None` if that takes decoding both.
-pub(super) fn replaces_backup(spec: &FormatSpec, path: &str) -> Option<bool> {
+/// Whether only decoding the file at a path can tell how a save should keep it.
+pub(super) fn is_doubtful(spec: &FormatSpec, path: &str) -> bool {
+    let is_sound = |bytes: PackedByteArray| SOUND.lock().contains(&hash(spec, bytes.as_slice()));
+    spec.keeps_backup && read(path).is_some_and(|bytes| !bytes.is_ok_and(is_sound))
+}
+
+pub(super) fn keeping(spec: &FormatSpec, path: &str, is_unreadable: bool) -> Keeping {
     let backup = format!("{path}{}", atomic::BACKUP_SUFFIX);
-    if !spec.keeps_backup || check_replaceable(spec, &backup).is_err() {
-        return Some(false);
-    }
-    match read(path).filter(|_| FileAccess::file_exists(&backup)) {
-        None => Some(true),
-        Some(bytes) => {
-            let hash = hash(spec, bytes.ok()?.as_slice());
-            SOUND.lock().contains(&hash).then_some(true)
-        }
+    match is_unreadable {
+        true => Keeping::Aside,
+        _ if spec.keeps_backup && check_replaceable(spec, &backup).is_ok() => Keeping::AsBackup,
+        _ => Keeping::Nothing,
     }
 }

@@ -151,9 +151,9 @@ impl Format for Declared {
         false
     }
 
-    fn replaces_backup(&self, path: &str) -> bool {
-        guard::replaces_backup(&self.spec, path)
-            .unwrap_or_else(|| !formats::is_last_good_version(self, path))
+    fn keeping(&self, path: &str) -> formats::Keeping {
+        let is_doubtful = guard::is_doubtful(&self.spec, path);
+        guard::keeping(&self.spec, path, is_doubtful && formats::is_unreadable(self, path))
     }
 
     fn before_save(&self, resource: &Gd<Resource>, path: &str) -> Result<()> {

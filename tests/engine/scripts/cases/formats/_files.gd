@@ -7,7 +7,7 @@ var purser: Variant = load(beside("_purser.tur")).new()
 ## A path in a folder of the case's own, with no file and no backup.
 func fresh(file: String) -> String:
 	var path := write(file, "")
-	for stale: String in [path, path + ".bak"]:
+	for stale: String in [path, path + ".bak", path + ".unread"]:
 		DirAccess.remove_absolute(stale)
 	return path
 

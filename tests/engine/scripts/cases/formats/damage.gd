@@ -6,7 +6,8 @@ func run() -> void:
 	var missing := fresh("missing.voyage")
 	equal([purser.days(missing)[0], purser.days_before(missing)[0]], [ERR_FILE_NOT_FOUND, ERR_FILE_NOT_FOUND])
 	equal(purser.days("res://missing.voyage")[0], ERR_FILE_NOT_FOUND)
-	equal(purser.write(1, missing.path_join("inside.voyage"))[0], ERR_CANT_OPEN)
+	equal(ResourceSaver.save(VoyageFile.new(), missing.path_join("inside.voyage")), ERR_CANT_OPEN)
+	expect_error("its folder does not exist")
 
 	var text := text_of(beside("_frozen.voyage"))
 	var line := func(part: String) -> int: return text.left(text.find(part)).count("\n") + 1
@@ -39,7 +40,7 @@ func run() -> void:
 	refused(binary, ERR_FILE_CORRUPT, 0, "damaged or cut short")
 
 	# Only its refinement tells that the second is unsound.
-	for damaged: String in ["{", text.replace("9007199254740993", "4")]:
+	for damaged: String in ["{", text.replace("9007199254740993", "4"), naming.call("res://gone.tres")]:
 		_keeps_the_backup(damaged, func(to: String) -> void: purser.write(3, to))
 		_keeps_the_backup(damaged, func(to: String) -> void: ResourceSaver.save(fetch(to + ".voyage"), to))
 
@@ -57,3 +58,5 @@ func _keeps_the_backup(damaged: String, save_three_days: Callable) -> void:
 	write("kept.voyage", damaged)
 	save_three_days.call(path)
 	equal([purser.days(path), purser.days_before(path)], [3, 1])
+	save_three_days.call(path)
+	equal(text_of(path + ".unread"), damaged)

@@ -72,7 +72,7 @@ func _past_the_cache() -> void:
 	var path := fresh("cached.voyage")
 	purser.write(1, path)
 	var cached: VoyageFile = load(path)
-	purser.write(2, path)
+	write("cached.voyage", text_of(path).replace('"days": 1', '"days": 2'))
 	equal([purser.days(path), cached.days], [2, 1])
 	equal([purser.crew_after_a_change_to_another_load(path), cached.crew.size()], [1, 1])
 	ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)

@@ -34,6 +34,7 @@ func _is_not_replaced(content: Variant) -> void:
 	var bytes := FileAccess.get_file_as_bytes(path)
 	write("newer.voyage.bak", "earlier")
 	equal(purser.write(1, path)[0], ERR_UNAVAILABLE)
+	expect_error("the file there is kept, as it is of version 4")
 	equal(ResourceSaver.save(VoyageFile.new(), path), ERR_UNAVAILABLE)
 	expect_error("the file there is kept, as it is of version 4")
 	equal([FileAccess.get_file_as_bytes(path), text_of(path + ".bak")], [bytes, "earlier"])

@@ -85,10 +85,7 @@ func the_backup_outlasts_a_damaged_file() -> void:
 	write("slot.tally", "0:0")
 	equal([save("2", path), FileAccess.get_file_as_string(path + ".bak")], [OK, "3:4"])
 
-	# Where neither loads, the later one is the more worth mending.
-	write("slot.tally.bak", "earlier")
-	write("slot.tally", "later")
-	equal([save("6", path), FileAccess.get_file_as_string(path + ".bak")], [OK, "later"])
+	equal(FileAccess.get_file_as_string(path + ".unread"), "0:0")
 
 
 func a_path_means_what_it_does_to_load() -> void:
