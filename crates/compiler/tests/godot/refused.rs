@@ -67,6 +67,7 @@ const SCRIPTS: &[&str] = &[
     "(defgodot-script A :exports (speed : float 1.0))",
     "(defgodot-script A :exports ((title : cstr :range [0 1])))",
     "(defgodot-script A :exports ((step : (fn [] int))))",
+    "(defstruct K [a : int]) (defgodot-script A :exports ((counts : (MutableMap K int))))",
     "(defgodot-script A :fields ((hp : int :set set-hq)) (defn set-hp [n] (set! hp n)))",
     "(defgodot-script A :fields ((a b) (b a)))",
     "(defgodot-script A :rpc ((shot :any-peer)) (defn shoot []))",

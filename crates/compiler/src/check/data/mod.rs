@@ -70,8 +70,27 @@ impl Checker<'_> {
     }
 }
 
-pub(crate) fn unstorable(cause: String, span: Span) -> Diagnostic {
-    Diagnostic::error(span, cause).with_help(
-        "store something that stands for it, such as a name, a path or a variant of a sum",
-    )
+/// Why a type cannot be stored.
+pub(crate) struct Obstacle {
+    pub cause: String,
+    /// What would make this same type storable, if anything would.
+    remedy: Option<String>,
+}
+
+impl Obstacle {
+    /// The error, whose help is the remedy, or else a way to do without storing the type.
+    pub(crate) fn error(self, span: Span, otherwise: &str) -> Diagnostic {
+        Diagnostic::error(span, self.cause).with_help(self.remedy.as_deref().unwrap_or(otherwise))
+    }
+}
+
+impl<T: Into<String>> From<T> for Obstacle {
+    fn from(cause: T) -> Self {
+        Self { cause: cause.into(), remedy: None }
+    }
+}
+
+pub(crate) fn unstorable(obstacle: Obstacle, span: Span) -> Diagnostic {
+    let help = "store something that stands for it, such as a name, a path or a variant of a sum";
+    obstacle.error(span, help)
 }

@@ -7,11 +7,12 @@ use turmeric_engine_api::data::leaf_node;
 use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::Name;
 
+use super::Obstacle;
 use super::structure::{Constructor, Structure};
 use crate::checker::Checker;
 use crate::declare::signature::Param;
 use crate::limits;
-use crate::world::Namespace;
+use crate::world::{ModuleId, Namespace};
 
 /// Each type inside another, with the position of the one that first led to it.
 struct Survey(IndexMap<Ty, (usize, Option<Structure>), FxBuildHasher>);
@@ -19,7 +20,7 @@ struct Survey(IndexMap<Ty, (usize, Option<Structure>), FxBuildHasher>);
 impl Checker<'_> {
     /// The schema of a concrete type, or why it has none. It may hold what only this process can
     /// use: any of the engine's types, `any`, and types with `Drop`.
-    pub(crate) fn data_schema(&mut self, ty: Ty) -> Result<&'static Schema, String> {
+    pub(crate) fn data_schema(&mut self, ty: Ty) -> Result<&'static Schema, Obstacle> {
         let survey = self.survey(ty)?;
         let types = survey.0.keys().map(|&part| Type {
             name: self.types.display(part),
@@ -29,7 +30,7 @@ impl Checker<'_> {
     }
 
     /// Whether a type can go into a file, so far as it is known.
-    pub(crate) fn check_storable(&mut self, ty: Ty) -> Result<(), String> {
+    pub(crate) fn check_storable(&mut self, ty: Ty) -> Result<(), Obstacle> {
         let survey = self.survey(ty)?;
         for (position, (&part, (_, structure))) in survey.0.iter().enumerate() {
             let what = match structure {
@@ -41,13 +42,13 @@ impl Checker<'_> {
                 _ => None,
             };
             if let Some(what) = what {
-                return Err(self.obstacle(&survey, position, what));
+                return Err(self.obstacle(&survey, position, what.into()));
             }
         }
         Ok(())
     }
 
-    fn survey(&mut self, ty: Ty) -> Result<Survey, String> {
+    fn survey(&mut self, ty: Ty) -> Result<Survey, Obstacle> {
         let mut survey = Survey(IndexMap::from_iter([(self.resolve(ty), (0, None))]));
         let mut position = 0;
         while let Some((&part, _)) = survey.0.get_index(position) {
@@ -58,17 +59,17 @@ impl Checker<'_> {
                     "`{}` cannot be stored: it leads to more than {} types, or to ever larger ones",
                     self.show(ty),
                     limits::STORED_TYPES
-                ));
+                )
+                .into());
             }
             let is_unknown = matches!(
                 self.types.kind(part),
                 TyKind::Param(..) | TyKind::Apply(..) | TyKind::Infer(_) | TyKind::Error
             );
             if !is_unknown {
-                let structure = self.structure_of(part).map_err(str::to_owned);
+                let structure = self.structure_of(part).map_err(Obstacle::from);
                 let structure = structure.and_then(|it| self.readable_again(part, it));
-                let structure =
-                    structure.map_err(|what| self.obstacle(&survey, position, &what))?;
+                let structure = structure.map_err(|what| self.obstacle(&survey, position, what))?;
                 for inner in structure.parts() {
                     survey.0.entry(inner).or_insert((position, None));
                 }
@@ -80,7 +81,7 @@ impl Checker<'_> {
     }
 
     /// Refuses a type whose stored form could not be made into the same value again.
-    fn readable_again(&mut self, ty: Ty, structure: Structure) -> Result<Structure, String> {
+    fn readable_again(&mut self, ty: Ty, structure: Structure) -> Result<Structure, Obstacle> {
         let constructors = match &structure {
             Structure::Record(only) => std::slice::from_ref(only),
             Structure::Sum(constructors) => constructors,
@@ -91,9 +92,12 @@ impl Checker<'_> {
                 return if are_distinct { Ok(structure) } else { Err(what.into()) };
             }
             Structure::Set { element: key, .. } | Structure::Map { key, .. }
-                if !self.engine_owns(ty) && !self.types.is_open(*key) && !self.is_key(*key) =>
+                if !self.engine_owns(ty)
+                    && !self.types.is_open(*key)
+                    && !self.lacked_by_key(*key).is_empty() =>
             {
-                return Err(format!("keyed by `{}`, which lacks `Eq` or `Hash`", self.show(*key)));
+                let cause = format!("keyed by `{}`, which lacks `Eq` or `Hash`", self.show(*key));
+                return Err(Obstacle { cause, remedy: Some(self.key_remedy(*key)) });
             }
             _ => &[],
         };
@@ -101,22 +105,45 @@ impl Checker<'_> {
             let mut names = FxHashSet::default();
             let mut stored = constructor.fields.iter().map(|field| stored_name(field.name));
             if let Some(name) = stored.find(|name| !names.insert(name.clone())) {
-                return Err(format!("a type with two fields that are both stored as `{name}`"));
+                return Err(
+                    format!("a type with two fields that are both stored as `{name}`").into()
+                );
             }
         }
         Ok(structure)
     }
 
-    fn is_key(&mut self, ty: Ty) -> bool {
-        let span = self.body.extent;
-        ["Eq", "Hash"].iter().all(|name| {
+    /// The classes that a key needs and a type has no instance of.
+    fn lacked_by_key(&mut self, ty: Ty) -> Vec<&'static str> {
+        let (span, mut classes) = (self.body.extent, vec!["Eq", "Hash"]);
+        classes.retain(|name| {
             let class = self.library_def(Namespace::Class, name, span);
-            class.is_ok_and(|class| self.has_instance(class, ty, span))
-        })
+            !class.is_ok_and(|class| self.has_instance(class, ty, span))
+        });
+        classes
+    }
+
+    /// How to make a type a key. The program's own types inside it need the instances too.
+    fn key_remedy(&mut self, key: Ty) -> String {
+        let mut forms = Vec::new();
+        for part in self.types_within(key) {
+            let def = self.types.as_named(part).and_then(|(id, _)| self.world.data_def(id));
+            let lacked = self.lacked_by_key(part).join(" ");
+            if def.is_some_and(|def| self.world[def].module != ModuleId::LIBRARY)
+                && !lacked.is_empty()
+            {
+                forms.push(format!("`(derive {} {lacked})`", self.types.short_name(part)));
+            }
+        }
+        match forms.is_empty() {
+            true => "use keys of a type that has `Eq` and `Hash`".into(),
+            false => format!("add {}", forms.join(" and ")),
+        }
     }
 
     /// Says that a type cannot be stored, because of what the part at a position is.
-    fn obstacle(&mut self, survey: &Survey, position: usize, what: &str) -> String {
+    fn obstacle(&mut self, survey: &Survey, position: usize, found: Obstacle) -> Obstacle {
+        let Obstacle { cause: what, remedy } = found;
         let type_at = |position| survey.0.get_index(position).map_or(Ty::ERROR, |entry| *entry.0);
         let (whole, part) = (self.show(type_at(0)), self.show(type_at(position)));
         let (mut inner, mut field) = (position, None);
@@ -137,13 +164,14 @@ impl Checker<'_> {
             });
             inner = outer;
         }
-        match position {
+        let cause = match position {
             0 => format!("`{whole}` cannot be stored: it is {what}"),
             _ => format!(
                 "`{whole}` cannot be stored: the `{part}`{} is {what}",
                 field.unwrap_or_else(|| " in it".into())
             ),
-        }
+        };
+        Obstacle { cause, remedy }
     }
 
     /// Whether a copy of a value shares something that its plain data would not: one of Turmeric's

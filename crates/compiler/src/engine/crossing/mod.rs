@@ -18,6 +18,7 @@ use turmeric_engine_api::{Action, EngineType, HostOp};
 use turmeric_ir::{Expr, Ty, TyKind};
 
 use super::host::{operation, relabel};
+use crate::check::data::Obstacle;
 use crate::checker::Checker;
 
 impl Checker<'_> {
@@ -30,7 +31,7 @@ impl Checker<'_> {
     }
 
     /// Whether a type's values can be made data and read back, so far as the type is known.
-    fn check_data(&mut self, ty: Ty) -> Result<(), String> {
+    fn check_data(&mut self, ty: Ty) -> Result<(), Obstacle> {
         self.data_schema(ty)?;
         // Reading would make a second value to drop, which is just what keeps it out of files.
         if self.has_part(ty, Self::is_guarded) { self.check_storable(ty) } else { Ok(()) }

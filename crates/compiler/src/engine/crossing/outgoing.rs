@@ -142,7 +142,7 @@ impl Checker<'_> {
         };
         Ok(match has_data {
             Ok(()) => self.to_data(value, Mode::Live),
-            Err(cause) => after(vec![panic(&cause, span)], zero_bits(variant, span)),
+            Err(obstacle) => after(vec![panic(&obstacle.cause, span)], zero_bits(variant, span)),
         })
     }
 

@@ -279,23 +279,19 @@ impl Checker<'_> {
 
     /// Reports a value that is to be copied as data, if its type has none.
     pub(crate) fn refuse_unless_data(&mut self, value: &Expr) {
-        if let Err(cause) = self.data_schema(value.ty) {
-            self.report(
-                Diagnostic::error(value.span, cause).with_help("copy the parts that are data"),
-            );
+        if let Err(obstacle) = self.data_schema(value.ty) {
+            self.report(obstacle.error(value.span, "copy the parts that are data"));
         }
     }
 
     /// The same for a value that is to leave the process. An engine value goes as from GDScript.
     fn refuse_unless_sendable(&mut self, value: &Expr) {
         if self.has_own_data(value.ty)
-            && let Err(cause) = self.check_storable(value.ty)
+            && let Err(mut obstacle) = self.check_storable(value.ty)
         {
-            let fault =
-                Diagnostic::error(value.span, format!("this cannot be sent, since {cause}"));
-            self.report(
-                fault.with_help("send something that stands for it, such as a name or a path"),
-            );
+            obstacle.cause.insert_str(0, "this cannot be sent, since ");
+            let help = "send something that stands for it, such as a name or a path";
+            self.report(obstacle.error(value.span, help));
         }
     }
 
@@ -318,7 +314,7 @@ impl Checker<'_> {
 
     fn unsaid_sharing(&mut self, ty: Ty, span: Span) -> Diagnostic {
         let message = match self.check_data(ty) {
-            Err(cause) => format!("the engine cannot read this, since {cause}"),
+            Err(it) => format!("the engine cannot read this, since {}", it.cause),
             Ok(_) => {
                 format!(
                     "a `{}` is shared, so the engine needs a copy or a reference",

@@ -12,6 +12,7 @@ use super::fields::Field;
 use super::hints::Hint;
 use super::parts::Hints;
 use crate::check::body::after;
+use crate::check::data::Obstacle;
 use crate::check::enforce::Site;
 use crate::check::places::Place;
 use crate::checker::{Checker, Res};
@@ -208,18 +209,16 @@ impl Checker<'_> {
     /// The parts of an export, as [`Self::parts_of`] gives them. No file can hold one of them unless
     /// it holds all.
     fn exported_form(&mut self, field: &Field) -> Res<(Part, Vec<DefId>)> {
-        let refuse = |cause| {
-            Diagnostic::error(field.written().1, cause).with_help("make it one of the `:fields`")
-        };
+        let refuse = |it: Obstacle| it.error(field.written().1, "make it one of the `:fields`");
         let hints = self.hints_of(field)?;
         let (whole, defaults) = self.parts_of(field, hints).map_err(refuse)?;
         let is_alone = |it: &_| matches!(it, Layout::Leaf(_) | Layout::List(_) | Layout::Option(_));
         let transient = whole.leaves().find(|leaf| is_transient(leaf)).map(|leaf| leaf.ty);
         match transient.filter(|_| !whole.layouts().all(is_alone)) {
-            Some(ty) => Err(refuse(format!(
-                "a `{}` holds a `{ty}`, which the engine cannot save",
-                self.show(field.ty)
-            ))),
+            Some(ty) => Err(refuse(
+                format!("a `{}` holds a `{ty}`, which the engine cannot save", self.show(field.ty))
+                    .into(),
+            )),
             None => Ok((whole, defaults)),
         }
     }

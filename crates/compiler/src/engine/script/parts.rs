@@ -10,7 +10,7 @@ use turmeric_syntax::{Form, FormKind, Name, Span};
 
 use super::fields::Field;
 use super::hints::Hint;
-use crate::check::data::{Constructor, Structure};
+use crate::check::data::{Constructor, Obstacle, Structure};
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::signature::Param;
 use crate::engine::host::godot_name;
@@ -78,7 +78,7 @@ impl Checker<'_> {
         &mut self,
         field: &Field,
         hints: Hints,
-    ) -> Result<(Part, Vec<DefId>), String> {
+    ) -> Result<(Part, Vec<DefId>), Obstacle> {
         self.saved_type(field.ty)?;
         let (needs_data, (all, known, pending, computed)) =
             (self.needs_data(field.ty), Default::default());
@@ -87,7 +87,7 @@ impl Checker<'_> {
         while let Some((id, part, hints)) = parts.pending.pop() {
             if parts.all.len() > MOST_PARTS {
                 let shown = self.show(field.ty);
-                return Err(format!("a `{shown}` has parts of more than {MOST_PARTS} types"));
+                return Err(format!("a `{shown}` has parts of more than {MOST_PARTS} types").into());
             }
             let part = self.resolve(part);
             let layout = match needs_data || self.option_payload(part).is_some() {

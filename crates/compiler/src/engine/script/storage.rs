@@ -8,7 +8,7 @@ use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
 use crate::check::coerce::apply;
-use crate::check::data::{Constructor, Structure};
+use crate::check::data::{Constructor, Obstacle, Structure};
 use crate::checker::Checker;
 use crate::declare::signature::Param;
 use crate::limits;
@@ -66,13 +66,13 @@ impl Checker<'_> {
     }
 
     /// The engine type that an export is stored as, or why there is none.
-    pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, String> {
+    pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, Obstacle> {
         if self.needs_data(ty) {
             return Ok(data_type(self.data_schema(ty)?, Schema::WHOLE, Mode::Stored));
         }
         match self.types.kind(ty) {
             TyKind::Fn(..) | TyKind::Nil => {
-                Err(format!("the engine cannot show or save a `{}`", self.show(ty)))
+                Err(format!("the engine cannot show or save a `{}`", self.show(ty)).into())
             }
             _ => Ok(self.crossing_type(ty)),
         }
