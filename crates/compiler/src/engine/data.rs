@@ -14,7 +14,7 @@ pub(super) const TAPE: EngineType = EngineType::Closure;
 
 impl Checker<'_> {
     /// A value as a Variant of plain data. It panics if the value holds itself.
-    pub(crate) fn to_data(&mut self, value: Expr, mode: Mode) -> Expr {
+    pub(crate) fn value_as_data(&mut self, value: Expr, mode: Mode) -> Expr {
         let ty = self.resolve(value.ty);
         self.call_with_mode("value->data*", ty, value, mode)
     }

@@ -69,14 +69,14 @@ impl Checker<'_> {
                 self.helper("any->variant*", [value, wrap], span)
             }
             _ if way == Way::Message && self.is_sent_as_stored(ty) => {
-                self.to_data(value, Mode::Plain)
+                self.value_as_data(value, Mode::Plain)
             }
             TyKind::Union(_)
                 if matches!(way, Way::Copy | Way::Element)
                     && self.is_own_union(ty)
                     && !self.needs_reference(ty) =>
             {
-                self.to_data(value, Mode::Live)
+                self.value_as_data(value, Mode::Live)
             }
             TyKind::Union(members) => {
                 let arm = |&member: &Ty| {
@@ -141,7 +141,7 @@ impl Checker<'_> {
             _ => self.check_data(value.ty),
         };
         Ok(match has_data {
-            Ok(()) => self.to_data(value, Mode::Live),
+            Ok(()) => self.value_as_data(value, Mode::Live),
             Err(obstacle) => after(vec![panic(&obstacle.cause, span)], zero_bits(variant, span)),
         })
     }

@@ -81,7 +81,7 @@ impl Checker<'_> {
     /// A value in its stored form, as a `to`.
     pub(super) fn stored_form(&mut self, value: Expr, to: Ty) -> Expr {
         let stored = match self.needs_data(value.ty) {
-            true => self.to_data(value, Mode::Stored),
+            true => self.value_as_data(value, Mode::Stored),
             false => self.crossing(value),
         };
         if self.is_dynamic(to) { self.pack_variant(stored) } else { self.unpack(stored, to) }
