@@ -119,6 +119,20 @@ impl Live {
         answer != 0
     }
 
+    /// The path of a resource, even of one that is being deleted. `None` for any other object.
+    pub fn resource_path(self) -> Option<String> {
+        static GET_PATH: LazyLock<MethodBind> =
+            LazyLock::new(|| MethodBind::named("Resource", "get_path"));
+        (is_counted(self.id()) && self.is_class("Resource")).then(|| {
+            let mut path = GString::new();
+            // SAFETY: this is a resource, and the method takes nothing and gives a string.
+            unsafe {
+                GET_PATH.call_exact(self.pointer(), std::ptr::null(), (&raw mut path).cast())
+            };
+            path.to_string()
+        })
+    }
+
     pub fn has_script_method(self, name: &StringName) -> bool {
         // SAFETY: the object is alive.
         unsafe { (interface().object_has_script_method)(self.pointer(), names::pointer(name)) != 0 }

@@ -105,6 +105,7 @@ pub fn frame() {
         host::cancel_abandoned_waits();
         crate::script::settle_loans();
         crate::script::run_reviews();
+        crate::script::report_unfit_values();
         turmeric_runtime::report_lost_writes();
         crate::crossing::remembered::sweep();
         context::drop_retired();

@@ -3,14 +3,14 @@
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Node;
 use godot::prelude::*;
-use turmeric_engine_api::{EngineType, Layout, Leaf, Property, Raw, VariantType};
+use turmeric_engine_api::{EngineType, Property, Raw, VariantType};
 use turmeric_runtime::Function;
 
+use super::assigning::Source;
 use super::companions::{Keeper, Marked};
-use super::defaults;
 use super::describe::{self, PropertyInfo};
 use super::instance::{Current, Instance, read_field, write_field};
-use super::stored::{self, Flaw, Purpose};
+use super::stored::Flaw;
 use super::version::{Call, Member, Version};
 use super::walking;
 use crate::crossing::parcel;
@@ -110,7 +110,9 @@ impl Active {
             variant::construct(ty, &[&owner()?, &StringName::from(name).to_variant()]).ok()
         };
         match member {
-            Some(Member::Property(index)) => Some(self.read(index)),
+            Some(Member::Property(index)) => {
+                Some(self.value_to_give(&class.properties[index], self.read(index)))
+            }
             Some(Member::Companion(index, companion)) => {
                 Some(self.read_companion(&class.properties[index].name, companion))
             }
@@ -121,7 +123,10 @@ impl Active {
             Some(Member::Method(index)) => {
                 of_owner(VariantType::Callable, &class.methods[index].name)
             }
-            None => self.first_answer(&self.version.hooks.get, name),
+            None => {
+                self.note_native_read();
+                self.first_answer(&self.version.hooks.get, name)
+            }
         }
     }
 
@@ -150,7 +155,10 @@ impl Active {
             }
             // No use of such a field looks for changes to its data.
             (_, Some(getter)) => parcel::read_only(parcel(getter)),
-            _ if property.loan.is_some() => self.lend(index),
+            _ if property.loan.is_some() => {
+                self.note_read(index);
+                self.lend(index)
+            }
             _ => self.read_through_getter(index),
         }
     }
@@ -201,7 +209,7 @@ impl Active {
     /// False if there is no such property, or the value does not fit it.
     pub fn set(&self, member: Option<Member>, name: &StringName, value: &Variant) -> bool {
         match member {
-            Some(Member::Property(index)) => self.write(index, value),
+            Some(Member::Property(index)) => self.write(index, value, Source::Unknown),
             Some(Member::Companion(index, companion)) => {
                 self.write_companion(&self.version.class.properties[index].name, companion, value);
                 true
@@ -211,74 +219,6 @@ impl Active {
                 hooks.any(|&hook| self.hook(hook, &[&name.to_variant(), value]).booleanize())
             }
         }
-    }
-
-    fn write(&self, index: usize, value: &Variant) -> bool {
-        let property = &self.version.class.properties[index];
-        // A scene may have stored a button, and then it is empty.
-        if property.is_button && *value == variant::empty(VariantType::Callable) {
-            return true;
-        }
-        self.follow_retired();
-        let fits = match (property.setter, property.whole.layout()) {
-            _ if let Some([_, setter]) = property.parcel_accessors
-                && parcel::stands_for_value(value) =>
-            {
-                self.end_loans(index, None);
-                self.pass_to(
-                    self.version.code.function(setter),
-                    Shape::of(EngineType::Parcel),
-                    value,
-                )
-            }
-            (None, _) => write_field(&self.version, index, &self.state, value),
-            (Some(setter), Layout::Leaf(Leaf { limit: None, .. })) => {
-                self.write_through(setter, index, value)
-            }
-            (Some(setter), _) => self.write_stored(setter, index, value),
-        };
-        self.follow_retired();
-        fits
-    }
-
-    /// Assigns a value that has parts or limits. One that does not fit is reported, and changes nothing.
-    fn write_stored(&self, setter: usize, index: usize, value: &Variant) -> bool {
-        let ty = self.version.class.properties[index].ty;
-        (ty == EngineType::Variant
-            || variant::can_convert(variant::type_of(value), ty.variant_type()))
-            && self.admit(index, value).is_none_or(|it| self.write_through(setter, index, &it))
-    }
-
-    /// Makes ready to assign a field, and gives the value as that needs it, unless it does not fit. A
-    /// field that a dictionary lacks takes its own default, or else its value in the export's.
-    pub(super) fn admit(&self, index: usize, value: &Variant) -> Option<Variant> {
-        let property = &self.version.class.properties[index];
-        let form = (property, &property.whole);
-        let (fitted, findings) = stored::fit(value, form, None, Purpose::Assign);
-        if !findings.misfits.is_empty() {
-            self.report(property, &findings.misfits);
-            return None;
-        }
-        if property.loan.is_some() {
-            self.end_loans(index, Some(value));
-        }
-        if findings.is_incomplete {
-            // By itself such a key is a field since removed. Here it looks misspelt or renamed.
-            self.report(property, &findings.strays);
-        }
-        if !findings.wants_default(&property.whole) {
-            return Some(fitted);
-        }
-        // While an object is loaded, it still has the default that only its initialiser knew.
-        let default = defaults::of(property).as_ref().map(values::constant);
-        let default = default.or_else(|| self.read_raw(&self.version, index));
-        Some(stored::fit(value, form, default.as_ref(), Purpose::Assign).0)
-    }
-
-    /// Calls a function that is typed as a property's setter. False if the value does not fit.
-    fn write_through(&self, function: usize, index: usize, value: &Variant) -> bool {
-        self.ask_for_reviews(index);
-        self.pass_to(self.version.code.function(function), self.version.shapes[index], value)
     }
 
     /// Calls a function of the instance and one value. False if the value does not fit.
@@ -327,6 +267,7 @@ impl Active {
                 .filter_map(|entry| entry.try_to::<AnyDictionary>().ok());
             list.extend(entries.filter_map(|entry| PropertyInfo::from_dictionary(&entry)));
         }
+        self.note_listing();
         list
     }
 
@@ -362,16 +303,11 @@ impl Keeper for Active {
 
     fn read_export(&self, export: &str) -> Variant {
         let Some(index) = self.version.node_hider(export) else { return Variant::nil() };
-        self.recall(index);
-        self.read_through_getter(index)
+        self.value_to_save(index)
     }
 
     fn write_export(&self, export: &str, value: &Variant, is_whole: bool) {
         let Some(index) = self.version.node_hider(export) else { return };
-        if is_whole {
-            self.write(index, value);
-        } else if let Some(value) = self.admit(index, value) {
-            self.write_raw(&self.version, index, &value);
-        }
+        self.write(index, value, if is_whole { Source::Stored } else { Source::Raw });
     }
 }

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use turmeric_engine_api::Property;
 
 use super::active::Active;
+use super::assigning::Source;
 use super::instance::{self, Instance};
 use super::stored;
 use super::version::Version;
@@ -103,9 +104,15 @@ fn carry_over(active: &Active, index: usize, previous: &Version, earlier: usize)
         value = loan.applied_to(&value, &old.whole, &mut flaws);
         loan.seal(&old.whole);
     }
-    let (value, findings) =
-        stored::salvage(&value, &active.version.class.properties[index], &first);
-    active.write_raw(&active.version, index, &value)
-        && flaws.is_empty()
-        && findings.misfits.is_empty()
+    let property = &active.version.class.properties[index];
+    // What did not fit the earlier type may fit this one.
+    if let Some(stored) = active.stored_for(old, &value).filter(|_| property.exported) {
+        return active.write(index, &stored, Source::Raw) && flaws.is_empty();
+    }
+    let (salvaged, findings) = stored::salvage(&value, property, &first);
+    let fits = active.write_raw(&active.version, index, &salvaged) && findings.misfits.is_empty();
+    if !fits && old.exported && property.exported {
+        active.keep_stored(index, &value, &[]);
+    }
+    fits && flaws.is_empty()
 }

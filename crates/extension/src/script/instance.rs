@@ -22,6 +22,7 @@ pub use super::following::follow_reload;
 use super::loans::Loans;
 use super::placeholder;
 use super::state::ScriptState;
+use super::unfit::Unfit;
 use super::version::{Call, Member, Version};
 use crate::engine::call::CallError;
 use crate::engine::interface;
@@ -43,6 +44,7 @@ pub struct Instance {
     pub(super) handle: *mut c_void,
     pub(super) loans: Loans,
     pub(super) marked: Marked,
+    pub(super) unfit: Unfit,
 }
 
 impl Instance {
@@ -51,6 +53,7 @@ impl Instance {
         resource: Counted,
         script: &Arc<ScriptState>,
         owner: Live,
+        unfit: Unfit,
     ) -> Option<Box<Self>> {
         let owner_id = owner.id();
         let mut instances = script.instances.lock();
@@ -67,6 +70,7 @@ impl Instance {
             handle: ptr::null_mut(),
             loans: Loans::default(),
             marked: Marked::default(),
+            unfit,
         }))
     }
 
@@ -109,7 +113,7 @@ impl Instance {
     pub(super) fn read_field(&self, name: &StringName) -> Option<Held> {
         self.peek(|version| match *version.members.get(name)? {
             Member::Property(index)
-                if version.class.properties[index].getter.is_none() && !self.loans.are_fresh() =>
+                if version.class.properties[index].getter.is_none() && self.is_at_rest() =>
             {
                 Some(read_field(version, index, &self.state))
             }
@@ -124,11 +128,17 @@ impl Instance {
             let &Member::Property(index) = version.members.get(name)? else { return None };
             let (property, shape) = (&version.class.properties[index], version.shapes[index]);
             let is_direct = property.setter.is_none()
-                && !self.loans.are_fresh()
+                && self.is_at_rest()
                 && matches!(shape.form, Form::Word(ty) | Form::Flat(ty) if variant::has_type(value, ty));
             is_direct.then(|| write_field(version, index, &self.state, value))
         };
         self.peek(write) == Some(true)
+    }
+
+    /// Whether its fields are all that there is to its properties.
+    #[inline(always)]
+    fn is_at_rest(&self) -> bool {
+        !self.loans.are_fresh() && !self.unfit.has_any()
     }
 
     pub(super) fn owner(&self) -> Live {

@@ -20,6 +20,7 @@ use super::construct::{self, Init};
 use super::describe::{self, MethodInfo, PropertyInfo};
 use super::instance::Instance;
 use super::state::ScriptState;
+use super::unfit::Unfit;
 use super::version::{Call, Member, Version};
 use super::{TurmericScript, placeholder};
 use crate::engine::call;
@@ -84,7 +85,11 @@ pub fn create(
     }
     // SAFETY: a script is a `RefCounted`.
     let resource = unsafe { Counted::acquire(Live::of(script)) };
-    let Some(instance) = resource.and_then(|resource| Instance::new(resource, state, object))
+    let may_be_loaded = init == Init::Run && version.class.properties.iter().any(|it| it.exported);
+    let unfit =
+        may_be_loaded.then(|| guarded(|| Unfit::arriving(object))).flatten().unwrap_or_default();
+    let Some(instance) =
+        resource.and_then(|resource| Instance::new(resource, state, object, unfit))
     else {
         return ptr::null_mut();
     };
@@ -219,8 +224,13 @@ unsafe extern "C" fn notification(data: Data, what: i32, reversed: Bool) {
     /// The last that an object hears before its destructors. Godot 4.4 and 4.5 free the instance only
     /// after most of those, too late for the defers of its tasks.
     const PREDELETE_CLEANUP: i32 = 3;
+    const PREDELETE: i32 = 1;
     // SAFETY: see above.
     unsafe {
+        if what == PREDELETE && reversed != 0 && instance(data).unfit.has_any() {
+            let active = instance(data).activate(|_| Some(()));
+            guarded(|| active.inspect(|(active, ())| active.report_unfit()));
+        }
         if what == PREDELETE_CLEANUP && reversed != 0 {
             let state = instance(data).state().clone();
             // A setter, or the `drop` of what a field holds, must hear of the last change too.
@@ -254,9 +264,10 @@ unsafe extern "C" fn get(
         if guarded(read).flatten().is_some() {
             return true.into();
         }
+        let has_unfit = instance(data).unfit.has_any();
         let choose = |version: &Version| {
             let member = version.members.get(name).copied();
-            (member.is_some() || !version.hooks.get.is_empty()).then_some(member)
+            (member.is_some() || has_unfit || !version.hooks.get.is_empty()).then_some(member)
         };
         give(run(data, choose, |active, member| active.get(member, name)), result.cast())
     }

@@ -4,6 +4,8 @@
 //! Reloading publishes a new version, which every instance follows at once.
 
 mod active;
+mod arrival;
+mod assigning;
 mod choices;
 mod companions;
 mod construct;
@@ -35,6 +37,7 @@ mod retired;
 mod reviews;
 mod state;
 mod stored;
+mod unfit;
 mod version;
 pub mod walking;
 
@@ -57,6 +60,7 @@ pub use placeholder::stands_in_for;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;
 pub use reviews::run_reviews;
+pub use unfit::report_unfit_values;
 
 /// The most scripts that the search for a class's icon or base goes through.
 const MAX_BASES: usize = 1000;

@@ -21,7 +21,7 @@ use super::describe::PropertyInfo;
 use super::nested_nodes::may_hide_nodes;
 use super::node_containers::{self, NodeContainer};
 use super::state::ScriptState;
-use super::{TurmericScript, defaults, describe, placeholder_table};
+use super::{TurmericScript, defaults, describe, placeholder_table, unfit};
 use crate::engine::object::Live;
 use crate::engine::{Shared, variant};
 use crate::values::{self, Shape};
@@ -214,7 +214,8 @@ impl Placeholder {
         for flaw in flaws {
             let ancestor = property.level.checked_sub(1).map(|base| class.ancestors[base as usize]);
             let path = ancestor.map_or_else(|| path_of(&self.script), |base| base.path.to_string());
-            let message = flaw.message(&property.written);
+            let owner = Live::find(self.owner.to_i64() as u64);
+            let message = unfit::located(&flaw.message(&property.written), owner);
             running::report_at(&message, &property.written, &path, property.line);
         }
         value

@@ -9,11 +9,15 @@ use godot::global::Error;
 use godot::prelude::*;
 use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
 
+use super::active::Active;
+use super::assigning::Source;
 use super::companions::Marked;
+use super::instance::Instance;
 use super::state::{self, Identity, ScriptState};
-use super::version::Version;
+use super::version::{Member, Version};
 use super::{TurmericScript, construct, instance, placeholder};
 use crate::compiling::{self, Occasion, Problem};
+use crate::engine::object::Live;
 use crate::engine::{Shared, variant};
 use crate::resource_format::renew_declared;
 use crate::running;
@@ -317,12 +321,14 @@ impl Values {
             .map(|property| StringName::from(property.name.as_str()));
         let names = names.filter(|name| !placeholder::lacks_choice(owner, name));
         let values = names.filter_map(|name| {
-            variant::get_named(&object.as_ref()?.to_variant(), &name).map(|value| (name, value))
+            let object = object.as_ref()?.to_variant();
+            let saved = running_export(&object, &name).map(|(active, at)| active.value_to_save(at));
+            Some((name.clone(), saved.or_else(|| variant::get_named(&object, &name))?))
         });
         Self { owner, values: values.collect() }
     }
 
-    /// Gives the object a new instance or placeholder, with those of the values that still fit.
+    /// Gives the object a new instance or placeholder, with the values, as if they were loaded.
     fn attach_again(self, script: &Gd<TurmericScript>, init: construct::Init) {
         let Ok(mut owner) =
             Gd::<Object>::try_from_instance_id(self.owner).map(|owner| owner.to_variant())
@@ -334,7 +340,17 @@ impl Values {
         construct::attach(&owner, &script.to_variant(), init);
         Marked::of(self.owner, |new| new.swap(&marked));
         for (name, value) in &self.values {
-            variant::set_named(&mut owner, name, value);
+            match running_export(&owner, name) {
+                Some((active, index)) => _ = active.write(index, value, Source::Stored),
+                None => _ = variant::set_named(&mut owner, name, value),
+            }
         }
     }
+}
+
+/// An object's instance, and the index of its export with a name.
+fn running_export(object: &Variant, name: &StringName) -> Option<(Active, usize)> {
+    let active = Instance::activate_on(Live::in_variant(object)?)?;
+    let &Member::Property(index) = active.version.members.get(name)? else { return None };
+    active.version.class.properties[index].exported.then_some((active, index))
 }

@@ -33,6 +33,11 @@ impl Flaw {
         format!("`{field}{}` {}", self.path, self.cause)
     }
 
+    /// Whether it is about the value that was looked at, and not a part of that.
+    pub fn is_of_whole(&self) -> bool {
+        self.path.is_empty()
+    }
+
     /// Places flaws that were found in a part within the value that holds the part.
     pub fn locate(flaws: &mut [Self], step: impl Fn() -> String) {
         flaws.iter_mut().for_each(|flaw| flaw.path.insert_str(0, &step()));
@@ -73,7 +78,11 @@ impl Findings {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     /// For the script. A collection with anything in it that does not fit is refused whole.
+    /// So is a dictionary that both lacks a field and has a key that names none, which looks misspelt.
     Assign,
+    /// For what a file has. A collection leaves out each element of which nothing fits. A key that
+    /// names no field is found only where it looks renamed, and not just removed.
+    Load,
     /// As `Assign`, but keys that name no field stay, for a script that is being edited may get
     /// such a field back.
     Keep,
@@ -91,7 +100,8 @@ pub fn fit(
     fallback: Option<&Variant>,
     purpose: Purpose,
 ) -> (Variant, Findings) {
-    let mut fitter = Fitter { property, purpose, findings: Findings::default(), depth: 0 };
+    let mut fitter =
+        Fitter { property, purpose, findings: Findings::default(), depth: 0, was_refused: false };
     let fitted = match walking::is_too_deep(value, form) {
         true => fitter.refuse(too_deep(), form, fallback),
         false => fitter.fit(value, form, fallback),
@@ -109,6 +119,8 @@ struct Fitter<'a> {
     purpose: Purpose,
     findings: Findings,
     depth: usize,
+    /// Whether nothing fitted of the part that was finished last.
+    was_refused: bool,
 }
 
 type Fitted = Result<Variant, String>;
@@ -123,12 +135,19 @@ impl Fitter<'_> {
         self.depth += 1;
         let fitted = self.try_fit(value, part, fallback);
         self.depth -= 1;
+        self.was_refused = false;
         fitted.unwrap_or_else(|cause| self.refuse(cause, part, fallback))
     }
 
     fn refuse(&mut self, cause: String, part: &Part, fallback: Option<&Variant>) -> Variant {
         self.findings.misfits.push(Flaw::new(cause));
+        self.was_refused = true;
         fallback.cloned().unwrap_or_else(|| parts::default_of(self.property, part))
+    }
+
+    /// Whether the element that was finished last has no place in its collection.
+    fn leaves_out(&self) -> bool {
+        self.was_refused && self.purpose == Purpose::Load
     }
 
     fn fit_part(
@@ -164,8 +183,9 @@ impl Fitter<'_> {
                 (self.fit_map(value, part, &part.at(*keys), &part.at(*values))?, *values)
             }
         };
-        let is_salvaged =
-            self.purpose == Purpose::Salvage && !matches!(part.layout_at(element), Layout::Leaf(_));
+        let is_salvaged = self.purpose == Purpose::Load
+            || self.purpose == Purpose::Salvage
+                && !matches!(part.layout_at(element), Layout::Leaf(_));
         let is_refused = self.findings.misfits.len() > known && !is_salvaged;
         Ok(fallback.filter(|_| is_refused).cloned().unwrap_or(fitted))
     }
@@ -176,6 +196,9 @@ impl Fitter<'_> {
         let mut seen = is_set.then(|| variant::empty(VariantType::Dictionary));
         for (index, item) in elements(&container(value, VariantType::Array)?).iter().enumerate() {
             let item = self.fit_part(|| format!("[{index}]"), item, element, None);
+            if self.leaves_out() {
+                continue;
+            }
             // Adding to a set what it has already changes nothing.
             if let Some(seen) = &mut seen {
                 if entry(seen, &item).is_some_and(|known| containers::are_equal(&known, &item)) {
@@ -202,7 +225,10 @@ impl Fitter<'_> {
             }
             if misfits.len() == known {
                 let item = entry(&entries, &key).unwrap_or_default();
-                variant::set_keyed(&mut map, &fitted, &self.fit_part(step, &item, values, None));
+                let item = self.fit_part(step, &item, values, None);
+                if !self.leaves_out() {
+                    variant::set_keyed(&mut map, &fitted, &item);
+                }
             }
         }
         Ok(map)
@@ -214,7 +240,7 @@ impl Fitter<'_> {
         let inner = inner.and_then(|fallback| parts::split_option(fallback, held));
         let fitted = self.fit(&payload, held, inner.as_ref());
         // Nothing is made up for an option where the whole of what it holds has been refused.
-        if self.findings.misfits[known..].iter().any(|flaw| flaw.path.is_empty()) {
+        if self.findings.misfits[known..].iter().any(Flaw::is_of_whole) {
             return fallback.cloned().unwrap_or_default();
         }
         parts::join_option(Some(fitted), held)
@@ -303,12 +329,26 @@ impl Fitter<'_> {
                 }
             }
         }
+        let is_whole = given.iter().all(Option::is_some);
+        match self.purpose {
+            Purpose::Assign if !is_whole && !strays.is_empty() => {
+                let keys = Vec::from_iter(strays.iter().map(|key| format!("`{key}`")));
+                return Err(format!("has no field {}", keys.join(" or ")));
+            }
+            Purpose::Load if is_whole => strays.clear(),
+            _ => {}
+        }
         let mut fitted = variant::empty(VariantType::Dictionary);
         for (member, value) in members.iter().zip(given) {
             let (name, inner) = (member.name, part.at(member.part));
             let fallback = fallback.and_then(|fallback| field(fallback, &name));
             let value = match value {
                 Some(value) => {
+                    let declared = || {
+                        (self.purpose == Purpose::Load)
+                            .then(|| parts::declared_default(self.property, member))?
+                    };
+                    let fallback = fallback.or_else(declared);
                     Some(self.fit_part(|| format!(".{name}"), &value, &inner, fallback.as_ref()))
                 }
                 None => self.missing(member, &inner, fallback),

@@ -22,7 +22,7 @@ func run() -> void:
 	caravan.speed_up()
 	caravan.lead = {"wheels": 3, "pase": 9.0}
 	expect_error("`lead` has no field `pase`", "caravan.tur:5")
-	equal([caravan.lead.wheels, caravan.lead.pace], [3, 1.5])
+	equal([caravan.lead.wheels, caravan.lead.pace], [2, 2.5])
 	caravan.lead = {"wheels": 5, "load": [{"weight": "heavy"}]}
 	expect_error("`lead.load[0].weight` expected int", "caravan.tur:5")
-	equal(caravan.lead.wheels, 3)
+	equal(caravan.lead.wheels, 2)
