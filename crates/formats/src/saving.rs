@@ -87,10 +87,11 @@ pub(crate) fn write(format: &impl Format, path: &str, bytes: &[u8]) -> Result<()
 /// Replaces a file's content whole or not at all, and perhaps keeps the old content.
 pub fn replace(path: &str, bytes: &[u8], keeping: Keeping) -> Result<()> {
     let path = system_path(path)?;
-    Ok(match keeping.suffix() {
-        Some(suffix) => atomic::write_with_backup(&path, bytes, suffix)?,
-        None => atomic::write(&path, bytes)?,
-    })
+    let written = match keeping.suffix() {
+        Some(suffix) => atomic::write_with_backup(&path, bytes, suffix),
+        None => atomic::write(&path, bytes),
+    };
+    Ok(written?)
 }
 
 /// Makes the folders that lead to a file.
