@@ -36,6 +36,9 @@ pub trait Builder {
     fn is_bare(&mut self, node: &Node, value: &Self::Value) -> bool;
 
     fn describe_key(&mut self, key: &Self::Value) -> String;
+
+    /// Hears of each value that has been made, with the position of its first item on the tape.
+    fn finish(&mut self, _position: usize, _node: &Node, _value: &Self::Value) {}
 }
 
 pub(crate) fn build<B: Builder>(
@@ -43,24 +46,25 @@ pub(crate) fn build<B: Builder>(
     items: &[Option<Data>],
     builder: &mut B,
 ) -> Result<B::Value, Flaw> {
-    Encoder { schema, items: items.iter(), builder }.value(Schema::WHOLE)
+    Encoder { schema, length: items.len(), items: items.iter(), builder }.value(Schema::WHOLE)
 }
 
 struct Encoder<'a, B> {
     schema: &'static Schema,
+    length: usize,
     items: std::slice::Iter<'a, Option<Data>>,
     builder: &'a mut B,
 }
 
 impl<B: Builder> Encoder<'_, B> {
     fn value(&mut self, part: Part) -> Result<B::Value, Flaw> {
-        let node = &self.schema[part].node;
+        let (node, position) = (&self.schema[part].node, self.length - self.items.len());
         let Some(item) = self.items.next().ok_or_else(|| Flaw::new("the value is incomplete"))?
         else {
             return self.builder.leaf(&Node::Nil, &Data::Null);
         };
         let number = if let Data::Int(number) = item { *number as usize } else { 0 };
-        match node {
+        let made = match node {
             Node::Record(fields) => self.record(fields),
             Node::Tuple(parts) => self.list(Some((part, node)), parts.iter().copied()),
             Node::Option(_) if number == 0 => self.builder.leaf(&Node::Nil, &Data::Null),
@@ -73,7 +77,8 @@ impl<B: Builder> Encoder<'_, B> {
             Node::Map { key, value, .. } => self.map((part, node), [*key, *value], number),
             Node::Letter => self.builder.leaf(node, &letter(number)?),
             _ => self.builder.leaf(node, item),
-        }
+        };
+        made.inspect(|value| self.builder.finish(position, node, value))
     }
 
     fn record(&mut self, fields: &'static [Field]) -> Result<B::Value, Flaw> {

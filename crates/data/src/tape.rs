@@ -34,6 +34,8 @@ pub struct Tape {
     pub room: Room,
     /// What the host remembers from one of its leaves to the next.
     pub memo: Option<Box<dyn Any + Send>>,
+    /// Whether compiled code is to show the host each shared value as it puts it.
+    pub takes_notes: bool,
     /// `None` stands for a field that takes its default.
     pub(crate) items: Vec<Option<Data>>,
     /// The next item to take.
@@ -47,8 +49,18 @@ pub struct Tape {
 impl Tape {
     /// An empty tape, to put a value on.
     pub fn new(schema: &'static Schema, mode: Mode) -> Self {
-        let (room, items) = (Room::default(), Vec::new());
-        Self { schema, mode, room, memo: None, items, cursor: 0, focus: 0, inner_flaw: None }
+        let (room, items, takes_notes) = (Room::default(), Vec::new(), false);
+        Self {
+            schema,
+            mode,
+            room,
+            memo: None,
+            takes_notes,
+            items,
+            cursor: 0,
+            focus: 0,
+            inner_flaw: None,
+        }
     }
 
     /// A tape to take a value from, if the data is one of the schema's type.
@@ -69,6 +81,11 @@ impl Tape {
         spent.map_err(|flaw| self.place_next(flaw))?;
         self.items.push(Some(item));
         Ok(())
+    }
+
+    /// The position of the next item to be put.
+    pub fn end(&self) -> usize {
+        self.items.len()
     }
 
     /// Starts a value that has parts, inside `depth` others.

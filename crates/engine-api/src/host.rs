@@ -160,6 +160,15 @@ pub enum Action {
     /// `(Variant int int) -> Tape`, given the numbers of a schema and a mode. Data that is not of
     /// the schema's type fails, naming the place.
     DecodeTape,
+    /// `(Tape Any) -> ()`: says which shared value is put next, on a tape that takes notes.
+    NoteShared,
+    /// `(Tape Variant) -> Watch`: ties a value, on a tape with notes, to the data that it was read
+    /// from. A watch is passed as a tape is.
+    WatchData,
+    /// `(Watch Tape) -> ()`: makes in that data the changes that the value has had since, or fails.
+    WriteBack,
+    /// `(Variant) -> bool`: whether data has one of the tags that only its form in a file has.
+    HasTags,
     /// `() -> Variant`: one reading or one writing of a `defformat`'s file, whose present type has
     /// the schema of this number.
     NewFile { spec: FormatSpec, schema: u32 },

@@ -50,6 +50,7 @@ const RESERVED: &[(&[&str], Check)] = &[
         Ok(ck.in_frame(FrameKind::Apart("a `reset`"), Ty::NIL, body))
     }),
     (&["%take"], |ck, form| ck.take_form(form)),
+    (&["%note-shared"], |ck, form| ck.note_form(form.args, form.span)),
     (&["quasiquote", "unquote", "unquote-splicing"], |_, form| {
         Err(Diagnostic::error(form.span, "a template can stand only in a macro"))
     }),

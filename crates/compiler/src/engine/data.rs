@@ -2,12 +2,13 @@
 
 use turmeric_data::Mode;
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
-use turmeric_ir::{Expr, Ty};
+use turmeric_ir::{Expr, Intrinsic, Ty};
 use turmeric_syntax::{Form, Span};
 
 use super::host::operation;
+use crate::check::coerce::apply;
 use crate::check::data::Structure;
-use crate::checker::{Checker, Res};
+use crate::checker::{Checker, Res, malformed};
 
 /// A tape is one reference that only the host looks into, as a closure is.
 pub(super) const TAPE: EngineType = EngineType::Closure;
@@ -111,11 +112,35 @@ impl Checker<'_> {
         self.call_at(name, &types, vec![tape.clone()], tape.span)
     }
 
-    /// The library's `(tape->data* tape)` and `(data->tape* data schema mode)`.
-    pub(crate) fn tape_primitive(&mut self, args: &[Form], span: Span) -> Res<Expr> {
+    /// The library's `(%note-shared tape value)`.
+    pub(crate) fn note_form(&mut self, args: &[Form], span: Span) -> Res<Expr> {
+        let [tape, value] = args else { return Err(malformed(span, "(%note-shared tape value)")) };
+        let ty = self.library_type("Tape*", &[], span)?;
+        let (tape, value) = (self.check(tape, ty), self.infer(value));
+        Ok(self.note_shared(&tape, value))
+    }
+
+    /// Shows the host a shared value that is about to be put, if the tape takes notes.
+    pub(crate) fn note_shared(&mut self, tape: &Expr, value: Expr) -> Expr {
+        let (span, nil) = (tape.span, Expr::nil(tape.span));
+        if !self.world.options.engine || self.is_guarded(value.ty) {
+            return nil;
+        }
+        let params = vec![TAPE, EngineType::Any];
+        let op = HostOp { action: Action::NoteShared, params, result: EngineType::Void };
+        let operands = vec![tape.clone(), apply(Intrinsic::ToAny, value, Ty::ANY)];
+        let takes_notes = self.helper("tape-takes-notes?", [tape.clone()], span);
+        Expr::branch(takes_notes, operation(op, operands, Ty::NIL, span), nil, Ty::NIL, span)
+    }
+
+    /// The library's `(tape->data* tape)`, `(data->tape* data schema mode)`, `(watch-data* tape data)`
+    /// and `(write-back* watch tape)`.
+    pub(crate) fn tape_primitive(&mut self, name: &str, args: &[Form], span: Span) -> Res<Expr> {
         let (tape, variant) = (self.library_type("Tape*", &[], span)?, self.variant_type());
-        let (action, params, result) = match args {
-            [_] => (Action::EncodeTape, vec![tape], variant),
+        let (action, params, result) = match name {
+            "tape->data*" => (Action::EncodeTape, vec![tape], variant),
+            "watch-data*" => (Action::WatchData, vec![tape, variant], tape),
+            "write-back*" => (Action::WriteBack, vec![tape, tape], Ty::NIL),
             _ => (Action::DecodeTape, vec![variant, Ty::INT, Ty::INT], tape),
         };
         let args = args.iter().zip(&params).map(|(arg, &ty)| self.check(arg, ty)).collect();

@@ -5,7 +5,7 @@ use turmeric_engine_api::{Recognition, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Form, Span};
 
-use super::crossing::{Source, Way};
+use super::crossing::{FROM_ARGUMENT, Source, Way};
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res, already_reported, malformed};
@@ -78,7 +78,8 @@ impl Checker<'_> {
         }
         let template = Form::symbol(format!("instance/{name}"), span);
         let (way, source) = (Way::of_method(&name), Source::of_method(&name));
-        if way.is_none() && source.is_none() {
+        let is_template = way.is_none() && source.is_none() && name != FROM_ARGUMENT;
+        if is_template {
             self.godot_sort(ty)?;
             if let Some(own) =
                 self.as_builtin(ty).and_then(|builtin| self.stand_in(builtin.name(), &name))
@@ -91,7 +92,6 @@ impl Checker<'_> {
             let general = ck.signature(method).ok_or_else(|| already_reported(span))?;
             let signature = general.map_types(|part| ck.types.substitute(part, args));
             // A conversion needs the script's instances, such as those of a set's elements.
-            let is_template = way.is_none() && source.is_none();
             ck.as_seen_from(if is_template { ModuleId::LIBRARY } else { ck.body.module }, |ck| {
                 let params: Vec<_> = signature
                     .params
@@ -101,6 +101,10 @@ impl Checker<'_> {
                 let body = match (way, source) {
                     (Some(way), _) => ck.pack_now(ck.read(params[0], span), way)?,
                     (_, Some(source)) => ck.unpack_now(source, ck.read(params[0], span), ty)?,
+                    _ if !is_template => {
+                        let [value, title] = [0, 1].map(|index| ck.read(params[index], span));
+                        ck.argument_now(value, title, ty, false)?
+                    }
                     _ => {
                         let names =
                             signature.params.iter().map(|param| Form::symbol(param.name, span));

@@ -250,8 +250,10 @@ impl Checker<'_> {
             {
                 self.library_primitive(primitive, first, rest, span)
             }
-            ("tape->data*" | "data->tape*", _) if !self.in_script() => {
-                self.tape_primitive(args, span)
+            ("tape->data*" | "data->tape*" | "watch-data*" | "write-back*", _)
+                if !self.in_script() =>
+            {
+                self.tape_primitive(&name, args, span)
             }
             ("file->tape*" | "tape->file*", [file, other]) if !self.in_script() => {
                 self.file_primitive(&name, file, other, span)

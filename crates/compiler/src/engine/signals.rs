@@ -5,6 +5,7 @@ use turmeric_ir::{Expr, ExprKind, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::calls::literal_text;
+use super::crossing::Reception;
 use super::host::{
     as_host, godot_name, operation, owning_instance, relabel, script_name, zero_bits,
 };
@@ -122,13 +123,15 @@ impl Checker<'_> {
             setup.push(Expr::bind(called, function));
             let function = self.read(called, span);
             let adapted = self.closure(&outer, span, |ck, args| {
-                let args = args
-                    .into_iter()
-                    .zip(params)
-                    .map(|(arg, param)| ck.unpack(arg, param))
-                    .collect();
-                let call =
-                    ck.passed(Expr::new(ExprKind::CallValue(function.into(), args), result, span));
+                let mut reception = Reception::default();
+                let receive = |(position, (arg, param))| {
+                    let title = format!("argument {position} of this function");
+                    ck.receive(&mut reception, arg, param, &title)
+                };
+                let args =
+                    (1..).zip(args.into_iter().zip(params)).map(receive).collect::<Res<_>>()?;
+                let call = Expr::new(ExprKind::CallValue(function.into(), args), result, span);
+                let call = ck.passed(reception.around(call));
                 Ok(if call.ty == Ty::NEVER {
                     Expr::new(ExprKind::Block(vec![call]), Ty::NIL, span)
                 } else {

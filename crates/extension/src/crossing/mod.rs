@@ -7,10 +7,13 @@
 //!   made only if something else comes to look at it.
 //! - [`remembered`] leads from the data back to its value, so a vector that has been through
 //!   GDScript is still the same vector, and a struct still has its type.
+//!
+//! An argument that is read from any other data has a [`watch`], which carries its changes back.
 
 mod converters;
 pub mod parcel;
 pub mod remembered;
+pub mod watch;
 
 pub use parcel::Origin;
 

@@ -13,14 +13,16 @@ use godot::meta::ClassId;
 use godot::prelude::*;
 use godot::register::info::{PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 use parking_lot::Mutex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use turmeric_engine_api::{EngineType, VariantType, Wrapping};
 use turmeric_runtime::{Closure, Ref, Stop};
 
 use super::{converters, remembered};
+use crate::data;
 use crate::engine::object::{self, Live};
 use crate::engine::{containers, sharing, variant};
 use crate::running::{self, Frame};
+use crate::script::walking;
 use crate::values::{self, Register, Shape, Value, give};
 
 /// A Turmeric value as an `any`, with the way to its data.
@@ -50,13 +52,15 @@ struct Refusal {
 impl Origin {
     /// The arguments are those of [`turmeric_engine_api::Action::Wrap`].
     pub fn new(any: Value, maker: Value, wrapping: Wrapping) -> Self {
-        Self {
-            tag: any.registers()[0],
-            bits: any.registers()[1],
-            reference: any.reference().clone(),
-            maker: maker.reference().downcast::<Closure>().cloned(),
-            wrapping,
-        }
+        let maker = maker.reference().downcast::<Closure>().cloned();
+        Self { maker, wrapping, ..Self::shared(any) }
+    }
+
+    /// A shared value whose way to its data is found only if that is asked for.
+    pub fn shared(any: Value) -> Self {
+        let (tag, bits, reference) =
+            (any.registers()[0], any.registers()[1], any.reference().clone());
+        Self { tag, bits, reference, maker: None, wrapping: Wrapping::Shared }
     }
 
     /// The registers of the `any`, owned.
@@ -77,6 +81,11 @@ impl Origin {
         let parcel = TurmericValue::holding(self, None);
         parcels.insert(identity, variant::word(&parcel));
         parcel
+    }
+
+    /// What tells a shared value from every other, for as long as this is kept.
+    pub fn address(&self) -> usize {
+        self.reference.slot().0 as usize
     }
 
     fn identity(&self) -> Option<Identity> {
@@ -108,9 +117,14 @@ impl Origin {
         data
     }
 
+    /// The value's data as it is now, if it has any.
+    pub fn present_data(&self) -> Option<Variant> {
+        self.data().ok()
+    }
+
     /// Whether the value's data is still this.
     pub fn matches(&self, data: &Variant) -> bool {
-        self.data().is_ok_and(|own| containers::are_equal(&own, data))
+        self.present_data().is_some_and(|own| containers::are_equal(&own, data))
     }
 
     fn refusal(&self, cause: &str) -> Refusal {
@@ -313,21 +327,19 @@ pub fn unwritable(value: &Variant) -> Option<String> {
     if REFUSED.load(Ordering::Relaxed) == 0 {
         return None;
     }
-    let (mut pending, mut seen) = (vec![value.clone()], FxHashSet::default());
-    while let Some(next) = pending.pop() {
-        if let Some(object) = TurmericValue::of(&next)
-            && let Some(refusal) = &object.bind().refusal
-        {
-            return Some(unreadable(&refusal.cause));
-        }
-        if containers::address(&next).is_some_and(|address| seen.insert(address)) {
-            let is_keyed = variant::has_type(&next, VariantType::Dictionary);
-            variant::iterate(&next, |item| {
-                pending.extend(is_keyed.then(|| variant::get_keyed(&next, &item)).flatten());
-                pending.push(item);
-                true
-            });
-        }
-    }
-    None
+    walking::find_within(value, |part| {
+        Some(unreadable(&TurmericValue::of(part)?.bind().refusal.as_ref()?.cause))
+    })
+}
+
+/// Why a Variant cannot be made bytes without its objects, if it has the data of a value that holds one.
+pub fn loses_object(value: &Variant) -> Option<String> {
+    let object = |part: &Variant| Live::in_variant(part).map(|_| values::describe(part));
+    let within_value =
+        |part: &Variant| remembered::origin(part).and_then(|_| walking::find_within(part, object));
+    let found = data::may_hold_objects().then(|| walking::find_within(value, within_value))??;
+    Some(format!(
+        "a Turmeric value in this holds {found}, which would be written as its id; \
+         write `(to-data ...)` around that value"
+    ))
 }

@@ -15,11 +15,21 @@ pub struct Variants {
     mode: Mode,
     /// Every struct of a vector then shares its keys' strings.
     names: FxHashMap<&'static str, Variant>,
+    /// Where these are wanted, the containers that stand for values.
+    pub containers: Option<Vec<Container>>,
+}
+
+pub struct Container {
+    pub data: Variant,
+    /// That of its value on the tape.
+    pub position: usize,
+    /// Whether it is the value itself, which is one of the engine's containers.
+    pub is_leaf: bool,
 }
 
 impl Variants {
     pub fn new(schema: &'static Schema, mode: Mode) -> Self {
-        Self { schema, mode, names: FxHashMap::default() }
+        Self { schema, mode, names: FxHashMap::default(), containers: None }
     }
 
     fn empty(&self, part: Part) -> Variant {
@@ -90,6 +100,14 @@ impl Builder for Variants {
 
     fn describe_key(&mut self, key: &Variant) -> String {
         data_of(key.clone()).describe_key()
+    }
+
+    fn finish(&mut self, position: usize, node: &Node, value: &Variant) {
+        if let Some(all) = self.containers.as_mut().filter(|_| containers::address(value).is_some())
+        {
+            let is_leaf = matches!(node, Node::Host { .. });
+            all.push(Container { data: value.clone(), position, is_leaf });
+        }
     }
 }
 

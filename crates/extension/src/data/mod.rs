@@ -19,14 +19,22 @@ use turmeric_data::limits::Room;
 use turmeric_data::{Data, Flaw, HostValue, Node, Tape};
 use turmeric_engine_api::VariantType;
 use turmeric_engine_api::data::leaf_type;
-pub use write::put_leaf;
+pub use write::{may_hold_objects, put_leaf};
 
 use crate::engine::{Shared, containers, variant};
+use crate::script::walking;
 use crate::values::{Shape, describe};
 
 /// The value that has been put on a tape, as plain data.
 pub fn encode(tape: &Tape) -> Result<Variant, Flaw> {
     tape.encode(&mut build::Variants::new(tape.schema, tape.mode))
+}
+
+/// The same, with each container in it that stands for a value.
+pub fn encode_with_containers(tape: &Tape) -> Result<(Variant, Vec<build::Container>), Flaw> {
+    let mut builder = build::Variants::new(tape.schema, tape.mode);
+    builder.containers = Some(Vec::new());
+    Ok((tape.encode(&mut builder)?, builder.containers.unwrap_or_default()))
 }
 
 /// A Variant that has not been looked into.
@@ -106,6 +114,21 @@ fn exact_text(text: &str) -> Result<Variant, Flaw> {
         true => Err(Flaw::new("the engine's strings cannot hold the character NUL")),
         false => Ok(variant::from_text(text)),
     }
+}
+
+/// Whether data holds, at any depth, a form that `write` makes only for a file: a resource's
+/// reference, or a tag that states a type.
+pub fn has_tags(data: &Variant) -> bool {
+    let is_tag = |key: &Variant| {
+        let text = variant::as_string(key).map(variant::rust_text);
+        text.is_some_and(|it| it == resources::PATH_KEY || typing::tagged_type(&it).is_some())
+    };
+    walking::find_within(data, |value| {
+        let is_small =
+            variant::has_type(value, VariantType::Dictionary) && containers::length(value) <= 2;
+        (is_small && walking::elements(value).iter().any(is_tag)).then_some(())
+    })
+    .is_some()
 }
 
 /// Visits an array's elements or a dictionary's keys, until one is refused.

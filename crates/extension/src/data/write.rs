@@ -1,6 +1,8 @@
 //! Puts a value of one of the engine's types on a tape: as it is, as a copy that a file can hold,
 //! or in the form that JSON can.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use godot::prelude::*;
 use turmeric_bytecode::Kind;
 use turmeric_data::limits::deeper;
@@ -12,10 +14,22 @@ use super::{data_of, each, filled, filled_dictionary, resources, unopened, varia
 use crate::engine::{containers, variant};
 use crate::values::{Owned, Shape};
 
+static HAS_MET_OBJECT: AtomicBool = AtomicBool::new(false);
+
+/// Whether the data of any of Turmeric's values has had an object in it.
+pub fn may_hold_objects() -> bool {
+    HAS_MET_OBJECT.load(Ordering::Relaxed)
+}
+
 /// `depth` counts the containers that hold the value.
 pub fn put_leaf(tape: &mut Tape, value: Variant, ty: EngineType, depth: usize) -> Result<(), Flaw> {
     let data = match tape.mode.shares() {
-        true => unopened(value),
+        true => {
+            if variant::has_type(&value, VariantType::Object) {
+                HAS_MET_OBJECT.store(true, Ordering::Relaxed);
+            }
+            unopened(value)
+        }
         false => Writer { tape }.value(value, ty, depth).map_err(|flaw| tape.place_next(flaw))?,
     };
     tape.put(data)

@@ -2,11 +2,14 @@
 
 use parking_lot::Mutex;
 use turmeric_data::{Flaw, Mode, Schema, Tape};
-use turmeric_engine_api::HostOp;
+use turmeric_engine_api::{HostOp, VariantType};
 use turmeric_runtime::{Boxed, SharedTape};
 
 use super::operation::Operation;
+use crate::crossing::Origin;
+use crate::crossing::watch::{self, Watch};
 use crate::data;
+use crate::engine::Shared;
 use crate::engine::variant::Held;
 use crate::running::Fault;
 use crate::values::{Output, Value, give};
@@ -23,14 +26,14 @@ pub fn with_tape<T>(
 
 /// For an operation whose result is a tape.
 pub fn put_tape(output: Output, tape: Tape) {
-    put_shared_tape(output, Boxed::new(Mutex::new(tape)));
+    put_boxed(output, Boxed::new(Mutex::new(tape)));
 }
 
 #[allow(unsafe_code)]
-pub fn put_shared_tape(output: Output, tape: SharedTape) {
+pub fn put_boxed<T: Send + Sync + 'static>(output: Output, boxed: Boxed<T>) {
     assert!(output.shape.width == 1 && output.shape.has_reference);
     // SAFETY: the result is one reference, which only operations on tapes look into.
-    unsafe { output.put_registers(&[give(tape)]) }
+    unsafe { output.put_registers(&[give(boxed)]) }
 }
 
 fn fault(flaw: Flaw) -> Fault {
@@ -67,5 +70,37 @@ pub fn decode_tape(op: &'static HostOp) -> Operation {
         let tape = Tape::decode(schema, data::data_of(data), Mode::ALL[mode as usize]);
         put_tape(output, tape.map_err(fault)?);
         Ok(())
+    })
+}
+
+pub fn note_shared(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, _| {
+        with_tape(arguments.get(0), |tape| {
+            watch::note(tape, Origin::shared(arguments.get(1)));
+            Ok(())
+        })
+    })
+}
+
+pub fn watch_data(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let source = arguments.get(1).held();
+        let watch = with_tape(arguments.get(0), |tape| Watch::new(tape, &source))?;
+        put_boxed(output, Boxed::new(Shared(watch)));
+        Ok(())
+    })
+}
+
+pub fn write_back(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, _| {
+        let watch = arguments.get(0).reference().downcast::<Boxed<Shared<Watch>>>();
+        let watch = watch.ok_or_else(|| Fault::new("there is no watch"))?;
+        with_tape(arguments.get(1), |tape| watch.write_back(tape))
+    })
+}
+
+pub fn has_tags(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        output.put(Held::word(VariantType::Bool, data::has_tags(&arguments.get(0).held()).into()))
     })
 }

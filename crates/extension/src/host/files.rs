@@ -4,7 +4,7 @@ use godot::prelude::*;
 use turmeric_data::Schema;
 use turmeric_engine_api::{FormatSpec, HostOp};
 
-use super::data::{put_shared_tape, with_tape};
+use super::data::{put_boxed, with_tape};
 use super::operation::Operation;
 use crate::engine::variant::Held;
 use crate::resource_format::FormatFile;
@@ -26,7 +26,7 @@ pub fn file_to_tape(op: &'static HostOp) -> Operation {
         let schema = Schema::by_number(arguments.get(1).integer() as u32);
         let schema = schema.ok_or_else(|| Fault::new("there is no such schema"))?;
         let tape = file_of(arguments.get(0))?.bind().open_tape(schema);
-        put_shared_tape(output, tape.map_err(|failure| Fault::new(failure.to_string()))?);
+        put_boxed(output, tape.map_err(|failure| Fault::new(failure.to_string()))?);
         Ok(())
     })
 }

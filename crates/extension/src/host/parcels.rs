@@ -33,8 +33,9 @@ pub fn unwrap(op: &'static HostOp, recognition: Recognition) -> Operation {
             Recognition::Unchanged => origin.matches(&value),
             Recognition::Any => true,
         };
-        let origin =
-            parcel::content(&value).or_else(|| remembered::origin(&value).filter(is_recognised));
+        let lent = || (recognition == Recognition::Shared).then(|| script::lent_value(&value))?;
+        let origin = parcel::content(&value)
+            .or_else(|| remembered::origin(&value).filter(is_recognised).or_else(lent));
         // SAFETY: these are the registers of an `any`, and zeros are those of `nil`.
         unsafe { output.put_registers(&origin.map_or([0; 3], Origin::into_registers)) };
         Ok(())
@@ -179,9 +180,17 @@ fn checking_encoded(op: &'static HostOp, operation: Operation) -> Operation {
         | Action::Call { name, .. }
             if ENCODERS.contains(&name.as_str()) =>
         {
-            operation.within(|arguments, run| {
+            // Whether a remote call carries objects is a setting of the network's.
+            let is_remote = name.starts_with("rpc");
+            operation.within(move |arguments, run| {
+                let last = arguments.iter().last().map(Value::held);
+                let keeps_objects = is_remote || last.is_some_and(|it| *it == true.to_variant());
+                let flaw = |value: &Variant| {
+                    parcel::unwritable(value)
+                        .or_else(|| (!keeps_objects).then(|| parcel::loses_object(value))?)
+                };
                 let mut boxes = arguments.iter().filter_map(|value| value.boxed());
-                match boxes.find_map(|boxed| parcel::unwritable(boxed.variant())) {
+                match boxes.find_map(|boxed| flaw(boxed.variant())) {
                     Some(cause) => Err(Fault::new(cause)),
                     None => Ok(run(&[])),
                 }

@@ -1,8 +1,11 @@
 //! One copy of an export that the engine has been given. See [`super::loans`].
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::prelude::*;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use turmeric_engine_api::{Part, Property};
 
 use super::lineage::Marks;
@@ -10,7 +13,7 @@ use super::merging::{self, Versions};
 use super::stored::{self, Flaw, Purpose};
 use super::walking::{self, Holder, are_equal};
 use crate::engine::containers;
-use crate::engine::{Shared, sharing};
+use crate::engine::{Shared, sharing, variant};
 
 /// The most that watching one value may cost in a frame, in values compared. One look costs the
 /// value's size, within these bounds.
@@ -54,10 +57,35 @@ pub struct Loan {
     expected: Shared<Variant>,
     marks: Marks,
     allowance: Allowance,
+    _listing: Option<Listing>,
+    /// Whether the script has taken the copy for the export itself, during the present call.
+    pub is_passed: bool,
+}
+
+/// For the address of each copy that leads back to its export, the object's id and the slot.
+static LISTED: LazyLock<Mutex<FxHashMap<usize, (u64, u32)>>> = LazyLock::new(Mutex::default);
+
+struct Listing(usize);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        LISTED.lock().remove(&self.0);
+    }
+}
+
+/// The id of the object that has lent a container, and the field's slot.
+pub fn lender(copy: &Variant) -> Option<(u64, u32)> {
+    let address = containers::address(copy)?;
+    LISTED.lock().get(&address).copied()
 }
 
 impl Loan {
-    pub fn new(slot: u32, copy: Variant, form: &Part) -> Self {
+    /// With the id of an `owner`, [`lender`] knows the copy for as long as the loan lasts.
+    pub fn new(owner: Option<u64>, slot: u32, copy: Variant, form: &Part) -> Self {
+        let listing = owner.zip(containers::address(&copy)).map(|(owner, address)| {
+            LISTED.lock().insert(address, (owner, slot));
+            Listing(address)
+        });
         let snapshot = walking::copy(&copy, form);
         Self {
             slot,
@@ -66,7 +94,32 @@ impl Loan {
             expected: Shared(snapshot.clone()),
             snapshot: Shared(snapshot),
             allowance: Allowance::default(),
+            _listing: listing,
+            is_passed: false,
         }
+    }
+
+    /// Makes the copy show the field again. The containers in it that are out of date are sealed.
+    pub fn follow(&mut self, field: &Variant, form: &Part) {
+        let is_alike = variant::type_of(field) == variant::type_of(&self.copy);
+        if !is_alike || containers::is_read_only(&self.copy) || self.is_current(field, form) {
+            return;
+        }
+        let mut contents = walking::copy(field, form);
+        walking::for_each_container(&self.copy, form, |key, part, form| {
+            match walking::entry(field, key).is_some_and(|new| are_equal(part, &new, form)) {
+                true => _ = variant::set_keyed(&mut contents, key, part),
+                false => seal_all(part, form),
+            }
+        });
+        containers::ask(&self.copy, "assign", &[&contents]);
+        self.expect(field.clone());
+        self.note_contents(form);
+    }
+
+    fn note_contents(&mut self, form: &Part) {
+        self.snapshot = Shared(walking::copy(&self.copy, form));
+        self.marks = Marks::of(&self.copy, form);
     }
 
     pub fn has_changed(&self, form: &Part) -> bool {
@@ -115,8 +168,7 @@ impl Loan {
         let expected =
             stored::fit(&merged, (property, form), Some(&self.expected), Purpose::Keep).0;
         self.expected = Shared(expected);
-        self.snapshot = Shared(walking::copy(&self.copy, form));
-        self.marks = Marks::of(&self.copy, form);
+        self.note_contents(form);
     }
 
     /// Whether nothing but this copy has changed the field since the loan was made.

@@ -6,7 +6,8 @@
 //! A loan ends as soon as nothing else holds the copy, which is usually at that first use.
 //!
 //! A copy does not follow later changes of the field, so it can be kept to compare with. It becomes
-//! read-only instead, as the engine's call that made the change returns.
+//! read-only instead, as the engine's call that made the change returns. But a copy that is
+//! given to the script stands for the export itself, and shows what that call has done to it.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -14,14 +15,16 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
-use turmeric_engine_api::{EngineType, Property};
+use turmeric_engine_api::{EngineType, Property, Wrapping};
 
 use super::active::Active;
 use super::instance::{self, Instance};
-use super::loan::{Allowance, Loan};
+use super::loan::{self, Allowance, Loan};
 use super::retired::Retired;
 use super::stored::{self, Flaw, Purpose};
 use super::walking::{self, are_equal};
+use crate::crossing::{Origin, parcel};
+use crate::engine::containers;
 use crate::engine::object::Live;
 use crate::running::{self, Context};
 use crate::values::{Shape, State};
@@ -193,7 +196,10 @@ impl Active {
                 if loans.len() >= MOST_LOANS {
                     loans.remove(0).seal(form);
                 }
-                loans.push(Loan::new(property.slot, value.clone(), form));
+                // A change to an export with accessors must go through them, and so through the copy.
+                let is_direct = property.loan.is_some_and(|terms| !terms.has_accessors);
+                let owner = Instance::owner_of(&self.state).filter(|_| is_direct).map(Live::id);
+                loans.push(Loan::new(owner, property.slot, value.clone(), form));
                 value
             }
         };
@@ -230,9 +236,35 @@ impl Active {
         let property = &self.version.class.properties[index];
         let mut loans = self.settle(index, self.take_loans(property));
         if !loans.is_empty() && self.is_alive() {
-            seal_outdated(&mut loans, &self.read_through_getter(index), property);
+            let field = self.read_through_getter(index);
+            for loan in &mut loans {
+                if std::mem::take(&mut loan.is_passed) && self.is_shallow(property, &field) {
+                    loan.follow(&field, &property.whole);
+                }
+            }
+            seal_outdated(&mut loans, &field, property);
             self.keep_loans(property, loans);
         }
+    }
+
+    /// The shared value of an export, if this is a copy of it that is up to date.
+    fn lent_value(&self, slot: u32, copy: &Variant) -> Option<Origin> {
+        let properties = &self.version.class.properties;
+        let index = properties.iter().position(|field| field.slot == slot)?;
+        let (property, shape) = (&properties[index], Shape::of(EngineType::Variant));
+        let getter = self.version.code.function(property.parcel_accessors?[0]);
+        let origin = parcel::content(&running::get(getter, &self.state, shape));
+        let origin = origin.filter(|origin| origin.wrapping == Wrapping::Shared)?;
+        let mut loans = self.settle(index, self.take_loans(property));
+        let field = self.read_through_getter(index);
+        let loan = loans.iter_mut().find(|loan| {
+            containers::address(&loan.copy) == containers::address(copy)
+                && (loan.is_passed || loan.is_current(&field, &property.whole))
+        });
+        let is_found = loan.map(|loan| loan.is_passed = true).is_some();
+        self.keep_loans(property, loans);
+        running::review_on_leaving(&self.state, slot);
+        is_found.then_some(origin)
     }
 }
 
@@ -256,6 +288,12 @@ pub fn recall(state: &State, slot: u32) {
     if field_at(state, slot).is_some_and(|(active, index)| active.recall(index)) {
         running::review_on_leaving(state, slot);
     }
+}
+
+/// See [`Active::lent_value`].
+pub fn lent_value(copy: &Variant) -> Option<Origin> {
+    let (owner, slot) = loan::lender(copy)?;
+    Live::find(owner).and_then(Instance::activate_on)?.lent_value(slot, copy)
 }
 
 /// See [`Active::review_loans`].

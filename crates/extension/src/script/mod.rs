@@ -55,7 +55,7 @@ pub use functions::NamedFunction;
 #[cfg(feature = "editor")]
 pub use inspected::{export_of, field_of, has_script};
 pub use instance::{Instance, has_property, hold_owner, written_signal_name};
-pub use loans::{end_loans, recall, review_loans, settle_loans};
+pub use loans::{end_loans, lent_value, recall, review_loans, settle_loans};
 pub use placeholder::stands_in_for;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;

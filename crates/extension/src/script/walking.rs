@@ -1,6 +1,7 @@
 //! The containers that stand for the parts of a field: finding them, and copying them.
 
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 use turmeric_engine_api::{ENGINE_DEPTH, Layout, Member, Part, PartId, VariantType};
 
 use super::parts;
@@ -161,6 +162,24 @@ pub fn elements(container: &Variant) -> Vec<Variant> {
         });
     }
     elements
+}
+
+/// The first answer for a value, or for any key or element inside it. It may hold itself.
+pub fn find_within<T>(value: &Variant, ask: impl Fn(&Variant) -> Option<T>) -> Option<T> {
+    let (mut pending, mut seen) = (vec![value.clone()], FxHashSet::default());
+    while let Some(next) = pending.pop() {
+        if let Some(answer) = ask(&next) {
+            return Some(answer);
+        }
+        if containers::address(&next).is_some_and(|address| seen.insert(address)) {
+            let is_keyed = variant::has_type(&next, VariantType::Dictionary);
+            for item in elements(&next) {
+                pending.extend(is_keyed.then(|| variant::get_keyed(&next, &item)).flatten());
+                pending.push(item);
+            }
+        }
+    }
+    None
 }
 
 pub fn array(items: impl IntoIterator<Item = Variant>) -> Variant {

@@ -243,6 +243,11 @@ fn script_of(object: Live) -> Option<Gd<Script>> {
 pub fn describe(value: &Variant) -> String {
     let value = &crate::crossing::parcel::open_or_keep(value);
     match (variant::type_of(value), Live::in_variant(value)) {
+        (_, Some(object)) if object.class_name() == "EncodedObjectAsID" => {
+            "only an object's id (EncodedObjectAsID), since the engine sends and stores no objects; \
+             send the value with Turmeric's `rpc` or as `(to-data ...)`, or hold a resource's path"
+                .to_owned()
+        }
         (_, Some(object)) => {
             match script_of(object).map(|script| script.get_path()).filter(|path| !path.is_empty())
             {

@@ -25,6 +25,8 @@ fn register_writing(natives: &mut Natives) {
     natives.add("tape-open!", |tape: &SharedTape, item: i64, depth: i64| {
         tape.lock().open(item, depth as usize)
     });
+    natives.add("tape-take-notes!", |tape: &SharedTape| tape.lock().takes_notes = true);
+    natives.add("tape-takes-notes?", |tape: &SharedTape| tape.lock().takes_notes);
     natives.add("tape-put-nil!", |tape: &SharedTape| tape.lock().put(Data::Null));
     natives.add("tape-put-bool!", |tape: &SharedTape, it: bool| tape.lock().put(Data::Bool(it)));
     natives.add("tape-put-int!", |tape: &SharedTape, it: i64| tape.lock().put(Data::Int(it)));

@@ -87,6 +87,7 @@ impl Checker<'_> {
         if !self.is_heap(ty) {
             return Ok(put);
         }
+        let put = after(vec![self.note_shared(tape, value.clone())], put);
         let null = Expr::intrinsic(Intrinsic::Zero, vec![], ty, span);
         let is_null = Expr::intrinsic(Intrinsic::Same, vec![value, null], Ty::BOOL, span);
         let cause = Expr::str(&format!("this {} has been given no value", self.show(ty)), span);

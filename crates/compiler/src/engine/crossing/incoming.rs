@@ -52,7 +52,11 @@ impl Checker<'_> {
                 let origin = self.origin_of(value.clone(), Recognition::Shared);
                 let origin = self.hoist(origin, &mut setup);
                 let is_known = self.is(origin.clone(), to, span)?;
-                let (known, read) = (apply(Intrinsic::Cast, origin, to), self.read_data(value, to));
+                let known = apply(Intrinsic::Cast, origin, to);
+                let mut read = self.read_data(value.clone(), to);
+                if source == Source::Outside {
+                    read = self.read_stored_or(value, read)?;
+                }
                 after(setup, Expr::branch(is_known, known, read, to, span))
             }
             _ if let Some(held) = self.option_payload(to) => {
@@ -87,6 +91,22 @@ impl Checker<'_> {
         }
         let remote = self.read_or(value.clone(), Mode::Plain, local.clone());
         Ok(Expr::branch(self.is_mere_data(value)?, remote, local, to, span))
+    }
+
+    /// Reads data as a file holds it, if it shows that it is in that form. That differs from the
+    /// live form only inside the engine's own containers and Variants.
+    fn read_stored_or(&mut self, data: Expr, live: Expr) -> Res<Expr> {
+        let (ty, span) = (live.ty, data.span);
+        let is_open = |ck: &mut Self, part| ck.is_dynamic(part) || ck.container(part).is_some();
+        if !self.is_sent_as_stored(ty) || !self.has_part(ty, is_open) {
+            return Ok(live);
+        }
+        let origin = self.origin_of(data.clone(), Recognition::Any);
+        let has_tags = self.host(Action::HasTags, vec![data.clone()], Ty::BOOL, span);
+        let (is_foreign, no) = (self.is(origin, Ty::NIL, span)?, Expr::bool(false, span));
+        let is_stored = Expr::branch(is_foreign, has_tags, no, Ty::BOOL, span);
+        let stored = self.value_from_data(data, ty, Mode::Plain);
+        Ok(Expr::branch(is_stored, stored, live, ty, span))
     }
 
     /// A value that is read from data, or `otherwise` if the data is not one of its type.
@@ -131,7 +151,8 @@ impl Checker<'_> {
         }
         if self.is_own_union(to) && self.check_data(to).is_ok() {
             let data = self.opened(value);
-            result = self.read_or(data, Mode::Live, result);
+            result = self.read_or(data.clone(), Mode::Live, result);
+            result = self.read_stored_or(data, result)?;
         }
         let is_exact = self.is(held, to, span)?;
         Ok(after(setup, Expr::branch(is_exact, exact, result, to, span)))

@@ -8,10 +8,12 @@
 //! here once a type is known. The checker asks only for `to-variant*`, which is right everywhere.
 //! `routes` then looks at where each value is going, and chooses a better way or refuses it.
 
+mod arguments;
 mod incoming;
 mod outgoing;
 mod routes;
 
+pub(crate) use arguments::{FROM_ARGUMENT, Reception};
 pub(crate) use incoming::Source;
 pub(crate) use outgoing::Way;
 use turmeric_engine_api::{Action, EngineType, HostOp};
@@ -39,7 +41,17 @@ impl Checker<'_> {
 
     /// Whether a type's values go to another process in the form that they have in a file.
     fn is_sent_as_stored(&mut self, ty: Ty) -> bool {
-        self.has_own_data(ty) && self.check_storable(ty).is_ok()
+        (self.has_own_data(ty) || self.hides_objects(ty)) && self.check_storable(ty).is_ok()
+    }
+
+    /// Whether this is an engine container of Turmeric's values, such as an `(Array Item)`, with
+    /// objects in their data.
+    fn hides_objects(&mut self, ty: Ty) -> bool {
+        let ty = self.resolve(ty);
+        self.container(ty).is_some()
+            && !self.types.is_open(ty)
+            && self.has_part(ty, Self::is_opaque)
+            && self.has_part(ty, |ck, part| ck.as_object(part).is_some())
     }
 
     /// Whether the engine has no type that says all that this one does.

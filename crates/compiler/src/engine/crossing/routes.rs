@@ -3,7 +3,7 @@
 //! This runs on a function's finished tree, since only then are its types all known.
 
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
-use turmeric_ir::{Expr, ExprKind, Intrinsic, LocalId, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
 use super::{Source, Way};
@@ -15,7 +15,11 @@ use crate::world::{DefId, ModuleId};
 const FORWARDERS: [&str; 5] = ["set", "set_deferred", "callv", "bindv", "propagate_call"];
 
 /// The methods of containers that store an argument. The others only compare theirs.
-const STORERS: [&str; 6] = ["push_front", "insert", "fill", "set", "get_or_add", "encode_var"];
+const STORERS: [&str; 5] = ["push_front", "insert", "fill", "set", "get_or_add"];
+
+/// The engine's functions that make bytes of a Variant. They write an object as its id, unless a
+/// last argument asks for whole objects.
+const ENCODERS: [&str; 4] = ["store_var", "put_var", "encode_var", "var_to_bytes"];
 
 /// What an operation does with its operands.
 #[derive(Clone, Copy)]
@@ -26,7 +30,7 @@ enum Route {
     Calls,
     /// It hands them on to a function or a property by a way that the extension cannot follow.
     Forwards,
-    /// It sends them to another process.
+    /// It sends them to another process, or makes bytes of them.
     Sends,
     /// The engine reads them, and may keep them.
     Reads,
@@ -58,6 +62,9 @@ impl Checker<'_> {
             Action::Convert => is_forwarded,
             _ => matches!(route, Route::Forwards),
         });
+        if matches!(route, Route::Sends) {
+            expr.for_each_child_mut(|operand| self.route_sent(operand));
+        }
         expr.for_each_child_mut(|child| self.route_within(child, forwards));
         match (&mut expr.kind, op) {
             (ExprKind::Host(number, operands), Some(op)) if !matches!(route, Route::Plain) => {
@@ -85,6 +92,42 @@ impl Checker<'_> {
                     source == Some(Source::Container) && self.types.is_open(expr.ty);
                 if is_open_element || source.is_some() && self.takes_parcels(expr.ty) {
                     ask_for_parcel(&mut operands[0]);
+                }
+            }
+            _ => {}
+        }
+        if let Err(fault) = self.watch_arguments(expr) {
+            *expr = self.fail(fault);
+        }
+    }
+
+    /// Sends the values that an operand is written with: in its literals, and in each of its branches.
+    fn route_sent(&mut self, expr: &mut Expr) {
+        if self.is_converted(expr) {
+            self.reroute(expr, Route::Sends);
+            return;
+        }
+        let action = host_op(expr).map(|op| &op.action);
+        let is_variant = self.is_dynamic(expr.ty);
+        let is_untyped = self.container(expr.ty).is_some_and(|it| self.is_dynamic(it.element));
+        if !is_variant && !is_untyped {
+            return;
+        }
+        match &mut expr.kind {
+            ExprKind::Block(items) => {
+                items.last_mut().into_iter().for_each(|it| self.route_sent(it))
+            }
+            ExprKind::If(_, yes, no) => [yes, no].into_iter().for_each(|it| self.route_sent(it)),
+            ExprKind::Match(_, arms) => {
+                arms.iter_mut().for_each(|arm| self.route_sent(&mut arm.body))
+            }
+            ExprKind::Intrinsic(Intrinsic::Relabel, operands) => self.route_sent(&mut operands[0]),
+            ExprKind::Host(number, operands)
+                if matches!(action, Some(Action::Collect | Action::Convert)) =>
+            {
+                for (index, operand) in operands.iter_mut().enumerate() {
+                    self.route_sent(operand);
+                    self.reroute(operand, Route::Sends).inspect(|&ty| retype(number, index, ty));
                 }
             }
             _ => {}
@@ -130,6 +173,14 @@ impl Checker<'_> {
                 if name == "rpc" || name == "rpc_id" =>
             {
                 Route::Sends
+            }
+            Action::Method { name, .. }
+            | Action::BuiltinMethod { name, .. }
+            | Action::Utility { name, .. }
+                if ENCODERS.contains(&name.as_str()) =>
+            {
+                let is_true = |it: &Expr| matches!(it.kind, ExprKind::Literal(Literal::Bool(true)));
+                if operands.last().is_some_and(is_true) { Route::Reads } else { Route::Sends }
             }
             Action::Collect => Route::Stores(self.container(expr.ty)),
             Action::SetIndex if target.is_some_and(|ty| self.as_object(ty).is_some()) => {
@@ -197,7 +248,11 @@ impl Checker<'_> {
     /// Has an operand cross as its route needs. Gives its engine type, if it is a Turmeric value.
     fn reroute(&mut self, operand: &mut Expr, route: Route) -> Option<EngineType> {
         let is_converted = self.is_converted(operand);
-        let is_as_it_is = matches!(route, Route::Finds(_)) || !self.may_hold_references(operand.ty);
+        let is_as_it_is = match route {
+            Route::Finds(_) => true,
+            Route::Sends if self.hides_objects(operand.ty) => false,
+            _ => !self.may_hold_references(operand.ty),
+        };
         if !is_converted && is_as_it_is {
             return None;
         }
@@ -286,11 +341,11 @@ impl Checker<'_> {
 
     /// The same for a value that is to leave the process. An engine value goes as from GDScript.
     fn refuse_unless_sendable(&mut self, value: &Expr) {
-        if self.has_own_data(value.ty)
+        if (self.has_own_data(value.ty) || self.hides_objects(value.ty))
             && let Err(mut obstacle) = self.check_storable(value.ty)
         {
-            obstacle.cause.insert_str(0, "this cannot be sent, since ");
-            let help = "send something that stands for it, such as a name or a path";
+            obstacle.cause.insert_str(0, "this cannot be sent or stored, since ");
+            let help = "use something that stands for it, such as a name or a path";
             self.report(obstacle.error(value.span, help));
         }
     }

@@ -9,9 +9,9 @@ use turmeric_syntax::Span;
 use super::Class;
 use super::assemble::Roots;
 use crate::check::binding::panic;
-use crate::check::body::after;
 use crate::checker::{Checker, Res};
 use crate::declare::signature::{Param, Signature};
+use crate::engine::crossing::Reception;
 use crate::engine::host::godot_name;
 use crate::world::{DefId, ModuleId};
 
@@ -105,19 +105,18 @@ impl Checker<'_> {
         let build = |ck: &mut Self| -> Res<_> {
             let (mut params, mut values) = (vec![ck.bind_instance(span)], vec![]);
             let fixed = &signature.fixed()[..count.min(signature.fixed().len())];
-            let mut checks = vec![];
+            let mut reception = Reception { is_remote, ..Reception::default() };
+            let function = ck.world[def].name;
+            let title = |param: &Param| format!("the argument `{}` of `{function}`", param.name);
             for (index, param) in fixed.iter().enumerate() {
                 let crossing = ck.passing_type(param.ty);
                 let outer = ck.script_type(crossing);
                 params.push(ck.temporary(outer, false, span));
                 let value = ck.read(params[params.len() - 1], span);
                 if unwritten.contains(&index) && ck.library_args(param.ty, "Vec").is_some() {
-                    checks.push(ck.refuse_engine_container(def, param, value.clone())?);
+                    reception.setup.push(ck.refuse_engine_container(def, param, value.clone())?);
                 }
-                values.push(match is_remote {
-                    true => ck.unpack_message(value, param.ty)?,
-                    false => ck.unpack(value, param.ty),
-                });
+                values.push(ck.receive(&mut reception, value, param.ty, &title(param))?);
             }
             let mut values = ck.with_defaults(def, signature, values);
             if count == signature.required() {
@@ -131,7 +130,9 @@ impl Checker<'_> {
                 let list = if count > fixed.len() {
                     let array = ck.builtin_type(VariantType::Array);
                     params.push(ck.temporary(array, false, span));
-                    ck.helper("array->list*", [ck.read(params[params.len() - 1], span)], span)
+                    let array = ck.read(params[params.len() - 1], span);
+                    let types = (rest.ty, signature.rest.unwrap_or(Ty::ERROR));
+                    ck.receive_rest(&mut reception, array, types, &title(rest))?
                 } else {
                     ck.helper("tnil", [], span)
                 };
@@ -140,8 +141,9 @@ impl Checker<'_> {
             if ck.is_method(def) {
                 values.insert(0, ck.read(params[0], span));
             }
+            let values = values.into_iter().map(|it| ck.hoist(it, &mut reception.setup)).collect();
             let call = ck.emit_call(def, type_args.to_vec(), values, signature.result, span);
-            let result = after(checks, ck.passed(call));
+            let result = ck.passed(reception.around(call));
             Ok((
                 params,
                 if result.ty == Ty::NEVER {

@@ -56,6 +56,8 @@ pub(crate) fn is_pure(op: &HostOp) -> bool {
         | Action::TakeLeaf
         | Action::EncodeTape
         | Action::DecodeTape
+        | Action::NoteShared
+        | Action::HasTags
         | Action::Preload(_) => true,
         _ => false,
     }

@@ -2,8 +2,9 @@ extends Case
 ## The arguments of a remote call go as plain data, and arrive as their parameters' types.
 
 const SOURCE := """(defstruct Parcel [weight : float notes : Dictionary]) (defdata Leg (Home) (Road int))
+(defstruct Livery [colors : Gradient])
 (defstruct Van ^heap [load : (Vec Parcel) legs : (MutableMap Vector2i Leg) spare : (Option (Option int))])
-(defgodot-script Depot :extends Node :rpc ((arrive :any-peer :reliable))
+(defgodot-script Depot :extends Node :rpc ((arrive :any-peer :reliable) (paint :any-peer))
   :fields ((seen : Array))
   (defn van [] : Van
     (let [van (Van [(Parcel 1.5 #map{"$fee" 2})] (mutmap-new) (Some (None)))]
@@ -11,6 +12,14 @@ const SOURCE := """(defstruct Parcel [weight : float notes : Dictionary]) (defda
       van))
   (defn arrive [van : Van leg : (Option Leg) vans : (Array Van) stop : (Leg | cstr)]
     (.append seen [(to-json van) (inspect leg) (len vans) (type-of stop)]))
+  (defn paint [row : (Vec Livery) named : (Map cstr (Vec Livery))]
+    (.append seen [(.colors (at row 0)) (.colors (at (at named "a") 0))]))
+  (defn send-literals [other : Variant colors : Gradient]
+    (let [livery (Livery colors) typed : (Array Livery) [livery]]
+      (rpc "paint" [livery] #map{"a" [livery]})
+      (rpc-id 1 "paint" typed #map{"a" (vec-of livery)})
+      (other.rpc "paint" [livery] #map{"a" typed})
+      (.rpc (Callable self "paint") [livery] #map{"a" [livery]})))
   (defn sent [] : cstr (to-json (van)))
   (defn send [other : Variant]
     (let [vans : (Array Van) [(van) (van)]]
@@ -36,6 +45,18 @@ func run() -> void:
 		await frames()
 	var van: String = client.sent()
 	equal(server.seen, [[van, "(Some (Road 1))", 2, "Leg"], [van, "(Some (Home))", 2, "Leg"], [van, "(None)", 2, "cstr"]])
+
+	var dusk: Gradient = load(beside("dusk.tres"))
+	client.send_literals(client, dusk)
+	while server.seen.size() < 7:
+		await frames()
+	equal(server.seen.slice(3), [[dusk, dusk], [dusk, dusk], [dusk, dusk], [dusk, dusk]])
+
+	client.rpc("paint", [{"colors": dusk}], {})
+	client.send(client)
+	while server.seen.size() < 10:
+		await frames()
+	expect_error("[0].colors: expected Gradient, found only an object's id")
 
 	for depot: Node in [client, server]:
 		depot.multiplayer.multiplayer_peer.close()

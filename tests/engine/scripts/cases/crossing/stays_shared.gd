@@ -60,6 +60,6 @@ func run() -> void:
 	orchard.plant(orchard.lend_rows())
 	var own := [{"height": 8}]
 	orchard.plant(own)
-	equal([orchard.heights(), own], ["[3 5 1]", [{"height": 8}]])
+	equal([orchard.heights(), own], ["[3 5 1]", [{"height": 8}, {"height": 1}]])
 
 	equal(adopt(carters.new()).haul(adopt(carters.new())), [0, 1])
