@@ -1,8 +1,17 @@
 extends Case
 ## A change to a shared parameter reaches what was passed, as in GDScript, or is an error.
 
+const RARE := """(defstruct Bell ^heap [ring : (fn [] int)])
+(defstruct Link ^heap [next : (Option Link)])
+(defn hang [bells : (Array Bell)] (.append bells (Bell (fn [] 1))))
+(defn close [link : Link] (set! link.next (Some link)))
+(defn ^private pusher [A] [item : A] : Callable (fn [items : (Vec A)] (vec-push! items item)))
+(defn text-pusher [] : Callable (pusher "x"))
+(defn deepen [rows : (MutableMap cstr (Vec (Vec int)))] (vec-push! (at (at rows "a") 0) 1))"""
+
 
 func run() -> void:
+	_rare_types(compile(RARE).new())
 	_exports(spawn("porter.tur"))
 	_parts(spawn("porter.tur"))
 	await _own_data(spawn("porter.tur"))
@@ -109,3 +118,17 @@ func _refusals(porter: Node) -> void:
 	expect_error("the argument `packed` of `pack`, of type Kit: bag: this field is missing", "porter.tur:27")
 	porter.adder().call(["x"])
 	expect_error("argument 1 of this function, of type (Vec int): [0]: expected int", "porter.tur:26")
+
+
+func _rare_types(rare: Object) -> void:
+	var row := []
+	rare.deepen({"a": [row]})
+	var words := []
+	rare.text_pusher().call(words)
+	equal([row, words], [[1], ["x"]])
+	rare.hang([])
+	expect_error("its elements have no plain data", ".tur:3")
+	var link := {}
+	rare.close(link)
+	expect_error("holds itself", ".tur:4")
+	equal(link, {})
