@@ -3,7 +3,7 @@ extends "_files.gd"
 
 
 func run() -> void:
-	var path := fresh("slots").path_join("first/slot.voyage")
+	var path := fresh("slots-%d" % randi()).path_join("first/slot.voyage")
 	equal(purser.write(1, path), null)
 	var held: Resource = load(path)
 	equal(purser.write(2, path), null)
