@@ -58,9 +58,12 @@ func run() -> void:
 		await frames()
 	expect_error("[0].colors: expected Gradient, found only an object's id")
 
+	# A release template reports an error of its own if a peer ends while it still knows a node.
 	for depot: Node in [client, server]:
-		depot.multiplayer.multiplayer_peer.close()
-		get_tree().set_multiplayer(null, depot.get_parent().get_path())
+		var branch := depot.get_parent()
+		depot.free()
+		branch.multiplayer.multiplayer_peer.close()
+		get_tree().set_multiplayer(null, branch.get_path())
 
 
 ## A depot in a branch of the tree that has its own peer.
