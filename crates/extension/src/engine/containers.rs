@@ -138,6 +138,38 @@ pub fn element_script(array: &Variant) -> u64 {
 
 /// Whether two values have one type and equal contents. Unlike `==`, it takes NaN for itself.
 pub fn are_equal(first: &Variant, second: &Variant) -> bool {
+    have_equal_parts(first, second, true, 0)
+}
+
+/// As [`are_equal`]. The engine's comparison is quick, but takes no NaN in a dictionary for itself,
+/// and reports an error unless the values are shallow. So containers are also compared part by part.
+pub fn have_equal_parts(first: &Variant, second: &Variant, is_shallow: bool, depth: usize) -> bool {
+    let [one, other] = [first, second].map(address);
+    let is_alike = one.is_some() && variant::type_of(first) == variant::type_of(second);
+    if !is_alike || one == other || depth > turmeric_engine_api::ENGINE_DEPTH {
+        return engine_finds_equal(first, second);
+    }
+    if is_shallow && engine_finds_equal(first, second) {
+        return true;
+    }
+    let is_keyed = variant::has_type(first, VariantType::Dictionary);
+    let (mut index, mut is_equal) = (0, length(first) == length(second));
+    variant::iterate(first, |item| {
+        let (key, part) = match is_keyed {
+            true => (item.clone(), variant::get_keyed(first, &item)),
+            false => (variant::from_word(VariantType::Int, index), Some(item)),
+        };
+        index += 1;
+        is_equal = is_equal
+            && part.zip(variant::get_keyed(second, &key)).is_some_and(|(part, other)| {
+                have_equal_parts(&part, &other, is_shallow, depth + 1)
+            });
+        is_equal
+    });
+    is_equal
+}
+
+fn engine_finds_equal(first: &Variant, second: &Variant) -> bool {
     let (first, second) = (variant::pointer(first), variant::pointer(second));
     // SAFETY: the engine takes any two Variants.
     unsafe { (interface().variant_hash_compare)(first, second) != 0 }

@@ -16,22 +16,23 @@ use crate::running::Context;
 
 /// A thread, and the frame if that is the main one. Others work across frames.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Moment(ThreadId, Option<u64>);
+pub struct Moment(ThreadId, u64);
 
 impl Moment {
     pub fn now() -> Self {
         let frame = Context::get().is_main().then(|| Engine::singleton().get_process_frames());
-        Self(std::thread::current().id(), frame)
+        Self(std::thread::current().id(), frame.unwrap_or_default())
     }
 }
 
-/// What has happened to an object since the engine attached its script.
+/// What has happened to an object since the engine attached its script. Every instance has room
+/// for one, so it is kept small.
 pub struct Arrival {
     moment: Moment,
-    file: Option<FileState>,
+    file: Option<Box<FileState>>,
     /// The export that was read last, unless one has been assigned since.
-    read: Option<usize>,
-    assigned: Vec<usize>,
+    read: Option<u32>,
+    assigned: Box<[u32]>,
 }
 
 /// How an assignment stands to those before it.
@@ -44,16 +45,24 @@ pub struct Turn {
 
 impl Arrival {
     pub fn new(owner: Live) -> Self {
-        Self { moment: Moment::now(), file: FileState::of(owner), read: None, assigned: Vec::new() }
+        Self {
+            moment: Moment::now(),
+            file: FileState::of(owner),
+            read: None,
+            assigned: Box::default(),
+        }
     }
 
     pub fn note_read(&mut self, index: usize) {
-        self.read = Some(index);
+        self.read = Some(index as u32);
     }
 
     pub fn note_write(&mut self, index: usize, is_container: bool) -> Turn {
+        let index = index as u32;
         let is_repeated = self.assigned.contains(&index);
-        self.assigned.extend((!is_repeated).then_some(index));
+        if !is_repeated {
+            self.assigned = [&self.assigned[..], &[index]].concat().into();
+        }
         Turn { is_repeated, is_unannounced: self.read.take() != Some(index) && is_container }
     }
 
@@ -84,12 +93,12 @@ struct FileState {
 }
 
 impl FileState {
-    fn of(owner: Live) -> Option<Self> {
+    fn of(owner: Live) -> Option<Box<Self>> {
         let path = owner.resource_path()?;
         let outer = path.split_once("::").map(|(file, _)| file).filter(|file| !file.is_empty());
         let is_outer_cached =
             outer.is_some_and(|file| ResourceLoader::singleton().has_cached(file));
-        Some(Self { path, is_outer_cached })
+        Some(Box::new(Self { path, is_outer_cached }))
     }
 }
 

@@ -21,6 +21,7 @@ use super::companions::Marked;
 pub use super::following::follow_reload;
 use super::loans::Loans;
 use super::placeholder;
+use super::seldom::Seldom;
 use super::state::ScriptState;
 use super::unfit::Unfit;
 use super::version::{Call, Member, Version};
@@ -43,7 +44,7 @@ pub struct Instance {
     /// The engine's object around this one.
     pub(super) handle: *mut c_void,
     pub(super) loans: Loans,
-    pub(super) marked: Marked,
+    pub(super) marked: Seldom<Marked>,
     pub(super) unfit: Unfit,
 }
 
@@ -69,7 +70,7 @@ impl Instance {
             resource,
             handle: ptr::null_mut(),
             loans: Loans::default(),
-            marked: Marked::default(),
+            marked: Seldom::default(),
             unfit,
         }))
     }

@@ -35,6 +35,7 @@ mod reloading;
 mod resource;
 mod retired;
 mod reviews;
+mod seldom;
 mod state;
 mod stored;
 mod unfit;

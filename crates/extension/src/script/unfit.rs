@@ -19,6 +19,7 @@ use super::active::Active;
 use super::arrival::{self, Arrival, Moment, Turn};
 use super::defaults;
 use super::instance::Instance;
+use super::seldom::Seldom;
 use super::stored::Flaw;
 use super::walking::are_equal;
 use crate::engine::object::Live;
@@ -42,9 +43,9 @@ thread_local! {
 #[derive(Default)]
 pub struct Unfit {
     /// `None` for an object that no loader made.
-    arrival: Option<Mutex<Arrival>>,
+    arrival: Mutex<Option<Arrival>>,
     has_any: AtomicBool,
-    kept: Mutex<Vec<Kept>>,
+    kept: Seldom<Mutex<Vec<Kept>>>,
 }
 
 struct Kept {
@@ -66,7 +67,7 @@ enum Save {
 
 impl Unfit {
     pub fn arriving(owner: Live) -> Self {
-        Self { arrival: Some(Mutex::new(Arrival::new(owner))), ..Self::default() }
+        Self { arrival: Mutex::new(Some(Arrival::new(owner))), ..Self::default() }
     }
 
     #[inline(always)]
@@ -96,7 +97,7 @@ impl Active {
     }
 
     fn with_arrival<T>(&self, work: impl FnOnce(&mut Arrival) -> T) -> Option<T> {
-        self.with_unfit(|unfit| Some(work(&mut unfit.arrival.as_ref()?.lock())))
+        self.with_unfit(|unfit| unfit.arrival.lock().as_mut().map(work))
     }
 
     pub(super) fn note_read(&self, index: usize) {

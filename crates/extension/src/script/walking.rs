@@ -118,25 +118,8 @@ pub fn is_too_deep(value: &Variant, part: &Part) -> bool {
 /// Whether two values of a part are equal. The engine's own comparison counts each level twice, and
 /// so gives up at half the depth that its files can hold.
 pub fn are_equal(first: &Variant, second: &Variant, part: &Part) -> bool {
-    fn by_entries(first: &Variant, second: &Variant, depth: usize) -> bool {
-        let [one, other] = [first, second].map(containers::address);
-        let is_alike = one.is_some() && variant::type_of(first) == variant::type_of(second);
-        if !is_alike || one == other || depth > ENGINE_DEPTH {
-            return containers::are_equal(first, second);
-        }
-        let length = containers::length(first);
-        let keys = match variant::has_type(first, VariantType::Array) {
-            true => Vec::from_iter((0..length).map(|index| index.to_variant())),
-            false => elements(first),
-        };
-        length == containers::length(second)
-            && keys.iter().all(|key| {
-                let both = entry(first, key).zip(entry(second, key));
-                both.is_some_and(|(first, second)| by_entries(&first, &second, depth + 1))
-            })
-    }
     if part.may_be_deep() {
-        by_entries(first, second, 0)
+        containers::have_equal_parts(first, second, false, 0)
     } else {
         containers::are_equal(first, second)
     }

@@ -71,21 +71,24 @@ impl Speller<'_> {
         format!("(match it {})", arms.join(" "))
     }
 
-    /// A map's entries go into a dictionary, whose order a comparison can pass over.
+    /// The entries of a map or a set go into a dictionary, whose order a comparison can pass over.
+    /// The order of a persistent one means nothing.
     fn elements(&mut self, name: &str, parts: &[Ty]) -> String {
-        let [key, value] = parts else {
-            return format!("(for-each [item it] {})", self.call(&parts[0], "item"));
+        let (entries, reads): (_, &[_]) = match name {
+            "Set" | "MutableSet" => ("it", &["entry"]),
+            "Dictionary" => ("it", &["entry", "(at it entry)"]),
+            "Map" => ("(map-entries it)", &["entry.fst", "entry.snd"]),
+            "MutableMap" => ("(mutmap-entries it)", &["entry.fst", "entry.snd"]),
+            _ => return format!("(for-each [item it] {})", self.call(&parts[0], "item")),
         };
-        let (entries, reads) = match name {
-            "Dictionary" => ("it", ["entry", "(at it entry)"]),
-            "Map" => ("(map-entries it)", ["entry.fst", "entry.snd"]),
-            _ => ("(mutmap-entries it)", ["entry.fst", "entry.snd"]),
-        };
-        let [key, value] = [self.call(key, reads[0]), self.call(value, reads[1])]
-            .map(|call| format!("(let [out (Array)] {call} out)"));
+        let spelt =
+            |(ty, read): (_, &&str)| format!("(let [out (Array)] {} out)", self.call(ty, read));
+        let spelt = Vec::from_iter(parts.iter().zip(reads).map(spelt));
+        let (key, value) = (&spelt[0], &spelt[spelt.len() - 1]);
+        let sort = if matches!(name, "Set" | "Map") { "(table.sort)" } else { "" };
         format!(
-            "(let [table (Dictionary)] \
-             (for-each [entry {entries}] (set! (at table (str {key})) {value})) (out.append table))"
+            "(let [table (Dictionary)] (for-each [entry {entries}] \
+             (set! (at table (str {key})) {value})) {sort} (out.append table))"
         )
     }
 }
