@@ -59,6 +59,15 @@ fn element_type(schema: &Schema, part: Part, mode: Mode) -> Element {
         node @ Node::Host { is_nullable: true, .. } => {
             return object(node).unwrap_or(Element::Variant);
         }
-        node => return leaf_type(node).map_or(Element::Variant, |ty| ty.as_element()),
+        node => {
+            // In a file's form, one of the engine's containers may become a list of pairs or a tag.
+            let keeps_its_type = |ty: &EngineType| {
+                let is_container =
+                    matches!(ty.variant_type(), VariantType::Array | VariantType::Dictionary);
+                mode.shares() || !is_container
+            };
+            let kept = leaf_type(node).filter(keeps_its_type);
+            return kept.map_or(Element::Variant, |ty| ty.as_element());
+        }
     })
 }

@@ -87,7 +87,16 @@ impl Builder for Variants {
         }
         match variant::type_of(value) {
             VariantType::Dictionary if containers::length(value) == 1 => {
-                variant::get_keyed(value, self.kept_name(SOME)).is_some()
+                // Looking the key up would be an error in a dictionary whose keys are not text.
+                let is_text = |key: &Variant| {
+                    matches!(variant::type_of(key), VariantType::String | VariantType::StringName)
+                };
+                let mut is_tag = false;
+                variant::iterate(value, |key| {
+                    is_tag = is_text(&key) && key.stringify() == SOME;
+                    false
+                });
+                is_tag
             }
             ty => ty == VariantType::Nil,
         }

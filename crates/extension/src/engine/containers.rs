@@ -153,6 +153,10 @@ pub fn have_equal_parts(first: &Variant, second: &Variant, is_shallow: bool, dep
         return true;
     }
     let is_keyed = variant::has_type(first, VariantType::Dictionary);
+    // A typed dictionary reports a key of another type as an error.
+    if is_shallow && is_keyed && !same_typed(first, second) {
+        return false;
+    }
     let (mut index, mut is_equal) = (0, length(first) == length(second));
     variant::iterate(first, |item| {
         let (key, part) = match is_keyed {
