@@ -17,9 +17,9 @@ use godot::global::Error;
 use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 use godot::sys;
+use turmeric_godot_ffi::object::Live;
 
 use crate::debugger::profiler::{self, Period};
-use crate::engine::object::Live;
 use crate::script::{self, TurmericScript};
 use crate::{debugger, editor, host, running};
 
@@ -76,7 +76,7 @@ impl TurmericLanguage {
     #[cfg(debug_assertions)]
     #[func]
     fn start_panic_drill(&self, count: u32) -> u32 {
-        crate::engine::panics::start_drill(count)
+        turmeric_godot_ffi::panics::start_drill(count)
     }
 }
 

@@ -7,14 +7,12 @@
 //! - [`data`] converts between the engine's values and the plain data of Turmeric's own types.
 //! - [`crossing`] carries values of those types through the engine.
 //! - [`compiling`] runs the compiler on the project's files, and [`running`] enters compiled code.
-//! - [`engine`] wraps Godot's C interface.
 
 mod compiling;
 mod crossing;
 mod data;
 mod debugger;
 mod editor;
-mod engine;
 mod entry_point;
 #[cfg(feature = "editor")]
 mod export;

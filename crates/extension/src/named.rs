@@ -11,9 +11,8 @@ use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_bytecode::Unit;
 use turmeric_engine_api::{Action, Element, EngineType, HostOp, Name, ObjectType, ScriptRef};
-
-use crate::engine::Shared;
-use crate::engine::object::Live;
+use turmeric_godot_ffi::Shared;
+use turmeric_godot_ffi::object::Live;
 
 static NAMED: LazyLock<Mutex<FxHashMap<Key, Arc<Named>>>> = LazyLock::new(Mutex::default);
 

@@ -8,9 +8,9 @@ use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
 use turmeric_compiler::{Compiler, Options, Outcome, Sources};
 use turmeric_engine_api::{Project, ScriptClass, Sharing};
+use turmeric_godot_ffi::guarded;
 use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
-use crate::engine::guarded;
 use crate::{running, script};
 
 pub use project::OpenProject;

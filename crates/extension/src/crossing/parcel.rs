@@ -15,12 +15,12 @@ use godot::register::info::{PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{EngineType, VariantType, Wrapping};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::{containers, sharing, variant};
 use turmeric_runtime::{Closure, Ref, Stop};
 
 use super::{converters, remembered};
 use crate::data;
-use crate::engine::object::{self, Live};
-use crate::engine::{containers, sharing, variant};
 use crate::running::{self, Frame};
 use crate::script::walking;
 use crate::values::{self, Register, Shape, Value, give};

@@ -11,9 +11,9 @@ use std::sync::LazyLock;
 use godot::prelude::Variant;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use turmeric_godot_ffi::{Shared, containers, sharing};
 
 use super::Origin;
-use crate::engine::{Shared, containers, sharing};
 
 /// How many new entries start a sweep before the frame ends.
 const MOST_YOUNG: usize = 64;

@@ -8,11 +8,11 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_data::{Flaw, Tape};
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::containers::{self, address, are_equal};
+use turmeric_godot_ffi::variant;
 
 use super::{Origin, parcel, remembered};
 use crate::data;
-use crate::engine::containers::{self, address, are_equal};
-use crate::engine::variant;
 use crate::script::walking::{elements, entry};
 use crate::values::describe;
 

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, SOME, Schema};
 use turmeric_engine_api::data::{data_type, leaf_type};
 use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::{data_of, exact_text, filled, filled_dictionary, variant_of};
-use crate::engine::{containers, variant};
 use crate::values::Shape;
 
 pub struct Variants {

@@ -19,9 +19,9 @@ use turmeric_data::limits::Room;
 use turmeric_data::{Data, Flaw, HostValue, Node, Tape};
 use turmeric_engine_api::VariantType;
 use turmeric_engine_api::data::leaf_type;
+use turmeric_godot_ffi::{Shared, containers, variant};
 pub use write::{may_hold_objects, put_leaf};
 
-use crate::engine::{Shared, containers, variant};
 use crate::script::walking;
 use crate::values::{Shape, describe};
 

@@ -5,10 +5,10 @@ use turmeric_bytecode::Kind;
 use turmeric_data::limits::deeper;
 use turmeric_data::{Data, Flaw, Step, Tape};
 use turmeric_engine_api::{Constant, EngineType, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::typing::{contents, own_type, tagged_type};
 use super::{as_variant, exact_text, filled, filled_dictionary, resources, variant_of};
-use crate::engine::{containers, variant};
 use crate::values::{self, Shape};
 
 /// The result is of the type, and shares no container with the data unless the tape's mode does.

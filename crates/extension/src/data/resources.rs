@@ -8,9 +8,9 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_data::{Data, Flaw, Tape};
 use turmeric_engine_api::EngineType;
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, variant};
 
-use crate::engine::object::Live;
-use crate::engine::{Shared, variant};
 use crate::resource_format;
 use crate::values::{Shape, describe};
 

@@ -5,8 +5,7 @@
 use godot::classes::ClassDb;
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, ObjectType, VariantType};
-
-use crate::engine::{containers, variant};
+use turmeric_godot_ffi::{containers, variant};
 
 pub fn tag_of(ty: EngineType) -> String {
     let name = |element| EngineType::from(element).to_string();

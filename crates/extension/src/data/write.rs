@@ -8,10 +8,10 @@ use turmeric_bytecode::Kind;
 use turmeric_data::limits::deeper;
 use turmeric_data::{Data, Flaw, Mode, Step, Tape};
 use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::typing::{contents, own_type, tag_of};
 use super::{data_of, each, filled, filled_dictionary, resources, unopened, variant_of};
-use crate::engine::{containers, variant};
 use crate::values::{Owned, Shape};
 
 static HAS_MET_OBJECT: AtomicBool = AtomicBool::new(false);

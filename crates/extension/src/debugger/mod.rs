@@ -21,11 +21,10 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
+use turmeric_godot_ffi::guarded;
 use turmeric_runtime::{Error, Line, Observer};
 
 pub use breakpoints::note_unit;
-
-use crate::engine::guarded;
 
 static ATTACHED: AtomicBool = AtomicBool::new(false);
 

@@ -6,14 +6,14 @@ use godot::classes::{Engine, EngineDebugger, Os, SceneTree};
 use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{guarded, variant};
 use turmeric_runtime::{Class, Stop};
 use turmeric_syntax::{FileId, Form, Name};
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
 use super::{stopping, viewing};
 use crate::compiling::{self, Problem};
-use crate::engine::object::Live;
-use crate::engine::{guarded, variant};
 use crate::running;
 use crate::script::{self, TurmericScript};
 use crate::values::State;

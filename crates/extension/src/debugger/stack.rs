@@ -5,9 +5,9 @@ use std::ffi::c_void;
 
 use godot::builtin::AnyDictionary;
 use godot::prelude::*;
+use turmeric_godot_ffi::object::Live;
 
 use super::{stopping, viewing};
-use crate::engine::object::Live;
 use crate::running;
 use crate::script::Instance;
 

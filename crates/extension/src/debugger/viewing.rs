@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_engine_api::EngineType;
+use turmeric_godot_ffi::object::Live;
 use turmeric_runtime::{Function, Kind, Slot, Stop, activations};
 
-use crate::engine::object::Live;
 use crate::script::Instance;
 use crate::values::{self, MAX_WIDTH, Shape, Value};
 use crate::{compiling, running};

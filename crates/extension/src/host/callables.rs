@@ -11,11 +11,11 @@ use godot::prelude::*;
 use godot::sys;
 use rustc_hash::FxBuildHasher;
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::call::{self, CallError};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{dispose, interface};
 
-use crate::engine::call::{self, CallError};
-use crate::engine::object::Live;
-use crate::engine::variant::{self, Held};
-use crate::engine::{dispose, interface};
 use crate::running;
 use crate::script::{self, Instance};
 use crate::values::State;

@@ -9,14 +9,14 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use turmeric_bytecode::{BinaryOp, Callee as Target, Instruction, Kind, Role};
 use turmeric_engine_api::{Action, EngineType, HostOp, Name, VariantType};
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::backend::Code;
 use turmeric_runtime::{Closure, Record, Ref};
 
 use super::callables::{self, Body};
 use super::operation::Operation;
-use crate::engine::call::CallError;
-use crate::engine::object::{self, Live};
-use crate::engine::variant::{self, Held};
 use crate::running::{self, Callee, Fault, Signature};
 use crate::script::{Instance, NamedFunction};
 use crate::values::{Boxed, State};

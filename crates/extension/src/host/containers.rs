@@ -9,12 +9,12 @@ use std::ptr;
 
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_godot_ffi::call;
+use turmeric_godot_ffi::containers::{self, ArrayAccess};
+use turmeric_godot_ffi::variant::{self, Held};
 
 use super::dynamic::refusal;
 use super::operation::{Arguments, Operation};
-use crate::engine::call;
-use crate::engine::containers::{self, ArrayAccess};
-use crate::engine::variant::{self, Held};
 use crate::running::Fault;
 use crate::values::{Form, MAX_WIDTH, Output, Shape, Value, describe};
 

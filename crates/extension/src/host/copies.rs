@@ -11,10 +11,10 @@
 use godot::global::is_same;
 use godot::prelude::*;
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
+use turmeric_godot_ffi::containers::{self, ask};
+use turmeric_godot_ffi::{call, operators, sharing, variant};
 
 use super::operation::Arguments;
-use crate::engine::containers::{self, ask};
-use crate::engine::{call, operators, sharing, variant};
 use crate::running::Fault;
 use crate::values::{Owned, Shape, Value, describe};
 

@@ -3,14 +3,14 @@
 use parking_lot::Mutex;
 use turmeric_data::{Flaw, Mode, Schema, Tape};
 use turmeric_engine_api::{HostOp, VariantType};
+use turmeric_godot_ffi::Shared;
+use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::{Boxed, SharedTape};
 
 use super::operation::Operation;
 use crate::crossing::Origin;
 use crate::crossing::watch::{self, Watch};
 use crate::data;
-use crate::engine::Shared;
-use crate::engine::variant::Held;
 use crate::running::Fault;
 use crate::values::{Output, Value, give};
 

@@ -3,13 +3,13 @@
 use godot::prelude::*;
 use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType};
+use turmeric_godot_ffi::call::{self, CallError};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::operators;
+use turmeric_godot_ffi::variant::{self, Held};
 
 use super::hazards::Hazard;
 use super::operation::{Operation, with_variants};
-use crate::engine::call::{self, CallError};
-use crate::engine::object::Live;
-use crate::engine::operators;
-use crate::engine::variant::{self, Held};
 use crate::running::Fault;
 use crate::values::{Absence, Form, Kept, Shape, describe};
 

@@ -14,13 +14,13 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use godot::sys;
 use turmeric_engine_api::{HostOp, Name, Receiver, VariantType};
+use turmeric_godot_ffi::call::{BuiltinMethod, MethodBind, Pointers};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{Shared, interface, names, signatures};
 
 use super::dynamic::refusal;
 use super::operation::{Arguments, Operation, with_variants};
-use crate::engine::call::{BuiltinMethod, MethodBind, Pointers};
-use crate::engine::object::Live;
-use crate::engine::variant::{self, Held};
-use crate::engine::{Shared, interface, names, signatures};
 use crate::running::Fault;
 use crate::script;
 use crate::values::{Absence, Boxed, Components, Form, Output, Shape, Value};

@@ -3,10 +3,10 @@
 use godot::prelude::*;
 use turmeric_data::Schema;
 use turmeric_engine_api::{FormatSpec, HostOp};
+use turmeric_godot_ffi::variant::Held;
 
 use super::data::{put_boxed, with_tape};
 use super::operation::Operation;
-use crate::engine::variant::Held;
 use crate::resource_format::FormatFile;
 use crate::running::Fault;
 use crate::values::Value;

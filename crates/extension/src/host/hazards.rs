@@ -3,12 +3,12 @@
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::call::{self, CallError};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant;
 use turmeric_runtime::MAX_ALLOCATION_BYTES;
 
 use super::dynamic::refusal;
-use crate::engine::call::{self, CallError};
-use crate::engine::object::{self, Live};
-use crate::engine::variant;
 use crate::running::{self, Fault};
 use crate::values::describe;
 

@@ -21,9 +21,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::HostCall;
 use turmeric_engine_api::{Action, EngineType, HostOp};
+use turmeric_godot_ffi::signatures;
 use turmeric_runtime::{Host, Native};
-
-use crate::engine::signatures;
 
 use hazards::Hazard;
 pub use objects::set_autoload;

@@ -10,13 +10,13 @@ use godot::classes::{ClassDb, ResourceLoader};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
+use turmeric_godot_ffi::call;
+use turmeric_godot_ffi::object::{FREED_ID, Live};
+use turmeric_godot_ffi::variant::Held;
 
 use super::dynamic::refusal;
 use super::exact;
 use super::operation::{Operation, with_variants};
-use crate::engine::call;
-use crate::engine::object::{FREED_ID, Live};
-use crate::engine::variant::Held;
 use crate::named::{Key, Named};
 use crate::running::{self, Fault};
 use crate::script::{self, Instance};

@@ -8,11 +8,11 @@ use std::slice;
 
 use godot::prelude::Variant;
 use turmeric_engine_api::HostOp;
+use turmeric_godot_ffi::panics;
+use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
 use super::copies;
-use crate::engine::panics;
-use crate::engine::variant::Held;
 use crate::running::Fault;
 use crate::values::{Form, Output, Owned, Register, Shape, Value};
 

@@ -5,13 +5,13 @@
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
 use turmeric_engine_api::{Action, EngineType, HostOp, Recognition, VariantType, Wrapping};
+use turmeric_godot_ffi::containers::ask;
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::variant::{self, Held};
 
 use super::callables;
 use super::operation::{Arguments, Operation};
 use crate::crossing::{Origin, parcel, remembered};
-use crate::engine::containers::ask;
-use crate::engine::object::Live;
-use crate::engine::variant::{self, Held};
 use crate::running::{self, Fault};
 use crate::script::{self, Instance};
 use crate::values::{Owned, Shape, Value};

@@ -9,14 +9,14 @@ use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_godot_ffi::call::{BuiltinMethod, CallError};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 
 use super::callables::{self, Body};
 use super::operation::Operation;
 use crate::crossing::parcel;
-use crate::engine::call::{BuiltinMethod, CallError};
-use crate::engine::object::{self, Live};
-use crate::engine::variant::{self, Held};
 use crate::running::{self, Fault};
 use crate::values::{self, Owned, Shape, State};
 

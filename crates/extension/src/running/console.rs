@@ -7,9 +7,8 @@ use std::ffi::CString;
 
 use godot::prelude::*;
 use parking_lot::Mutex;
+use turmeric_godot_ffi::{interface, variant};
 use turmeric_runtime::{Console, Error, StackFrame};
-
-use crate::engine::{interface, variant};
 
 /// The most frames that the engine is shown of a running script.
 const MAX_FRAMES: usize = 64;

@@ -10,8 +10,8 @@ use std::cell::Cell;
 use std::ptr;
 
 use parking_lot::Mutex;
+use turmeric_godot_ffi::object::Live;
 
-use crate::engine::object::Live;
 use crate::script::{self, Instance};
 use crate::values::State;
 

@@ -7,13 +7,13 @@ use std::mem::MaybeUninit;
 use godot::prelude::*;
 use smallvec::SmallVec;
 use turmeric_engine_api::{EngineType, Method, VariantType};
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Closure, Function, Stop};
 
 use super::{as_instance, console, context, task};
 use crate::crossing::parcel;
 use crate::debugger;
-use crate::engine::call::CallError;
-use crate::engine::variant::{self, Held};
 use crate::values::{self, Form, MAX_WIDTH, Output, Register, Shape, State, Value};
 
 #[derive(Clone, Copy)]

@@ -12,9 +12,9 @@ use std::sync::{Arc, LazyLock};
 
 use turmeric_bytecode::{FunctionId, Unit};
 use turmeric_engine_api::ScriptClass;
+use turmeric_godot_ffi::object::Live;
 use turmeric_runtime::{Class, Function, Program, Runtime};
 
-use crate::engine::object::Live;
 use crate::host;
 use crate::values::{self, State};
 

@@ -4,11 +4,11 @@
 
 use godot::prelude::*;
 use smallvec::SmallVec;
+use turmeric_godot_ffi::Shared;
 use turmeric_runtime::{Future, Outcome};
 
 use super::console;
 use crate::crossing::parcel;
-use crate::engine::Shared;
 use crate::values::{Register, Shape, Value};
 
 /// Stands for a Turmeric method that is waiting. It lives as long as the wait does.

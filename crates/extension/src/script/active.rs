@@ -4,6 +4,9 @@ use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Node;
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, Property, Raw, VariantType};
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::object::{Counted, Live};
+use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::Function;
 
 use super::assigning::Source;
@@ -14,9 +17,6 @@ use super::stored::Flaw;
 use super::version::{Call, Member, Version};
 use super::walking;
 use crate::crossing::parcel;
-use crate::engine::call::CallError;
-use crate::engine::object::{Counted, Live};
-use crate::engine::variant::{self, Held};
 use crate::running;
 use crate::values::{self, Owned, Shape, State};
 

@@ -10,8 +10,8 @@ use std::thread::ThreadId;
 
 use godot::classes::{Engine, Node, ResourceLoader};
 use godot::prelude::*;
+use turmeric_godot_ffi::object::Live;
 
-use crate::engine::object::Live;
 use crate::running::Context;
 
 /// A thread, and the frame if that is the main one. Others work across frames.

@@ -5,13 +5,13 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, Layout, Leaf, VariantType};
+use turmeric_godot_ffi::variant;
 
 use super::active::Active;
 use super::defaults;
 use super::instance::write_field;
 use super::stored::{self, Flaw, Purpose};
 use crate::crossing::parcel;
-use crate::engine::variant;
 use crate::values::{self, Shape};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -5,11 +5,11 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, Layout, Leaf, Part, Property, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::stored::{self, Flaw, Purpose};
 use super::walking::are_equal;
 use super::{defaults, parts};
-use crate::engine::{containers, variant};
 use crate::values;
 
 /// What a placeholder knows of one property.

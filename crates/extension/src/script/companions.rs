@@ -16,14 +16,14 @@ use godot::classes::Node;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags as Usage;
 use parking_lot::Mutex;
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, containers};
 
 use super::describe::PropertyInfo;
 use super::instance::Instance;
 use super::nested_nodes::{nodes_in, paths_in, with_marks, with_nodes};
 use super::node_containers::NodeContainer;
 use super::{inherited, placeholder, walking};
-use crate::engine::object::Live;
-use crate::engine::{Shared, containers};
 use crate::values::Shape;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -13,13 +13,13 @@ use godot::private::{Storage, as_storage};
 use godot::register::info::MethodFlags;
 use godot::sys;
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::call::{self, CallError, MethodBind};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::variant;
+use turmeric_godot_ffi::{interface, names};
 
 use super::describe::PropertyInfo;
 use super::{TurmericScript, instance};
-use crate::engine::call::{self, CallError, MethodBind};
-use crate::engine::object::Live;
-use crate::engine::variant;
-use crate::engine::{interface, names};
 
 /// Whether a new instance runs `_init` by itself, with no arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +69,7 @@ fn construct(script: &Gd<TurmericScript>, arguments: &[&Variant]) -> Result<Vari
     if let Some(owner) = Live::in_variant(&object)
         && let Err(refusal) = instance::run_init(owner, arguments)
     {
-        if !crate::engine::object::is_counted(variant::word(&object)) {
+        if !turmeric_godot_ffi::object::is_counted(variant::word(&object)) {
             call::by_name(&object, &"free".into(), &[])?;
         }
         return Err(refusal);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use godot::classes::Node;
 use godot::prelude::*;
 use turmeric_engine_api::Property;
+use turmeric_godot_ffi::object::Live;
 
 use super::active::Active;
 use super::assigning::Source;
 use super::instance::{self, Instance};
 use super::stored;
 use super::version::Version;
-use crate::engine::object::Live;
 
 type Switch = fn(&mut Node, bool);
 

@@ -4,8 +4,8 @@ use godot::classes::{Resource, Script};
 use godot::prelude::*;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
+use turmeric_godot_ffi::{call, variant};
 
-use crate::engine::{call, variant};
 use crate::values::{Owned, Shape};
 
 /// The most values in one constant, and how deep they may lie. A container may hold itself.

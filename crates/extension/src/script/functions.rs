@@ -4,13 +4,13 @@ use std::sync::{Arc, Weak};
 
 use godot::prelude::*;
 use turmeric_engine_api::Name;
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::backend::Code;
 
 use super::Instance;
 use super::state::{self, ScriptState};
 use super::version::Version;
-use crate::engine::call::CallError;
-use crate::engine::variant::Held;
 use crate::values::State;
 
 /// A function by its file and name, in the script that holds a copy of it.

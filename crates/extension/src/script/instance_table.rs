@@ -14,6 +14,9 @@ use godot::sys::{
     self, GDExtensionBool as Bool, GDExtensionConstStringNamePtr as NamePointer,
     GDExtensionScriptInstanceDataPtr as Data,
 };
+use turmeric_godot_ffi::call;
+use turmeric_godot_ffi::object::{Counted, Live};
+use turmeric_godot_ffi::{dispose, guarded, interface, variant};
 
 use super::active::Active;
 use super::construct::{self, Init};
@@ -23,9 +26,6 @@ use super::state::ScriptState;
 use super::unfit::Unfit;
 use super::version::{Call, Member, Version};
 use super::{TurmericScript, placeholder};
-use crate::engine::call;
-use crate::engine::object::{Counted, Live};
-use crate::engine::{dispose, guarded, interface, variant};
 use crate::{language, running};
 
 static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstanceInfo3 {

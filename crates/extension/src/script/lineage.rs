@@ -6,12 +6,12 @@
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{Layout, Member, Part};
+use turmeric_godot_ffi::containers::{self, address};
+use turmeric_godot_ffi::{Shared, variant};
 
 use super::merging::Versions;
 use super::parts;
 use super::walking::{self, Holder, are_equal, array, elements, entry};
-use crate::engine::containers::{self, address};
-use crate::engine::{Shared, variant};
 
 /// Where the containers inside a copy were, in the order of [`walking::for_each_container`].
 #[derive(Default)]

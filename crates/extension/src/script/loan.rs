@@ -7,13 +7,13 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{Part, Property};
+use turmeric_godot_ffi::containers;
+use turmeric_godot_ffi::{Shared, sharing, variant};
 
 use super::lineage::Marks;
 use super::merging::{self, Versions};
 use super::stored::{self, Flaw, Purpose};
 use super::walking::{self, Holder, are_equal};
-use crate::engine::containers;
-use crate::engine::{Shared, sharing, variant};
 
 /// The most that watching one value may cost in a frame, in values compared. One look costs the
 /// value's size, within these bounds.

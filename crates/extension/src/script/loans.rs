@@ -16,6 +16,8 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use turmeric_engine_api::{EngineType, Property, Wrapping};
+use turmeric_godot_ffi::containers;
+use turmeric_godot_ffi::object::Live;
 
 use super::active::Active;
 use super::instance::{self, Instance};
@@ -24,8 +26,6 @@ use super::retired::Retired;
 use super::stored::{self, Flaw, Purpose};
 use super::walking::{self, are_equal};
 use crate::crossing::{Origin, parcel};
-use crate::engine::containers;
-use crate::engine::object::Live;
 use crate::running::{self, Context};
 use crate::values::{Shape, State};
 

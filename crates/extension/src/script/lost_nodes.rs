@@ -10,13 +10,13 @@ use godot::register::info::PropertyUsageFlags;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use turmeric_engine_api::{ScriptClass, VariantType};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{containers, guarded, variant};
 
 use super::nested_nodes::may_hide_nodes;
 use super::state::{self, ScriptState};
 use super::stored::Flaw;
 use super::walking;
-use crate::engine::object::Live;
-use crate::engine::{containers, guarded, variant};
 use crate::running;
 
 static SAVER: Mutex<Option<InstanceId>> = Mutex::new(None);

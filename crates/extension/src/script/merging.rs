@@ -2,11 +2,11 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{Member, Part, VariantType};
+use turmeric_godot_ffi::containers;
+use turmeric_godot_ffi::variant;
 
 use super::stored::{Flaw, key_step};
 use super::walking::{self, Holder, are_equal, elements, entry};
-use crate::engine::containers;
-use crate::engine::variant;
 
 /// Four values of one stored form.
 #[derive(Clone, Copy)]

@@ -7,11 +7,11 @@ use godot::classes::Node;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use turmeric_engine_api::{ENGINE_DEPTH, Element, EngineType, Leaf, Property, VariantType};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{containers, variant};
 
 use super::parts;
 use super::walking::{self, elements, entry};
-use crate::engine::object::Live;
-use crate::engine::{containers, variant};
 
 const MARK: &str = "$node";
 

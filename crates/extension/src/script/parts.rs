@@ -4,9 +4,9 @@ use godot::prelude::*;
 use turmeric_engine_api::{
     Case, Declared, EngineType, Layout, Leaf, Limit, Member, Part, PartId, Property, VariantType,
 };
+use turmeric_godot_ffi::{containers, variant};
 
 use super::{defaults, walking};
-use crate::engine::{containers, variant};
 use crate::values::{self, Shape};
 
 /// The key under which an `Option` holds a value that could be mistaken for `None`.

@@ -14,6 +14,8 @@ use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_engine_api::{Constant, Property, ScriptClass};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, variant};
 
 use super::choices::Choice;
 use super::companions::{Companion, Keeper, Marked};
@@ -22,8 +24,6 @@ use super::nested_nodes::may_hide_nodes;
 use super::node_containers::{self, NodeContainer};
 use super::state::ScriptState;
 use super::{TurmericScript, defaults, describe, placeholder_table, unfit};
-use crate::engine::object::Live;
-use crate::engine::{Shared, variant};
 use crate::values::{self, Shape};
 use crate::{compiling, running};
 

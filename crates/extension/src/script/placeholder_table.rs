@@ -11,14 +11,14 @@ use godot::sys::{
     self, GDExtensionBool as Bool, GDExtensionConstStringNamePtr as NamePointer,
     GDExtensionScriptInstanceDataPtr as Data,
 };
+use turmeric_godot_ffi::call::{self, CallError};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{dispose, guarded, interface};
 
 use super::companions::Keeper;
 use super::describe;
 use super::instance_table::{self as shared, give};
 use super::placeholder::Placeholder;
-use crate::engine::call::{self, CallError};
-use crate::engine::object::Live;
-use crate::engine::{dispose, guarded, interface};
 
 static TABLE: sys::GDExtensionScriptInstanceInfo3 = sys::GDExtensionScriptInstanceInfo3 {
     set_func: Some(set),

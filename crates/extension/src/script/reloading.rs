@@ -8,6 +8,8 @@ use godot::classes::Script;
 use godot::global::Error;
 use godot::prelude::*;
 use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, variant};
 
 use super::active::Active;
 use super::assigning::Source;
@@ -17,8 +19,6 @@ use super::state::{self, Identity, ScriptState};
 use super::version::{Member, Version};
 use super::{TurmericScript, construct, instance, placeholder};
 use crate::compiling::{self, Occasion, Problem};
-use crate::engine::object::Live;
-use crate::engine::{Shared, variant};
 use crate::resource_format::renew_declared;
 use crate::running;
 

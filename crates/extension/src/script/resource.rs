@@ -15,11 +15,11 @@ use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use turmeric_engine_api::{Constant, Method, Name, Property, ScriptClass};
+use turmeric_godot_ffi::object::Live;
 
 use super::state::ScriptState;
 use super::{describe, instance, instance_table, placeholder, reloading};
 use crate::compiling::OpenProject;
-use crate::engine::object::Live;
 use crate::{language, values};
 
 /// The stored property that carries the source into scenes, duplicates and replaced scripts.

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::prelude::*;
+use turmeric_godot_ffi::Shared;
+use turmeric_godot_ffi::containers;
 
 use super::active::Active;
 use super::instance;
@@ -15,8 +17,6 @@ use super::loan::Allowance;
 use super::stored::{self, Flaw};
 use super::version::Version;
 use super::walking::are_equal;
-use crate::engine::Shared;
-use crate::engine::containers;
 use crate::running::Context;
 
 /// Whether any instance has had one. Outside development none does.

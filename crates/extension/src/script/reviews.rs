@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 
 use parking_lot::Mutex;
+use turmeric_godot_ffi::object::Live;
 
 use super::active::Active;
 use super::instance::Instance;
-use crate::engine::object::Live;
 use crate::running::Context;
 
 /// The id of each object that is due, with the slot of the field to test.

@@ -11,13 +11,13 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{ScriptClass, ScriptId};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, variant};
 
 use super::TurmericScript;
 use super::placeholder::Placeholders;
 use super::published::Published;
 use super::version::Version;
-use crate::engine::object::Live;
-use crate::engine::{Shared, variant};
 use crate::values::State;
 
 static SCRIPTS: LazyLock<Mutex<FxHashMap<InstanceId, Weak<ScriptState>>>> =

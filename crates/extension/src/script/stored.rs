@@ -7,10 +7,10 @@ use godot::prelude::*;
 use turmeric_engine_api::{
     Case, ENGINE_DEPTH, EngineType, Layout, Leaf, Limit, Member, Part, Property, VariantType,
 };
+use turmeric_godot_ffi::{containers, variant};
 
 use super::parts;
 use super::walking::{self, array, elements, entry, field};
-use crate::engine::{containers, variant};
 use crate::values::{Shape, describe};
 
 /// Something wrong with a part of a value.

@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{Name, Property};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{Shared, containers};
 
 use super::active::Active;
 use super::arrival::{self, Arrival, Moment, Turn};
@@ -22,8 +24,6 @@ use super::instance::Instance;
 use super::seldom::Seldom;
 use super::stored::Flaw;
 use super::walking::are_equal;
-use crate::engine::object::Live;
-use crate::engine::{Shared, containers};
 use crate::running::{self, Context};
 use crate::values;
 

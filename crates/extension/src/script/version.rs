@@ -7,13 +7,13 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::{Instruction, Kind};
 use turmeric_engine_api::{EngineType, Method, Name, ObjectType, Property, ScriptClass, ScriptId};
+use turmeric_godot_ffi::Shared;
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::names::NameMap;
 use turmeric_runtime::Function;
 
 use super::companions::Companion;
 use super::nested_nodes::may_hide_nodes;
-use crate::engine::Shared;
-use crate::engine::call::CallError;
-use crate::engine::names::NameMap;
 use crate::named::Holds;
 use crate::running::{Callee, Code, Signature};
 use crate::values::{Shape, State};

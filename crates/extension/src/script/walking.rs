@@ -3,9 +3,9 @@
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use turmeric_engine_api::{ENGINE_DEPTH, Layout, Member, Part, PartId, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::parts;
-use crate::engine::{containers, variant};
 
 /// What a container stands for.
 pub enum Holder<'a> {

@@ -4,9 +4,9 @@ use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, VariantType};
+use turmeric_godot_ffi::{containers, variant};
 
 use super::{MAX_WIDTH, Shape};
-use crate::engine::{containers, variant};
 
 /// A new Variant with a constant's value. A resource is loaded, and is null if it cannot be.
 pub fn constant(value: &Constant) -> Variant {

@@ -4,10 +4,10 @@ use std::ffi::c_void;
 use std::ptr;
 
 use godot::prelude::Variant;
+use turmeric_godot_ffi::{Shared, sharing, variant};
 use turmeric_runtime::{self as runtime, Ref, Slot, Str};
 
 use super::Origins;
-use crate::engine::{Shared, sharing, variant};
 
 /// The bits of a [`Slot`], which most conversions work on.
 pub type Register = u64;

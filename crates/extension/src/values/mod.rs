@@ -19,11 +19,11 @@ use std::mem::MaybeUninit;
 
 use godot::prelude::Variant;
 use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Ref, Slot};
 
 use crate::crossing::parcel;
-use crate::engine::object::{self, Live};
-use crate::engine::variant::{self, Held};
 use crate::running::Fault;
 use crate::script::Instance;
 

@@ -11,11 +11,11 @@ use godot::global::is_same;
 use godot::prelude::Variant;
 use parking_lot::Mutex;
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::containers::{self, ask};
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{Shared, sharing};
 
 use super::Value;
-use crate::engine::containers::{self, ask};
-use crate::engine::variant::{self, Held};
-use crate::engine::{Shared, sharing};
 use crate::running::{self, Frame};
 
 type Containers = Arc<Mutex<Vec<Shared<Variant>>>>;

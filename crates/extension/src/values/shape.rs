@@ -9,12 +9,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
+use turmeric_godot_ffi::call;
+use turmeric_godot_ffi::containers::{self, Typing};
+use turmeric_godot_ffi::object::{ClassTest, Live};
+use turmeric_godot_ffi::variant;
 
 use super::{Kept, Mismatch, Register, heap};
-use crate::engine::call;
-use crate::engine::containers::{self, Typing};
-use crate::engine::object::{ClassTest, Live};
-use crate::engine::variant;
 use crate::named::{Key, Named};
 use crate::running::Fault;
 use crate::script::Instance;

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use godot::classes::{EditorProperty, VBoxContainer};
 use godot::prelude::*;
 use turmeric_engine_api::Layout;
+use turmeric_godot_ffi::containers::ask;
 
 use super::cells::Cell;
 use super::editing::Editing;
 use super::place::{Place, Step};
 use super::row::{self, Row, Title};
 use super::{fitting, widgets};
-use crate::engine::containers::ask;
 use crate::script::walking;
 
 pub struct Fields {

@@ -3,9 +3,9 @@
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use turmeric_engine_api::{Layout, Leaf, Limit, Part, Property};
+use turmeric_godot_ffi::variant::{self, get_keyed, set_keyed};
 
 use super::place;
-use crate::engine::variant::{self, get_keyed, set_keyed};
 use crate::script::{parts, walking};
 
 /// `None` if every key that could be made up is taken.

@@ -2,9 +2,9 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, Layout, Leaf, Member, Part, Property};
+use turmeric_godot_ffi::containers::{self, ask};
+use turmeric_godot_ffi::variant::{self, get_keyed, set_keyed};
 
-use crate::engine::containers::{self, ask};
-use crate::engine::variant::{self, get_keyed, set_keyed};
 use crate::script::parts;
 use crate::script::walking::{self, dictionary};
 

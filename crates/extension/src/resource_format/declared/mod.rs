@@ -17,6 +17,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{FORMAT_RESOURCE, FormatSpec};
+use turmeric_godot_ffi::Shared;
 
 pub(crate) use carrying::Carried;
 use carrying::FormatResource;
@@ -24,7 +25,6 @@ pub(crate) use file::FormatFile;
 
 use super::{GlobalClasses, registry};
 use crate::compiling::script_header;
-use crate::engine::Shared;
 
 /// The global class that the files with an extension load as, if a `defformat` has it. This loads
 /// no script, so the compiler may ask.

@@ -3,7 +3,7 @@
 use godot::builtin::{AnyArray, Variant};
 use turmeric_engine_api::{Operator, VariantType};
 
-use super::{interface, variant};
+use crate::{interface, variant};
 
 /// The widest field of a format string. The engine lets the bytes of its padding overflow.
 const MAX_FIELD_WIDTH: u64 = 1 << 24;

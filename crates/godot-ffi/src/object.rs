@@ -10,8 +10,8 @@ use godot::prelude::{GString, Gd, GodotClass, StringName, Variant};
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-use super::call::MethodBind;
-use super::{Shared, interface, names, variant};
+use crate::call::MethodBind;
+use crate::{Shared, interface, names, variant};
 
 /// An id that no object has: the first slot of the engine's table with the last validator.
 pub const FREED_ID: u64 = 0x7fff_ffff_ff00_0000;

@@ -9,7 +9,7 @@ use godot::prelude::{StringName, Variant};
 use godot::sys;
 use turmeric_engine_api::{VariantType, api};
 
-use super::{Shared, interface, names, signatures, variant};
+use crate::{Shared, interface, names, signatures, variant};
 
 /// The arguments of a pointer call.
 pub type Pointers = *const *const c_void;
@@ -84,7 +84,7 @@ pub unsafe fn answer(
     };
     // SAFETY: the result is a live Variant that nothing else uses during the call.
     let result = unsafe { &mut *result.cast::<Variant>() };
-    let refusal = super::guarded(
+    let refusal = crate::guarded(
         #[inline(always)]
         || work(arguments, result),
     )

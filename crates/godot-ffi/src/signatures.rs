@@ -13,9 +13,9 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{VariantType, api};
 
-use super::call::CallError;
-use super::object::{self, ClassTest, Live};
-use super::{names, variant};
+use crate::call::CallError;
+use crate::object::{self, ClassTest, Live};
+use crate::{names, variant};
 
 /// What a native method takes.
 #[derive(Default)]

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use godot::prelude::{StringName, Variant};
 use turmeric_engine_api::VariantType;
 
-use super::call::BuiltinMethod;
-use super::{interface, names, variant};
+use crate::call::BuiltinMethod;
+use crate::{interface, names, variant};
 
 type ReadElement = unsafe extern "C" fn(*const c_void, i64) -> *const c_void;
 type WriteElement = unsafe extern "C" fn(*mut c_void, i64) -> *mut c_void;
@@ -213,7 +213,7 @@ pub fn length(container: &Variant) -> i64 {
 
 /// Calls a container's method. One that it lacks or refuses gives null.
 pub fn ask(container: &Variant, method: &str, arguments: &[&Variant]) -> Variant {
-    super::call::by_name(container, &method.into(), arguments).unwrap_or_default()
+    crate::call::by_name(container, &method.into(), arguments).unwrap_or_default()
 }
 
 pub fn make_read_only(container: &Variant) {

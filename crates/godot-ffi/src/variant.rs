@@ -13,8 +13,8 @@ use godot::builtin::{GString, Variant};
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-use super::call::{self, CallError};
-use super::{interface, names};
+use crate::call::{self, CallError};
+use crate::{interface, names};
 
 #[repr(C)]
 struct Layout {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 
-use super::variant;
+use crate::variant;
 
 /// Whether a type is an array of any sort, or a dictionary.
 pub fn is_container(ty: VariantType) -> bool {
