@@ -23,5 +23,5 @@ mod world;
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};
 pub use check::forms::special_names;
 pub use declare::state::editions::Occasion;
-pub use engine::{FORMAT_OPTIONS, Script, script_header};
+pub use engine::{FORMAT_OPTIONS, script_header};
 pub use session::{Compiler, Entry, Options, Outcome, Program, Sources};

@@ -12,9 +12,22 @@ pub use defaults::{DefaultKey, DefaultsCode, FieldCode, Probe};
 pub use parts::{
     Case, Declared, Described, ENGINE_DEPTH, Layout, Leaf, Limit, Member, Part, PartId,
 };
-use turmeric_bytecode::Kind;
+use turmeric_bytecode::{FunctionId, Kind, Unit};
 
 use crate::{Constant, EngineType, Name, ScriptId, ScriptRef};
+
+/// What a compilation hands to whatever runs the script.
+pub struct CompiledScript {
+    pub unit: Unit,
+    /// The functions that `class` names by index.
+    pub roots: Vec<FunctionId>,
+    pub class: ScriptClass,
+    /// The root that must run before any other, also where the top-level forms may not.
+    pub preparation: usize,
+    /// The functions that a Callable may stand for by name, each with its file. None uses the
+    /// instance that it is entered with.
+    pub functions: Vec<(Name, Method)>,
+}
 
 /// Whether a compilation stands for the file at its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,7 +28,7 @@ mod types;
 mod upstream;
 
 use rustc_hash::FxHashMap;
-pub use script::{FORMAT_OPTIONS, Script, script_header};
+pub use script::{FORMAT_OPTIONS, script_header};
 pub(crate) use script::{HINT_OPTIONS, is_borrowed, is_pure, is_pure_native};
 use turmeric_ir::{EffectId, Ty};
 use turmeric_syntax::Span;

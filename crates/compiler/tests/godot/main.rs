@@ -6,8 +6,8 @@ mod refused;
 
 use std::collections::HashMap;
 
-use turmeric_compiler::{Compiler, Options, Script, Sources, script_header};
-use turmeric_engine_api::{Project, ProjectClass, Sharing};
+use turmeric_compiler::{Compiler, Options, Sources, script_header};
+use turmeric_engine_api::{CompiledScript, Project, ProjectClass, Sharing};
 
 /// A project held in memory, and the compiler that serves it.
 struct Game {
@@ -31,7 +31,7 @@ impl Game {
     }
 
     /// The script, or its diagnostics as a person would see them.
-    fn try_compile(&mut self, name: &str, sharing: Sharing) -> Result<Script, String> {
+    fn try_compile(&mut self, name: &str, sharing: Sharing) -> Result<CompiledScript, String> {
         let path = format!("res://{name}");
         let outcome =
             self.compiler.compile_script(&self.files, &path, &self.files.0[&path], sharing);
@@ -40,7 +40,7 @@ impl Game {
         outcome.value.ok_or_else(|| rendered.collect())
     }
 
-    fn compile(&mut self, name: &str) -> Script {
+    fn compile(&mut self, name: &str) -> CompiledScript {
         self.try_compile(name, Sharing::Shared).unwrap_or_else(|report| panic!("{report}"))
     }
 }

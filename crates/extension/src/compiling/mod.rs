@@ -7,14 +7,14 @@ mod resource_types;
 use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
 use turmeric_compiler::{Compiler, Options, Outcome, Sources};
-use turmeric_engine_api::{Project, ScriptClass, Sharing};
+use turmeric_engine_api::{CompiledScript, Project, ScriptClass, Sharing};
 use turmeric_godot_ffi::guarded;
 use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
 use crate::{running, script};
 
 pub use project::OpenProject;
-pub use turmeric_compiler::{Occasion, Script, script_header};
+pub use turmeric_compiler::{Occasion, script_header};
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 
@@ -66,7 +66,7 @@ pub fn compile(
     text: &str,
     sharing: Sharing,
     occasion: Occasion,
-) -> (Compiled<Script>, Vec<Name>) {
+) -> (Compiled<CompiledScript>, Vec<Name>) {
     let sources = ProjectSources::default();
     let compiled = with_compiler(path, |compiler, _| {
         compiler.compile_script_for(occasion, &sources, path, text, sharing)

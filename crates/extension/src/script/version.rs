@@ -6,7 +6,9 @@ use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::{Instruction, Kind};
-use turmeric_engine_api::{EngineType, Method, Name, ObjectType, Property, ScriptClass, ScriptId};
+use turmeric_engine_api::{
+    CompiledScript, EngineType, Method, Name, ObjectType, Property, ScriptClass, ScriptId,
+};
 use turmeric_godot_ffi::Shared;
 use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::names::NameMap;
@@ -137,7 +139,7 @@ pub struct Hooks {
 
 impl Version {
     pub fn new(
-        script: crate::compiling::Script,
+        script: CompiledScript,
         path: &str,
         is_shared: bool,
         base: Option<Gd<Script>>,

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use turmeric_engine_api::Sharing;
+use turmeric_engine_api::{CompiledScript, Sharing};
 use turmeric_ir::Ty;
 use turmeric_syntax::Name;
 
@@ -11,7 +11,7 @@ use super::settle::Part;
 use super::turns::Turn;
 use crate::checker::Checker;
 use crate::world::{DefId, ModuleId};
-use crate::{Compiler, Outcome, Script, Sources};
+use crate::{Compiler, Outcome, Sources};
 
 /// Why a script is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Compiler {
         path: &str,
         text: &str,
         sharing: Sharing,
-    ) -> Outcome<Script> {
+    ) -> Outcome<CompiledScript> {
         let identity = match sharing {
             Sharing::Shared => Some(Name::from(path)),
             Sharing::Private(last) => last

@@ -1,7 +1,6 @@
 //! The compiler's public face for scripts.
 
-use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_engine_api::{Base, Method, ScriptClass, ScriptHeader, Sharing};
+use turmeric_engine_api::{Base, CompiledScript, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
 
 use super::assemble::Roots;
@@ -11,18 +10,6 @@ use crate::declare::paths;
 use crate::world::{Module, ModuleId};
 use crate::{Compiler, Outcome, Sources};
 
-pub struct Script {
-    pub unit: Unit,
-    /// The functions that `class` names by index.
-    pub roots: Vec<FunctionId>,
-    pub class: ScriptClass,
-    /// The root that must run before any other, also where the top-level forms may not.
-    pub preparation: usize,
-    /// The functions that a Callable may stand for by name, each with its file. None uses the
-    /// instance that it is entered with.
-    pub functions: Vec<(Name, Method)>,
-}
-
 impl Compiler {
     /// Compiles `text` as the script at `path`. Other files are read again if they have changed.
     pub fn compile_script(
@@ -31,7 +18,7 @@ impl Compiler {
         path: &str,
         text: &str,
         sharing: Sharing,
-    ) -> Outcome<Script> {
+    ) -> Outcome<CompiledScript> {
         self.run(sources, |ck| {
             let identity = match sharing {
                 Sharing::Shared => None,
@@ -52,7 +39,7 @@ impl Compiler {
                     let functions = ck.named_functions(module, &class, &mut roots);
                     let preparation = roots.insert_full(ck.preparation(module)).0;
                     let code = ck.generate(module, &Vec::from_iter(roots));
-                    code.map(|code| Script {
+                    code.map(|code| CompiledScript {
                         unit: code.unit,
                         roots: code.roots,
                         class,

@@ -29,7 +29,7 @@ mod waiting;
 use std::sync::Arc;
 
 pub(crate) use class::{Class, Member};
-pub use compile::{Script, script_header};
+pub use compile::script_header;
 pub use format::FORMAT_OPTIONS;
 pub(crate) use format::is_borrowed;
 pub(crate) use hints::OPTIONS as HINT_OPTIONS;
