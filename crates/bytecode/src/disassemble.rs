@@ -87,6 +87,7 @@ fn note(unit: &Unit, instruction: &Instruction) -> Option<String> {
     match callee {
         Callee::Function(id) => Some(unit.functions.get(id.index())?.name.to_string()),
         Callee::Native(id) => Some(unit.natives.get(id.index())?.name.to_string()),
+        Callee::Extern(id) => Some(format!("extern {}", unit.externs.get(id.index())?.number)),
         Callee::Host(id) => {
             Some(format!("operation {}", unit.host_calls.get(id.index())?.operation))
         }

@@ -31,6 +31,7 @@ mod instruction;
 mod liveness;
 mod operand;
 mod ownership;
+mod revision;
 mod unit;
 mod verify;
 
@@ -39,10 +40,11 @@ pub use instruction::Instruction;
 pub use liveness::{Liveness, RegSet};
 pub use operand::{Access, BinaryOp, Callee, Comparison, Operand, Pc, Reg, Regs, UnaryOp};
 pub use ownership::{FrameMap, FrameMaps};
+pub use revision::{Move, Revision};
 pub use unit::{
-    Clause, Constant, ConstantId, Function, FunctionId, Global, GlobalIndex, Handler, HandlerId,
-    HostCall, HostId, Local, Native, NativeId, Position, PositionId, Resumption, Role, Signature,
-    Unit,
+    Clause, Constant, ConstantId, Extern, ExternId, Function, FunctionId, Global, GlobalIndex,
+    Handler, HandlerId, HostCall, HostId, Local, Native, NativeId, Position, PositionId,
+    Resumption, Role, Signature, Unit,
 };
 pub use verify::{VerifyError, verify};
 

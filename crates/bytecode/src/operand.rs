@@ -1,6 +1,6 @@
 //! What instructions are made of: registers, immediates, operators and callees.
 
-use crate::{FunctionId, HostId, NativeId};
+use crate::{ExternId, FunctionId, HostId, NativeId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(transparent)]
@@ -127,6 +127,7 @@ pub enum Callee {
     Closure(Reg),
     /// The function in this slot of the method table of the first argument, an instance.
     Method(u32),
+    Extern(ExternId),
     /// The arguments become the results of the suspended `Perform`, and the results are those of
     /// its `Handle`.
     Continuation(Reg),

@@ -3,15 +3,16 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
-use crate::{Instruction, Kind, Pc, Regs};
+use crate::{Instruction, Kind, Pc, Regs, Revision};
 
-/// Every function that one compilation reaches. It names no code outside itself.
+/// The functions of one compilation. It names code outside itself only by number.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unit {
     pub functions: Vec<Function>,
     pub constants: Vec<Constant>,
     pub natives: Vec<Native>,
     pub host_calls: Vec<HostCall>,
+    pub externs: Vec<Extern>,
     pub globals: Vec<Global>,
     pub handlers: Vec<Handler>,
     pub positions: Vec<Position>,
@@ -44,6 +45,7 @@ table_indices! {
     ConstantId: constants of Constant,
     NativeId: natives of Native,
     HostId: host_calls of HostCall,
+    ExternId: externs of Extern,
     GlobalIndex: globals of Global,
     HandlerId: handlers of Handler,
     PositionId: positions of Position,
@@ -131,6 +133,13 @@ pub struct HostCall {
     pub signature: Signature,
 }
 
+/// A function that another unit provides under this number. A call fails while none does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Extern {
+    pub number: u32,
+    pub signature: Signature,
+}
+
 /// A variable that every unit naming the same number shares. Its slots start as zeros.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Global {
@@ -169,14 +178,23 @@ pub enum Resumption {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub file: Arc<str>,
-    /// From 1.
+    /// From 1, in the text that was compiled.
     pub line: u32,
+    /// That text, if the file can be edited without this unit being replaced.
+    pub revision: Option<Revision>,
     /// The source function that holds this line.
     pub function: Arc<str>,
     /// In the standard library, which reports leave out.
     pub library: bool,
     /// The call that this code was inlined into, which comes earlier in the table.
     pub inlined_at: Option<PositionId>,
+}
+
+impl Position {
+    /// The line in the latest text of the file.
+    pub fn current_line(&self) -> u32 {
+        self.revision.as_ref().map_or(self.line, |revision| revision.follow(self.line))
+    }
 }
 
 impl Unit {

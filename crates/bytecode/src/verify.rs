@@ -198,6 +198,7 @@ impl Verifier<'_> {
         require(args.len() < MAX_ARGUMENTS, "too many arguments")?;
         let signature = match callee {
             Callee::Function(id) => &entry(&self.unit.functions, id.index())?.signature,
+            Callee::Extern(id) => &entry(&self.unit.externs, id.index())?.signature,
             Callee::Native(id) => &entry(&self.unit.natives, id.index())?.signature,
             Callee::Host(id) => &entry(&self.unit.host_calls, id.index())?.signature,
             Callee::Closure(object) | Callee::Continuation(object) => {

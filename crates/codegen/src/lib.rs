@@ -1,4 +1,4 @@
-//! Turns the checker's generic typed tree into a self-contained unit of bytecode.
+//! Turns the checker's generic typed tree into a unit of bytecode.
 //!
 //! 1. `source` studies each function that is reached, once.
 //! 2. `lower` makes an `ssa` graph of each routine: a function or a lambda at concrete types. It
@@ -32,6 +32,8 @@ use crate::summary::Summaries;
 pub struct Options {
     /// Marks lines, names variables and inlines none of the script's functions, for the debugger.
     pub debug: bool,
+    /// Other units call its functions, perhaps under handlers that resume many times.
+    pub is_shared: bool,
 }
 
 #[derive(Debug)]

@@ -97,7 +97,7 @@ impl<'a> Program<'a> {
             defs,
             options,
             optimises,
-            may_resume_twice: false,
+            may_resume_twice: options.is_shared,
             exposed: vec![],
             tables: Tables::default(),
             layouts: Layouts::default(),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use turmeric_bytecode::{
-    Constant, ConstantId, Function, Global, GlobalIndex, Handler, HandlerId, HostCall, HostId,
-    Kind, Native, NativeId, Position, PositionId, Signature, Unit,
+    Constant, ConstantId, Extern, ExternId, Function, Global, GlobalIndex, Handler, HandlerId,
+    HostCall, HostId, Kind, Native, NativeId, Position, PositionId, Revision, Signature, Unit,
 };
 use turmeric_ir::GlobalId;
 use turmeric_syntax::Name;
@@ -22,6 +22,7 @@ fn intern<Entry: Hash + Eq>(table: &mut Table<Entry>, entry: Entry) -> u32 {
 pub struct PositionKey {
     pub file: Name,
     pub line: u32,
+    pub revision: Option<Revision>,
     pub function: Name,
     pub library: bool,
     pub inlined_at: Option<PositionId>,
@@ -32,6 +33,7 @@ pub struct Tables {
     constants: Table<Constant>,
     natives: Table<Native>,
     host_calls: Table<HostCall>,
+    externs: Table<Extern>,
     globals: indexmap::IndexMap<GlobalId, Vec<Kind>, FxBuildHasher>,
     handlers: Table<Handler>,
     positions: Table<PositionKey>,
@@ -56,6 +58,10 @@ impl Tables {
         HostId(intern(&mut self.host_calls, HostCall { operation, signature }))
     }
 
+    pub fn shared_function(&mut self, number: u32, signature: Signature) -> ExternId {
+        ExternId(intern(&mut self.externs, Extern { number, signature }))
+    }
+
     pub fn global(&mut self, global: GlobalId, kinds: &[Kind]) -> GlobalIndex {
         let entry = self.globals.entry(global);
         let index = GlobalIndex(entry.index() as u32);
@@ -73,13 +79,15 @@ impl Tables {
 
     pub fn into_unit(mut self, functions: Vec<Function>) -> Unit {
         let positions = std::mem::take(&mut self.positions).into_iter();
-        let spell = |PositionKey { file, line, function, library, inlined_at }| Position {
-            file: self.text(file),
-            line,
-            function: self.text(function),
-            library,
-            inlined_at,
-        };
+        let spell =
+            |PositionKey { file, line, revision, function, library, inlined_at }| Position {
+                file: self.text(file),
+                line,
+                revision,
+                function: self.text(function),
+                library,
+                inlined_at,
+            };
         let global = |(GlobalId(number), kinds)| Global { number, kinds };
         Unit {
             functions,
@@ -87,6 +95,7 @@ impl Tables {
             constants: self.constants.into_iter().collect(),
             natives: self.natives.into_iter().collect(),
             host_calls: self.host_calls.into_iter().collect(),
+            externs: self.externs.into_iter().collect(),
             globals: self.globals.into_iter().map(global).collect(),
             handlers: self.handlers.into_iter().collect(),
         }

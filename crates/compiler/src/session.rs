@@ -253,7 +253,8 @@ impl Checker<'_> {
         }
         let roots: Vec<Callee> =
             roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
-        let options = turmeric_codegen::Options { debug: self.world.options.debug };
+        let options =
+            turmeric_codegen::Options { debug: self.world.options.debug, is_shared: false };
         let generate = match self.world.is_unoptimised {
             true => turmeric_codegen::generate_unoptimised,
             false => turmeric_codegen::generate,

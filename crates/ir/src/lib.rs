@@ -16,7 +16,8 @@ pub use tree::{
     Arm, Callee, Clause, EffectId, Expr, ExprKind, FnId, Function, GlobalId, Literal, Local,
     LocalId, Pattern,
 };
-use turmeric_syntax::{SourceMap, Span};
+use turmeric_bytecode::Revision;
+use turmeric_syntax::{FileId, SourceMap, Span};
 pub use types::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
 
 /// What code generation asks of the checker.
@@ -30,4 +31,15 @@ pub trait Definitions {
     ///
     /// `None` means that the checker has reported an error at or about `call`.
     fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)>;
+
+    /// The number by which a function is called in another unit, and its result type. With
+    /// `None`, this unit gets its own copy.
+    fn shared_function(&mut self, _function: FnId) -> Option<(u32, Ty)> {
+        None
+    }
+
+    /// The text of a file that can be edited without the unit being replaced.
+    fn revision(&mut self, _file: FileId) -> Option<Revision> {
+        None
+    }
 }

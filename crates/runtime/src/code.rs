@@ -7,12 +7,14 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use turmeric_bytecode::{
-    self as bytecode, ConstantId, FrameMaps, FunctionId, GlobalIndex, HostId, NativeId, Pc, Unit,
+    self as bytecode, ConstantId, ExternId, FrameMaps, FunctionId, GlobalIndex, HostId, NativeId,
+    Pc, Unit,
 };
 
 use crate::backend::{Backend, Entry};
 use crate::interpreter::{Body, Op};
 use crate::link::Global;
+use crate::shared_functions::Socket;
 use crate::{Binding, Native, Signature, Slot, StackFrame};
 
 /// A unit, and what linking found for its tables. It never moves.
@@ -22,6 +24,7 @@ pub struct Linked {
     pub(crate) constants: Box<[Slot]>,
     pub(crate) natives: Box<[Native]>,
     pub(crate) host_calls: Box<[Native]>,
+    pub(crate) externs: Box<[Arc<Socket>]>,
     pub(crate) globals: Box<[Arc<Global>]>,
     pub(crate) backend: Option<Arc<dyn Backend>>,
     /// For the back end's own use. It is dropped with the program, when none of it is running.
@@ -47,6 +50,11 @@ impl Linked {
 
     pub fn host_call(&self, id: HostId) -> Binding {
         self.host_calls[id.index()].binding
+    }
+
+    /// Where the address of a shared function's [`Code`] is kept.
+    pub fn socket(&self, id: ExternId) -> &Socket {
+        &self.externs[id.index()]
     }
 
     /// The address of a global's first slot.
@@ -174,7 +182,7 @@ impl Code {
         chain.filter(|position| !position.library).map(|position| StackFrame {
             function: position.function.clone(),
             file: position.file.clone(),
-            line: position.line,
+            line: position.current_line(),
         })
     }
 
@@ -183,7 +191,7 @@ impl Code {
         let position =
             self.linked().unit.inline_chain(*self.bytecode().positions.first()?).last()?;
         let (function, file) = (position.function.clone(), position.file.clone());
-        Some(StackFrame { function, file, line: position.line })
+        Some(StackFrame { function, file, line: position.current_line() })
     }
 }
 

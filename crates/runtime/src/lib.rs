@@ -15,6 +15,7 @@ mod library;
 mod link;
 mod native;
 mod reclaim;
+mod shared_functions;
 mod stack_bounds;
 mod task;
 mod thread;

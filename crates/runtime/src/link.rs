@@ -1,4 +1,4 @@
-//! Makes a unit runnable: finds its natives, host operations and globals.
+//! Makes a unit runnable: finds its natives, host operations, shared functions and globals.
 #![allow(unsafe_code)]
 
 use std::cell::UnsafeCell;
@@ -6,12 +6,17 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
-use turmeric_bytecode::{self as bytecode, Constant, FunctionId, HostCall, Unit, VerifyError};
+use turmeric_bytecode::{
+    self as bytecode, Constant, Extern, FunctionId, HostCall, Unit, VerifyError,
+};
 
 use crate::backend::Backend;
 use crate::code::{Code, Linked};
 use crate::heap::release;
-use crate::{Kind, Native, Natives, Program, Signature, Slot, Symbol, Values, reclaim, type_tag};
+use crate::shared_functions::SharedFunctions;
+use crate::{
+    Function, Kind, Native, Natives, Program, Signature, Slot, Symbol, Values, reclaim, type_tag,
+};
 
 static LIBRARY: LazyLock<Natives> = LazyLock::new(|| {
     let mut natives = Natives::default();
@@ -69,7 +74,7 @@ impl Drop for Global {
     }
 }
 
-/// The globals that a family of units shares, and how those units are run.
+/// The globals and functions that a family of units shares, and how those units are run.
 ///
 /// Dropping it releases what the globals hold.
 #[derive(Default)]
@@ -77,6 +82,7 @@ pub struct Runtime {
     host: Option<Arc<dyn Host>>,
     backend: RwLock<Option<Arc<dyn Backend>>>,
     globals: Mutex<FxHashMap<u32, Arc<Global>>>,
+    shared: Mutex<SharedFunctions>,
 }
 
 impl Runtime {
@@ -86,7 +92,8 @@ impl Runtime {
     }
 
     pub fn with_host(host: Arc<dyn Host>) -> Self {
-        Self { host: Some(host), backend: RwLock::default(), globals: Mutex::default() }
+        let (backend, globals, shared) = Default::default();
+        Self { host: Some(host), backend, globals, shared }
     }
 
     /// Chooses the native back end, or none, for the units that are linked from now on.
@@ -105,16 +112,42 @@ impl Runtime {
             .collect::<Result<_, _>>()?;
         let constants = unit.constants.iter().map(constant_value).collect();
         let globals = unit.globals.iter().map(|global| self.find_global(global)).collect();
+        let externs = unit.externs.iter().map(|wanted| self.shared.lock().socket(wanted)).collect();
         let backend = self.backend.read().clone();
         let until_hot = backend.as_ref().map_or(u32::MAX, |backend| backend.threshold());
         let linked = Arc::new_cyclic(|place| {
             let code = |index| Code::new(place.as_ptr(), &unit, FunctionId(index), until_hot);
             let codes = (0..unit.functions.len() as u32).map(code).collect();
             let native_code = OnceLock::new();
-            Linked { unit, codes, constants, natives, host_calls, globals, backend, native_code }
+            Linked {
+                unit,
+                codes,
+                constants,
+                natives,
+                host_calls,
+                externs,
+                globals,
+                backend,
+                native_code,
+            }
         });
         reclaim::keep(linked.clone());
         Ok(Program(linked))
+    }
+
+    /// Has every call of this number, in any unit, reach a function from now on.
+    pub fn provide(&self, number: u32, function: Function) {
+        self.shared.lock().provide(number, function);
+    }
+
+    /// Lets go of a function that was provided, unless some unit can call it. True if it is gone.
+    pub fn withdraw_if_unused(&self, provided: &Extern) -> bool {
+        self.shared.lock().withdraw_if_unused(provided)
+    }
+
+    /// Lets go of every function that was provided.
+    pub fn withdraw_all(&self) {
+        *self.shared.lock() = SharedFunctions::default();
     }
 
     fn find_operation(&self, call: &HostCall) -> Result<Native, LinkError> {
@@ -169,6 +202,7 @@ impl Runtime {
 impl Drop for Runtime {
     fn drop(&mut self) {
         self.clear_globals();
+        self.withdraw_all();
         reclaim::free_unused_code();
     }
 }

@@ -111,10 +111,12 @@ impl Emitter<'_, '_> {
         if let (None, Some(call)) = (self.callers[index], origin.inlined_at) {
             self.callers[index] = Some(self.position(call));
         }
+        let revision = self.program.defs.revision(site.span.file);
         let file = self.program.defs.files().get(site.span.file);
         self.program.tables.position(PositionKey {
             file: file.path,
             line: file.line(site.span.start),
+            revision,
             function: origin.name,
             library: origin.library,
             inlined_at: self.callers[index],

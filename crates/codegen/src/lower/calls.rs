@@ -1,4 +1,4 @@
-//! Calls of every sort, and effects.
+//! Calls of every kind, and effects.
 
 use std::rc::Rc;
 
@@ -36,9 +36,22 @@ impl<'a> Lowering<'_, 'a> {
         exit: Exit,
     ) -> Option<()> {
         let args = self.arguments(args)?;
+        if let Some((number, result)) = self.program.defs.shared_function(callee.id) {
+            self.at(call.span);
+            self.call_shared(number, args, result, exit);
+            return Some(());
+        }
         let instance = self.specialise(callee, call.span)?;
         self.call_known(&Known::function(instance), args, exit);
         Some(())
+    }
+
+    fn call_shared(&mut self, number: u32, args: Vec<Values>, result: Ty, exit: Exit) {
+        let args: Values = args.into_iter().flatten().collect();
+        let params = self.builder.graph.kinds(&args).to_vec();
+        let signature = Signature { params, results: self.program.layout(result).kinds.clone() };
+        let id = self.program.tables.shared_function(number, signature);
+        self.call(Target::Extern(id), &args, result, exit);
     }
 
     pub(super) fn call_value(

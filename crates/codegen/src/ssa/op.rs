@@ -1,7 +1,8 @@
 //! The graph's operations.
 
 use turmeric_bytecode::{
-    BinaryOp, Comparison, ConstantId, GlobalIndex, HandlerId, HostId, Kind, NativeId, UnaryOp,
+    BinaryOp, Comparison, ConstantId, ExternId, GlobalIndex, HandlerId, HostId, Kind, NativeId,
+    UnaryOp,
 };
 
 use super::{Graph, Inst};
@@ -103,6 +104,7 @@ pub enum Target {
     Closure,
     Continuation,
     Method(u32),
+    Extern(ExternId),
     /// A `quiet` native changes nothing that scripts can read, and runs none of their code.
     Native {
         id: NativeId,

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
 use parking_lot::Mutex;
-use turmeric_bytecode::Unit;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use turmeric_bytecode::{Revision, Unit};
 
 use super::Reason;
 
@@ -19,11 +20,17 @@ type Place = (Arc<str>, u32);
 struct Sweep {
     /// Every line of every unit so far.
     lines: BTreeSet<Place>,
+    /// The lines that units hold copies of, which an edit of their file can move.
+    movable: FxHashSet<(Place, Revision)>,
     /// The next sweep goes on from here. It is the line with a breakpoint, while there is one.
     next: Option<Place>,
 }
 
-static SWEEP: Mutex<Sweep> = Mutex::new(Sweep { lines: BTreeSet::new(), next: None });
+static SWEEP: Mutex<Sweep> = Mutex::new(Sweep {
+    lines: BTreeSet::new(),
+    movable: FxHashSet::with_hasher(FxBuildHasher),
+    next: None,
+});
 
 /// The first of these places that has a breakpoint.
 fn first_marked<'a>(places: impl Iterator<Item = &'a Place>) -> Option<&'a Place> {
@@ -40,10 +47,19 @@ fn first_marked<'a>(places: impl Iterator<Item = &'a Place>) -> Option<&'a Place
 pub fn note_unit(unit: &Unit) {
     if super::is_attached() {
         let own = unit.positions.iter().filter(|position| !position.library);
-        let lines: BTreeSet<Place> =
-            own.map(|position| (position.file.clone(), position.line)).collect();
-        let marked = first_marked(lines.iter()).cloned();
         let mut sweep = SWEEP.lock();
+        let mut lines = BTreeSet::new();
+        for position in own {
+            let place = (position.file.clone(), position.line);
+            match &position.revision {
+                Some(revision) => _ = sweep.movable.insert((place, revision.clone())),
+                None => _ = lines.insert(place),
+            }
+        }
+        // An edit that moves those is followed by a new unit.
+        let moved = |((file, line), text): &(Place, Revision)| (file.clone(), text.follow(*line));
+        lines.extend(sweep.movable.iter().map(moved));
+        let marked = first_marked(lines.iter()).cloned();
         sweep.lines.extend(lines);
         if marked.is_some() {
             sweep.next = marked;
@@ -54,7 +70,7 @@ pub fn note_unit(unit: &Unit) {
 
 /// Looks at the next few lines. Before it lets go of a breakpoint, it looks at all of them.
 pub fn sweep() {
-    let Sweep { lines, next } = &mut *SWEEP.lock();
+    let Sweep { lines, next, .. } = &mut *SWEEP.lock();
     let start = next.take().map_or(Bound::Unbounded, Bound::Included);
     let count =
         if Reason::Breakpoint.holds() { lines.len() } else { lines.len().min(LINES_PER_FRAME) };

@@ -80,7 +80,9 @@ pub fn line(line: &Line) {
             has_stepped = left == 0;
         }
     }
-    if has_stepped || debugger.is_breakpoint(line.position.line as i32, &*line.position.file) {
+    if has_stepped
+        || debugger.is_breakpoint(line.position.current_line() as i32, &*line.position.file)
+    {
         stop("Breakpoint", false);
     }
     debugger.line_poll();

@@ -27,7 +27,7 @@ impl Translator<'_> {
             Callee::Native(id) => self.call_native(linked.native(id), args, results),
             Callee::Host(id) => self.call_native(linked.host_call(id), args, results),
             Callee::Continuation(_) => self.interpret(),
-            Callee::Function(_) | Callee::Closure(_) | Callee::Method(_) => {
+            Callee::Function(_) | Callee::Closure(_) | Callee::Method(_) | Callee::Extern(_) => {
                 let kinds: Vec<Kind> = results.iter().map(|&result| self.kind(result)).collect();
                 let places = results.iter().map(|result| result.index());
                 let values = self.call_script(callee, args, &kinds, places, false);
@@ -124,6 +124,12 @@ impl Translator<'_> {
                     return Target::Address(signature, self.address(body));
                 }
                 self.address(code)
+            }
+            (Callee::Extern(id), _) => {
+                let socket = self.address(self.code.linked().socket(id));
+                let code = self.load(I64, Region::Runtime, socket, 0);
+                self.unless_zero(code, slow);
+                code
             }
             (Callee::Method(slot), _) => self.method(args[0], slot, slow),
             _ => {

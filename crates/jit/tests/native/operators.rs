@@ -34,6 +34,7 @@ fn check(from: Kind, to: Kind, mut code: Vec<Instruction>) {
     let position = Position {
         file: "test".into(),
         line: 1,
+        revision: None,
         function: "test".into(),
         library: false,
         inlined_at: None,

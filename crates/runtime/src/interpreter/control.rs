@@ -109,6 +109,10 @@ unsafe fn resolve<'a>(
             let instance = instance.ok_or_else(|| error::null("script instance"))?;
             instance.method(slot as usize).ok_or("the script has no such method any more")?
         }
+        Callee::Extern(id) => {
+            let code = at.code.linked().socket(id).code();
+            code.ok_or("the file that defines this function does not compile")?
+        }
         _ => unreachable!("the other callees have no code"),
     };
     Ok((code, values))

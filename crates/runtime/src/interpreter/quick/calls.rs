@@ -12,6 +12,7 @@ use crate::interpreter::frame::HEADER_SLOTS;
 use crate::interpreter::lower::Lowering;
 use crate::interpreter::op::{Run, proceed};
 use crate::interpreter::{Cursor, Frame, Op, as_entry, control, effects, generator, land};
+use crate::shared_functions::Socket;
 use crate::{Binding, Slot, Status, Thread};
 
 /// How a call finds its function.
@@ -23,6 +24,8 @@ enum Target {
     Closure,
     /// In the slot `value` of the first argument's class.
     Method,
+    /// In the socket at the address `value`.
+    Extern,
 }
 
 /// The small field at which a call's arguments start. The one before is the size of the frame.
@@ -33,6 +36,7 @@ unsafe fn find<'a>(target: Target, at: Cursor) -> Option<&'a Code> {
     match target {
         Target::Known => Some(&*at.value().pointer()),
         Target::Closure => Some(&*at.get(ARGS).pointer::<ClosureObject>().as_ref()?.code),
+        Target::Extern => (*at.value().pointer::<Socket>()).code(),
         Target::Method => {
             at.get(ARGS).pointer::<InstanceObject>().as_ref()?.method(at.value().0 as usize)
         }
@@ -54,6 +58,11 @@ fn plan(lowering: &Lowering, callee: Callee, args: &[Reg]) -> Option<(Target, Sl
         Callee::Closure(closure) => {
             Some((Target::Closure, Slot::ZERO, [&[closure], args].concat()))
         }
+        Callee::Extern(id) => Some((
+            Target::Extern,
+            Slot::from_pointer(lowering.code.linked().socket(id)),
+            args.into(),
+        )),
         Callee::Method(slot) => Some((Target::Method, Slot(slot.into()), args.into())),
         _ => None,
     }
@@ -86,7 +95,7 @@ pub(super) fn choose(lowering: &Lowering, instruction: &Instruction) -> Option<O
         }
         Instruction::Call { callee, ref args, .. } => {
             let (target, value, args) = plan(lowering, callee, args)?;
-            let run = specialise!(TARGET: Target = target, [Known, Closure, Method], {
+            let run = specialise!(TARGET: Target = target, [Known, Closure, Method, Extern], {
                 specialise!(COUNT: usize = args.len(), [0, 1, 2, 3, 4, 5, 6], operation!(|at, thread| {
                     let (code, args) = (find(TARGET, at)?, at.get_all::<COUNT>(ARGS));
                     let frame = Frame(at.frame.0.add(at.small(1)));
@@ -98,7 +107,7 @@ pub(super) fn choose(lowering: &Lowering, instruction: &Instruction) -> Option<O
         }
         Instruction::TailCall { callee, ref args, ref release } if release.is_empty() => {
             let (target, value, args) = plan(lowering, callee, args)?;
-            let run = specialise!(TARGET: Target = target, [Known, Closure, Method], {
+            let run = specialise!(TARGET: Target = target, [Known, Closure, Method, Extern], {
                 specialise!(COUNT: usize = args.len(), [0, 1, 2, 3, 4, 5, 6], operation!(|at, _| {
                     let (code, args) = (find(TARGET, at)?, at.get_all::<COUNT>(ARGS));
                     at.frame.set_code(code);
