@@ -1,6 +1,6 @@
 //! What Turmeric costs besides running time: memory, start-up and compiling.
 
-use std::env::consts;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Instant, SystemTime};
 
@@ -95,12 +95,16 @@ fn engine_start(libraries: &Libraries) -> Result<Row> {
     ])
 }
 
-fn command_line() -> Result<[Row; 2]> {
+pub fn build_gdtur() -> Result<PathBuf> {
     ensure!(
         cargo().args(["build", "--release", "--package", "gdtur"]).status()?.success(),
         "gdtur does not build"
     );
-    let gdtur = target_folder().join(format!("release/gdtur{}", consts::EXE_SUFFIX));
+    Ok(crate::gdtur("release"))
+}
+
+fn command_line() -> Result<[Row; 2]> {
+    let gdtur = build_gdtur()?;
     let program = |name: &str, text: String| -> Result<Vec<String>> {
         let path = target_folder().join("bench").join(name);
         write_file(&path, text)?;

@@ -4,6 +4,7 @@ mod chart;
 mod costs;
 mod editing;
 mod notes;
+mod project;
 mod race;
 mod saves;
 
@@ -31,12 +32,16 @@ const FIGURES_END: &str = "<!-- end of figures -->\n";
 struct Options {
     /// Runs only the cases whose path holds this text, such as `compute` or `trees`. `costs`
     /// runs only the measurements of memory and start-up, `notes` only the loading of notes,
-    /// `saves` only saving and loading structs, and `editing` only validation and completion.
+    /// `saves` only saving and loading structs, `editing` only validation and completion, and
+    /// `project` only a whole game of many scripts, in both builds.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
-    /// How often each side runs each case. Its best time counts.
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    /// How often each side runs each case. Its best time counts. [default: 3, and 2 for `project`]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// The two sizes of game that `project` compares.
+    #[arg(long, num_args = 2, value_names = ["FEW", "MANY"], default_values_t = [100, 1000])]
+    scripts: Vec<usize>,
     /// Races in a release export, in place of the editor build.
     #[arg(long, conflicts_with = "write")]
     export: bool,
@@ -60,10 +65,11 @@ pub fn run(arguments: &[String]) -> Result<()> {
     };
     show(machine()?);
     let mut editor_race = None;
-    if !matches!(filter, Some("costs" | "notes" | "saves" | "editing")) {
+    if !matches!(filter, Some("costs" | "notes" | "saves" | "editing" | "project")) {
         let kernels =
             build_rust("compute/main.rs", "bin", &format!("kernels{}", consts::EXE_SUFFIX))?;
-        let race = |game| Race::run(game, options.rounds, filter.unwrap_or("/"), &kernels);
+        let race =
+            |game| Race::run(game, options.rounds.unwrap_or(3), filter.unwrap_or("/"), &kernels);
         if !options.export {
             show(editor_race.insert(race(project.game())?).table("Editor build"));
         }
@@ -73,6 +79,10 @@ pub fn run(arguments: &[String]) -> Result<()> {
             let game = exported.game().env("PATH", std::env::var_os("PATH").unwrap_or_default());
             show(race(game)?.table("Release export"));
         }
+    }
+    if filter == Some("project") || filter.is_none() && !options.export && project::IS_MEASURABLE {
+        let sizes = [options.scripts[0], options.scripts[1]];
+        show(project::tables(&libraries, sizes, options.rounds.unwrap_or(2))?);
     }
     if matches!(filter, None | Some("notes")) && !options.export {
         show(notes::table(&libraries)?);
