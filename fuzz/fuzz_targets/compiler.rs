@@ -1,7 +1,7 @@
 //! Any text is refused with a reason, or gives bytecode that the verifier accepts.
 #![no_main]
 
-#[path = "../../crates/compiler/tests/mutations/mutant.rs"]
+#[path = "../../crates/godot-types/tests/mutations/mutant.rs"]
 mod mutant;
 
 use std::cell::RefCell;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use turmeric_compiler::{Compiler, Options};
+use turmeric_godot_types::Godot;
 
 use crate::project::{self, Disk};
 use crate::{files, terminal};
@@ -22,7 +23,7 @@ pub fn check(paths: &[PathBuf]) -> Result<ExitCode> {
     let mut reported = HashSet::new();
     for (root, files) in projects {
         let disk = Disk::new(root);
-        let mut compiler = Compiler::new(Options { engine: true, debug: false });
+        let mut compiler = Compiler::new(Options { platform: &Godot, debug: false });
         for file in files {
             let Ok(text) = files::read_argument(file).inspect_err(terminal::report_error) else {
                 errors += 1;

@@ -21,7 +21,9 @@ use gdtur::project::Disk;
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::Expected;
 use tempfile::TempDir;
+use turmeric_compiler::platform::{Plain, Platform};
 use turmeric_compiler::{Compiler, Options};
+use turmeric_godot_types::Godot;
 
 #[derive(Clone, Default)]
 struct Example {
@@ -117,8 +119,9 @@ fn test(example: &Example, project: &TempDir) -> Result<(), Failed> {
     let engine = example.has("godot") || text.contains("(defgodot-script");
     let (disk, path) =
         (Disk::new(Some(project.path().into())), example.value("file").unwrap_or("example.tur"));
+    let platform: &dyn Platform = if engine { &Godot } else { &Plain };
     let (mut compiler, path) =
-        (Compiler::new(Options { engine, debug: false }), format!("res://{path}"));
+        (Compiler::new(Options { platform, debug: false }), format!("res://{path}"));
     let (program, diagnostics) = if engine {
         (None, compiler.check(&disk, &path, &text))
     } else {

@@ -125,7 +125,7 @@ fn ask_everything(compiler: &mut Compiler, text: &str) -> Option<turmeric_ide::M
     turmeric_syntax::reindent(text, 0..=1, "");
     turmeric_ide::outline(text, "");
     turmeric_ide::highlight(text);
-    turmeric_compiler::script_header("main.tur", text);
+    turmeric_godot_types::script_header("main.tur", text);
     let mut document = Document { compiler, sources: &Files, path: "main.tur", text };
     document.complete(middle);
     document.signature(middle);

@@ -53,11 +53,11 @@ pub struct Symbol {
     pub detail: String,
     /// A function's parameters, each as it stands in `detail`.
     pub parameters: Vec<String>,
-    /// Where its name is defined. The engine's names have no such place.
+    /// Where its name is defined. A platform's names have no such place.
     pub definition: Option<Span>,
     /// The whole definition, above which its `;;;` comment stands.
     pub extent: Option<Span>,
-    /// The engine class whose help describes it.
+    /// The platform's class whose help describes it.
     pub engine_class: Option<Name>,
 }
 
@@ -78,7 +78,7 @@ pub enum SymbolKind {
 }
 
 impl Symbol {
-    pub(crate) fn new(name: Name, kind: SymbolKind, detail: String) -> Self {
+    pub fn new(name: Name, kind: SymbolKind, detail: String) -> Self {
         let parameters = vec![];
         Self { name, kind, detail, parameters, definition: None, extent: None, engine_class: None }
     }
@@ -101,7 +101,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn note_def(&mut self, span: Span, def: DefId) {
+    pub fn note_def(&mut self, span: Span, def: DefId) {
         if let Some(analysis) = self.analysis_at(span) {
             analysis.uses.push((span, def));
         }
@@ -114,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// Records a name that is no definition or local. `describe` runs only for an editor.
-    pub(crate) fn note_symbol(&mut self, span: Span, describe: impl FnOnce(&mut Self) -> Symbol) {
+    pub fn note_symbol(&mut self, span: Span, describe: impl FnOnce(&mut Self) -> Symbol) {
         if self.analysis_at(span).is_some() {
             let symbol = describe(self);
             self.analysis.iter_mut().for_each(|analysis| {
@@ -132,7 +132,7 @@ impl Checker<'_> {
     }
 
     /// Records the members on offer, if the one written holds the caret.
-    pub(crate) fn note_members(
+    pub fn note_members(
         &mut self,
         written: Name,
         span: Span,
@@ -191,7 +191,7 @@ impl Checker<'_> {
         analysis
     }
 
-    pub(crate) fn describe(&mut self, id: DefId) -> Symbol {
+    pub fn describe(&mut self, id: DefId) -> Symbol {
         let def = &self.world[id];
         let (name, definition, extent) = (def.name, Some(def.span), Some(def.form.span));
         let head = def.form.as_call().map(|(head, _)| format!("({head} {name})"));

@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// Begins a form, unless the module has been halted or must be now.
-    pub(crate) fn step(&mut self, span: Span) -> Res<()> {
+    pub fn step(&mut self, span: Span) -> Res<()> {
         self.budget.current.place = span;
         self.spend(1);
         if self.is_halted() {
@@ -96,7 +96,7 @@ impl Checker<'_> {
     }
 
     /// Whether the module has been halted, as it is now if it has spent all its steps.
-    pub(crate) fn is_halted(&mut self) -> bool {
+    pub fn is_halted(&mut self) -> bool {
         let account = &mut self.budget.current;
         if account.steps.get() <= account.allowance || account.is_halted {
             return account.is_halted;

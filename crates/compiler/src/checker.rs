@@ -1,4 +1,4 @@
-//! The state of one compilation. Its methods are spread over `declare`, `check` and `engine`.
+//! The state of one compilation. Its methods are spread over `declare` and `check`.
 
 use std::sync::Arc;
 
@@ -10,31 +10,34 @@ use crate::budget::{Budget, STEPS_PER_DIAGNOSTIC};
 use crate::check::body::Body;
 use crate::check::infer::Inference;
 use crate::limits;
+use crate::platform::Platform;
 use crate::stack::Caller;
 use crate::world::{DefId, DefKind, ModuleId, World};
 
 /// A form that fails gives one diagnostic; its caller reports that and goes on.
-pub(crate) type Res<T> = Result<T, Diagnostic>;
+pub type Res<T> = Result<T, Diagnostic>;
 
-pub(crate) struct Checker<'a> {
+pub struct Checker<'a> {
     pub types: &'a mut Types,
     pub world: &'a mut World,
     pub caller: Caller<'a>,
+    pub(crate) platform: &'static dyn Platform,
     /// The definition being checked. Those that wait for it are further up the stack.
     pub body: Body,
-    pub inference: Inference,
+    pub(crate) inference: Inference,
     /// What an editor wants to know about one file.
     pub analysis: Option<Analysis>,
     /// How many definitions are being checked, one inside another.
     nesting: usize,
     /// How many files are being read, one inside another.
-    pub import_depth: usize,
-    pub budget: Budget,
+    pub(crate) import_depth: usize,
+    pub(crate) budget: Budget,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(types: &'a mut Types, world: &'a mut World, caller: Caller<'a>) -> Self {
         Self {
+            platform: world.options.platform,
             types,
             world,
             caller,
@@ -112,24 +115,24 @@ impl<'a> Checker<'a> {
     }
 }
 
-pub(crate) fn error_expr(span: Span) -> Expr {
+pub fn error_expr(span: Span) -> Expr {
     Expr { ty: Ty::ERROR, ..Expr::nil(span) }
 }
 
 /// Abandons a form because of a fault that has already been reported.
-pub(crate) fn already_reported(span: Span) -> Diagnostic {
+pub fn already_reported(span: Span) -> Diagnostic {
     Diagnostic::error(span, "")
 }
 
 /// The fault of a form that does not have the shape shown.
-pub(crate) fn malformed(span: Span, shape: &str) -> Diagnostic {
+pub fn malformed(span: Span, shape: &str) -> Diagnostic {
     let name = shape.trim_start_matches('(').split([' ', ')']).next().unwrap_or_default();
     Diagnostic::error(span, format!("this `{name}` is not well formed"))
         .with_help(format!("write `{shape}`"))
 }
 
 /// `1 argument`, `2 arguments`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

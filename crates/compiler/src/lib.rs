@@ -5,23 +5,24 @@
 //!
 //! - `declare` reads modules and gives meaning to definitions, each when it is first needed.
 //! - `check` turns the forms of one function into a typed tree.
-//! - `engine` answers, when Godot's types are switched on, for the names that those two do not know.
+//! - [`platform`] is what those two ask about the types and names that are not the language's own.
+//!
+//! What this page exports is for those who compile. The public modules are for a platform, which
+//! answers with the checker's own tools.
 
 mod analysis;
 mod budget;
-mod check;
-mod checker;
-mod declare;
-mod engine;
+pub mod check;
+pub mod checker;
+pub mod declare;
 mod library;
 pub mod limits;
+pub mod platform;
 mod session;
-mod stack;
-mod viewer;
-mod world;
+pub mod stack;
+pub mod world;
 
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};
 pub use check::forms::special_names;
 pub use declare::state::editions::Occasion;
-pub use engine::{FORMAT_OPTIONS, script_header};
 pub use session::{Compiler, Entry, Options, Outcome, Program, Sources};

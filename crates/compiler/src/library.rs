@@ -5,7 +5,7 @@ use turmeric_syntax::Name;
 use crate::checker::Checker;
 use crate::world::{Module, ModuleId, Stage};
 
-include!(concat!(env!("OUT_DIR"), "/library.rs"));
+const CORE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
 /// Modules of upstream's library whose names are always in scope here, besides our files' names.
 const ALSO_BUILT_IN: &[&str] = &[
@@ -60,9 +60,8 @@ impl Checker<'_> {
         let name = Name::from("std");
         let id = self.world.add_module(Module::new(name, name));
         debug_assert_eq!(id, ModuleId::LIBRARY);
-        let godot = if self.world.options.engine { GODOT } else { &[] };
         self.within(id, |ck| {
-            for (path, text) in CORE.iter().chain(godot) {
+            for (path, text) in CORE.iter().chain(ck.platform.library()) {
                 for form in ck.read_file(path, text) {
                     ck.declare(&form);
                 }

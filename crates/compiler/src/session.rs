@@ -1,12 +1,14 @@
 //! The compiler's public face: programs, checks and entries of a REPL.
 
+use std::any::Any;
+
 use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_engine_api::{EmptyProject, Project};
 use turmeric_ir::{Callee, Types};
 use turmeric_syntax::{Diagnostic, Name, SourceMap};
 
 use crate::Analysis;
 use crate::checker::Checker;
+use crate::platform::{Plain, Platform};
 use crate::stack::{Caller, Stack};
 use crate::world::{DefId, Module, ModuleId, World};
 
@@ -15,18 +17,23 @@ pub trait Sources: Sync {
     /// The text of a file, or why it cannot be had.
     fn read(&self, path: &str) -> Result<String, String>;
 
-    /// The Godot project's global classes, autoloads and resources.
-    fn project(&self) -> &dyn Project {
-        &EmptyProject
-    }
+    /// Writes the answer into a question that the platform has about a file's surroundings, such as
+    /// its project. The platform says what type its questions have, and what it makes of no answer.
+    fn answer(&self, _question: &mut dyn Any) {}
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Godot's types and the script forms are in scope.
-    pub engine: bool,
+    /// What adds its types, names and forms to the language.
+    pub platform: &'static dyn Platform,
     /// Code is made for the debugger: it reports each line and keeps every local.
     pub debug: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { platform: &Plain, debug: false }
+    }
 }
 
 /// A value, unless one of the diagnostics is an error.
@@ -36,7 +43,7 @@ pub struct Outcome<T> {
 }
 
 impl<T> Outcome<T> {
-    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
         Outcome { value: self.value.map(convert), diagnostics: self.diagnostics }
     }
 }
@@ -51,7 +58,7 @@ pub struct Program {
 pub struct Entry {
     pub unit: Unit,
     /// Takes nothing, prints the value of the last expression if it can be shown, and gives 0.
-    /// With the engine it gives a Variant instead: that value as a tree, or null.
+    /// A platform may have it give something else: see [`Platform::entry_result`].
     pub entry: FunctionId,
     /// The type of the last expression, or the name and type of the last definition.
     pub description: String,
@@ -59,7 +66,7 @@ pub struct Entry {
 
 pub struct Compiler {
     pub(crate) types: Types,
-    pub(crate) world: World,
+    pub world: World,
     /// The module of the last entry that compiled. The next one starts from its names.
     last_entry: Option<ModuleId>,
     entry_before_last: Option<ModuleId>,
@@ -207,11 +214,7 @@ impl Compiler {
     }
 
     /// Runs one compilation.
-    pub(crate) fn run<T>(
-        &mut self,
-        sources: &dyn Sources,
-        work: impl FnOnce(&mut Checker) -> T,
-    ) -> T {
+    pub fn run<T>(&mut self, sources: &dyn Sources, work: impl FnOnce(&mut Checker) -> T) -> T {
         let compile = |caller: Caller| {
             let mut checker = Checker::new(&mut self.types, &mut self.world, caller);
             checker.load_library();
@@ -242,7 +245,7 @@ impl Sources for NoSources {
 
 impl Checker<'_> {
     /// Bytecode for these functions and all that they reach, unless `module` has errors.
-    pub(crate) fn generate(
+    pub fn generate(
         &mut self,
         module: ModuleId,
         roots: &[DefId],
@@ -269,10 +272,10 @@ impl Checker<'_> {
     }
 
     /// Drops these modules and all that depend on them. Returns their paths.
-    pub(crate) fn forget(&mut self, modules: &[ModuleId]) -> Vec<Name> {
+    pub fn forget(&mut self, modules: &[ModuleId]) -> Vec<Name> {
         let dropped = self.world.forget(modules);
         for &(id, _) in &dropped {
-            self.engine_forget(id);
+            self.platform.module_forgotten(self, id);
             self.budget.forget(id);
         }
         dropped.into_iter().map(|(_, module)| module.path).collect()

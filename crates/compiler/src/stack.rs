@@ -2,18 +2,18 @@
 //!
 //! The thread stays the same: starting one would take a sixth of the time of a short script.
 
+use std::any::Any;
 use std::time::{Duration, Instant};
 
 use corosensei::stack::DefaultStack;
 use corosensei::{ScopedCoroutine, Yielder};
-use turmeric_engine_api::Project;
 
 use crate::{Sources, limits};
 
 /// Asks the compiler's caller for things, back on the caller's stack. Answering can run a script,
 /// and scripts measure their depth against the stack of their thread.
 #[derive(Clone, Copy)]
-pub(crate) struct Caller<'a> {
+pub struct Caller<'a> {
     sources: &'a dyn Sources,
     yielder: &'a Yielder<(), ()>,
 }
@@ -23,8 +23,9 @@ impl Caller<'_> {
         self.yielder.on_parent_stack(|| self.sources.read(path))
     }
 
-    pub fn ask<T>(self, question: impl FnOnce(&dyn Project) -> T + Send) -> T {
-        self.yielder.on_parent_stack(|| question(self.sources.project()))
+    /// See [`Sources::answer`].
+    pub fn ask(self, question: &mut (dyn Any + Send)) {
+        self.yielder.on_parent_stack(|| self.sources.answer(question))
     }
 }
 

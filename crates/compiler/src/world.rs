@@ -1,5 +1,6 @@
 //! The tables that outlive one compilation: modules and their definitions.
 
+use std::any::Any;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ use crate::declare::signature::Signature;
 use crate::declare::state::editions::{Editions, Reading};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct ModuleId(u32);
+pub struct ModuleId(u32);
 
 impl ModuleId {
     pub const LIBRARY: Self = Self(0);
@@ -29,7 +30,7 @@ impl ModuleId {
 
 /// Any definition. A function's is also its [`FnId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DefId(u32);
+pub struct DefId(u32);
 
 impl From<DefId> for FnId {
     fn from(id: DefId) -> Self {
@@ -45,7 +46,7 @@ impl From<FnId> for DefId {
 
 /// One name may mean a different thing in each of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Namespace {
+pub enum Namespace {
     Value,
     Method,
     Macro,
@@ -61,7 +62,7 @@ impl Namespace {
 
 /// What each name means, in each namespace.
 #[derive(Clone, Default)]
-pub(crate) struct Names([FxHashMap<Name, DefId>; Namespace::ALL.len()]);
+pub struct Names([FxHashMap<Name, DefId>; Namespace::ALL.len()]);
 
 impl Names {
     pub fn get(&self, namespace: Namespace, name: Name) -> Option<DefId> {
@@ -69,7 +70,7 @@ impl Names {
     }
 
     /// What a name means in the first namespace that has it.
-    pub fn get_any(&self, name: Name) -> Option<DefId> {
+    pub(crate) fn get_any(&self, name: Name) -> Option<DefId> {
         self.0.iter().find_map(|names| names.get(&name)).copied()
     }
 
@@ -93,14 +94,14 @@ impl IndexMut<Namespace> for Names {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub enum Stage {
     /// Its top-level forms are being read; to import it now would be a cycle.
     Declaring,
     Declared,
     Checked,
 }
 
-pub(crate) struct Module {
+pub struct Module {
     /// What keys its types and globals across reloads: its path, unless it is a private copy.
     pub identity: Name,
     pub path: Name,
@@ -136,7 +137,7 @@ pub(crate) struct Module {
 
 /// What a module does when it is loaded, in order.
 #[derive(Clone)]
-pub(crate) enum Statement {
+pub enum Statement {
     Initialise(DefId),
     Run(Form),
     Defer(Form),
@@ -172,7 +173,7 @@ impl Module {
     }
 }
 
-pub(crate) struct Def {
+pub struct Def {
     pub name: Name,
     /// Where the name is written.
     pub span: Span,
@@ -185,8 +186,8 @@ pub(crate) struct Def {
     pub children: Vec<DefId>,
     pub private: bool,
     /// The module of the macro that wrote it, whose private names it may use.
-    pub macro_home: Option<ModuleId>,
-    /// The script class that it is a member of, as `engine` numbers them.
+    pub(crate) macro_home: Option<ModuleId>,
+    /// The script class that it is a member of, as the platform numbers them.
     pub owner: Option<u32>,
     pub info: Info,
     /// Being worked out further up the stack.
@@ -195,11 +196,11 @@ pub(crate) struct Def {
     pub recursive: bool,
     pub body: Option<Arc<Function>>,
     /// Identifies the shape of a type, or what a function or a global is computed from.
-    pub fingerprint: Option<u64>,
+    pub(crate) fingerprint: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DefKind {
+pub enum DefKind {
     Function,
     Intrinsic(Intrinsic),
     Native(Name),
@@ -227,7 +228,7 @@ pub(crate) enum DefKind {
 
 /// What has been worked out about a definition.
 #[derive(Clone)]
-pub(crate) enum Info {
+pub enum Info {
     Pending,
     /// It is wrong, and that has been reported.
     Failed,
@@ -242,7 +243,7 @@ pub(crate) enum Info {
 }
 
 #[derive(Default)]
-pub(crate) struct World {
+pub struct World {
     pub options: Options,
     /// See [`crate::Compiler::unoptimised`].
     pub is_unoptimised: bool,
@@ -268,12 +269,13 @@ pub(crate) struct World {
     pub existentials: FxHashMap<TypeId, Arc<Existential>>,
     /// Numbers effects, instances, readings of modules and generated symbols. None is ever used twice.
     counter: u32,
-    pub engine: crate::engine::EngineState,
+    /// See [`Self::platform_state`].
+    pub(crate) platform_state: Option<Box<dyn Any + Send>>,
 }
 
 impl World {
     pub fn new(options: Options) -> Self {
-        Self { options, ..Self::default() }
+        Self { options, platform_state: Some(options.platform.new_state()), ..Self::default() }
     }
 
     pub fn next_number(&mut self) -> u32 {
@@ -285,7 +287,7 @@ impl World {
         ModuleId(self.modules.insert(module) as u32)
     }
 
-    pub fn add_def(&mut self, def: Def) -> DefId {
+    pub(crate) fn add_def(&mut self, def: Def) -> DefId {
         let (module, parent) = (def.module, def.parent);
         let id = DefId(self.defs.insert(def) as u32);
         self[module].defs.push(id);
@@ -293,23 +295,23 @@ impl World {
         id
     }
 
-    pub fn global_id(&mut self, module: ModuleId, name: Name, ty: Ty) -> GlobalId {
+    pub(crate) fn global_id(&mut self, module: ModuleId, name: Name, ty: Ty) -> GlobalId {
         let (key, next) = ((self[module].identity, name, ty), self.global_ids.len() as u32);
         *self.global_ids.entry(key).or_insert(GlobalId(next))
     }
 
     /// `types` are those of all that passes between the effect's performer and its handler.
-    pub fn effect_id(&mut self, module: ModuleId, name: Name, types: &[Ty]) -> EffectId {
+    pub(crate) fn effect_id(&mut self, module: ModuleId, name: Name, types: &[Ty]) -> EffectId {
         let (key, next) = ((self[module].identity, name, types.to_vec()), self.next_number());
         *self.effect_ids.entry(key).or_insert(EffectId(next))
     }
 
-    pub fn add_data(&mut self, id: TypeId, def: DefId) {
+    pub(crate) fn add_data(&mut self, id: TypeId, def: DefId) {
         self.data.entry(id).or_default().push(def);
     }
 
     /// The oldest definition of a type. Its module is the one that scripts share, if any is.
-    pub fn data_def(&self, id: TypeId) -> Option<DefId> {
+    pub(crate) fn data_def(&self, id: TypeId) -> Option<DefId> {
         self.data.get(&id)?.first().copied()
     }
 

@@ -15,7 +15,7 @@ impl Sources for NoFiles {
 /// Compiles a program that uses `subject` as a value, so its first register is its closure.
 fn compile(source: &str, debug: bool) -> Result<Unit, Vec<String>> {
     let text = format!("{source}\n(def kept [subject])");
-    let outcome = Compiler::new(Options { engine: false, debug })
+    let outcome = Compiler::new(Options { debug, ..Options::default() })
         .compile_program(&NoFiles, "test.tur", &text);
     let messages =
         || outcome.diagnostics.into_iter().map(|fault| fault.message).collect::<Vec<_>>();

@@ -61,7 +61,7 @@ fn root() -> PathBuf {
 
 #[test]
 fn every_definition_checks() {
-    let mut compiler = Compiler::new(Options { engine: false, debug: false });
+    let mut compiler = Compiler::new(Options::default());
     let faults = compiler.check_library();
     let report: String = faults.iter().map(|fault| fault.render(compiler.files(), false)).collect();
     assert!(faults.is_empty(), "{report}");

@@ -1,5 +1,9 @@
 //! Constructors of builtin types, and the engine's global functions.
 
+use easy_ext::ext;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
 use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
@@ -7,17 +11,16 @@ use turmeric_syntax::{Diagnostic, Span};
 use super::calls::member_name_argument;
 use super::host::zero_bits;
 use super::symbols::parameter_texts;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res, already_reported};
+use crate::prelude::*;
 
 /// Functions on Variants that have a version for each type: `lerpf`, `Vector2.lerp` and so on.
 const TYPED_BY_ARGUMENTS: [&str; 11] =
     ["abs", "ceil", "clamp", "floor", "lerp", "max", "min", "round", "sign", "snapped", "wrap"];
 
-impl Checker<'_> {
+#[ext(BuiltinsExt)]
+pub(crate) impl Checker<'_> {
     /// `(Vector2 1.0 2.0)`, `(Array xs)` and the like.
-    pub(crate) fn construct_builtin(
+    fn construct_builtin(
         &mut self,
         builtin: VariantType,
         args: Vec<Arg>,
@@ -135,7 +138,7 @@ impl Checker<'_> {
         .with_help(format!("it takes one of {}", known.join(", ")))
     }
 
-    pub(crate) fn call_utility(
+    fn call_utility(
         &mut self,
         function: &'static api::Method,
         mut args: Vec<Arg>,
@@ -241,7 +244,7 @@ impl Checker<'_> {
     }
 
     /// The constants that GDScript has and the API description lacks.
-    pub(crate) fn math_constant(&mut self, name: &str, span: Span) -> Option<Expr> {
+    fn math_constant(&mut self, name: &str, span: Span) -> Option<Expr> {
         let value = match name {
             "PI" => std::f64::consts::PI,
             "TAU" => std::f64::consts::TAU,

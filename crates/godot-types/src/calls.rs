@@ -1,15 +1,17 @@
 //! Calls of the engine's methods, with their arguments checked and their defaults filled in.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res, counted};
 use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::host::{as_receiver, godot_name, script_name};
 use super::symbols::parameter_texts;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res, counted};
+use crate::prelude::*;
 
 /// Methods whose result only the scene knows the class of. Its members are found at run time.
 const SCENE_TYPED: [&str; 5] =
@@ -43,9 +45,10 @@ pub(crate) fn literal_text(arg: &Arg) -> Option<&str> {
     }
 }
 
-impl Checker<'_> {
+#[ext(CallsExt)]
+pub(crate) impl Checker<'_> {
     /// An argument whose parameter, if any, takes every type. Literals become the engine's.
-    pub(crate) fn loose_argument(&mut self, arg: Arg) -> Expr {
+    fn loose_argument(&mut self, arg: Arg) -> Expr {
         match arg {
             Arg::Form(form) if self.needs_context(&form) => {
                 let variant = self.variant_type();
@@ -56,13 +59,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn loose_arguments(&mut self, args: impl IntoIterator<Item = Arg>) -> Vec<Expr> {
+    fn loose_arguments(&mut self, args: impl IntoIterator<Item = Arg>) -> Vec<Expr> {
         args.into_iter().map(|arg| self.loose_argument(arg)).collect()
     }
 
     /// An argument as exactly the type of its parameter. `passed` is what the engine will give to
     /// a function, for its parameters that have no written type.
-    pub(crate) fn engine_argument(&mut self, arg: Arg, ty: Ty, passed: Ty) -> Expr {
+    fn engine_argument(&mut self, arg: Arg, ty: Ty, passed: Ty) -> Expr {
         let mut value = match arg {
             Arg::Form(form) => {
                 let want = self.lambda_want(&form, passed).unwrap_or(Want::Type(ty));
@@ -77,12 +80,7 @@ impl Checker<'_> {
         self.coerce(value, ty)
     }
 
-    pub(crate) fn check_count(
-        &mut self,
-        method: &api::Method,
-        given: usize,
-        span: Span,
-    ) -> Res<()> {
+    fn check_count(&mut self, method: &api::Method, given: usize, span: Span) -> Res<()> {
         let name = script_name(method.name);
         if method.uses_pointers {
             return Err(Diagnostic::error(
@@ -100,7 +98,7 @@ impl Checker<'_> {
     }
 
     /// Every argument of a call: the fixed ones at their exact types, then any others.
-    pub(crate) fn method_arguments(
+    fn method_arguments(
         &mut self,
         method: &api::Method,
         args: Vec<Arg>,
@@ -129,7 +127,7 @@ impl Checker<'_> {
     }
 
     /// Calls a method of an engine class. `object` is absent for a singleton or a static method.
-    pub(crate) fn call_engine_method(
+    fn call_engine_method(
         &mut self,
         method: &'static api::Method,
         object: Option<Expr>,
@@ -142,7 +140,7 @@ impl Checker<'_> {
         Ok(self.emit_engine_method(method, object, receiver, values, want, span))
     }
 
-    pub(crate) fn emit_engine_method(
+    fn emit_engine_method(
         &mut self,
         method: &'static api::Method,
         object: Option<Expr>,
@@ -177,11 +175,11 @@ impl Checker<'_> {
             },
             _ => Action::Method { class, name, hash, receiver, counted: false },
         };
-        crate::check::body::after(setup, self.host(action, values, result, span))
+        turmeric_compiler::check::body::after(setup, self.host(action, values, result, span))
     }
 
     /// Calls a method that the API description is known to have.
-    pub(crate) fn call_known(
+    fn call_known(
         &mut self,
         class: &str,
         name: &str,
@@ -199,7 +197,7 @@ impl Checker<'_> {
     }
 
     /// Calls a method of a builtin type. Unless it is static, the value is the first of `values`.
-    pub(crate) fn emit_builtin_method(
+    fn emit_builtin_method(
         &mut self,
         owner: VariantType,
         method: &api::Method,
@@ -224,7 +222,7 @@ impl Checker<'_> {
     }
 
     /// Calls whatever has this name when the script runs.
-    pub(crate) fn call_dynamic(
+    fn call_dynamic(
         &mut self,
         mut target: Expr,
         written: &str,
@@ -244,7 +242,7 @@ impl Checker<'_> {
     }
 
     /// `(Class/new)` of a native class.
-    pub(crate) fn new_native(&mut self, class: ObjectType, args: &[Arg], span: Span) -> Res<Expr> {
+    fn new_native(&mut self, class: ObjectType, args: &[Arg], span: Span) -> Res<Expr> {
         if !args.is_empty() {
             return Err(wrong_count(&format!("{}/new", class.class), 0, Some(0), args.len(), span));
         }

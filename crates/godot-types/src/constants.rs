@@ -1,29 +1,32 @@
 //! Values known at compile time: as expressions, and read back from them.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::declare::globals::constant;
+use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Action, Constant, EngineType, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::Span;
 
 use super::host::{as_host, godot_name, zero_bits};
-use crate::checker::Checker;
-use crate::declare::globals::constant;
-use crate::world::DefId;
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(ConstantsExt)]
+pub(crate) impl Checker<'_> {
     /// A constant of the API description. A later engine may give it another value, as it does
     /// with the last member of an enum that has grown.
-    pub(crate) fn engine_constant(
+    fn engine_constant(
         &mut self,
         owner: &'static api::Class,
         name: &str,
         described: &Constant,
         span: Span,
     ) -> Expr {
-        let current = self.caller.ask(|project| project.constant(owner.name, name));
+        let current = self.project().constant(owner.name, name);
         self.constant_expr(current.map(Constant::Int).as_ref().unwrap_or(described), span)
     }
 
-    pub(crate) fn constant_expr(&mut self, value: &Constant, span: Span) -> Expr {
+    fn constant_expr(&mut self, value: &Constant, span: Span) -> Expr {
         let float =
             |number: f64| Expr::new(ExprKind::Literal(Literal::Float(number)), Ty::FLOAT, span);
         match value {
@@ -51,7 +54,7 @@ impl Checker<'_> {
 
     /// The value of an expression, if that is known without running it. A struct is read as the
     /// dictionary, and a vector as the array, that an export stores it as.
-    pub(crate) fn constant_value(&mut self, expr: &Expr) -> Option<Constant> {
+    fn constant_value(&mut self, expr: &Expr) -> Option<Constant> {
         if let Some(literal) = constant(expr) {
             return Some(match literal {
                 Literal::Nil => Constant::Nil,
@@ -131,13 +134,14 @@ impl Checker<'_> {
     /// Whether a function is the initialiser of a constant that is computed wherever it is used.
     fn is_recomputed(&mut self, def: DefId) -> bool {
         let made = &self.world[def];
-        let body = made.body.clone().filter(|_| made.kind == crate::world::DefKind::Made);
+        let body =
+            made.body.clone().filter(|_| made.kind == turmeric_compiler::world::DefKind::Made);
         body.is_some_and(|function| self.engine_recomputes(&function.body))
     }
 
     /// Whether an unchanging global is better computed at each use than stored. A preloaded scene
     /// must be: it may be the very scene that the script is being loaded for.
-    pub(crate) fn engine_recomputes(&mut self, value: &Expr) -> bool {
+    fn engine_recomputes(&mut self, value: &Expr) -> bool {
         self.godot_sort(value.ty).is_some()
             && matches!(
                 self.constant_value(value),
@@ -146,7 +150,7 @@ impl Checker<'_> {
     }
 
     /// The default of a type, where that is not all zero bits.
-    pub(crate) fn engine_zero(&mut self, ty: Ty, span: Span) -> Option<Expr> {
+    fn engine_zero(&mut self, ty: Ty, span: Span) -> Option<Expr> {
         self.godot_sort(ty)?;
         match Constant::zero(self.exact_type(ty)?) {
             Constant::Collection(..) => Some(self.collect(vec![], ty, span)),

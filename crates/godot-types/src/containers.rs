@@ -1,5 +1,11 @@
 //! Arrays, packed arrays and dictionaries: their literals, elements and typed methods.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::loops::Iteration;
+use turmeric_compiler::check::places::{Place, Store};
+use turmeric_compiler::checker::{Checker, Res, error_expr};
 use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
@@ -8,11 +14,7 @@ use super::crossing::{Source, Way};
 use super::host::relabel;
 use super::keys::has_dashed_keys;
 use super::types::{Sort, flat_fields};
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::loops::Iteration;
-use crate::check::places::{Place, Store};
-use crate::checker::{Checker, Res, error_expr};
+use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Container {
@@ -33,8 +35,9 @@ impl Container {
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn container(&mut self, ty: Ty) -> Option<Container> {
+#[ext(ContainersExt)]
+pub(crate) impl Checker<'_> {
+    fn container(&mut self, ty: Ty) -> Option<Container> {
         let (Sort::Builtin(builtin), args) = self.sort_and_args(ty)? else { return None };
         let (key, element) = match args[..] {
             [element] => (Ty::INT, element),
@@ -44,16 +47,16 @@ impl Checker<'_> {
         Some(Container { builtin, key, element })
     }
 
-    pub(crate) fn array_of(&mut self, element: Ty) -> Ty {
+    fn array_of(&mut self, element: Ty) -> Ty {
         self.sort_type(Sort::Builtin(VariantType::Array), &[element])
     }
 
-    pub(crate) fn is_map(&mut self, ty: Ty) -> bool {
+    fn is_map(&mut self, ty: Ty) -> bool {
         ["Map", "MutableMap"].iter().any(|name| self.library_args(ty, name).is_some())
     }
 
     /// A new container with these elements, or keys and values in turn.
-    pub(crate) fn collect(&mut self, items: Vec<Expr>, ty: Ty, span: Span) -> Expr {
+    fn collect(&mut self, items: Vec<Expr>, ty: Ty, span: Span) -> Expr {
         let Some(found) = self.container(ty).filter(|_| !self.is_exact(ty)) else {
             return self.dynamic(Action::Collect, items, ty, span);
         };
@@ -69,7 +72,7 @@ impl Checker<'_> {
     }
 
     /// `[..]` or `#map{..}` where one of the engine's containers, or a Variant, is wanted.
-    pub(crate) fn engine_literal(&mut self, form: &Form, wanted: Ty) -> Res<Option<Expr>> {
+    fn engine_literal(&mut self, form: &Form, wanted: Ty) -> Res<Option<Expr>> {
         let keyed = match &form.kind {
             FormKind::Tagged(tag, items) if *tag == "map" && items.len() % 2 == 1 => {
                 let is_ours = self.godot_sort(wanted).is_some();
@@ -97,7 +100,7 @@ impl Checker<'_> {
     }
 
     /// A key or an element. One that may be anything keeps its own type, which saves a Variant.
-    pub(super) fn element_value(&mut self, arg: Arg, ty: Ty) -> Expr {
+    fn element_value(&mut self, arg: Arg, ty: Ty) -> Expr {
         if self.is_dynamic(ty) {
             return self.loose_argument(arg);
         }
@@ -109,7 +112,7 @@ impl Checker<'_> {
     }
 
     /// A copy of a Turmeric collection or struct in one of the engine's containers.
-    pub(crate) fn copy_into_engine(
+    fn copy_into_engine(
         &mut self,
         value: Expr,
         builtin: VariantType,
@@ -148,14 +151,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn element_at(&mut self, mut container: Expr, key: Arg, span: Span) -> Res<Expr> {
+    fn element_at(&mut self, mut container: Expr, key: Arg, span: Span) -> Res<Expr> {
         let (key_type, element) = self.indexed(container.ty, span)?;
         let mut setup = vec![];
         let key = self.key_of(&mut container, key, key_type, &mut setup);
         Ok(after(setup, self.dynamic(Action::GetIndex, vec![container, key], element, span)))
     }
 
-    pub(crate) fn holds_element(&mut self, container: Expr, element: Arg, span: Span) -> Expr {
+    fn holds_element(&mut self, container: Expr, element: Arg, span: Span) -> Expr {
         let (ty, mut setup) = (self.container(container.ty).map(|found| found.visited()), vec![]);
         let (ty, mut container) =
             (ty.unwrap_or_else(|| self.variant_type()), self.hoist(container, &mut setup));
@@ -166,12 +169,7 @@ impl Checker<'_> {
         )
     }
 
-    pub(crate) fn engine_element_place(
-        &mut self,
-        base: Place,
-        key: &Form,
-        span: Span,
-    ) -> Res<Place> {
+    fn engine_element_place(&mut self, base: Place, key: &Form, span: Span) -> Res<Place> {
         let ty = self.resolve(base.read.ty);
         let (key_type, element) = self.indexed(ty, span)?;
         let Place { mut setup, mut read, store } = base;
@@ -204,7 +202,7 @@ impl Checker<'_> {
         Ok(Place { setup, read: current, store })
     }
 
-    pub(crate) fn engine_iteration(&mut self, collection: Expr) -> Res<Iteration> {
+    fn engine_iteration(&mut self, collection: Expr) -> Res<Iteration> {
         let (span, mut setup) = (collection.span, vec![]);
         let container = self.container(collection.ty);
         let iterable = matches!(
@@ -233,7 +231,7 @@ impl Checker<'_> {
     }
 
     /// A container's method, with the types of its elements in place of `Variant`.
-    pub(crate) fn container_method(
+    fn container_method(
         &mut self,
         mut receiver: Expr,
         container: Container,

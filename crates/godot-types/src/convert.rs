@@ -1,5 +1,12 @@
 //! Conversions between engine types, and of Turmeric's values on their way to and from the engine.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::Namespace;
 use turmeric_engine_api::{Action, EngineType, ObjectType, VariantType};
 use turmeric_ir::{Callee, Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Span};
@@ -7,31 +14,16 @@ use turmeric_syntax::{Diagnostic, Span};
 use super::crossing::{Source, Way};
 use super::host::{relabel, zero_bits};
 use super::types::Sort;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::coerce::apply;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res};
-use crate::world::Namespace;
+use crate::prelude::*;
 
 fn is_text(builtin: VariantType) -> bool {
     matches!(builtin, VariantType::String | VariantType::StringName | VariantType::NodePath)
 }
 
-impl Checker<'_> {
-    /// A call of one of the library's helpers, which cannot fail to fit.
-    pub(crate) fn helper(
-        &mut self,
-        name: &str,
-        args: impl IntoIterator<Item = Expr>,
-        span: Span,
-    ) -> Expr {
-        let call = self.call_library(name, args.into_iter().map(Arg::Done).collect(), span);
-        call.unwrap_or_else(|fault| self.fail(fault))
-    }
-
+#[ext(ConvertExt)]
+pub(crate) impl Checker<'_> {
     /// Leaves a conversion to be chosen when `ty` is specialised: see `pack_now` and `unpack_now`.
-    pub(super) fn deferred(&mut self, method: &str, value: Expr, ty: Ty, result: Ty) -> Expr {
+    fn deferred(&mut self, method: &str, value: Expr, ty: Ty, result: Ty) -> Expr {
         let span = value.span;
         match self.library_def(Namespace::Method, method, span) {
             Ok(def) => Expr::new(
@@ -43,13 +35,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn checked(&mut self, value: Expr, to: Ty) -> Expr {
+    fn checked(&mut self, value: Expr, to: Ty) -> Expr {
         let span = value.span;
         self.host(Action::Convert, vec![value], to, span)
     }
 
     /// Any value as the engine type that it crosses as.
-    pub(crate) fn crossing(&mut self, mut value: Expr) -> Expr {
+    fn crossing(&mut self, mut value: Expr) -> Expr {
         value.ty = self.resolve(value.ty);
         if matches!(value.ty, Ty::NEVER | Ty::ERROR) || self.exact_type(value.ty).is_some() {
             return value;
@@ -73,7 +65,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn pack_variant(&mut self, value: Expr) -> Expr {
+    fn pack_variant(&mut self, value: Expr) -> Expr {
         let (value, variant) = (self.crossing(value), self.variant_type());
         match value.ty {
             Ty::NIL => null(value, variant),
@@ -84,17 +76,17 @@ impl Checker<'_> {
     }
 
     /// A value of an engine type as any type, checked when it runs.
-    pub(crate) fn unpack(&mut self, value: Expr, to: Ty) -> Expr {
+    fn unpack(&mut self, value: Expr, to: Ty) -> Expr {
         self.unpack_from(Source::Outside, value, to)
     }
 
-    pub(super) fn unpack_from(&mut self, source: Source, value: Expr, to: Ty) -> Expr {
+    fn unpack_from(&mut self, source: Source, value: Expr, to: Ty) -> Expr {
         let (to, variant) = (self.resolve(to), self.variant_type());
         if value.ty == to || matches!(value.ty, Ty::NEVER | Ty::ERROR) {
             return value;
         }
         if to == Ty::NIL {
-            return crate::check::body::discard(value);
+            return turmeric_compiler::check::body::discard(value);
         }
         if self.is_exact(to) && (source == Source::Container || !self.holds_references(to)) {
             let same = self.exact_type(value.ty) == self.exact_type(to);
@@ -116,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// Whether this is one of Turmeric's own types, or an option of one, which the engine lacks.
-    pub(crate) fn is_opaque(&mut self, ty: Ty) -> bool {
+    fn is_opaque(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         match self.option_payload(ty) {
             Some(payload) => self.is_opaque(payload),
@@ -128,11 +120,8 @@ impl Checker<'_> {
     }
 
     /// The last resort of an implicit conversion, tests included. Gives the value back if there is none.
-    pub(crate) fn engine_convert(&mut self, value: Expr, to: Ty) -> Result<Expr, Expr> {
+    fn engine_convert(&mut self, value: Expr, to: Ty) -> Result<Expr, Expr> {
         use Sort::*;
-        if !self.world.options.engine {
-            return Err(value);
-        }
         let (from, to, span) = (self.resolve(value.ty), self.resolve(to), value.span);
         Ok(match (self.sort(from), self.sort(to)) {
             (_, Some(Variant | Handle)) => relabel(self.pack_variant(value), to),
@@ -191,7 +180,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn is_function(&mut self, ty: Ty) -> bool {
+    fn is_function(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Fn(..))
     }
@@ -255,7 +244,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn engine_to_any(&mut self, value: Expr) -> Expr {
+    fn engine_to_any(&mut self, value: Expr) -> Expr {
         let span = value.span;
         if self.is_dynamic(value.ty) {
             return self.helper("variant->any*", [value], span);
@@ -264,7 +253,7 @@ impl Checker<'_> {
     }
 
     /// `(cast value Type)` and `(as Type value)`.
-    pub(crate) fn engine_cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
+    fn engine_cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let from = self.resolve(value.ty);
         if self.is_dynamic(from) && to == Ty::BOOL
             || self.sort(from) == Some(Sort::Variant) && to == Ty::INT
@@ -287,7 +276,7 @@ impl Checker<'_> {
     }
 
     /// `(:: value Type)`, which upstream's scripts also use between handles and integers.
-    pub(crate) fn engine_relabel(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
+    fn engine_relabel(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let from = self.resolve(value.ty);
         Ok(match self.godot_sort(from) {
             Some(Sort::Object { .. }) if to == Ty::INT => self.first_register(value),
@@ -302,7 +291,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn engine_is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
+    fn engine_is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
         let (from, ty) = (self.resolve(value.ty), self.resolve(ty));
         let answer = |value, answer| after(vec![value], Expr::bool(answer, span));
         if self.is_dynamic(ty) || ty == Ty::ANY {
@@ -335,7 +324,7 @@ impl Checker<'_> {
     }
 
     /// The type that two branches or elements of different types share.
-    pub(crate) fn engine_join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
+    fn engine_join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
         for (one, other) in [(first, second), (second, first)] {
             match self.godot_sort(one) {
                 Some(Sort::Variant | Sort::Handle) => return Some(one),
@@ -374,7 +363,7 @@ impl Checker<'_> {
         (Some(builtin) == self.as_builtin(second)).then(|| self.builtin_type(builtin))
     }
 
-    pub(crate) fn engine_explain_mismatch(
+    fn engine_explain_mismatch(
         &mut self,
         found: Ty,
         expected: Ty,

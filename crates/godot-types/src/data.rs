@@ -1,32 +1,35 @@
 //! The engine's side of stored data: its types as leaves, and values as Variants of plain data.
 
+use easy_ext::ext;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::data::Structure;
+use turmeric_compiler::checker::{Checker, Res};
 use turmeric_data::Mode;
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_ir::{Expr, Intrinsic, Ty};
 use turmeric_syntax::{Form, Span};
 
 use super::host::operation;
-use crate::check::coerce::apply;
-use crate::check::data::Structure;
-use crate::checker::{Checker, Res, malformed};
+use crate::prelude::*;
 
 /// A tape is one reference that only the host looks into, as a closure is.
 pub(super) const TAPE: EngineType = EngineType::Closure;
 
-impl Checker<'_> {
+#[ext(DataExt)]
+pub(crate) impl Checker<'_> {
     /// A value as a Variant of plain data. It panics if the value holds itself.
-    pub(crate) fn value_as_data(&mut self, value: Expr, mode: Mode) -> Expr {
+    fn value_as_data(&mut self, value: Expr, mode: Mode) -> Expr {
         let ty = self.resolve(value.ty);
         self.call_with_mode("value->data*", ty, value, mode)
     }
 
     /// A Variant of plain data as a `ty`. It panics, naming the place, if the data is not one.
-    pub(crate) fn value_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
+    fn value_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
         self.call_with_mode("data->value*", ty, data, mode)
     }
 
     /// As [`Self::value_from_data`], but a `(Result ty cstr)`.
-    pub(crate) fn result_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
+    fn result_from_data(&mut self, data: Expr, ty: Ty, mode: Mode) -> Expr {
         self.call_with_mode("data->result*", ty, data, mode)
     }
 
@@ -37,9 +40,9 @@ impl Checker<'_> {
     }
 
     /// How one of the engine's types is stored. A container of our own types is stored by its parts.
-    pub(crate) fn engine_structure(&mut self, ty: Ty) -> Option<Structure> {
+    fn engine_structure(&mut self, ty: Ty) -> Option<Structure> {
         if ty == Ty::ANY {
-            return self.world.options.engine.then_some(Structure::Engine(EngineType::Variant));
+            return Some(Structure::Host);
         }
         self.godot_sort(ty)?;
         let container = self.container(ty).filter(|found| {
@@ -50,8 +53,13 @@ impl Checker<'_> {
                 Structure::Map { key: found.key, value: found.element, keeps_order: true }
             }
             Some(found) => Structure::List(found.element),
-            None => Structure::Engine(self.exact_type(ty)?),
+            None => self.exact_type(ty).map(|_| Structure::Host)?,
         })
+    }
+
+    /// The engine's type that a leaf of stored data is.
+    fn engine_leaf(&mut self, ty: Ty) -> Option<EngineType> {
+        if ty == Ty::ANY { Some(EngineType::Variant) } else { self.exact_type(ty) }
     }
 
     /// Whether the engine itself holds a container to this type of element. It does not type
@@ -59,11 +67,11 @@ impl Checker<'_> {
     fn is_wholly_engines(&mut self, element: Ty) -> bool {
         self.exact_type(element).is_some_and(|ty| EngineType::from(ty.as_element()) == ty)
             && (self.container(element).is_none()
-                || matches!(self.engine_structure(element), Some(Structure::Engine(_))))
+                || matches!(self.engine_structure(element), Some(Structure::Host)))
     }
 
     /// What a type is, if its values mean nothing outside this process.
-    pub(crate) fn engine_transience(&mut self, ty: EngineType) -> Option<&'static str> {
+    fn engine_transience(&mut self, ty: EngineType) -> Option<&'static str> {
         match ty {
             EngineType::Builtin(VariantType::Callable) => Some("a function"),
             EngineType::Builtin(VariantType::Signal | VariantType::Rid) => {
@@ -85,10 +93,10 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn engine_put(&mut self, value: Expr, tape: &Expr, depth: &Expr) -> Res<Expr> {
+    fn engine_put(&mut self, value: Expr, tape: &Expr, depth: &Expr) -> Res<Expr> {
         let (structure, span) = (self.engine_structure(value.ty), tape.span);
         let (name, types) = match structure {
-            Some(Structure::Engine(leaf)) => {
+            Some(Structure::Host) if let Some(leaf) = self.engine_leaf(value.ty) => {
                 let (params, value) = (vec![TAPE, EngineType::INT, leaf], self.crossing(value));
                 let op = HostOp { action: Action::PutLeaf, params, result: EngineType::Void };
                 return Ok(operation(op, vec![tape.clone(), depth.clone(), value], Ty::NIL, span));
@@ -99,9 +107,9 @@ impl Checker<'_> {
         self.call_at(name, &types, vec![value, tape.clone(), depth.clone()], span)
     }
 
-    pub(crate) fn engine_take(&mut self, ty: Ty, tape: &Expr) -> Res<Expr> {
+    fn engine_take(&mut self, ty: Ty, tape: &Expr) -> Res<Expr> {
         let (name, types) = match self.engine_structure(ty) {
-            Some(Structure::Engine(result)) => {
+            Some(Structure::Host) if let Some(result) = self.engine_leaf(ty) => {
                 let op = HostOp { action: Action::TakeLeaf, params: vec![TAPE], result };
                 let leaf = if ty == Ty::ANY { self.variant_type() } else { ty };
                 return Ok(self.unpack(operation(op, vec![tape.clone()], leaf, tape.span), ty));
@@ -112,18 +120,10 @@ impl Checker<'_> {
         self.call_at(name, &types, vec![tape.clone()], tape.span)
     }
 
-    /// The library's `(%note-shared tape value)`.
-    pub(crate) fn note_form(&mut self, args: &[Form], span: Span) -> Res<Expr> {
-        let [tape, value] = args else { return Err(malformed(span, "(%note-shared tape value)")) };
-        let ty = self.library_type("Tape*", &[], span)?;
-        let (tape, value) = (self.check(tape, ty), self.infer(value));
-        Ok(self.note_shared(&tape, value))
-    }
-
     /// Shows the host a shared value that is about to be put, if the tape takes notes.
-    pub(crate) fn note_shared(&mut self, tape: &Expr, value: Expr) -> Expr {
+    fn note_shared(&mut self, tape: &Expr, value: Expr) -> Expr {
         let (span, nil) = (tape.span, Expr::nil(tape.span));
-        if !self.world.options.engine || self.is_guarded(value.ty) {
+        if self.is_guarded(value.ty) {
             return nil;
         }
         let params = vec![TAPE, EngineType::Any];
@@ -135,7 +135,7 @@ impl Checker<'_> {
 
     /// The library's `(tape->data* tape)`, `(data->tape* data schema mode)`, `(watch-data* tape data)`
     /// and `(write-back* watch tape)`.
-    pub(crate) fn tape_primitive(&mut self, name: &str, args: &[Form], span: Span) -> Res<Expr> {
+    fn tape_primitive(&mut self, name: &str, args: &[Form], span: Span) -> Res<Expr> {
         let (tape, variant) = (self.library_type("Tape*", &[], span)?, self.variant_type());
         let (action, params, result) = match name {
             "tape->data*" => (Action::EncodeTape, vec![tape], variant),

@@ -1,19 +1,21 @@
 //! Vectors, colours, rectangles and transforms: structs whose arithmetic stays in registers.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::members::FieldAt;
+use turmeric_compiler::check::operators::not;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::{DefId, Namespace};
 use turmeric_engine_api::{Operator, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::Span;
 
 use super::host::script_name;
 use super::types::flat_fields;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::coerce::apply;
-use crate::check::expr::Want;
-use crate::check::members::FieldAt;
-use crate::check::operators::not;
-use crate::checker::{Checker, Res};
-use crate::world::{DefId, Namespace};
+use crate::prelude::*;
 
 /// Whether the type is a plain row of numbers.
 fn is_row(flat: VariantType) -> bool {
@@ -31,9 +33,10 @@ fn families(flat: VariantType) -> (Option<&'static str>, Option<&'static str>) {
     }
 }
 
-impl Checker<'_> {
+#[ext(FlatExt)]
+pub(crate) impl Checker<'_> {
     /// A number as another type of number, as the engine's casts would give it.
-    pub(crate) fn as_number(&mut self, value: Expr, to: Ty) -> Expr {
+    fn as_number(&mut self, value: Expr, to: Ty) -> Expr {
         let is_float = self.types.as_num(to).is_some_and(|kind| kind.is_float());
         let is_from_float = self.types.as_num(value.ty).is_some_and(|kind| kind.is_float());
         let literal = match value.kind {
@@ -68,7 +71,7 @@ impl Checker<'_> {
     }
 
     /// Builds a flat value from numbers in memory order.
-    pub(crate) fn flat_of(
+    fn flat_of(
         &mut self,
         flat: VariantType,
         numbers: &mut dyn Iterator<Item = Expr>,
@@ -86,7 +89,7 @@ impl Checker<'_> {
         Expr::new(ExprKind::Construct(0, fields), self.builtin_type(flat), span)
     }
 
-    pub(crate) fn flat_field(&mut self, flat: VariantType, index: usize) -> FieldAt {
+    fn flat_field(&mut self, flat: VariantType, index: usize) -> FieldAt {
         FieldAt {
             variant: 0,
             index: index as u32,
@@ -114,14 +117,14 @@ impl Checker<'_> {
     }
 
     /// A flat value as another of the same shape.
-    pub(crate) fn convert_flat(&mut self, value: Expr, to: VariantType) -> Expr {
+    fn convert_flat(&mut self, value: Expr, to: VariantType) -> Expr {
         let (span, mut setup) = (value.span, vec![]);
         let numbers = self.numbers_in(value, &mut setup);
         after(setup, self.flat_of(to, &mut numbers.into_iter(), span))
     }
 
     /// One of the engine's constructors, if it only arranges its arguments. Else gives them back.
-    pub(crate) fn arrange_flat(
+    fn arrange_flat(
         &mut self,
         flat: VariantType,
         mut args: Vec<Expr>,
@@ -167,20 +170,14 @@ impl Checker<'_> {
     }
 
     /// The library function `family/name`.
-    pub(crate) fn stand_in(&self, family: &str, name: &str) -> Option<DefId> {
+    fn stand_in(&self, family: &str, name: &str) -> Option<DefId> {
         let name =
             turmeric_syntax::Name::from_existing(&format!("{family}/{}", script_name(name)))?;
-        self.world[crate::world::ModuleId::LIBRARY].scope.get(Namespace::Value, name)
+        self.world[turmeric_compiler::world::ModuleId::LIBRARY].scope.get(Namespace::Value, name)
     }
 
     /// Calls a stand-in, which may work in 32 bits where the engine's signature has 64.
-    pub(crate) fn call_stand_in(
-        &mut self,
-        def: DefId,
-        args: Vec<Expr>,
-        result: Ty,
-        span: Span,
-    ) -> Res<Expr> {
+    fn call_stand_in(&mut self, def: DefId, args: Vec<Expr>, result: Ty, span: Span) -> Res<Expr> {
         let params: Vec<Ty> = self
             .signature(def)
             .iter()
@@ -198,7 +195,7 @@ impl Checker<'_> {
     }
 
     /// A method of a flat type in the library's code, if it has that. The value is the first argument.
-    pub(crate) fn flat_method(
+    fn flat_method(
         &mut self,
         flat: VariantType,
         name: &str,
@@ -246,7 +243,7 @@ impl Checker<'_> {
     }
 
     /// An operator that the engine has for these operands, if it can do without the engine.
-    pub(crate) fn flat_operator(
+    fn flat_operator(
         &mut self,
         operator: Operator,
         operands: Vec<Expr>,

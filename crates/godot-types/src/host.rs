@@ -1,16 +1,18 @@
 //! Building the host operations that everything in this module comes down to.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::members::FieldAt;
+use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::crossing::Source;
 use super::types::Sort;
-use crate::check::body::after;
-use crate::check::coerce::apply;
-use crate::check::expr::Want;
-use crate::check::members::FieldAt;
-use crate::checker::Checker;
+use crate::prelude::*;
 
 /// A name in Godot's spelling, which has underscores for dashes.
 pub(crate) fn godot_name(name: &str) -> Name {
@@ -65,9 +67,10 @@ pub(crate) fn operation(op: HostOp, mut args: Vec<Expr>, result: Ty, span: Span)
     Expr::new(ExprKind::Host(op.intern(), args), result, span)
 }
 
-impl Checker<'_> {
+#[ext(HostExt)]
+pub(crate) impl Checker<'_> {
     /// An operation on values that are all of engine types, as is its result.
-    pub(crate) fn host(&mut self, action: Action, args: Vec<Expr>, result: Ty, span: Span) -> Expr {
+    fn host(&mut self, action: Action, args: Vec<Expr>, result: Ty, span: Span) -> Expr {
         let mut exact = |ty| self.exact_type(ty).unwrap_or(EngineType::Any);
         let op = HostOp {
             action,
@@ -78,13 +81,7 @@ impl Checker<'_> {
     }
 
     /// An operation that goes through Variants, on values of any types.
-    pub(crate) fn dynamic(
-        &mut self,
-        action: Action,
-        args: Vec<Expr>,
-        result: Ty,
-        span: Span,
-    ) -> Expr {
+    fn dynamic(&mut self, action: Action, args: Vec<Expr>, result: Ty, span: Span) -> Expr {
         let args = args.into_iter().map(|arg| self.crossing(arg)).collect();
         let source = match action {
             Action::Call { .. } | Action::Get { .. } | Action::GetOrCall { .. } => Source::Outside,
@@ -100,7 +97,7 @@ impl Checker<'_> {
     }
 
     /// The type to ask a dynamic operation for, so that no Variant is made only to be converted.
-    pub(crate) fn dynamic_result(&mut self, want: Want, span: Span) -> Ty {
+    fn dynamic_result(&mut self, want: Want, span: Span) -> Ty {
         match want {
             Want::Discard => Ty::NIL,
             // A test takes any value's truth, which is more than converting it.
@@ -114,18 +111,18 @@ impl Checker<'_> {
     }
 
     /// Whether a type is an engine type that is wholly known before generics are specialised.
-    pub(crate) fn is_exact(&mut self, ty: Ty) -> bool {
+    fn is_exact(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         !self.types.is_open(ty) && self.exact_type(ty).is_some()
     }
 
     /// A `StringName` or a `NodePath` that is made only once.
-    pub(crate) fn text_literal(&mut self, kind: VariantType, text: &str, span: Span) -> Expr {
+    fn text_literal(&mut self, kind: VariantType, text: &str, span: Span) -> Expr {
         let ty = self.builtin_type(kind);
         self.host(Action::Literal(text.into()), vec![], ty, span)
     }
 
-    pub(crate) fn truth(&mut self, value: Expr) -> Expr {
+    fn truth(&mut self, value: Expr) -> Expr {
         let span = value.span;
         let is_result = as_host(&value).is_some_and(|(op, _)| {
             matches!(
@@ -138,14 +135,14 @@ impl Checker<'_> {
     }
 
     /// An object's instance id, or the number of a Variant's type.
-    pub(crate) fn first_register(&mut self, value: Expr) -> Expr {
+    fn first_register(&mut self, value: Expr) -> Expr {
         let (count, span) = (if self.is_dynamic(value.ty) { 3 } else { 2 }, value.span);
         let registers = self.sort_type(Sort::Registers(count), &[]);
         FieldAt { variant: 0, index: 0, ty: Ty::INT }.of(relabel(value, registers), span)
     }
 
     /// Like `hoist`, but leaves `self` as it is, so that its members are still reached directly.
-    pub(crate) fn hoist_object(&mut self, object: Expr, setup: &mut Vec<Expr>) -> Expr {
+    fn hoist_object(&mut self, object: Expr, setup: &mut Vec<Expr>) -> Expr {
         if owning_instance(&object).is_some() { object } else { self.hoist(object, setup) }
     }
 }

@@ -1,21 +1,24 @@
 //! The library's typeclasses on the engine's types. There are too many types to declare instances
 //! for, so each method is a macro `instance/NAME` in the library, expanded when it is needed.
 
+use easy_ext::ext;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res, already_reported, malformed};
+use turmeric_compiler::declare::classes::Constraint;
+use turmeric_compiler::world::{DefId, ModuleId, Namespace};
 use turmeric_engine_api::{Recognition, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Form, Span};
 
 use super::crossing::{FROM_ARGUMENT, Source, Way};
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res, already_reported, malformed};
-use crate::declare::classes::Constraint;
-use crate::world::{DefId, ModuleId, Namespace};
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(InstancesExt)]
+pub(crate) impl Checker<'_> {
     /// What only the library may ask for: `(engine-function* "name" arguments...)`, which the
     /// library's own function of that name would hide, `(reference* value)` and `(origin* variant)`.
-    pub(crate) fn library_primitive(
+    fn library_primitive(
         &mut self,
         name: &str,
         first: &Form,
@@ -45,7 +48,7 @@ impl Checker<'_> {
     }
 
     /// If the engine supplies an instance that none declares, what that needs in turn.
-    pub(crate) fn engine_instance_needs(&mut self, wanted: &Constraint) -> Option<Vec<Constraint>> {
+    fn engine_instance_needs(&mut self, wanted: &Constraint) -> Option<Vec<Constraint>> {
         let (class, ty) = (&self.world[wanted.class], *wanted.args.first()?);
         let name = (class.module == ModuleId::LIBRARY).then_some(class.name)?;
         self.godot_sort(ty)?;
@@ -66,14 +69,9 @@ impl Checker<'_> {
     }
 
     /// The function of such an instance, at concrete types. `None` takes the method's default.
-    pub(crate) fn engine_method(
-        &mut self,
-        method: DefId,
-        args: &[Ty],
-        span: Span,
-    ) -> Option<DefId> {
+    fn engine_method(&mut self, method: DefId, args: &[Ty], span: Span) -> Option<DefId> {
         let (name, ty) = (self.world[method].name, *args.first()?);
-        if self.world[method].module != ModuleId::LIBRARY || !self.world.options.engine {
+        if self.world[method].module != ModuleId::LIBRARY {
             return None;
         }
         let template = Form::symbol(format!("instance/{name}"), span);

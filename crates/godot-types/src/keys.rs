@@ -3,14 +3,16 @@
 //! The keyword `:max-hp` crosses as it is written, while the path `d.max-hp`, a saved struct and
 //! GDScript all say `max_hp`. Both must reach the one key that a dictionary holds.
 
+use easy_ext::ext;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{EngineType, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Literal, Ty};
 use turmeric_syntax::FormKind;
 
 use super::calls::{literal_text, names_member};
 use super::host::godot_name;
-use crate::check::call::Arg;
-use crate::checker::Checker;
+use crate::prelude::*;
 
 fn dashed_keyword(arg: &Arg) -> Option<&str> {
     let Arg::Form(form) = arg else { return None };
@@ -25,15 +27,10 @@ pub(super) fn has_dashed_keys(arg: &Arg) -> bool {
         && keys.any(|key| key.as_keyword().is_some_and(|name| name.contains('-')))
 }
 
-impl Checker<'_> {
+#[ext(KeysExt)]
+pub(crate) impl Checker<'_> {
     /// A key of type `ty` for `holder`, which is hoisted into `setup` if it must be read twice.
-    pub(super) fn key_of(
-        &mut self,
-        holder: &mut Expr,
-        key: Arg,
-        ty: Ty,
-        setup: &mut Vec<Expr>,
-    ) -> Expr {
+    fn key_of(&mut self, holder: &mut Expr, key: Arg, ty: Ty, setup: &mut Vec<Expr>) -> Expr {
         let is_dashed = dashed_keyword(&key).is_some();
         let key = self.element_value(key, ty);
         let is_computed = self.resolve(key.ty) == Ty::SYM
@@ -50,12 +47,7 @@ impl Checker<'_> {
     }
 
     /// Entries that are to be merged into `holder`, with the keys that it has for them.
-    pub(super) fn entries_for(
-        &mut self,
-        holder: &mut Expr,
-        entries: Arg,
-        setup: &mut Vec<Expr>,
-    ) -> Expr {
+    fn entries_for(&mut self, holder: &mut Expr, entries: Arg, setup: &mut Vec<Expr>) -> Expr {
         *holder = self.hoist(holder.clone(), setup);
         let (span, ty) = (entries.span(), self.builtin_type(VariantType::Dictionary));
         let args = [self.container_variant(holder.clone()), self.engine_argument(entries, ty, ty)];
@@ -63,7 +55,7 @@ impl Checker<'_> {
     }
 
     /// The first argument of a Variant's method, which may turn out to name a key or a member.
-    pub(super) fn first_dynamic_argument(
+    fn first_dynamic_argument(
         &mut self,
         target: &mut Expr,
         method: &str,
@@ -90,12 +82,7 @@ impl Checker<'_> {
     }
 
     /// A dashed keyword as the name of an input action, which people spell in either way.
-    pub(super) fn action_argument(
-        &mut self,
-        method: &api::Method,
-        param: &api::Param,
-        arg: Arg,
-    ) -> Arg {
+    fn action_argument(&mut self, method: &api::Method, param: &api::Param, arg: Arg) -> Arg {
         let is_action = param.ty == EngineType::STRING_NAME
             && matches!(method.class.name, "Input" | "InputMap" | "InputEvent");
         let Some(written) = dashed_keyword(&arg).filter(|_| is_action) else { return arg };

@@ -1,6 +1,9 @@
-//! Godot's types and the script forms: what the checker asks when a name or a type is not the
-//! language's own. The methods named `engine_*` are those questions. They are asked whether or not
-//! the engine is switched on, and decline when it is not.
+//! Godot's types and the script forms, as a platform of the compiler.
+//!
+//! Give [`Godot`] to a compiler's options, and the traits [`Scripts`], [`Viewers`] and
+//! [`Converters`] add the ways to compile for the engine. Start reading at `platform`, which leads
+//! from each question that the checker asks to the file that answers it. Each file adds its methods
+//! to the checker as a trait, and `prelude` brings them all into scope.
 //!
 //! Every use of the engine is checked against its API description and becomes a host operation.
 //! `script` turns a module into a class; `upstream` keeps scripts for upstream's binding working.
@@ -19,6 +22,9 @@ mod keys;
 mod members;
 mod names;
 mod operators;
+mod platform;
+mod prelude;
+mod project;
 mod qualified;
 mod refined_containers;
 mod script;
@@ -26,15 +32,22 @@ mod signals;
 mod symbols;
 mod types;
 mod upstream;
+mod viewer;
 
+pub use crossing::outgoing::Converters;
+use easy_ext::ext;
+pub use platform::Godot;
+pub use project::{AskedProject, answer};
 use rustc_hash::FxHashMap;
+pub use script::compile::Scripts;
 pub use script::{FORMAT_OPTIONS, script_header};
-pub(crate) use script::{HINT_OPTIONS, is_borrowed, is_pure, is_pure_native};
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::{ModuleId, World};
 use turmeric_ir::{EffectId, Ty};
 use turmeric_syntax::Span;
+pub use viewer::Viewers;
 
-use crate::checker::Checker;
-use crate::world::ModuleId;
+use crate::prelude::*;
 
 /// What outlives one compilation.
 #[derive(Default)]
@@ -48,29 +61,36 @@ pub(crate) struct EngineState {
     awaited: Option<(Span, bool)>,
 }
 
+#[ext(WorldExt)]
+pub(crate) impl World {
+    fn engine(&self) -> &EngineState {
+        self.platform_state()
+    }
+
+    fn engine_mut(&mut self) -> &mut EngineState {
+        self.platform_state_mut()
+    }
+}
+
 /// The extension of a file's name, in lower case.
 fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
 }
 
-impl Checker<'_> {
+#[ext(CheckerExt)]
+pub(crate) impl Checker<'_> {
     /// Whether operators, iteration, `at` places, `is?`, `cast`, `as` and `::` on it come here.
-    pub(crate) fn engine_owns(&mut self, ty: Ty) -> bool {
+    fn engine_owns(&mut self, ty: Ty) -> bool {
         self.godot_sort(ty).is_some()
     }
 
     /// Whether `nil` is a value of the type.
-    pub(crate) fn engine_takes_nil(&mut self, ty: Ty) -> bool {
+    fn engine_takes_nil(&mut self, ty: Ty) -> bool {
         self.is_dynamic(ty) || self.as_object(ty).is_some()
     }
 
-    /// Whether the code being checked is a script's own, with the engine on.
+    /// Whether the code being checked is a script's own.
     fn in_script(&self) -> bool {
-        self.world.options.engine && self.body.module != ModuleId::LIBRARY
+        self.body.module != ModuleId::LIBRARY
     }
-}
-
-/// Whether a name is that of one of the engine's classes or builtin types.
-pub(crate) fn is_type_name(name: &str) -> bool {
-    names::builtin_named(name).is_some() || turmeric_engine_api::api::class(name).is_some()
 }

@@ -1,5 +1,13 @@
 //! `(.name value ...)` and `value.name` on objects, builtin values and Variants: read, called or assigned.
 
+use easy_ext::ext;
+use turmeric_compiler::check::binding::panic;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::places::{Place, Store};
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::world::{Info, Namespace};
 use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType, api};
 use turmeric_ir::{Expr, Intrinsic, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
@@ -8,13 +16,7 @@ use super::host::{as_receiver, godot_name};
 use super::script::Member;
 use super::symbols;
 use super::types::{Sort, flat_fields};
-use crate::check::binding::panic;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::places::{Place, Store};
-use crate::checker::{Checker, Res, already_reported};
-use crate::world::{Info, Namespace};
+use crate::prelude::*;
 
 /// One use of a member.
 pub(crate) struct Access {
@@ -74,10 +76,11 @@ pub(crate) fn read_only(setup: Vec<Expr>, read: Expr, name: &str, span: Span) ->
     }
 }
 
-impl Checker<'_> {
+#[ext(MembersExt)]
+pub(crate) impl Checker<'_> {
     /// The type of a value whose member is wanted. In a class or a hook, an unannotated parameter
     /// that no struct or typeclass accounts for is a Variant, as it would be in GDScript.
-    pub(crate) fn engine_receiver_type(&mut self, ty: Ty, member: Name, span: Span) -> Ty {
+    fn engine_receiver_type(&mut self, ty: Ty, member: Name, span: Span) -> Ty {
         let ty = self.known(ty);
         if !self.is_unknown(ty)
             || !self.in_script()
@@ -101,12 +104,11 @@ impl Checker<'_> {
         self.shallow(ty)
     }
 
-    pub(crate) fn engine_has_members(&mut self, ty: Ty) -> bool {
-        self.world.options.engine
-            && (ty == Ty::STR || self.godot_sort(ty).is_some() || self.is_function(ty))
+    fn engine_has_members(&mut self, ty: Ty) -> bool {
+        ty == Ty::STR || self.godot_sort(ty).is_some() || self.is_function(ty)
     }
 
-    pub(crate) fn engine_member(
+    fn engine_member(
         &mut self,
         receiver: Expr,
         name: Name,
@@ -117,7 +119,8 @@ impl Checker<'_> {
     ) -> Res<Expr> {
         // A script's own typeclass comes before the engine, and the library's after it.
         let class_method = |ck: &mut Self, method: Option<_>| {
-            let class = method.and_then(|method: crate::world::DefId| ck.world[method].parent);
+            let class =
+                method.and_then(|method: turmeric_compiler::world::DefId| ck.world[method].parent);
             class.is_some_and(|class| ck.has_instance(class, receiver.ty, span))
         };
         let (own, library) = (
@@ -150,7 +153,7 @@ impl Checker<'_> {
         native_member(class, &name).is_some()
     }
 
-    pub(crate) fn access(&mut self, receiver: Expr, access: Access) -> Res<Expr> {
+    fn access(&mut self, receiver: Expr, access: Access) -> Res<Expr> {
         let receiver = self.crossing(receiver);
         match self.sort(receiver.ty) {
             None => Err(already_reported(access.span)),
@@ -160,7 +163,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn dynamic_member(&mut self, target: Expr, access: Access) -> Expr {
+    fn dynamic_member(&mut self, target: Expr, access: Access) -> Expr {
         let (name, result) = (access.name(), self.dynamic_result(access.want, access.span));
         let Access { written, args, span, .. } = access;
         let target = self.through_handle(target);
@@ -175,7 +178,7 @@ impl Checker<'_> {
     }
 
     /// A member's value, called if it is given arguments.
-    pub(crate) fn applied(&mut self, value: Expr, access: Access) -> Res<Expr> {
+    fn applied(&mut self, value: Expr, access: Access) -> Res<Expr> {
         match access.args {
             Some(args) if !args.is_empty() => {
                 self.call_value(value, args, access.want, access.span)
@@ -256,7 +259,7 @@ impl Checker<'_> {
     }
 
     /// Reads a property of an object, or with none of the class's singleton.
-    pub(crate) fn read_property(
+    fn read_property(
         &mut self,
         class: &'static api::Class,
         property: &api::Property,
@@ -273,7 +276,7 @@ impl Checker<'_> {
         Ok(self.dynamic(Action::Get { name, written: name }, vec![as_receiver(object)], ty, span))
     }
 
-    pub(crate) fn property_place(
+    fn property_place(
         &mut self,
         setup: Vec<Expr>,
         class: &'static api::Class,
@@ -310,14 +313,14 @@ impl Checker<'_> {
         Ok(Place { setup, read, store: Store::Through(new, write) })
     }
 
-    pub(crate) fn singleton(&mut self, class: &api::Class, span: Span) -> Expr {
+    fn singleton(&mut self, class: &api::Class, span: Span) -> Expr {
         let ty = self.script_type(EngineType::object(class.name));
         self.host(Action::Singleton(class.name.into()), vec![], ty, span)
     }
 
     /// The field of a flat type that a member is, as it stands or widened.
     fn flat_index(&mut self, builtin: VariantType, name: &str) -> Option<usize> {
-        let in_library = self.body.module == crate::world::ModuleId::LIBRARY;
+        let in_library = self.body.module == turmeric_compiler::world::ModuleId::LIBRARY;
         let is_public = api::builtin(builtin).property(name).is_some();
         flat_fields(builtin).0.iter().position(|field| {
             is_public && field.trim_end_matches('*') == name || in_library && *field == name
@@ -399,7 +402,7 @@ impl Checker<'_> {
         Ok(after(setup, self.emit_builtin_method(builtin, method, values, span)?))
     }
 
-    pub(crate) fn engine_member_place(
+    fn engine_member_place(
         &mut self,
         base: Place,
         written: Name,
@@ -504,13 +507,7 @@ impl Checker<'_> {
     }
 
     /// A member that is found when the script runs.
-    pub(crate) fn dynamic_place(
-        &mut self,
-        base: Place,
-        written: Name,
-        ty: Option<Ty>,
-        span: Span,
-    ) -> Place {
+    fn dynamic_place(&mut self, base: Place, written: Name, ty: Option<Ty>, span: Span) -> Place {
         let (name, ty) = (godot_name(&written), ty.unwrap_or_else(|| self.variant_type()));
         let Place { setup, read: target, store } = base;
         let is_shared = self.as_object(target.ty).is_some() || self.is_plain_dictionary(target.ty);
@@ -537,13 +534,7 @@ impl Checker<'_> {
     }
 
     /// The store of a part of a value: once `new` is bound, `changed` goes where the value came from.
-    pub(crate) fn write_back(
-        &mut self,
-        store: Store,
-        whole: Expr,
-        new: LocalId,
-        changed: Expr,
-    ) -> Store {
+    fn write_back(&mut self, store: Store, whole: Expr, new: LocalId, changed: Expr) -> Store {
         let span = changed.span;
         if !self.is_dynamic(whole.ty) {
             return store

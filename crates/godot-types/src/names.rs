@@ -1,5 +1,12 @@
 //! What a name means when the language does not know it: a type, a member of `self`, or a global.
 
+use easy_ext::ext;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::forms::expand_path;
+use turmeric_compiler::check::places::{Place, Store};
+use turmeric_compiler::checker::{Checker, Res, already_reported, malformed};
+use turmeric_compiler::world::Namespace;
 use turmeric_engine_api::{Action, ObjectType, Receiver, VariantType, api};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
@@ -12,12 +19,7 @@ use super::script::Member;
 use super::symbols::native_symbol;
 use super::types::Sort;
 use super::upstream;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::forms::expand_path;
-use crate::check::places::{Place, Store};
-use crate::checker::{Checker, Res, already_reported, malformed};
-use crate::world::Namespace;
+use crate::prelude::*;
 
 /// The builtin type that a script writes with this name. Turmeric has its own for the rest.
 pub(crate) fn builtin_named(name: &str) -> Option<VariantType> {
@@ -33,7 +35,7 @@ fn node_path(name: &str) -> Option<&str> {
 }
 
 /// What the head of a call means to the engine.
-enum Head {
+pub(crate) enum Head {
     Constructor(VariantType),
     OwnMethod,
     Load,
@@ -43,11 +45,9 @@ enum Head {
     Upstream(upstream::Call),
 }
 
-impl Checker<'_> {
-    pub(crate) fn engine_type(&mut self, name: Name, args: &[Form], span: Span) -> Res<Option<Ty>> {
-        if !self.world.options.engine {
-            return Ok(None);
-        }
+#[ext(NamesExt)]
+pub(crate) impl Checker<'_> {
+    fn engine_type(&mut self, name: Name, args: &[Form], span: Span) -> Res<Option<Ty>> {
         let shape = match (builtin_named(&name), args.len()) {
             (Some(container @ VariantType::Array), 1)
             | (Some(container @ VariantType::Dictionary), 2) => {
@@ -78,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// Whether a bare name means the engine's class though the library has such a type, as `Range` does.
-    pub(crate) fn engine_claims_type(&self, name: Name) -> bool {
+    fn engine_claims_type(&self, name: Name) -> bool {
         self.in_script() && api::class(&name).is_some()
     }
 
@@ -108,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// One of the engine's enums: `Key`, `Node/ProcessMode`, or within a Node just `ProcessMode`.
-    pub(crate) fn engine_enum(&mut self, name: Name) -> Option<&'static api::Enum> {
+    fn engine_enum(&mut self, name: Name) -> Option<&'static api::Enum> {
         match name.split_once('/') {
             Some(("Variant", name)) => api::globals().enumeration(&format!("Variant.{name}")),
             Some((owner, name)) => api::class(owner)
@@ -177,12 +177,7 @@ impl Checker<'_> {
     }
 
     /// A value: asked after locals and the module's own names, before the library's.
-    pub(crate) fn engine_member_name(
-        &mut self,
-        name: Name,
-        want: Want,
-        span: Span,
-    ) -> Res<Option<Expr>> {
+    fn engine_member_name(&mut self, name: Name, want: Want, span: Span) -> Res<Option<Expr>> {
         if !self.in_script() {
             return Ok(None);
         }
@@ -205,14 +200,14 @@ impl Checker<'_> {
     }
 
     /// A call, asked at the same point, and so before operators and shadowable forms too.
-    pub(crate) fn engine_member_call(
+    fn engine_member_call(
         &mut self,
         head: &Form,
         args: &[Form],
         want: Want,
         span: Span,
     ) -> Res<Option<Expr>> {
-        let Some(name) = head.as_symbol().filter(|_| self.world.options.engine) else {
+        let Some(name) = head.as_symbol() else {
             return Ok(None);
         };
         let access = || Access::call(name, head.span, Arg::all(args), want, span);
@@ -271,10 +266,7 @@ impl Checker<'_> {
     }
 
     /// A value: asked after the library's names.
-    pub(crate) fn engine_name(&mut self, name: Name, want: Want, span: Span) -> Res<Option<Expr>> {
-        if !self.world.options.engine {
-            return Ok(None);
-        }
+    fn engine_name(&mut self, name: Name, want: Want, span: Span) -> Res<Option<Expr>> {
         if let Some(path) = node_path(&name) {
             return self.node_at(name, path, span).map(Some);
         }
@@ -315,7 +307,7 @@ impl Checker<'_> {
             return Err(already_reported(span));
         }
         if let Some(class) = self.foreign_owner(name) {
-            if let Some(value) = self.caller.ask(|project| project.constant(&class, &name)) {
+            if let Some(value) = self.project().constant(&class, &name) {
                 return Ok(Some(Expr::int(value, span)));
             }
             let object = self.self_object(&name, span)?;
@@ -366,10 +358,8 @@ impl Checker<'_> {
     }
 
     /// An autoload, a singleton, or the script of a class.
-    pub(crate) fn global_object(&mut self, name: Name, span: Span) -> Res<Option<Expr>> {
-        if let Some(autoload) =
-            self.in_script().then(|| self.caller.ask(|project| project.autoload(&name))).flatten()
-        {
+    fn global_object(&mut self, name: Name, span: Span) -> Res<Option<Expr>> {
+        if let Some(autoload) = self.in_script().then(|| self.project().autoload(&name)).flatten() {
             let mut class = self.project_class(autoload, None, span)?;
             let is_foreign = class.script.is_none_or(|script| script.id.is_none());
             class.script = class.script.filter(|_| !is_foreign);
@@ -390,19 +380,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn script_resource(
-        &mut self,
-        script: turmeric_engine_api::ScriptRef,
-        span: Span,
-    ) -> Expr {
+    fn script_resource(&mut self, script: turmeric_engine_api::ScriptRef, span: Span) -> Expr {
         let ty = self.open_object_type(ObjectType::native("Script"));
         self.host(Action::Script(script), vec![], ty, span)
     }
 
     fn engine_head(&mut self, name: Name) -> Option<Head> {
-        if !self.world.options.engine {
-            return None;
-        }
         let godot = godot_name(&name);
         let own = self
             .own_native_member(godot)
@@ -424,7 +407,7 @@ impl Checker<'_> {
     }
 
     /// Whether `engine_call` takes this head. If the library has it too, that is tried first.
-    pub(crate) fn engine_knows_call(&mut self, name: Name) -> bool {
+    fn engine_knows_call(&mut self, name: Name) -> bool {
         self.engine_head(name).is_some() || self.is_foreign_method(name)
     }
 
@@ -442,13 +425,13 @@ impl Checker<'_> {
             && self.has_self()
             && !name.contains(['.', '/'])
             && self.body.scope.get(name).is_none()
-            && !crate::declare::top_level::is_lifted(&name)
+            && !turmeric_compiler::declare::top_level::is_lifted(&name)
             && [Namespace::Value, Namespace::Method]
                 .iter()
                 .all(|&namespace| self.lookup_library(namespace, name).is_none())
     }
 
-    pub(crate) fn engine_call(
+    fn engine_call(
         &mut self,
         head: &Form,
         mut args: Vec<Arg>,
@@ -515,7 +498,7 @@ impl Checker<'_> {
 
     /// A resource that is loaded once, typed by its file.
     fn preload(&mut self, path: &str, written: Span, span: Span) -> Res<Expr> {
-        let resource = self.caller.ask(|project| project.resource(path)).ok_or_else(|| {
+        let resource = self.project().resource(path).ok_or_else(|| {
             Diagnostic::error(written, format!("there is no resource at `{path}`"))
         })?;
         let class = match self.project_class(resource, None, written)? {
@@ -534,7 +517,7 @@ impl Checker<'_> {
     }
 
     /// A name that is assigned, or is the start of an assigned path.
-    pub(crate) fn engine_name_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
+    fn engine_name_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
         if !self.in_script() || name.contains('.') && node_path(&name).is_none() {
             return Ok(None);
         }

@@ -1,13 +1,15 @@
 //! Operators on the engine's types, as GDScript has them.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::operators::{self, not};
+use turmeric_compiler::checker::{Checker, Res};
 use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
 use super::types::Sort;
-use crate::check::body::after;
-use crate::check::operators::{self, not};
-use crate::checker::{Checker, Res};
+use crate::prelude::*;
 
 fn engine_spelling(operator: operators::Operator) -> Operator {
     match operator.intrinsic {
@@ -30,8 +32,9 @@ fn engine_spelling(operator: operators::Operator) -> Operator {
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn engine_operator(
+#[ext(OperatorsExt)]
+pub(crate) impl Checker<'_> {
+    fn engine_operator(
         &mut self,
         written: operators::Operator,
         mut left: Expr,
@@ -85,7 +88,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn engine_negate(&mut self, operand: Expr, span: Span) -> Res<Expr> {
+    fn engine_negate(&mut self, operand: Expr, span: Span) -> Res<Expr> {
         let ty = self.resolve(operand.ty);
         if self.is_dynamic(ty) {
             return Ok(self.dynamic(Action::Operator(Operator::Negate), vec![operand], ty, span));
@@ -151,7 +154,7 @@ impl Checker<'_> {
     }
 
     /// The operator on these operands, if the engine has it.
-    pub(crate) fn builtin_operator(
+    fn builtin_operator(
         &mut self,
         operator: Operator,
         operands: Vec<Expr>,

@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::places::Place;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
 use turmeric_engine_api::{Action, Constant, ObjectType, Receiver, ScriptRef, VariantType, api};
 use turmeric_ir::Expr;
 use turmeric_syntax::{Diagnostic, Name, Span};
@@ -12,12 +17,9 @@ use super::members::{Access, Native, native_member, read_only};
 use super::names::builtin_named;
 use super::script::{Class, Member};
 use super::symbols::{native_symbol, native_symbols};
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::places::Place;
-use crate::checker::{Checker, Res, already_reported};
+use crate::prelude::*;
 
-enum Owner {
+pub(crate) enum Owner {
     Builtin(VariantType),
     Class(ObjectType),
     Autoload,
@@ -37,32 +39,25 @@ fn split(name: Name, span: Span) -> Option<(Name, Name, Span)> {
     ))
 }
 
-impl Checker<'_> {
+#[ext(QualifiedExt)]
+pub(crate) impl Checker<'_> {
     fn owner_named(&mut self, name: Name, span: Span) -> Res<Option<Owner>> {
         Ok(Some(match builtin_named(&name) {
             Some(builtin) => Owner::Builtin(builtin),
             None if name == "std" => return Ok(None),
-            None if self.in_script()
-                && self.caller.ask(|project| project.autoload(&name)).is_some() =>
-            {
-                Owner::Autoload
-            }
+            None if self.in_script() && self.project().autoload(&name).is_some() => Owner::Autoload,
             None if let Some(class) = self.class_named(name, span)? => Owner::Class(class),
             None => return Ok(self.engine_enum(name).map(Owner::Enum)),
         }))
     }
 
-    pub(crate) fn is_qualified(&mut self, name: Name, span: Span) -> Res<bool> {
+    fn is_qualified(&mut self, name: Name, span: Span) -> Res<bool> {
         let Some((owner, ..)) = split(name, span) else { return Ok(false) };
         Ok(self.owner_named(owner, span)?.is_some())
     }
 
     /// The Turmeric class that a qualified name starts with, and the rest of the name.
-    pub(crate) fn script_prefix(
-        &mut self,
-        name: Name,
-        span: Span,
-    ) -> Res<Option<(Arc<Class>, Name)>> {
+    fn script_prefix(&mut self, name: Name, span: Span) -> Res<Option<(Arc<Class>, Name)>> {
         let Some((owner, rest, _)) = split(name, span) else { return Ok(None) };
         let script = match self.owner_named(owner, span)? {
             Some(Owner::Class(class)) => class.script,
@@ -77,7 +72,7 @@ impl Checker<'_> {
         Ok(class.transpose()?.map(|class| (class, rest)))
     }
 
-    pub(crate) fn qualified(&mut self, access: Access) -> Res<Expr> {
+    fn qualified(&mut self, access: Access) -> Res<Expr> {
         let (whole, span) = (access.head, access.span);
         let (name, written, head) =
             split(access.written, whole).ok_or_else(|| already_reported(span))?;
@@ -207,7 +202,7 @@ impl Checker<'_> {
             let args = names.into_iter().chain(args).collect();
             return self.call_known("ClassDB", "class_call_static", None, args, span);
         }
-        let value = self.caller.ask(|project| project.constant(&class, &name));
+        let value = self.project().constant(&class, &name);
         value.map(|value| Expr::int(value, span)).ok_or_else(|| {
             Diagnostic::error(span, format!("`{class}/{}` is not a constant", access.written))
                 .with_help("to call a static method, put it in brackets")
@@ -307,7 +302,7 @@ impl Checker<'_> {
         Ok(super::host::relabel(self.dynamic(Action::New, values, made, span), ty))
     }
 
-    pub(crate) fn qualified_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
+    fn qualified_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
         let (owner, written, head) = split(name, span).ok_or_else(|| already_reported(span))?;
         let member = godot_name(&written);
         match self.owner_named(owner, span)? {

@@ -1,15 +1,17 @@
 //! Refinements on the elements of Godot's `Array` and `Dictionary`, which their own methods change.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::refinement::Refinement;
+use turmeric_compiler::checker::{Checker, Res};
 use turmeric_engine_api::Action;
 use turmeric_ir::{Expr, ExprKind};
 use turmeric_syntax::{Form, Name, Span};
 
 use super::host::{as_host, godot_name};
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::refinement::Refinement;
-use crate::checker::{Checker, Res};
+use crate::prelude::*;
 
 /// Methods whose last argument becomes an element.
 const STORE_ONE: [&str; 7] =
@@ -45,9 +47,10 @@ fn indexing(read: &Expr) -> Option<(&Expr, &Expr)> {
     Some((access, holder))
 }
 
-impl Checker<'_> {
+#[ext(RefinedContainersExt)]
+pub(crate) impl Checker<'_> {
     /// A member of an engine value. What it stores in a container is held to its refinement.
-    pub(crate) fn refined_engine_member(
+    fn refined_engine_member(
         &mut self,
         mut receiver: Expr,
         (name, head): (Name, Span),
@@ -95,12 +98,7 @@ impl Checker<'_> {
     }
 
     /// `(at container key)`. GDScript may have put the element there.
-    pub(crate) fn refined_element_at(
-        &mut self,
-        mut container: Expr,
-        key: Arg,
-        span: Span,
-    ) -> Res<Expr> {
+    fn refined_element_at(&mut self, mut container: Expr, key: Arg, span: Span) -> Res<Expr> {
         let whole = self.declared_refinement(&container, &[]);
         let part = whole.and_then(|mut whole| whole.parts.pop()?);
         self.skip_scan(&mut container);
@@ -109,7 +107,7 @@ impl Checker<'_> {
     }
 
     /// The refinement of the dictionary that an expression reads from, and the key.
-    pub(crate) fn engine_key(&mut self, read: &Expr, setup: &[Expr]) -> Option<(Refinement, Expr)> {
+    fn engine_key(&mut self, read: &Expr, setup: &[Expr]) -> Option<(Refinement, Expr)> {
         let (access, holder) = indexing(read)?;
         let container = self.container(holder.ty).filter(|container| container.is_keyed())?;
         let whole = self.declared_refinement(holder, setup)?;
@@ -119,11 +117,7 @@ impl Checker<'_> {
     }
 
     /// The refinement of an element that an expression reads from one of the engine's containers.
-    pub(crate) fn engine_element_refinement(
-        &mut self,
-        read: &Expr,
-        setup: &[Expr],
-    ) -> Option<Refinement> {
+    fn engine_element_refinement(&mut self, read: &Expr, setup: &[Expr]) -> Option<Refinement> {
         let (_, holder) = indexing(read)?;
         let ty = self.resolve(read.ty);
         self.container(holder.ty).filter(|container| container.element == ty)?;

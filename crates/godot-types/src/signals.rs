@@ -1,5 +1,12 @@
 //! Signals, Callables and `await`, with their signatures checked where they are known.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::forms::Special;
+use turmeric_compiler::checker::{Checker, Res, already_reported, counted};
+use turmeric_compiler::declare::header::header;
 use turmeric_engine_api::{Action, EngineType, HostOp, Receiver, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
@@ -12,41 +19,31 @@ use super::host::{
 use super::members::Access;
 use super::script::Member;
 use super::types::Sort;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::forms::Special;
-use crate::checker::{Checker, Res, already_reported, counted};
-use crate::declare::header::header;
+use crate::prelude::*;
 
 /// The index of the constructors `Signal(object, name)` and `Callable(object, name)`.
 const FROM_OBJECT_AND_NAME: Action = Action::Construct { index: 2 };
 
-impl Checker<'_> {
-    pub(crate) fn named_on_object(&mut self, object: Expr, name: Name, ty: Ty, span: Span) -> Expr {
+#[ext(SignalsExt)]
+pub(crate) impl Checker<'_> {
+    fn named_on_object(&mut self, object: Expr, name: Name, ty: Ty, span: Span) -> Expr {
         let object = relabel(object, self.builtin_type(VariantType::Object));
         let name = self.text_literal(VariantType::StringName, &name, span);
         self.host(FROM_OBJECT_AND_NAME, vec![object, name], ty, span)
     }
 
-    pub(crate) fn signal_of(
-        &mut self,
-        object: Expr,
-        name: Name,
-        params: &[Ty],
-        span: Span,
-    ) -> Expr {
+    fn signal_of(&mut self, object: Expr, name: Name, params: &[Ty], span: Span) -> Expr {
         let ty = self.sort_type(Sort::TypedSignal, params);
         self.named_on_object(object, name, ty, span)
     }
 
-    pub(crate) fn wants_callable(&mut self, want: Want) -> bool {
+    fn wants_callable(&mut self, want: Want) -> bool {
         matches!(want, Want::Type(ty) if self.as_builtin(ty) == Some(VariantType::Callable))
     }
 
     /// A method as a Callable, which equals every other of that object and name. Its parameters
     /// from `required` on may be left out, and are if the wanted signature has fewer.
-    pub(crate) fn method_callable(
+    fn method_callable(
         &mut self,
         object: Expr,
         name: Name,
@@ -62,7 +59,7 @@ impl Checker<'_> {
         self.named_on_object(object, name, ty, span)
     }
 
-    pub(crate) fn engine_method_reference(
+    fn engine_method_reference(
         &mut self,
         object: Expr,
         method: &api::Method,
@@ -94,7 +91,7 @@ impl Checker<'_> {
     }
 
     /// For a `(fn ...)` form, the type to want so that its unannotated parameters are `passed`.
-    pub(crate) fn lambda_want(&mut self, form: &Form, passed: Ty) -> Option<Want> {
+    fn lambda_want(&mut self, form: &Form, passed: Ty) -> Option<Want> {
         let (_, rest) = form.as_call().filter(|(head, _)| *head == "fn" || *head == "λ")?;
         let (params, result) =
             (vec![passed; header(rest, form.span, true).ok()?.parameters.len()], self.fresh());
@@ -102,7 +99,7 @@ impl Checker<'_> {
     }
 
     /// A closure as a Callable.
-    pub(crate) fn callable_of(&mut self, mut function: Expr) -> Expr {
+    fn callable_of(&mut self, mut function: Expr) -> Expr {
         let (span, ty) = (function.span, self.builtin_type(VariantType::Callable));
         let settled = self.settle(function.ty);
         let Some((params, result)) = self.known_signature(settled) else {
@@ -151,7 +148,7 @@ impl Checker<'_> {
     }
 
     /// Does the same for each lambda in a function that reached `callable_of` through variables.
-    pub(crate) fn detach_named_callables(&mut self, expr: &mut Expr) {
+    fn detach_named_callables(&mut self, expr: &mut Expr) {
         if self.body.callables.is_empty() {
             return;
         }
@@ -217,7 +214,7 @@ impl Checker<'_> {
     }
 
     /// A Callable as a function of type `to`.
-    pub(crate) fn function_of(&mut self, callable: Expr, to: Ty) -> Res<Expr> {
+    fn function_of(&mut self, callable: Expr, to: Ty) -> Res<Expr> {
         let (span, mut setup) = (callable.span, vec![]);
         let (params, result) = self.known_signature(to).ok_or_else(|| already_reported(span))?;
         let called = self.called_temporary(callable.ty, "", span);
@@ -235,11 +232,11 @@ impl Checker<'_> {
         Ok(after(setup, function))
     }
 
-    pub(crate) fn engine_is_callable(&mut self, ty: Ty) -> bool {
+    fn engine_is_callable(&mut self, ty: Ty) -> bool {
         self.as_builtin(ty) == Some(VariantType::Callable)
     }
 
-    pub(crate) fn engine_call_value(
+    fn engine_call_value(
         &mut self,
         callee: Expr,
         args: Vec<Arg>,
@@ -294,7 +291,7 @@ impl Checker<'_> {
     }
 
     /// What is connected to a signal with these parameters, as a Callable.
-    pub(crate) fn signal_handler(&mut self, handler: Arg, params: &[Ty]) -> Res<Expr> {
+    fn signal_handler(&mut self, handler: Arg, params: &[Ty]) -> Res<Expr> {
         let (span, expected) = (handler.span(), self.types.function(params, Ty::NIL));
         let value = match handler {
             Arg::Form(form) if self.lambda_want(&form, Ty::NIL).is_some() => {
@@ -328,7 +325,7 @@ impl Checker<'_> {
     }
 
     /// Checks the arguments of a method of a typed signal or Callable against its signature.
-    pub(crate) fn with_known_signature(
+    fn with_known_signature(
         &mut self,
         ty: Ty,
         method: &api::Method,
@@ -353,7 +350,7 @@ impl Checker<'_> {
         Ok(args)
     }
 
-    pub(crate) fn emit_signal(&mut self, signal: Expr, args: Vec<Arg>, span: Span) -> Res<Expr> {
+    fn emit_signal(&mut self, signal: Expr, args: Vec<Arg>, span: Span) -> Res<Expr> {
         let (params, _) = self.known_signature(signal.ty).ok_or_else(|| already_reported(span))?;
         let named = as_host(&signal).filter(|(op, _)| op.action == FROM_OBJECT_AND_NAME);
         let args = match named {
@@ -381,12 +378,7 @@ impl Checker<'_> {
     }
 
     /// The parameters of the signal that objects of a type are known to have.
-    pub(crate) fn signal_parameters(
-        &mut self,
-        ty: Ty,
-        name: Name,
-        span: Span,
-    ) -> Res<Option<Vec<Ty>>> {
+    fn signal_parameters(&mut self, ty: Ty, name: Name, span: Span) -> Res<Option<Vec<Ty>>> {
         let Some(class) = self.as_object(ty) else { return Ok(None) };
         if let Some(Member::Signal(signal)) = self.script_signal(class, name, span)? {
             return Ok(Some(signal.params.iter().map(|(_, ty)| *ty).collect()));
@@ -396,7 +388,7 @@ impl Checker<'_> {
     }
 
     /// Checks `emit-signal`, `connect` and their kin where they name a signal by a literal.
-    pub(crate) fn with_checked_signal(
+    fn with_checked_signal(
         &mut self,
         object: &Expr,
         method: &api::Method,
@@ -423,7 +415,7 @@ impl Checker<'_> {
             let signals = self
                 .object_symbols(class)
                 .into_iter()
-                .filter(|symbol| symbol.kind == crate::SymbolKind::Signal);
+                .filter(|symbol| symbol.kind == turmeric_compiler::SymbolKind::Signal);
             return Err(Diagnostic::error(at, format!("this script has no signal `{written}`"))
                 .with_help("declare it in `:signals`")
                 .suggesting(&written, signals.map(|symbol| script_name(&symbol.name))));
@@ -442,27 +434,21 @@ impl Checker<'_> {
         Ok(args)
     }
 
-    pub(crate) fn engine_await(
-        &mut self,
-        awaited: &Form,
-        _want: Want,
-        span: Span,
-    ) -> Res<Option<Expr>> {
-        if !self.world.options.engine {
-            return Ok(None);
-        }
+    fn engine_await(&mut self, awaited: &Form, span: Span) -> Res<Expr> {
         let form = match awaited.as_call() {
             Some((head, args))
                 if head == "->"
-                    && self.lookup_own(crate::world::Namespace::Macro, head).is_none() =>
+                    && self
+                        .lookup_own(turmeric_compiler::world::Namespace::Macro, head)
+                        .is_none() =>
             {
                 self.threaded(Special { name: "->", args, want: Want::Infer, span: awaited.span })?
             }
             _ => awaited.clone(),
         };
-        let outer = self.world.engine.awaited.replace((form.span, false));
+        let outer = self.world.engine_mut().awaited.replace((form.span, false));
         let value = self.infer(&form);
-        let is_method = std::mem::replace(&mut self.world.engine.awaited, outer)
+        let is_method = std::mem::replace(&mut self.world.engine_mut().awaited, outer)
             .is_some_and(|(_, taken)| taken);
         let result = match self.sort_and_args(value.ty) {
             Some((Sort::TypedSignal, params)) => match params[..] {
@@ -474,7 +460,7 @@ impl Checker<'_> {
                 self.variant_type()
             }
             _ if is_method && self.library_args(value.ty, "Future").is_none() => {
-                return Ok(Some(value));
+                return Ok(value);
             }
             Some((sort, _)) => {
                 let help = if sort == Sort::TypedCallable {
@@ -496,8 +482,8 @@ impl Checker<'_> {
                 .with_help("a task is awaited where it is called: `(await (method))`"));
             }
             // A function that awaits has already suspended its caller, and gives nothing more.
-            None if value.ty == Ty::NIL => return Ok(Some(value)),
-            None => return self.await_future(value, span).map(Some),
+            None if value.ty == Ty::NIL => return Ok(value),
+            None => return self.await_future(value, span),
         };
         let (variant, operands) =
             (self.variant_type(), vec![self.pack_variant(value), self.current_instance(span)]);
@@ -509,6 +495,6 @@ impl Checker<'_> {
         let future = operation(op, operands, self.library_type("Future", &[variant], span)?, span);
         let value = self.await_future(future, span)?;
         let value = Expr { ty: self.resolve(value.ty), ..value };
-        Ok(Some(self.unpack(value, result)))
+        Ok(self.unpack(value, result))
     }
 }

@@ -1,5 +1,8 @@
 //! The engine's and scripts' members as an editor shows them, and as "did you mean" offers them.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::{Symbol, SymbolKind};
 use turmeric_engine_api::{Constant, EngineType, ObjectType, VariantType, api};
 use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name, Span};
@@ -8,8 +11,7 @@ use super::host::script_name;
 use super::members::{Access, Native, native_member};
 use super::names::builtin_named;
 use super::script::Member;
-use crate::analysis::{Symbol, SymbolKind};
-use crate::checker::Checker;
+use crate::prelude::*;
 
 fn type_text(ty: EngineType) -> String {
     if ty == EngineType::STRING { "cstr".into() } else { ty.to_string() }
@@ -104,8 +106,9 @@ pub(crate) fn native_symbols(
     symbols
 }
 
-impl Checker<'_> {
-    pub(crate) fn member_symbol(&mut self, member: &Member) -> Symbol {
+#[ext(SymbolsExt)]
+pub(crate) impl Checker<'_> {
+    fn member_symbol(&mut self, member: &Member) -> Symbol {
         let (name, span, kind, parameters, detail) = match member {
             Member::Method(_, def) | Member::Static(_, def) => return self.describe(*def),
             Member::Field(field) => (
@@ -133,7 +136,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn note_script_member(&mut self, span: Span, member: &Member) {
+    fn note_script_member(&mut self, span: Span, member: &Member) {
         match member {
             Member::Method(_, def) | Member::Static(_, def) => self.note_def(span, *def),
             _ => self.note_symbol(span, |ck| ck.member_symbol(member)),
@@ -141,7 +144,7 @@ impl Checker<'_> {
     }
 
     /// Records the name of a class, or with none of a builtin type.
-    pub(crate) fn note_class(&mut self, span: Span, name: Name, class: Option<ObjectType>) {
+    fn note_class(&mut self, span: Span, name: Name, class: Option<ObjectType>) {
         self.note_symbol(span, |ck| {
             let script = class
                 .and_then(|class| class.script)
@@ -163,7 +166,7 @@ impl Checker<'_> {
         });
     }
 
-    pub(crate) fn object_symbols(&mut self, object: ObjectType) -> Vec<Symbol> {
+    fn object_symbols(&mut self, object: ObjectType) -> Vec<Symbol> {
         let class =
             object.script.and_then(|script| self.class_of_script(script, Span::default()).ok());
         let members = class.map(|class| self.class_members(&class)).unwrap_or_default();
@@ -175,15 +178,15 @@ impl Checker<'_> {
     }
 
     /// The members of a native class, if it is one that the API description lacks.
-    pub(crate) fn foreign_members(&mut self, class: Name) -> Vec<String> {
+    fn foreign_members(&mut self, class: Name) -> Vec<String> {
         match api::class(&class) {
             Some(_) => vec![],
-            None => self.caller.ask(|project| project.members(&class)),
+            None => self.project().members(&class),
         }
     }
 
     /// Those of them that no class of the description has.
-    pub(crate) fn foreign_symbols(&mut self, class: Name) -> Vec<Symbol> {
+    fn foreign_symbols(&mut self, class: Name) -> Vec<Symbol> {
         let (known, members) = (self.native_class(class), self.foreign_members(class));
         let symbol = |name: &String| {
             Symbol::new(script_name(name).as_str().into(), SymbolKind::Method, String::new())
@@ -192,10 +195,10 @@ impl Checker<'_> {
     }
 
     /// The members of `self`, and the project's classes and autoloads.
-    pub(crate) fn names_in_scope(&mut self) -> Vec<Symbol> {
+    fn names_in_scope(&mut self) -> Vec<Symbol> {
         let own = self.own_class().map(|own| own.object);
         let mut symbols = self.object_symbols(own.unwrap_or(ObjectType::native("Node")));
-        let project = self.caller.ask(|project| project.names()).into_iter();
+        let project = self.project().names().into_iter();
         symbols.extend(
             project.map(|name| Symbol::new(name.as_str().into(), SymbolKind::Type, String::new())),
         );
@@ -203,7 +206,7 @@ impl Checker<'_> {
     }
 
     /// The fault of naming a member that `owner` lacks, with the nearest of those that it has.
-    pub(crate) fn none_of(
+    fn none_of(
         &mut self,
         owner: &str,
         written: Name,
@@ -217,7 +220,7 @@ impl Checker<'_> {
         fault
     }
 
-    pub(crate) fn no_member(&mut self, ty: Ty, access: &Access) -> Diagnostic {
+    fn no_member(&mut self, ty: Ty, access: &Access) -> Diagnostic {
         let object = self.as_object(ty);
         let members = match object {
             _ if !self.may_suggest() => vec![],
@@ -228,7 +231,7 @@ impl Checker<'_> {
         let fault = self.none_of(&shown, access.written, access.head, members);
         match fault.help {
             None if object.is_some() => fault.with_help("if it is of a narrower class, write `(cast value Class)`; to look the member up at run time, `(:: value Variant)`"),
-            None if self.lookup(crate::world::Namespace::Value, access.written).is_some() => {
+            None if self.lookup(turmeric_compiler::world::Namespace::Value, access.written).is_some() => {
                 fault.with_help(format!("to call the function, write `({} ...)`", access.written))
             }
             _ => fault,
@@ -236,7 +239,7 @@ impl Checker<'_> {
     }
 
     /// Candidates for "did you mean".
-    pub(crate) fn engine_type_names(&mut self) -> Vec<String> {
+    fn engine_type_names(&mut self) -> Vec<String> {
         if !self.in_script() {
             return vec![];
         }
@@ -245,10 +248,10 @@ impl Checker<'_> {
             .map(|builtin| builtin.name())
             .filter(|name| builtin_named(name).is_some());
         let engine = api::classes().map(|class| class.name).chain(builtins).chain(["Variant"]);
-        engine.map(String::from).chain(self.caller.ask(|project| project.names())).collect()
+        engine.map(String::from).chain(self.project().names()).collect()
     }
 
-    pub(crate) fn engine_names(&mut self) -> Vec<String> {
+    fn engine_names(&mut self) -> Vec<String> {
         if !self.in_script() {
             return vec![];
         }
@@ -264,7 +267,7 @@ impl Checker<'_> {
         symbols
             .map(|symbol| symbol.name.to_string())
             .chain(members.iter().map(Name::to_string))
-            .chain(self.caller.ask(|project| project.names()))
+            .chain(self.project().names())
             .chain(own)
             .chain(self.engine_type_names())
             .collect()

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
+use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{EngineType, ObjectType, VariantType, api};
 use turmeric_ir::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Variant};
 use turmeric_syntax::{Name, NumKind};
 
-use crate::checker::Checker;
+use crate::prelude::*;
 
 /// What the engine makes of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,15 +64,16 @@ pub(crate) fn flat_fields(flat: VariantType) -> (&'static [&'static str], &'stat
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn sort_type(&mut self, sort: Sort, args: &[Ty]) -> Ty {
-        let id = match self.world.engine.types.ids.get(&sort) {
+#[ext(TypesExt)]
+pub(crate) impl Checker<'_> {
+    fn sort_type(&mut self, sort: Sort, args: &[Ty]) -> Ty {
+        let id = match self.world.engine().types.ids.get(&sort) {
             Some(&id) => id,
             None => {
                 let def = self.sort_definition(sort);
                 let id = self.types.define(def);
-                self.world.engine.types.ids.insert(sort, id);
-                self.world.engine.types.sorts.insert(id, sort);
+                self.world.engine_mut().types.ids.insert(sort, id);
+                self.world.engine_mut().types.sorts.insert(id, sort);
                 id
             }
         };
@@ -125,7 +128,7 @@ impl Checker<'_> {
     }
 
     /// The type of a field of a flat type, whose numbers have 32 bits.
-    pub(crate) fn component_type(&mut self, builtin: VariantType) -> Ty {
+    fn component_type(&mut self, builtin: VariantType) -> Ty {
         match builtin {
             VariantType::Int => self.types.num(NumKind::I32),
             VariantType::Float => Ty::FLOAT32,
@@ -133,26 +136,26 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn variant_type(&mut self) -> Ty {
+    fn variant_type(&mut self) -> Ty {
         self.sort_type(Sort::Variant, &[])
     }
 
-    pub(crate) fn instance_type(&mut self) -> Ty {
+    fn instance_type(&mut self) -> Ty {
         self.sort_type(Sort::Instance, &[])
     }
 
-    pub(crate) fn object_type(&mut self, class: ObjectType) -> Ty {
+    fn object_type(&mut self, class: ObjectType) -> Ty {
         // Nothing is known of the members of other languages' and other extensions' classes.
         let foreign = class.script.is_some_and(|script| script.id.is_none())
             || api::class(&class.class).is_none();
         self.sort_type(Sort::Object { class, open: foreign }, &[])
     }
 
-    pub(crate) fn open_object_type(&mut self, class: ObjectType) -> Ty {
+    fn open_object_type(&mut self, class: ObjectType) -> Ty {
         self.sort_type(Sort::Object { class, open: true }, &[])
     }
 
-    pub(crate) fn builtin_type(&mut self, builtin: VariantType) -> Ty {
+    fn builtin_type(&mut self, builtin: VariantType) -> Ty {
         let count = match builtin {
             VariantType::Nil => return Ty::NIL,
             VariantType::Bool => return Ty::BOOL,
@@ -169,7 +172,7 @@ impl Checker<'_> {
     }
 
     /// The checker's type for an engine type.
-    pub(crate) fn script_type(&mut self, ty: EngineType) -> Ty {
+    fn script_type(&mut self, ty: EngineType) -> Ty {
         match ty {
             EngineType::Void => Ty::NIL,
             EngineType::Variant | EngineType::Parcel => self.variant_type(),
@@ -190,7 +193,7 @@ impl Checker<'_> {
 
     /// What the engine makes of a type, with the type's arguments. Turmeric's own have no sort,
     /// except for `bool`, `int`, `float` and strings, which are the engine's too.
-    pub(crate) fn sort_and_args(&mut self, ty: Ty) -> Option<(Sort, Arc<[Ty]>)> {
+    fn sort_and_args(&mut self, ty: Ty) -> Option<(Sort, Arc<[Ty]>)> {
         let builtin = match self.resolve(ty) {
             Ty::BOOL => VariantType::Bool,
             Ty::INT => VariantType::Int,
@@ -198,36 +201,36 @@ impl Checker<'_> {
             Ty::STR => VariantType::String,
             other => {
                 let (id, args) = self.types.as_named(other)?;
-                return Some((*self.world.engine.types.sorts.get(&id)?, args.clone()));
+                return Some((*self.world.engine().types.sorts.get(&id)?, args.clone()));
             }
         };
         Some((Sort::Builtin(builtin), Arc::default()))
     }
 
-    pub(crate) fn sort(&mut self, ty: Ty) -> Option<Sort> {
+    fn sort(&mut self, ty: Ty) -> Option<Sort> {
         self.sort_and_args(ty).map(|(sort, _)| sort)
     }
 
     /// The sort of a type that exists only with the engine.
-    pub(crate) fn godot_sort(&mut self, ty: Ty) -> Option<Sort> {
+    fn godot_sort(&mut self, ty: Ty) -> Option<Sort> {
         let ty = self.resolve(ty);
         self.types.as_named(ty).is_some().then(|| self.sort(ty)).flatten()
     }
 
-    pub(crate) fn is_type_variable(&mut self, ty: Ty) -> bool {
+    fn is_type_variable(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Param(..))
     }
 
-    pub(crate) fn is_dynamic(&mut self, ty: Ty) -> bool {
+    fn is_dynamic(&mut self, ty: Ty) -> bool {
         matches!(self.sort(ty), Some(Sort::Variant | Sort::Handle))
     }
 
-    pub(crate) fn as_object(&mut self, ty: Ty) -> Option<ObjectType> {
+    fn as_object(&mut self, ty: Ty) -> Option<ObjectType> {
         if let Sort::Object { class, .. } = self.sort(ty)? { Some(class) } else { None }
     }
 
-    pub(crate) fn as_builtin(&mut self, ty: Ty) -> Option<VariantType> {
+    fn as_builtin(&mut self, ty: Ty) -> Option<VariantType> {
         match self.sort(ty)? {
             Sort::Builtin(builtin) => Some(builtin),
             Sort::TypedSignal => Some(VariantType::Signal),
@@ -237,7 +240,7 @@ impl Checker<'_> {
     }
 
     /// The engine type that has the same registers and the same meaning.
-    pub(crate) fn exact_type(&mut self, ty: Ty) -> Option<EngineType> {
+    fn exact_type(&mut self, ty: Ty) -> Option<EngineType> {
         let Some((sort, args)) = self.sort_and_args(ty) else {
             return (self.resolve(ty) == Ty::NIL).then_some(EngineType::Void);
         };
@@ -263,7 +266,7 @@ impl Checker<'_> {
     }
 
     /// The engine type that a value of any type becomes on its way to another script.
-    pub(crate) fn crossing_type(&mut self, ty: Ty) -> EngineType {
+    fn crossing_type(&mut self, ty: Ty) -> EngineType {
         let ty = self.resolve(ty);
         if let Some(exact) = self.exact_type(ty) {
             return exact;
@@ -281,20 +284,20 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn option_payload(&mut self, ty: Ty) -> Option<Ty> {
+    fn option_payload(&mut self, ty: Ty) -> Option<Ty> {
         Some(self.library_args(ty, "Option")?[0])
     }
 
     /// The nearest class in the API description that a native class descends from.
-    pub(crate) fn native_class(&self, name: Name) -> &'static api::Class {
-        let parents = &self.world.engine.types.foreign_parents;
+    fn native_class(&self, name: Name) -> &'static api::Class {
+        let parents = &self.world.engine().types.foreign_parents;
         let lineage = std::iter::successors(Some(name), |name| parents.get(name).copied());
         let known = lineage.take(parents.len() + 1).find_map(|name| api::class(&name));
         known.unwrap_or_else(|| api::builtin(VariantType::Object))
     }
 
     /// Whether every object of one type is also of another.
-    pub(crate) fn is_heir(&self, heir: ObjectType, ancestor: ObjectType) -> bool {
+    fn is_heir(&self, heir: ObjectType, ancestor: ObjectType) -> bool {
         match (heir.script, ancestor.script) {
             (_, None) => {
                 heir.class == ancestor.class
@@ -302,14 +305,14 @@ impl Checker<'_> {
             }
             (None, Some(_)) => false,
             (Some(heir), Some(ancestor)) => match heir.id.zip(ancestor.id) {
-                Some((heir, ancestor)) => self.world.engine.slots.inherits(heir, ancestor),
+                Some((heir, ancestor)) => self.world.engine().slots.inherits(heir, ancestor),
                 None => heir == ancestor,
             },
         }
     }
 
     /// Whether some object could be of both types.
-    pub(crate) fn may_overlap(&self, first: ObjectType, second: ObjectType) -> bool {
+    fn may_overlap(&self, first: ObjectType, second: ObjectType) -> bool {
         let natives = [first, second].map(|object| self.native_class(object.class));
         let related = natives[0].inherits(natives[1].name) || natives[1].inherits(natives[0].name);
         match first.script.zip(second.script) {

@@ -3,7 +3,13 @@
 
 use std::sync::LazyLock;
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
+use turmeric_compiler::check::body::{after, discard};
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::places::Place;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
 use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
@@ -13,11 +19,7 @@ use super::host::{godot_name, relabel};
 use super::members::{Access, read_only};
 use super::script::Member;
 use super::types::Sort;
-use crate::check::body::{after, discard};
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::places::Place;
-use crate::checker::{Checker, Res, already_reported};
+use crate::prelude::*;
 
 /// Upstream's short names for builtin types, in type names and, in lower case, in functions.
 const SHORT_NAMES: [(&str, VariantType); 18] = {
@@ -103,9 +105,10 @@ fn packed(name: &str) -> Option<Call> {
     }
 }
 
-impl Checker<'_> {
+#[ext(UpstreamExt)]
+pub(crate) impl Checker<'_> {
     /// `Vec2Handle`, `TimerHandle` and their kin are the real types.
-    pub(crate) fn handle_type(&mut self, name: &str) -> Option<Ty> {
+    fn handle_type(&mut self, name: &str) -> Option<Ty> {
         if name == "Handle*" && !self.in_script() {
             return Some(self.sort_type(Sort::Handle, &[]));
         }
@@ -116,12 +119,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn as_handle(&mut self, value: Expr) -> Expr {
+    fn as_handle(&mut self, value: Expr) -> Expr {
         relabel(self.pack_variant(value), self.sort_type(Sort::Handle, &[]))
     }
 
     /// A handle as what it stands for when a member is wanted of it: an integer is an object's id.
-    pub(crate) fn through_handle(&mut self, value: Expr) -> Expr {
+    fn through_handle(&mut self, value: Expr) -> Expr {
         let span = value.span;
         if self.sort(value.ty) == Some(Sort::Handle) {
             self.helper("handle->target*", [value], span)
@@ -130,7 +133,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn upstream_call(&mut self, name: Name) -> Option<Call> {
+    fn upstream_call(&mut self, name: Name) -> Option<Call> {
         let (stem, suffix) = match name.rsplit_once('-') {
             Some((stem, letter @ ("v" | "i" | "f" | "b" | "c"))) => (stem, letter.chars().next()),
             _ => (name.as_str(), None),
@@ -175,7 +178,9 @@ impl Checker<'_> {
                     .any(|short| member.starts_with(short));
                 match class == "node"
                     && builds
-                    && self.lookup_library(crate::world::Namespace::Value, native).is_some()
+                    && self
+                        .lookup_library(turmeric_compiler::world::Namespace::Value, native)
+                        .is_some()
                 {
                     true => Call::Alias(native, None),
                     false => facade(facade_class(class)?, member)?,
@@ -209,7 +214,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn call_upstream(
+    fn call_upstream(
         &mut self,
         call: Call,
         name: Name,
@@ -349,7 +354,7 @@ impl Checker<'_> {
             return Ok(Place {
                 setup,
                 read,
-                store: crate::check::places::Store::Through(new, write),
+                store: turmeric_compiler::check::places::Store::Through(new, write),
             });
         };
         let Some(class) = self.own_class() else {

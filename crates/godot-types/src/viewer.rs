@@ -3,21 +3,26 @@
 //! `std/godot/viewing.tur` builds the trees. This supplies its class `Unfold*` for the types that
 //! it has no instance of its own for.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::{DefId, DefKind, Module};
+use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_engine_api::{Action, EngineType, ObjectType};
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Repr, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
-use crate::check::call::Arg;
-use crate::check::coerce::apply;
-use crate::checker::{Checker, Res};
-use crate::world::{DefId, DefKind, Module, ModuleId};
-use crate::{Compiler, Outcome, Program, Sources};
+use crate::prelude::*;
 
-impl Compiler {
+/// Compiles the code that shows values to a debugger. The compiler must have been made for [`crate::Godot`].
+#[ext(Viewers)]
+pub impl Compiler {
     /// A function from the type with this number to a `Variant`: an engine value as itself, a
     /// script instance as its owner, and any other as a tree.
-    pub fn compile_viewer(&mut self, sources: &dyn Sources, type_number: u32) -> Outcome<Program> {
-        let Some(ty) = self.types.by_number(type_number) else {
+    fn compile_viewer(&mut self, sources: &dyn Sources, type_number: u32) -> Outcome<Program> {
+        let Some(ty) = self.types().by_number(type_number) else {
             return Outcome { value: None, diagnostics: vec![] };
         };
         self.run(sources, |ck| {
@@ -29,7 +34,7 @@ impl Compiler {
     }
 
     /// The stored top-level definitions of a file, each with a number that changes with its type.
-    pub fn globals_of(&mut self, sources: &dyn Sources, path: &str) -> Vec<(Name, u32)> {
+    fn globals_of(&mut self, sources: &dyn Sources, path: &str) -> Vec<(Name, u32)> {
         self.run(sources, |ck| {
             let globals = ck.stored_globals(path);
             globals.into_iter().map(|(def, number)| (ck.world[def].name, number)).collect()
@@ -37,7 +42,7 @@ impl Compiler {
     }
 
     /// A function that shows one of those as it is now, and runs none of the script's code to set it.
-    pub fn compile_global_viewer(
+    fn compile_global_viewer(
         &mut self,
         sources: &dyn Sources,
         path: &str,
@@ -53,9 +58,10 @@ impl Compiler {
     }
 }
 
-impl Checker<'_> {
+#[ext(ViewerExt)]
+pub(crate) impl Checker<'_> {
     /// A program of one function, in a module of its own.
-    pub(crate) fn viewer_program(
+    fn viewer_program(
         &mut self,
         body: impl FnOnce(&mut Self, Span) -> Res<(Vec<LocalId>, Expr)>,
     ) -> Outcome<Program> {
@@ -66,6 +72,18 @@ impl Checker<'_> {
         let outcome = self.generate(module, &[viewer]);
         self.forget(&[module]);
         outcome.map(|code| Program { unit: code.unit, entry: code.roots[0] })
+    }
+
+    /// Prints a value, and gives it as the debugger's tree.
+    fn printed_and_viewed(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
+        let span = value.span;
+        if [Ty::NIL, Ty::NEVER, Ty::ERROR].contains(&ty) {
+            return Ok(self.pack_variant(after(vec![value], Expr::nil(span))));
+        }
+        let local = self.temporary(ty, false, span);
+        let steps = vec![Expr::bind(local, value), self.printed(self.read(local, span), ty)?];
+        let tree = self.helper("view-tree*", [self.read(local, span)], span);
+        Ok(after(steps, tree))
     }
 
     fn stored_globals(&mut self, path: &str) -> Vec<(DefId, u32)> {
@@ -105,12 +123,8 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn is_unfold(&self, class: DefId) -> bool {
-        self.world[class].module == ModuleId::LIBRARY && self.world[class].name == "Unfold*"
-    }
-
     /// The method of `Unfold*` at a concrete type.
-    pub(crate) fn unfolder(&mut self, ty: Ty, span: Span) -> DefId {
+    fn unfolder(&mut self, ty: Ty, span: Span) -> DefId {
         self.make_function(self.body.module, "view", span, |ck| {
             let value = ck.temporary(ty, false, span);
             Ok((vec![value], ck.unfolding(ck.read(value, span))?))

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use turmeric_compiler::{Analysis, CURSOR, Symbol};
 use turmeric_engine_api::{VariantType, api};
+use turmeric_godot_types::{AskedProject, FORMAT_OPTIONS};
 use turmeric_syntax::{FileId, Token, TokenKind, read, tokenize};
 
 use crate::forms::{PRIMITIVE_TYPES, RESERVED_WORDS, SCRIPT_SECTIONS, special_forms};
@@ -114,7 +115,7 @@ impl Document<'_> {
         let parent = around.iter().rfind(|form| (form.span.start as usize) < word.start);
         let options = match parent.and_then(|form| form.as_call()) {
             Some((head, _)) if head == "defgodot-script" => &SCRIPT_SECTIONS[..],
-            Some((head, _)) if head == "defformat" => &turmeric_compiler::FORMAT_OPTIONS[..],
+            Some((head, _)) if head == "defformat" => &FORMAT_OPTIONS[..],
             _ => return self.types(word),
         };
         let offer = |name: &&str| Completion::new(name, SymbolKind::Constant, "", Origin::Language);
@@ -142,12 +143,10 @@ impl Document<'_> {
         let defined = analysis.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Type);
         let primitives = PRIMITIVE_TYPES
             .map(|name| Completion::new(name, SymbolKind::Type, "", Origin::Language));
-        let classes = self
-            .sources
-            .project()
+        let classes = AskedProject::of(self.sources)
             .names()
             .into_iter()
-            .filter(|name| self.sources.project().class(name).is_some());
+            .filter(|name| AskedProject::of(self.sources).class(name).is_some());
         let classes =
             classes.map(|name| Completion::new(&name, SymbolKind::Class, "", Origin::Own));
         defined
@@ -186,8 +185,7 @@ impl Document<'_> {
         );
         items.extend(analysis.symbols.iter().map(|symbol| self.offer(symbol)));
         items.extend(
-            self.sources
-                .project()
+            AskedProject::of(self.sources)
                 .names()
                 .iter()
                 .map(|name| Completion::new(name, SymbolKind::Class, "", Origin::Own)),

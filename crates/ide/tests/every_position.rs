@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use turmeric_compiler::{Compiler, Options, Sources};
+use turmeric_godot_types::Godot;
 use turmeric_ide::{Document, highlight, outline};
 
 const SAMPLED_POSITIONS: usize = 120;
@@ -39,7 +40,7 @@ fn examples_whole_and_half_typed() {
         let root = script.ancestors().find(|folder| folder.join("project.godot").exists()).unwrap();
         let path = &format!("res://{}", script.strip_prefix(root).unwrap().display());
         let (sources, whole) = (&Folder(root.into()), fs::read_to_string(script).unwrap());
-        let compiler = &mut Compiler::new(Options { engine: true, debug: false });
+        let compiler = &mut Compiler::new(Options { platform: &Godot, debug: false });
         for (offset, _) in whole.char_indices().step_by(stride) {
             for text in [&whole, &whole[..offset]] {
                 let mut document = Document { compiler, sources, path, text };

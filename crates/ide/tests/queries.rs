@@ -2,6 +2,7 @@
 
 use expect_test::{Expect, expect};
 use turmeric_compiler::{Compiler, Options, Sources};
+use turmeric_godot_types::Godot;
 use turmeric_ide::{Document, Highlight, OutlineItem, highlight, outline};
 
 struct Geometry;
@@ -14,7 +15,7 @@ impl Sources for Geometry {
 }
 
 fn ask<T>(marked: &str, question: impl FnOnce(&mut Document, usize) -> T) -> T {
-    let compiler = &mut Compiler::new(Options { engine: true, debug: false });
+    let compiler = &mut Compiler::new(Options { platform: &Godot, debug: false });
     let text = &marked.replace('‸', "");
     let mut document = Document { compiler, sources: &Geometry, path: "res://a.tur", text };
     question(&mut document, marked.find('‸').unwrap())

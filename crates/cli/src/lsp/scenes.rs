@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use turmeric_compiler::{Sources, script_header};
+use turmeric_compiler::Sources;
+use turmeric_godot_types::script_header;
 
 use crate::files::{has_ending, is_turmeric};
 use crate::project::Disk;

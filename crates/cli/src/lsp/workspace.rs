@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use gen_lsp_types::{self as lsp, Uri};
 use tempfile::TempDir;
 use turmeric_compiler::{Compiler, Options, Sources};
+use turmeric_godot_types::Godot;
 use turmeric_ide::{Document, Location};
 use turmeric_syntax::SourceFile;
 use url::Url;
@@ -48,7 +49,7 @@ impl Buffer {
 }
 
 fn new_compiler() -> Compiler {
-    Compiler::new(Options { engine: true, debug: false })
+    Compiler::new(Options { platform: &Godot, debug: false })
 }
 
 impl Workspace {

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use turmeric_compiler::{Sources, script_header};
+use turmeric_compiler::Sources;
 use turmeric_engine_api::{ADDON_CLASSES, AddonClass, Project, ProjectClass};
+use turmeric_godot_types::script_header;
 
 use super::Disk;
 use crate::files;

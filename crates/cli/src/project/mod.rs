@@ -5,13 +5,13 @@
 
 mod classes;
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 use turmeric_compiler::Sources;
-use turmeric_engine_api::Project;
 
 use self::classes::Index;
 use crate::files;
@@ -120,8 +120,8 @@ impl Disk {
 }
 
 impl Sources for Disk {
-    fn project(&self) -> &dyn Project {
-        self
+    fn answer(&self, question: &mut dyn Any) {
+        turmeric_godot_types::answer(self, question);
     }
 
     fn read(&self, path: &str) -> Result<String, String> {

@@ -11,17 +11,17 @@ use crate::limits;
 use crate::world::{DefId, DefKind, Namespace};
 
 impl Checker<'_> {
-    pub(crate) fn infer_arg(&mut self, arg: Arg) -> Expr {
+    pub fn infer_arg(&mut self, arg: Arg) -> Expr {
         match arg {
             Arg::Form(form) => {
                 let value = self.infer(&form);
-                self.engine_argument_value(value, &form)
+                self.platform.argument_value(self, value, &form)
             }
             Arg::Done(value) => value,
         }
     }
 
-    pub(crate) fn check_arg(&mut self, arg: Arg, ty: Ty) -> Expr {
+    pub fn check_arg(&mut self, arg: Arg, ty: Ty) -> Expr {
         match arg {
             Arg::Form(form) => self.check(&form, ty),
             Arg::Done(value) => self.coerce(value, ty),
@@ -52,7 +52,7 @@ impl Checker<'_> {
     }
 
     /// Whether a form's type depends on what is wanted of it.
-    pub(crate) fn needs_context(&self, form: &Form) -> bool {
+    pub fn needs_context(&self, form: &Form) -> bool {
         matches!(form.kind, FormKind::Vector(_) | FormKind::Tagged(..))
             || self.is_function_literal(form)
     }
@@ -68,7 +68,7 @@ impl Checker<'_> {
 
     /// Checks arguments against their parameters. An integer literal that would fix a type variable
     /// is a `float` if only that fits a function beside it, as in `(fold [1.5] 0 +)`.
-    pub(crate) fn arguments(&mut self, params: &[Ty], args: Vec<Arg>) -> Vec<Expr> {
+    pub fn arguments(&mut self, params: &[Ty], args: Vec<Arg>) -> Vec<Expr> {
         let is_function =
             |arg: &Arg| matches!(arg, Arg::Form(form) if self.is_function_literal(form));
         let is_literal =
@@ -79,7 +79,7 @@ impl Checker<'_> {
             literals.retain(|(_, param)| self.is_unknown(**param));
         }
         for &(literal, &param) in &literals {
-            self.engine_note_guess(param, Name::default(), literal.span());
+            self.platform.note_guess(self, param, Name::default(), literal.span());
         }
         let undecided: Vec<Ty> = literals.into_iter().map(|(_, param)| *param).collect();
         if !undecided.is_empty() {
@@ -149,7 +149,7 @@ impl Checker<'_> {
     }
 
     /// Adds the defaults of the parameters that have no argument. Each is evaluated at each call.
-    pub(crate) fn with_defaults(
+    pub fn with_defaults(
         &mut self,
         def: DefId,
         signature: &Signature,

@@ -13,6 +13,7 @@ use crate::checker::{Checker, Res, counted, malformed};
 use crate::declare::globals::def_parts;
 use crate::declare::header::take_marks;
 use crate::declare::top_level::is_lifted;
+use crate::platform::Inferred;
 use crate::world::Namespace;
 
 /// One entry of `[^mut name : Type value ...]`.
@@ -208,7 +209,7 @@ impl Checker<'_> {
     fn first_value_of(&mut self, binding: &Binding, changes: bool) -> Expr {
         let value = self.annotated(binding.ty, binding.value);
         if changes && binding.ty.is_none() {
-            self.engine_accumulator(binding.target, value)
+            self.platform.accumulator(self, binding.target, value)
         } else {
             value
         }
@@ -304,7 +305,11 @@ impl Checker<'_> {
             let kind =
                 ExprKind::Field { base: whole.clone().into(), variant: 0, index: index as u32 };
             let held = fields.get(index).copied().unwrap_or(Ty::ERROR);
-            let field = Expr::new(kind, self.engine_field_type(ty, held), name.span);
+            let field = Expr::new(
+                kind,
+                self.platform.inferred_type(self, Inferred::Field(ty), held),
+                name.span,
+            );
             self.bind_target(name, mutable, field, items)?;
         }
         Ok(())
@@ -344,7 +349,7 @@ impl Checker<'_> {
         let result = match want {
             Want::Type(ty) => ty,
             Want::Discard => Ty::NIL,
-            Want::Infer | Want::Result => self.engine_guess(Name::default(), span),
+            Want::Infer | Want::Result => self.platform.guess(self, Name::default(), span),
         };
         let ty = self.types.function(&params, result);
         self.scoped(span, |ck| {
@@ -366,7 +371,7 @@ impl Checker<'_> {
 }
 
 /// Fails with a fixed message.
-pub(crate) fn panic(message: &str, span: Span) -> Expr {
+pub fn panic(message: &str, span: Span) -> Expr {
     let payload = super::coerce::apply(Intrinsic::ToAny, Expr::str(message, span), Ty::ANY);
     Expr::intrinsic(Intrinsic::Panic, vec![Expr::str(message, span), payload], Ty::NEVER, span)
 }

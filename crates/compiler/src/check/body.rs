@@ -13,50 +13,50 @@ use crate::declare::classes::Constraint;
 use crate::world::{DefId, ModuleId};
 
 #[derive(Default)]
-pub(crate) struct Body {
+pub struct Body {
     pub module: ModuleId,
     pub def: Option<DefId>,
     /// It runs with the top level of its file, when the globals below it have no value yet.
-    pub in_source_order: bool,
-    pub in_defmodule: bool,
+    pub(crate) in_source_order: bool,
+    pub(crate) in_defmodule: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// The modules of the macros being expanded, outermost first.
-    pub macro_homes: Vec<ModuleId>,
+    pub(crate) macro_homes: Vec<ModuleId>,
     /// How many expressions enclose the current one.
     pub depth: usize,
 
     pub generics: Vec<Name>,
     /// Other names for types: bound variables, associated types, and variables being inferred.
-    pub type_names: Vec<(Name, Ty)>,
+    pub(crate) type_names: Vec<(Name, Ty)>,
     pub unknowns: Unknowns,
     /// Instances that the signature promises.
     pub givens: Vec<Constraint>,
     /// Instances still to be found.
-    pub obligations: Vec<Obligation>,
+    pub(crate) obligations: Vec<Obligation>,
     /// What the enclosing arms of a `match` on a GADT have shown a type parameter to be.
-    pub equalities: Vec<(Ty, Ty)>,
+    pub(crate) equalities: Vec<(Ty, Ty)>,
     /// Inference variables before this one belong to definitions further up the stack.
-    pub first_variable: u32,
+    pub(crate) first_variable: u32,
 
     pub locals: Vec<Local>,
     pub scope: Scope,
     pub frames: Vec<Frame>,
     pub refined: Refined,
     /// Variables whose variant the enclosing arms have matched.
-    pub matched: Vec<(LocalId, u32)>,
+    pub(crate) matched: Vec<(LocalId, u32)>,
 
     /// The last global used whose type was left to the default, which may explain a mismatch.
-    pub guessed_global: Option<DefId>,
+    pub(crate) guessed_global: Option<DefId>,
 
     pub guesses: Guesses,
     /// The variables whose closures have been made Callables.
     pub callables: Vec<LocalId>,
 
     /// Variables bound again at the type that a test has found, with the original.
-    pub narrowed: FxHashMap<LocalId, LocalId>,
+    pub(crate) narrowed: FxHashMap<LocalId, LocalId>,
 
     /// Variables bound to `&place`, with what reads the place.
-    pub views: FxHashMap<LocalId, Expr>,
+    pub(crate) views: FxHashMap<LocalId, Expr>,
 
     /// The innermost form that binds names. This and the next two serve editors.
     pub extent: Span,
@@ -66,7 +66,7 @@ pub(crate) struct Body {
 
 /// The places whose types are not written, each known by its name and where that stands.
 #[derive(Default)]
-pub(crate) struct Guesses {
+pub struct Guesses {
     /// By the inference variable that is the place's type.
     pub places: FxHashMap<Ty, (Name, Span)>,
     /// Where a Variant becomes an `int` without being asked to.
@@ -79,7 +79,7 @@ pub(crate) struct Guesses {
 
 /// What an unknown type name, or a type argument left out, means.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Unknowns {
+pub enum Unknowns {
     #[default]
     Refused,
     /// A new type parameter.
@@ -92,7 +92,7 @@ pub(crate) enum Unknowns {
 
 /// The locals in scope. Finding one takes the same time however many there are.
 #[derive(Default)]
-pub(crate) struct Scope {
+pub struct Scope {
     innermost: FxHashMap<Name, LocalId>,
     /// Each binding, with the one that it hides.
     history: Vec<(Name, Option<LocalId>)>,
@@ -122,18 +122,18 @@ impl Scope {
 }
 
 /// Something that `return`, `break` or `yield` may end at, or may not cross.
-pub(crate) struct Frame {
+pub struct Frame {
     pub kind: FrameKind,
     /// What a function returns or a generator yields.
     pub result: Ty,
     /// The last form of a function.
     pub last: Option<Form>,
     /// A function that is a loop, as far as `yield` is concerned.
-    pub is_named_let: bool,
+    pub(crate) is_named_let: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FrameKind {
+pub enum FrameKind {
     TopLevel,
     Function,
     Generator,
@@ -152,7 +152,7 @@ impl Body {
 
 impl Checker<'_> {
     /// Runs `work`, then takes what it bound out of scope.
-    pub(crate) fn scoped<T>(&mut self, extent: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn scoped<T>(&mut self, extent: Span, work: impl FnOnce(&mut Self) -> T) -> T {
         let body = &mut self.body;
         let outer = std::mem::replace(&mut body.extent, extent);
         let (names, equalities, matched) =
@@ -178,11 +178,7 @@ impl Checker<'_> {
     }
 
     /// Runs `work` as though it were written in another module, where no local is in scope.
-    pub(crate) fn as_seen_from<T>(
-        &mut self,
-        module: ModuleId,
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    pub fn as_seen_from<T>(&mut self, module: ModuleId, work: impl FnOnce(&mut Self) -> T) -> T {
         let scope = std::mem::take(&mut self.body.scope);
         let own = std::mem::replace(&mut self.body.module, module);
         let result = work(self);
@@ -191,14 +187,14 @@ impl Checker<'_> {
     }
 
     /// A local that no name reaches.
-    pub(crate) fn temporary(&mut self, ty: Ty, mutable: bool, span: Span) -> LocalId {
+    pub fn temporary(&mut self, ty: Ty, mutable: bool, span: Span) -> LocalId {
         static NAMELESS: LazyLock<Name> = LazyLock::new(Name::default);
         self.body.locals.push(Local { name: *NAMELESS, ty, mutable, inferred: false, span });
         LocalId(self.body.locals.len() as u32 - 1)
     }
 
     /// A local that is in scope until the enclosing `scoped` ends.
-    pub(crate) fn bind(&mut self, name: Name, ty: Ty, mutable: bool, span: Span) -> LocalId {
+    pub fn bind(&mut self, name: Name, ty: Ty, mutable: bool, span: Span) -> LocalId {
         let local = self.temporary(ty, mutable, span);
         if name != "_" {
             self.body.locals[local.0 as usize].name = name;
@@ -210,11 +206,11 @@ impl Checker<'_> {
         local
     }
 
-    pub(crate) fn local(&self, local: LocalId) -> &Local {
+    pub fn local(&self, local: LocalId) -> &Local {
         &self.body.locals[local.0 as usize]
     }
 
-    pub(crate) fn read(&self, local: LocalId, span: Span) -> Expr {
+    pub fn read(&self, local: LocalId, span: Span) -> Expr {
         match self.body.views.get(&local) {
             Some(place) => Expr { span, ..place.clone() },
             None => Expr::new(ExprKind::Local(local), self.local(local).ty, span),
@@ -222,7 +218,7 @@ impl Checker<'_> {
     }
 
     /// Evaluates `value` once, in `setup`, and gives an expression for it that may be cloned.
-    pub(crate) fn hoist(&mut self, value: Expr, setup: &mut Vec<Expr>) -> Expr {
+    pub fn hoist(&mut self, value: Expr, setup: &mut Vec<Expr>) -> Expr {
         match value.kind {
             ExprKind::Literal(_) => value,
             ExprKind::Local(local) if !self.local(local).mutable => value,
@@ -235,7 +231,7 @@ impl Checker<'_> {
     }
 
     /// A lambda over new parameters of these types.
-    pub(crate) fn closure(
+    pub fn closure(
         &mut self,
         params: &[Ty],
         span: Span,
@@ -262,7 +258,7 @@ pub(crate) fn is_path(expr: &Expr) -> bool {
 }
 
 /// `last`, after `setup`.
-pub(crate) fn after(mut setup: Vec<Expr>, last: Expr) -> Expr {
+pub fn after(mut setup: Vec<Expr>, last: Expr) -> Expr {
     if setup.is_empty() {
         return last;
     }
@@ -272,7 +268,7 @@ pub(crate) fn after(mut setup: Vec<Expr>, last: Expr) -> Expr {
 }
 
 /// An expression, for its effects alone.
-pub(crate) fn discard(expr: Expr) -> Expr {
+pub fn discard(expr: Expr) -> Expr {
     let span = expr.span;
     match expr.ty {
         Ty::NIL | Ty::NEVER | Ty::ERROR => expr,

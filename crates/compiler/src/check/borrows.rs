@@ -33,7 +33,7 @@ impl Checker<'_> {
     }
 
     /// What a borrow refers to. Any other value stays as it is.
-    pub(crate) fn through_borrow(&mut self, value: Expr) -> Expr {
+    pub fn through_borrow(&mut self, value: Expr) -> Expr {
         if !self.is_borrow(value.ty) {
             return value;
         }

@@ -10,11 +10,12 @@ use super::operators::Operator;
 use crate::checker::{Checker, Res, already_reported, counted};
 use crate::declare::header::check_count;
 use crate::declare::signature::Signature;
+use crate::platform::Inferred;
 use crate::world::{DefId, DefKind, Namespace};
 
 /// An argument, which may have been checked already to decide what is being called.
 #[derive(Clone)]
-pub(crate) enum Arg {
+pub enum Arg {
     Form(Form),
     Done(Expr),
 }
@@ -33,13 +34,7 @@ impl Arg {
 }
 
 impl Checker<'_> {
-    pub(super) fn call(
-        &mut self,
-        form: &Form,
-        head: &Form,
-        args: &[Form],
-        want: Want,
-    ) -> Res<Expr> {
+    pub fn call(&mut self, form: &Form, head: &Form, args: &[Form], want: Want) -> Res<Expr> {
         let span = form.span;
         let Some(name) = head.as_symbol() else {
             let callee = self.infer(head);
@@ -65,7 +60,7 @@ impl Checker<'_> {
         if own != [None, None] {
             return self.call_own(own, head.span, Arg::all(args), want, span);
         }
-        if let Some(call) = self.engine_member_call(head, args, want, span)? {
+        if let Some(call) = self.platform.member_call(self, head, args, want, span)? {
             return Ok(call);
         }
         if let Some(found) = special {
@@ -83,13 +78,13 @@ impl Checker<'_> {
         let library = [Namespace::Value, Namespace::Method]
             .iter()
             .find_map(|&ns| self.lookup_library(ns, name));
-        match (library, self.engine_knows_call(name)) {
+        match (library, self.platform.knows_call(self, name)) {
             (Some(def), false) => {
                 self.note_def(head.span, def);
                 self.call_def(def, Arg::all(args), want, span)
             }
             (Some(def), true) => self.call_either(def, head, args, want, span),
-            (None, true) => self.engine_call(head, Arg::all(args), want, span),
+            (None, true) => self.platform.call(self, head, Arg::all(args), want, span),
             (None, false) => {
                 if let Some(path) = forms::expand_path(name, head.span).filter(|_| local.is_none())
                 {
@@ -143,7 +138,7 @@ impl Checker<'_> {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Fn(..) | TyKind::Forall(_) | TyKind::Infer(_))
             || self.library_args(ty, "Cont").is_some()
-            || self.engine_is_callable(ty)
+            || self.platform.is_callable(self, ty)
     }
 
     /// Where a script has a method and a function of one name, the method wins if its class has
@@ -170,7 +165,7 @@ impl Checker<'_> {
         self.call_def(def, args, want, span)
     }
 
-    /// Calls the library's function, or the engine's of the same name if the library's refuses.
+    /// Calls the library's function, or the platform's of the same name if the library's refuses.
     fn call_either(
         &mut self,
         def: DefId,
@@ -189,7 +184,7 @@ impl Checker<'_> {
                 && (signature.rest.is_some() || args.len() <= signature.params.len())
         });
         if !fits {
-            return self.engine_call(head, args, want, span);
+            return self.platform.call(self, head, args, want, span);
         }
         match self.attempt(|ck| ck.call_def(def, args.clone(), want, span)) {
             Ok(call) => {
@@ -197,21 +192,27 @@ impl Checker<'_> {
                 Ok(call)
             }
             Err(fault) => {
-                self.attempt(|ck| ck.engine_call(head, args, want, span)).map_err(|_| fault)
+                self.attempt(|ck| ck.platform.call(ck, head, args, want, span)).map_err(|_| fault)
             }
         }
     }
 
     /// Calls a function or method of the library's, whatever the script has named so.
-    pub(crate) fn call_library(&mut self, name: &str, args: Vec<Arg>, span: Span) -> Res<Expr> {
+    pub fn call_library(&mut self, name: &str, args: Vec<Arg>, span: Span) -> Res<Expr> {
         let def = self
             .library_def(Namespace::Value, name, span)
             .or_else(|_| self.library_def(Namespace::Method, name, span))?;
         self.call_def(def, args, Want::Infer, span)
     }
 
+    /// A call of one of the library's helpers, which cannot fail to fit.
+    pub fn helper(&mut self, name: &str, args: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
+        let call = self.call_library(name, args.into_iter().map(Arg::Done).collect(), span);
+        call.unwrap_or_else(|fault| self.fail(fault))
+    }
+
     /// A function's signature with new unknowns for its type parameters, and those unknowns.
-    pub(crate) fn instantiate(&mut self, def: DefId, span: Span) -> Res<(Signature, Vec<Ty>)> {
+    pub fn instantiate(&mut self, def: DefId, span: Span) -> Res<(Signature, Vec<Ty>)> {
         let general = self.signature(def).ok_or_else(|| already_reported(span))?;
         self.spend(general.generics.len() + general.params.len() + general.constraints.len());
         let type_args: Vec<Ty> = general.generics.iter().map(|_| self.fresh()).collect();
@@ -226,7 +227,7 @@ impl Checker<'_> {
         Ok((signature, type_args))
     }
 
-    pub(crate) fn call_def(
+    pub fn call_def(
         &mut self,
         def: DefId,
         mut args: Vec<Arg>,
@@ -238,7 +239,7 @@ impl Checker<'_> {
             let callee = self.def_value(def, Want::Infer, span)?;
             return self.call_value(callee, args, want, span);
         }
-        let def = self.engine_version_for(def, &mut args);
+        let def = self.platform.version_for(self, def, &mut args);
         let (signature, type_args) = self.instantiate(def, span)?;
         let mut setup = vec![];
         if let DefKind::Constructor(_) = self.world[def].kind {
@@ -250,7 +251,7 @@ impl Checker<'_> {
             if signature.rest.is_some() || !self.may_curry(args.len(), want) {
                 return Err(self.wrong_count(def, args.len(), span));
             }
-            let params = self.engine_named_parameters(def, params, span);
+            let params = self.platform.named_parameters(self, def, params, span);
             let given = self.arguments(&params, args);
             return self.curry(given, &params[..required], span, |ck, args| {
                 let args = ck.with_defaults(def, &signature, args);
@@ -279,7 +280,7 @@ impl Checker<'_> {
         let spoiled = !type_args.is_empty() && values.iter().any(|value| value.ty == Ty::ERROR);
         let result = if spoiled { Ty::ERROR } else { signature.result };
         let mut call = after(setup, self.emit_call(def, type_args, values, result, span));
-        call.ty = self.engine_result_type(def, call.ty);
+        call.ty = self.platform.inferred_type(self, Inferred::Result(def), call.ty);
         if !extra.is_empty() && !self.is_callable(call.ty) && call.ty != Ty::ERROR {
             return Err(self.wrong_count(def, params.len() + extra.len(), span));
         }
@@ -333,7 +334,7 @@ impl Checker<'_> {
     }
 
     /// A call with every argument, already converted.
-    pub(crate) fn emit_call(
+    pub fn emit_call(
         &mut self,
         def: DefId,
         type_args: Vec<Ty>,
@@ -353,7 +354,7 @@ impl Checker<'_> {
 
     /// A function, constructor or method that is named and not called.
     pub(super) fn function_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
-        let def = self.engine_version_wanted(def, want, span);
+        let def = self.platform.version_wanted(self, def, want, span);
         let (signature, type_args) = self.instantiate(def, span)?;
         let wanted = if let Want::Type(ty) = want { self.shallow(ty) } else { Ty::NIL };
         let arity = if let TyKind::Fn(params, _) = self.types.kind(wanted) {
@@ -378,7 +379,7 @@ impl Checker<'_> {
         if taken == params.len()
             && matches!(kind, DefKind::Function | DefKind::Method | DefKind::Made)
         {
-            let params = self.engine_named_parameters(def, params, span);
+            let params = self.platform.named_parameters(self, def, params, span);
             let ty = self.types.function(&params, signature.result);
             return Ok(Expr::new(
                 ExprKind::Function(Callee { id: def.into(), type_args }),
@@ -393,7 +394,7 @@ impl Checker<'_> {
     }
 
     /// Calls a closure or a continuation.
-    pub(crate) fn call_value(
+    pub fn call_value(
         &mut self,
         callee: Expr,
         mut args: Vec<Arg>,
@@ -417,8 +418,8 @@ impl Checker<'_> {
                 return Ok(callee);
             }
             _ if self.library_args(ty, "Cont").is_some() => return self.resume(callee, args, span),
-            _ if self.engine_is_callable(ty) => {
-                return self.engine_call_value(callee, args, want, span);
+            _ if self.platform.is_callable(self, ty) => {
+                return self.platform.call_value(self, callee, args, want, span);
             }
             _ => {
                 let is_operator = |arg: &Arg| matches!(arg, Arg::Form(form) if form.as_symbol().is_some_and(|name| Operator::named(&name).is_some()));

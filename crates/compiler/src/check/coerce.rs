@@ -15,27 +15,27 @@ fn holds(kind: NumKind, value: i64) -> bool {
     }
 }
 
-pub(crate) fn apply(intrinsic: Intrinsic, operand: Expr, ty: Ty) -> Expr {
+pub fn apply(intrinsic: Intrinsic, operand: Expr, ty: Ty) -> Expr {
     let span = operand.span;
     Expr::intrinsic(intrinsic, vec![operand], ty, span)
 }
 
 impl Checker<'_> {
     /// The value as a `to`, or an error expression after reporting that it is none.
-    pub(crate) fn coerce(&mut self, value: Expr, to: Ty) -> Expr {
-        let is_inferred = self.engine_is_inferred_int(to);
+    pub fn coerce(&mut self, value: Expr, to: Ty) -> Expr {
+        let is_inferred = self.platform.is_inferred_int(self, to);
         let mut value = self.try_coerce(value, to).unwrap_or_else(|value| {
             let fault = self.mismatch(value.ty, to, value.span);
             self.fail(fault)
         });
         if is_inferred {
-            self.engine_refuse_cut(&mut value, to);
+            self.platform.refuse_cut(self, &mut value, to);
         }
         value
     }
 
     /// The value as a `to`, or else the value as it was.
-    pub(crate) fn try_coerce(&mut self, mut value: Expr, to: Ty) -> Result<Expr, Expr> {
+    pub fn try_coerce(&mut self, mut value: Expr, to: Ty) -> Result<Expr, Expr> {
         value.ty = self.shallow(value.ty);
         let to = self.known(to);
         if value.ty == to || value.ty == Ty::NEVER {
@@ -47,7 +47,7 @@ impl Checker<'_> {
         }
         // A result still being inferred must not become `any` only because it is passed as one.
         if to == Ty::ANY && from != Ty::ANY {
-            return Ok(self.engine_to_any(value));
+            return Ok(self.platform.to_any(self, value));
         }
         if self.unify(from, to) {
             return Ok(value);
@@ -82,11 +82,11 @@ impl Checker<'_> {
         if refined != self.resolve(to) {
             return self.try_coerce(value, refined).map(|value| self.reinterpret(value, to));
         }
-        self.engine_convert(value, to)
+        self.platform.convert(self, value, to)
     }
 
     /// A temporary for a lambda to pass its calls on to, or to its `method` if that is not empty.
-    pub(crate) fn called_temporary(&mut self, ty: Ty, method: &str, span: Span) -> LocalId {
+    pub fn called_temporary(&mut self, ty: Ty, method: &str, span: Span) -> LocalId {
         let local = self.temporary(ty, false, span);
         self.body.locals[local.0 as usize].name = Name::from(&format!("{}{method}", Local::CALLED));
         local
@@ -136,12 +136,12 @@ impl Checker<'_> {
     }
 
     /// Whether a resolved type is `part`, or is built from it.
-    pub(crate) fn type_holds(&self, ty: Ty, part: Ty) -> bool {
+    pub fn type_holds(&self, ty: Ty, part: Ty) -> bool {
         ty == part || self.types.kind(ty).children().any(|child| self.type_holds(child, part))
     }
 
     /// The one type that values of both types convert to.
-    pub(crate) fn join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
+    pub fn join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
         let (first, second) = (self.shallow(first), self.shallow(second));
         if first == Ty::NEVER || second == Ty::ERROR {
             return Some(second);
@@ -155,7 +155,7 @@ impl Checker<'_> {
             _ => wide == Ty::FLOAT && [Ty::INT, Ty::FLOAT32].contains(&narrow),
         };
         let wider = [(first, second), (second, first)].into_iter().find(|&(a, b)| takes(a, b));
-        wider.map(|(wide, _)| wide).or_else(|| self.engine_join(first, second))
+        wider.map(|(wide, _)| wide).or_else(|| self.platform.join(self, first, second))
     }
 
     /// Converts values to the type that they share. If they share none, gives the type of those
@@ -219,7 +219,7 @@ impl Checker<'_> {
             (TyKind::Param(_, name), _) | (_, TyKind::Param(_, name)) => {
                 format!("`{name}` is a type variable: the caller chooses which type it is")
             }
-            _ => return self.engine_explain_mismatch(found, expected, fault),
+            _ => return self.platform.explain_mismatch(self, found, expected, fault),
         };
         fault.with_help(help)
     }

@@ -53,7 +53,9 @@ impl Checker<'_> {
                     branches.iter_mut().map(|(_, arm)| arm).chain([&mut last]).collect();
                 (self.join_arms(&mut arms, want)?, last)
             }
-            (None, Want::Type(ty)) if self.engine_takes_nil(ty) => (ty, self.zero(ty, span)),
+            (None, Want::Type(ty)) if self.platform.takes_nil(self, ty) => {
+                (ty, self.zero(ty, span))
+            }
             (None, Want::Type(ty)) if ty != Ty::ANY => {
                 let message = format!(
                     "this `{}` must give `{}`, but has no value when no test holds",
@@ -78,7 +80,7 @@ impl Checker<'_> {
     /// What is wanted of the arms of a form that may take none of them. They keep their values only
     /// where `nil` can stand for no value.
     fn without_default(&mut self, want: Want) -> Want {
-        if matches!(want, Want::Type(ty) if self.engine_takes_nil(ty)) {
+        if matches!(want, Want::Type(ty) if self.platform.takes_nil(self, ty)) {
             want
         } else {
             Want::Discard
@@ -217,7 +219,7 @@ impl Checker<'_> {
     }
 
     /// `(-> x (f a) g)` as `(g (f x a))`.
-    pub(crate) fn threaded(&self, form: Special) -> Res<Form> {
+    pub fn threaded(&self, form: Special) -> Res<Form> {
         let shape = || malformed(form.span, &format!("({} value steps...)", form.name));
         let (first, steps) = form.args.split_first().ok_or_else(shape)?;
         self.check_depth(steps.len(), form.span)?;

@@ -41,8 +41,8 @@ impl Checker<'_> {
                 Expr::intrinsic(Intrinsic::Convert, vec![value], to, span)
             });
         }
-        if self.engine_owns(from) || self.engine_owns(to) {
-            return self.engine_cast(value, to, span);
+        if self.platform.owns(self, from) || self.platform.owns(self, to) {
+            return self.platform.cast(self, value, to, span);
         }
         let message = format!("`as` cannot convert `{}` to `{}`", self.show(from), self.show(to));
         let help = match (from, to) {
@@ -62,22 +62,23 @@ impl Checker<'_> {
         let is_relabelled = self.opaque_base_of(to).is_some() || [Ty::INT, Ty::BOOL].contains(&to);
         let value = match self.types.kind(to).clone() {
             TyKind::Forall(_) => self.check(inner, to),
-            _ if is_relabelled || (self.engine_owns(to) && !self.needs_context(inner)) => {
+            _ if is_relabelled || (self.platform.owns(self, to) && !self.needs_context(inner)) => {
                 self.infer(inner)
             }
             _ => self.expr(inner, Want::Type(to)),
         };
         let from = self.known(value.ty);
-        let crosses = from != to && (self.engine_owns(from) || self.engine_owns(to));
+        let crosses =
+            from != to && (self.platform.owns(self, from) || self.platform.owns(self, to));
         let value = if crosses && to != Ty::ANY {
-            self.engine_relabel(value, to, span)?
+            self.platform.relabel(self, value, to, span)?
         } else {
             self.try_coerce(value, to).or_else(|value| self.relabel(value, to, span))?
         };
         Ok(self.refined(value, target))
     }
 
-    pub(crate) fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
+    pub fn opaque_base_of(&mut self, ty: Ty) -> Option<Ty> {
         let (id, args) = self.types.as_named(ty)?;
         let (Repr::Opaque(base), args) = (self.types.def(id).repr.clone(), args.clone()) else {
             return None;
@@ -147,7 +148,7 @@ impl Checker<'_> {
     }
 
     /// The value of a type that has been given none. A container is a new, empty one.
-    pub(crate) fn zero(&mut self, ty: Ty, span: Span) -> Expr {
+    pub fn zero(&mut self, ty: Ty, span: Span) -> Expr {
         match self.built_zero(ty, &mut vec![], span) {
             Ok(built) => built.unwrap_or_else(|| zero_bits(ty, span)),
             Err(fault) => self.fail(fault),
@@ -158,7 +159,7 @@ impl Checker<'_> {
     fn built_zero(&mut self, ty: Ty, outer: &mut Vec<Ty>, span: Span) -> Res<Option<Expr>> {
         self.step(span)?;
         let ty = self.resolve(ty);
-        if let Some(value) = self.engine_zero(ty, span) {
+        if let Some(value) = self.platform.zero(self, ty, span) {
             return Ok(Some(value));
         }
         if self.library_args(ty, "Vec").is_some() {
@@ -170,7 +171,8 @@ impl Checker<'_> {
                 return Ok(Some(self.coerce(empty, ty)));
             }
         }
-        if outer.contains(&ty) || outer.len() >= limits::ZERO_DEPTH || self.engine_owns(ty) {
+        if outer.contains(&ty) || outer.len() >= limits::ZERO_DEPTH || self.platform.owns(self, ty)
+        {
             return Ok(None);
         }
         let Some((_, data)) = self.data_of(ty) else { return Ok(None) };
@@ -255,17 +257,17 @@ impl Checker<'_> {
     pub(crate) fn cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let value = self.unnarrowed(value);
         let from = self.known(value.ty);
-        if self.engine_owns(from) {
-            return self.engine_cast(value, to, span);
+        if self.platform.owns(self, from) {
+            return self.platform.cast(self, value, to, span);
         }
         Ok(Expr::intrinsic(Intrinsic::Cast, vec![self.tagged(value, "cast")?], to, span))
     }
 
-    pub(crate) fn is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
+    pub fn is(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
         let value = self.unnarrowed(value);
         let from = self.known(value.ty);
-        if self.engine_owns(from) {
-            return self.engine_is(value, ty, span);
+        if self.platform.owns(self, from) {
+            return self.platform.is(self, value, ty, span);
         }
         let holds = |ty| Pattern::Holds(ty, Pattern::Wildcard.into());
         let patterns: Vec<Pattern> = match self.types.kind(ty) {

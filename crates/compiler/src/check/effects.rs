@@ -384,16 +384,10 @@ impl Checker<'_> {
 
     pub(super) fn await_form(&mut self, form: Special) -> Res<Expr> {
         let [awaited] = form.args else { return Err(malformed(form.span, "(await task)")) };
-        match self.engine_await(awaited, form.want, form.span)? {
-            Some(result) => Ok(result),
-            None => {
-                let future = self.infer(awaited);
-                self.await_future(future, form.span)
-            }
-        }
+        self.platform.wait_for(self, awaited, form.span)
     }
 
-    pub(crate) fn await_future(&mut self, future: Expr, span: Span) -> Res<Expr> {
+    pub fn await_future(&mut self, future: Expr, span: Span) -> Res<Expr> {
         let result = self.fresh();
         let ty = self.library_type("Future", &[result], span)?;
         let future = self.try_coerce(future, ty).map_err(|found| {

@@ -20,7 +20,7 @@ const MAX_OPEN_TYPES: usize = 16;
 
 /// Where a check runs.
 #[derive(Clone, Default)]
-pub(crate) struct Site {
+pub struct Site {
     pub span: Span,
     /// What a predicate may name besides its variable: a struct's fields, or other parameters.
     pub neighbours: Vec<(Name, LocalId)>,
@@ -35,7 +35,7 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn at(span: Span) -> Self {
+    pub fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
     }
 }
@@ -48,7 +48,7 @@ impl Checker<'_> {
     }
 
     /// As `refined`. The predicates may name `neighbours`.
-    pub(crate) fn enforce(
+    pub fn enforce(
         &mut self,
         value: Expr,
         refinement: Option<&Refinement>,
@@ -60,7 +60,7 @@ impl Checker<'_> {
     }
 
     /// Whether a value meets a refinement.
-    pub(crate) fn satisfies(&mut self, value: Expr, refinement: &Refinement) -> Res<Expr> {
+    pub fn satisfies(&mut self, value: Expr, refinement: &Refinement) -> Res<Expr> {
         let site = Site::at(value.span);
         self.satisfies_at(value, refinement, &site)
     }
@@ -159,7 +159,7 @@ impl Checker<'_> {
             ExprKind::Call(callee, args) if self.is_library(callee.id.into(), "at") => {
                 (self.declared_refinement(&args[0], &place.setup)?, args[1].clone())
             }
-            _ => self.engine_key(&place.read, &place.setup)?,
+            _ => self.platform.refined_key(self, &place.read, &place.setup)?,
         };
         let [Some(refinement), _] = &whole.parts[..] else { return None };
         Some((Expr { span: place.read.span, ..key }, refinement.clone()))
@@ -188,7 +188,7 @@ impl Checker<'_> {
     }
 
     /// The same place, with a step after each store.
-    pub(crate) fn followed_by(&mut self, place: Place, step: Expr) -> Place {
+    pub fn followed_by(&mut self, place: Place, step: Expr) -> Place {
         let Place { setup, read, store } = place;
         let new = self.temporary(read.ty, false, read.span);
         let store = Store::through(
@@ -231,7 +231,9 @@ impl Checker<'_> {
         let ExprKind::Field { base, variant, index } = &read.kind else {
             let is_state = matches!(read.kind, ExprKind::State { .. });
             let declared = self.declared_refinement(&read, &place.setup).filter(|_| !is_state);
-            return match declared.or_else(|| self.engine_element_refinement(&read, &place.setup)) {
+            return match declared
+                .or_else(|| self.platform.element_refinement(self, &read, &place.setup))
+            {
                 Some(found) => self.filtered(place, |ck, new| ck.enforce(new, Some(&found), &[])),
                 None => place,
             };
@@ -252,7 +254,7 @@ impl Checker<'_> {
     }
 
     /// A field of a script, whose predicate may name the others through `instance`.
-    pub(crate) fn refined_state(
+    pub fn refined_state(
         &mut self,
         place: Place,
         refinement: Refinement,
@@ -266,14 +268,14 @@ impl Checker<'_> {
     }
 
     /// Notes that the body reads a refined field of a script, whose elements it may go on to change.
-    pub(crate) fn note_refined_state(&mut self, read: &Expr, refinement: &Refinement) {
+    pub fn note_refined_state(&mut self, read: &Expr, refinement: &Refinement) {
         if let ExprKind::State { slot, .. } = read.kind {
             self.body.refined.state.insert((slot, read.span), refinement.clone());
         }
     }
 
     /// A place that passes each new value through `filter`.
-    pub(crate) fn filtered(
+    pub fn filtered(
         &mut self,
         place: Place,
         filter: impl FnOnce(&mut Self, Expr) -> Expr,
@@ -319,7 +321,7 @@ impl Checker<'_> {
     }
 
     /// Whether a type's values are made only later, so that it must be wrapped to be checked.
-    pub(crate) fn is_checked_later(&mut self, ty: Ty) -> bool {
+    pub fn is_checked_later(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Fn(..))
             || CHECKED_LATER.iter().any(|(name, _)| self.library_args(ty, name).is_some())

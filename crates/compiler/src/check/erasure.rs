@@ -22,7 +22,7 @@ use crate::declare::classes::Constraint;
 use crate::world::DefId;
 
 /// What an `(exists ...)` type stands for. It is a struct whose first field is the value.
-pub(crate) struct Existential {
+pub struct Existential {
     /// The classes that the hidden type has, with their superclasses.
     pub classes: Vec<DefId>,
     /// The value's type, with the hidden type `Bound`.

@@ -13,7 +13,7 @@ use crate::world::{DefId, DefKind, Namespace};
 
 /// What the surroundings will do with an expression's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Want {
+pub enum Want {
     /// Use it, whatever its type.
     Infer,
     /// Drop it, so branches need not agree.
@@ -38,12 +38,12 @@ fn fraction_parts(items: &[Form], span: Span) -> Res<Vec<Form>> {
 }
 
 impl Checker<'_> {
-    pub(crate) fn infer(&mut self, form: &Form) -> Expr {
+    pub fn infer(&mut self, form: &Form) -> Expr {
         self.expr(form, Want::Infer)
     }
 
     /// The form's value as a `ty`.
-    pub(crate) fn check(&mut self, form: &Form, to: Ty) -> Expr {
+    pub fn check(&mut self, form: &Form, to: Ty) -> Expr {
         let ty = self.known(to);
         let refined = if self.body.equalities.is_empty() { ty } else { self.refine(ty) };
         let value = match self.types.kind(refined) {
@@ -68,12 +68,12 @@ impl Checker<'_> {
     }
 
     /// Like `expr`, but converts the value if a type is wanted.
-    pub(crate) fn conform(&mut self, form: &Form, want: Want) -> Expr {
+    pub fn conform(&mut self, form: &Form, want: Want) -> Expr {
         if let Want::Type(ty) = want { self.check(form, ty) } else { self.expr(form, want) }
     }
 
     /// Checks a form, with `want` as a guide: the result may have another type.
-    pub(crate) fn expr(&mut self, form: &Form, want: Want) -> Expr {
+    pub fn expr(&mut self, form: &Form, want: Want) -> Expr {
         let checked = self.nested(form.span, |ck| ck.try_expr(form, want));
         match checked.and_then(|expr| self.check_size(expr.ty, form.span).map(|_| expr)) {
             Ok(expr) => {
@@ -98,7 +98,7 @@ impl Checker<'_> {
     }
 
     /// Takes the rest of the form at hand to lie `levels` deeper, as it does in a chain.
-    pub(crate) fn deepen(&mut self, levels: usize, span: Span) -> Res<()> {
+    pub fn deepen(&mut self, levels: usize, span: Span) -> Res<()> {
         self.check_depth(levels, span)?;
         self.body.depth += levels;
         self.step(span)
@@ -122,7 +122,7 @@ impl Checker<'_> {
         }
         if let Want::Type(ty) = want
             && matches!(form.kind, FormKind::Vector(_) | FormKind::Tagged(..))
-            && let Some(built) = self.engine_literal(form, ty)?
+            && let Some(built) = self.platform.literal(self, form, ty)?
         {
             return Ok(built);
         }
@@ -203,7 +203,7 @@ impl Checker<'_> {
         self.vector_of(elements, span)
     }
 
-    pub(crate) fn vector_of(&mut self, mut elements: Vec<Expr>, span: Span) -> Res<Expr> {
+    pub fn vector_of(&mut self, mut elements: Vec<Expr>, span: Span) -> Res<Expr> {
         let element = match self.join_all(&mut Vec::from_iter(&mut elements)) {
             Ok(Ty::NEVER) => self.fresh(),
             Ok(shared) => shared,
@@ -217,7 +217,7 @@ impl Checker<'_> {
         Ok(Expr::intrinsic(Intrinsic::VecOf, elements, ty, span))
     }
 
-    fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
+    pub fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
         if let Some(local) = self.body.scope.get(name) {
             self.note_local(span, self.local(local).span);
             let mut value = self.read(local, span);
@@ -233,7 +233,7 @@ impl Checker<'_> {
         {
             return self.def_value(def, want, span);
         }
-        if let Some(member) = self.engine_member_name(name, want, span)? {
+        if let Some(member) = self.platform.member_name(self, name, want, span)? {
             return Ok(member);
         }
         if let Some(def) =
@@ -244,7 +244,7 @@ impl Checker<'_> {
         if name == "*args*" {
             return self.call_library("program-arguments", vec![], span);
         }
-        if let Some(found) = self.engine_name(name, want, span)? {
+        if let Some(found) = self.platform.name(self, name, want, span)? {
             return Ok(found);
         }
         if let Some(path) = forms::expand_path(name, span) {
@@ -272,7 +272,7 @@ impl Checker<'_> {
     }
 
     /// A definition, used as a value.
-    pub(crate) fn def_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
+    pub fn def_value(&mut self, def: DefId, want: Want, span: Span) -> Res<Expr> {
         self.note_def(span, def);
         match self.world[def].kind {
             DefKind::Constant(value) => Ok(Expr::int(value, span)),
@@ -327,12 +327,7 @@ impl Checker<'_> {
         if self.struct_constructor(name).is_some() {
             return fault.with_help(format!("build it with `(make-struct {name} ...)`"));
         }
-        if self.world.options.engine && crate::engine::is_type_name(&name) {
-            return fault.with_help(format!(
-                "a type's constants and functions follow a slash: `{name}/...`"
-            ));
-        }
-        if let Some(help) = forms::advice(&name) {
+        if let Some(help) = self.platform.advice(name).or(forms::advice(&name).map(String::from)) {
             return fault.with_help(help);
         }
         if self.lookup(Namespace::Effect, name).is_some() {
@@ -343,7 +338,7 @@ impl Checker<'_> {
         if self.analysis.is_some() || !self.may_suggest() {
             return fault;
         }
-        let mut names = self.engine_names();
+        let mut names = self.platform.suggestions(self, Namespace::Value);
         names.extend(self.body.scope.names().map(|name| name.to_string()));
         names.extend(forms::special_names().map(String::from));
         for namespace in [Namespace::Value, Namespace::Method, Namespace::Macro] {

@@ -12,7 +12,7 @@ use crate::checker::{Checker, Res};
 
 /// A special form, as its checker receives it.
 #[derive(Clone, Copy)]
-pub(crate) struct Special<'f> {
+pub struct Special<'f> {
     pub name: &'static str,
     pub args: &'f [Form],
     pub want: Want,
@@ -197,7 +197,7 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
 }
 
 /// `a.b.c` as `(.c a.b)`, with each part's own span where the name is written in the source.
-pub(crate) fn expand_path(name: Name, span: Span) -> Option<Form> {
+pub fn expand_path(name: Name, span: Span) -> Option<Form> {
     let (base, member) = name.rsplit_once('.').filter(|(a, b)| !a.is_empty() && !b.is_empty())?;
     let written = (span.end - span.start) as usize == name.len();
     let split = span.start + base.len() as u32;

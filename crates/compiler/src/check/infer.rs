@@ -56,13 +56,13 @@ fn overgrown(span: Span) -> Diagnostic {
 }
 
 impl Checker<'_> {
-    pub(crate) fn fresh(&mut self) -> Ty {
+    pub fn fresh(&mut self) -> Ty {
         self.inference.solutions.push(None);
         self.types.intern(TyKind::Infer(self.inference.count() - 1))
     }
 
     /// The type with its outermost variable replaced, if that is solved.
-    pub(crate) fn shallow(&mut self, mut ty: Ty) -> Ty {
+    pub fn shallow(&mut self, mut ty: Ty) -> Ty {
         loop {
             match self.types.kind(ty) {
                 TyKind::Infer(index) => match self.inference.solutions[*index as usize] {
@@ -79,24 +79,24 @@ impl Checker<'_> {
     }
 
     /// Like `shallow`, but first learns what it can from the instances that are wanted.
-    pub(crate) fn known(&mut self, ty: Ty) -> Ty {
+    pub fn known(&mut self, ty: Ty) -> Ty {
         if self.is_unknown(ty) {
             self.solve_pending();
         }
         self.shallow(ty)
     }
 
-    pub(crate) fn is_unknown(&mut self, ty: Ty) -> bool {
+    pub fn is_unknown(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Infer(_))
     }
 
-    pub(crate) fn resolve(&mut self, ty: Ty) -> Ty {
+    pub fn resolve(&mut self, ty: Ty) -> Ty {
         self.resolve_with(ty, None)
     }
 
     /// The type for good: whatever is still unknown in it is `int`.
-    pub(crate) fn settle(&mut self, ty: Ty) -> Ty {
+    pub fn settle(&mut self, ty: Ty) -> Ty {
         self.resolve_with(ty, Some(Ty::INT))
     }
 
@@ -122,7 +122,7 @@ impl Checker<'_> {
     }
 
     /// A type as a message shows it.
-    pub(crate) fn show(&mut self, ty: Ty) -> String {
+    pub fn show(&mut self, ty: Ty) -> String {
         let ty = self.resolve(ty);
         self.types.display(ty)
     }
@@ -139,16 +139,16 @@ impl Checker<'_> {
         found
     }
 
-    pub(crate) fn has_unknowns(&mut self, ty: Ty) -> bool {
+    pub fn has_unknowns(&mut self, ty: Ty) -> bool {
         self.types.is_open(ty) && !self.unknowns_in(ty).is_empty()
     }
 
     /// Makes two types equal, or changes nothing and answers false.
-    pub(crate) fn unify(&mut self, first: Ty, second: Ty) -> bool {
+    pub fn unify(&mut self, first: Ty, second: Ty) -> bool {
         self.unify_all([(first, second)])
     }
 
-    pub(crate) fn unify_all(&mut self, pairs: impl IntoIterator<Item = (Ty, Ty)>) -> bool {
+    pub fn unify_all(&mut self, pairs: impl IntoIterator<Item = (Ty, Ty)>) -> bool {
         let mark = self.inference.trail.len();
         let unified = pairs.into_iter().all(|(first, second)| self.equate(first, second));
         if !unified {
@@ -158,7 +158,7 @@ impl Checker<'_> {
     }
 
     /// Runs `work` and then forgets what it unified.
-    pub(crate) fn hypothetically<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn hypothetically<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.inference.trail.len();
         let result = work(self);
         self.inference.undo_to(mark);
@@ -166,7 +166,7 @@ impl Checker<'_> {
     }
 
     /// Runs `work`. If that finds an error, gives the first and leaves no trace.
-    pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Res<T>) -> Res<T> {
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Res<T>) -> Res<T> {
         self.solve_pending();
         let (mark, reported) = (self.inference.trail.len(), self.body.diagnostics.len());
         let obligations = self.body.obligations.clone();

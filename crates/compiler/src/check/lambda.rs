@@ -24,7 +24,7 @@ pub(super) fn is_lambda(form: &Form) -> bool {
 
 impl Checker<'_> {
     /// Binds a header's parameters at these types and checks its body and contracts.
-    pub(crate) fn function_like(
+    pub fn function_like(
         &mut self,
         header: &Header,
         params: &[Ty],
@@ -131,13 +131,13 @@ impl Checker<'_> {
             params.push(match (&written.ty, &expected) {
                 (Some(form), _) => self.type_of(form),
                 (None, Some((params, _))) => params[index],
-                (None, None) => self.engine_guess(written.name, written.span),
+                (None, None) => self.platform.guess(self, written.name, written.span),
             });
         }
         let result = match (header.result, expected) {
             (Some(form), _) => self.type_of(form),
             (None, Some((_, result))) => result,
-            (None, None) => self.engine_guess(Name::default(), span),
+            (None, None) => self.platform.guess(self, Name::default(), span),
         };
         Ok((params, result))
     }
@@ -151,30 +151,28 @@ impl Checker<'_> {
         let header = header(form.args, form.span, true)?;
         let ty = self.lambda_type(&header, form.want, form.span)?;
         let lambda = self.lambda_at(&header, &ty, form.span);
-        Ok(self.for_the_engine(&header, ty, form.want, form.span).unwrap_or(lambda))
+        Ok(self.for_the_platform(&header, ty, form.want, form.span).unwrap_or(lambda))
     }
 
-    /// A lambda that becomes a Callable may be given floats, so it is checked again with a Variant
-    /// for each parameter that is an `int` only by inference.
-    fn for_the_engine(
+    /// A lambda that goes to the platform may be given floats, so it is checked again with the
+    /// platform's type for each parameter that is an `int` only by inference.
+    fn for_the_platform(
         &mut self,
         header: &Header,
         (mut params, mut result): (Vec<Ty>, Ty),
         want: Want,
         span: Span,
     ) -> Option<Expr> {
-        if !self.wants_callable(want) && !matches!(want, Want::Type(ty) if self.is_dynamic(ty)) {
-            return None;
-        }
+        let passed = self.platform.passed_type(self, want)?;
         let mut is_changed = false;
         for (param, written) in params.iter_mut().zip(&header.parameters) {
             if written.ty.is_none() && (self.is_unknown(*param) || self.shallow(*param) == Ty::INT)
             {
-                (*param, is_changed) = (self.variant_type(), true);
+                (*param, is_changed) = (passed, true);
             }
         }
         if header.result.is_none() {
-            result = self.engine_guess(Name::default(), span);
+            result = self.platform.guess(self, Name::default(), span);
         }
         is_changed
             .then(|| self.attempt(|ck| Ok(ck.lambda_at(header, &(params, result), span))).ok())?

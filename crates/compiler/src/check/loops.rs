@@ -14,9 +14,9 @@ use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::declare::globals::constant;
 
 /// How a loop gets its elements: after `setup`, while `test` holds, take `element`, then `step`.
-pub(crate) struct Iteration {
+pub struct Iteration {
     pub setup: Vec<Expr>,
-    pub test: Expr,
+    pub(crate) test: Expr,
     pub element: Expr,
     pub step: Expr,
 }
@@ -161,7 +161,7 @@ impl Checker<'_> {
     }
 
     /// The elements at 0, 1, ... below `length`, which is computed again before each pass.
-    pub(crate) fn indexing(
+    pub fn indexing(
         &mut self,
         mut setup: Vec<Expr>,
         length: Expr,
@@ -207,8 +207,8 @@ impl Checker<'_> {
         if ty == Ty::INT {
             return Ok(self.counting(Expr::int(0, span), collection, Expr::int(1, span), span));
         }
-        if self.engine_owns(ty) {
-            return self.engine_iteration(collection);
+        if self.platform.owns(self, ty) {
+            return self.platform.iteration(self, collection);
         }
         if self.is_unknown(ty) {
             let element = self.fresh();

@@ -15,7 +15,7 @@ use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 /// Where a named field lies.
 #[derive(Clone, Copy)]
-pub(crate) struct FieldAt {
+pub struct FieldAt {
     pub variant: u32,
     pub index: u32,
     pub ty: Ty,
@@ -37,7 +37,7 @@ impl Checker<'_> {
         self.member(name.as_symbol().ok_or_else(shape)?, name.span, &args, form.want, form.span)
     }
 
-    /// `(.name receiver args...)`: a member of an engine value, a field, or a class's method.
+    /// `(.name receiver args...)`: a member of a platform's value, a field, or a class's method.
     pub(super) fn member(
         &mut self,
         name: Name,
@@ -50,18 +50,18 @@ impl Checker<'_> {
             args.split_first().ok_or_else(|| malformed(span, &format!("(.{name} value)")))?;
         let receiver = self.infer(receiver);
         let receiver = self.through_borrow(receiver);
-        let ty = self.engine_receiver_type(receiver.ty, name, head);
+        let ty = self.platform.receiver_type(self, receiver.ty, name, head);
         if ty == Ty::ERROR {
             return self.call_value(receiver, Arg::all(args), want, span);
         }
-        if self.engine_has_members(ty) {
-            return self.refined_engine_member(receiver, (name, head), args, want, span);
+        if self.platform.has_members(self, ty) {
+            return self.platform.member(self, receiver, (name, head), args, want, span);
         }
         self.plain_member(receiver, name, head, args, want, span)
     }
 
-    /// A member that owes nothing to the engine.
-    pub(crate) fn plain_member(
+    /// A member that owes nothing to the platform.
+    pub fn plain_member(
         &mut self,
         receiver: Expr,
         name: Name,
@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     /// Takes a value of unknown type for the script's one struct that has this field.
-    pub(crate) fn guess_struct(&mut self, ty: Ty, name: Name, span: Span) {
+    pub fn guess_struct(&mut self, ty: Ty, name: Name, span: Span) {
         if !self.is_unknown(ty) {
             return;
         }

@@ -8,7 +8,7 @@ use super::coerce::apply;
 use crate::checker::{Checker, Res, already_reported, counted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Operator {
+pub struct Operator {
     pub name: &'static str,
     pub intrinsic: Intrinsic,
     domain: Domain,
@@ -75,7 +75,7 @@ impl Operator {
     }
 }
 
-pub(crate) fn not(test: Expr) -> Expr {
+pub fn not(test: Expr) -> Expr {
     apply(Intrinsic::Not, test, Ty::BOOL)
 }
 
@@ -122,7 +122,7 @@ impl Checker<'_> {
             TyKind::Num(_) | TyKind::Error => {
                 Ok(Expr::intrinsic(Intrinsic::Neg, vec![operand], ty, span))
             }
-            _ if self.engine_owns(ty) => self.engine_negate(operand, span),
+            _ if self.platform.owns(self, ty) => self.platform.negate(self, operand, span),
             _ => self.call_library("neg", vec![Arg::Done(operand)], span),
         }
     }
@@ -138,8 +138,8 @@ impl Checker<'_> {
         if a == Ty::ERROR || b == Ty::ERROR {
             return Err(already_reported(span));
         }
-        if self.engine_owns(a) || self.engine_owns(b) {
-            return self.engine_operator(operator, left, right, span);
+        if self.platform.owns(self, a) || self.platform.owns(self, b) {
+            return self.platform.operator(self, operator, left, right, span);
         }
         let Some(mut ty) = self.operand_type(operator, &left, &right) else {
             return Err(self.mixed_operands(operator, a, b, span));

@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn is_guarded(&mut self, ty: Ty) -> bool {
+    pub fn is_guarded(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         self.types.is_guarded(ty)
     }
@@ -108,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// A value whose fields have been changed, with a guard that knows of that if it needs one.
-    pub(crate) fn revised(&mut self, value: Expr) -> Option<Expr> {
+    pub fn revised(&mut self, value: Expr) -> Option<Expr> {
         let (ty, span) = (self.shallow(value.ty), value.span);
         (self.is_guarded(ty) && !self.is_heap(ty))
             .then(|| self.ownership_step("revise", [value], span))

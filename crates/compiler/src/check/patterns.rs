@@ -235,7 +235,7 @@ impl Checker<'_> {
     /// Matches what equals a value.
     fn value_pattern(&mut self, value: Expr, ty: Ty, extras: &mut Extras) -> Res<Pattern> {
         let span = value.span;
-        let Some(literal) = constant(&value).filter(|_| !self.engine_owns(ty)) else {
+        let Some(literal) = constant(&value).filter(|_| !self.platform.owns(self, ty)) else {
             let subject = self.temporary(ty, false, span);
             let test = self.binary(
                 super::operators::Operator::EQUAL,
@@ -316,7 +316,7 @@ impl Checker<'_> {
         if !is_union && self.holds_member(subject, ty) {
             return Ok(Pattern::Holds(ty, Pattern::Bind(self.bind(name, ty, false, span)).into()));
         }
-        if !is_union && !self.engine_owns(subject) {
+        if !is_union && !self.platform.owns(self, subject) {
             self.bind(name, Ty::ERROR, false, span);
             return Err(self.wrong_pattern(ty, subject, annotation.span));
         }

@@ -10,9 +10,10 @@ use super::members::FieldAt;
 use super::operators::Operator;
 use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported, malformed};
+use crate::platform::Inferred;
 use crate::world::{DefId, DefKind, Namespace};
 
-pub(crate) struct Place {
+pub struct Place {
     /// Evaluates, once, whatever the place is reached through.
     pub setup: Vec<Expr>,
     /// Its value. This is cloned, so it must bind no local.
@@ -20,7 +21,7 @@ pub(crate) struct Place {
     pub store: Store,
 }
 
-pub(crate) enum Store {
+pub enum Store {
     /// `read` can be the target of an `Assign`.
     Direct,
     /// Bind the new value to this local, then run this expression.
@@ -41,7 +42,7 @@ impl Place {
 
 impl Store {
     /// The store that binds a new value to `local` and then runs `write`, unless that was refused.
-    pub fn through(local: LocalId, write: Res<Expr>) -> Self {
+    pub(crate) fn through(local: LocalId, write: Res<Expr>) -> Self {
         write.map_or_else(Self::Refused, |write| Self::Through(local, write))
     }
 
@@ -71,7 +72,7 @@ impl Checker<'_> {
             return Err(Diagnostic::error(target.span, "this was bound to `nil`, so it can hold nothing else")
                 .with_help(format!("give it a type where it is bound, such as `: {ty}` for an object, or use an `Option`")));
         }
-        let value = self.replacing(&setup, &read, value);
+        let value = self.platform.assigned_value(self, &setup, &read, value);
         Ok(after(setup, store.write(read, value, form.span)?))
     }
 
@@ -187,7 +188,7 @@ impl Checker<'_> {
         let library = self.lookup_library(Namespace::Value, name).filter(is_variable);
         let own_variable = own.filter(is_variable);
         if own.is_none()
-            && let Some(place) = self.engine_name_place(name, span)?
+            && let Some(place) = self.platform.name_place(self, name, span)?
         {
             return Ok(Some(place));
         }
@@ -203,7 +204,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
+    pub fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {
         let global = self.global(def).ok_or_else(|| already_reported(span))?;
         self.note_refined_global(def, global.id);
         self.body.guessed_global = global.guessed.then_some(def).or(self.body.guessed_global);
@@ -223,7 +224,7 @@ impl Checker<'_> {
                 true => Store::Direct,
                 false => immutable(self.world[def].name, span, self.world[def].span),
             };
-            let ty = self.engine_global_type(def, global.ty);
+            let ty = self.platform.inferred_type(self, Inferred::Global(def), global.ty);
             return Ok(Place { setup, read: Expr::new(kind, ty, span), store });
         };
         let cell = self.library_type("Vec", &[global.ty], span)?;
@@ -231,7 +232,7 @@ impl Checker<'_> {
         let kind =
             ExprKind::Perform { effect, name: self.world[def].name, args: vec![], otherwise };
         let cell = self.hoist(Expr::new(kind, cell, span), &mut setup);
-        let ty = self.engine_global_type(def, global.ty);
+        let ty = self.platform.inferred_type(self, Inferred::Global(def), global.ty);
         Ok(self.vector_place(setup, cell, Expr::int(0, span), ty))
     }
 
@@ -252,8 +253,8 @@ impl Checker<'_> {
     fn element_place(&mut self, collection: &Form, key: &Form, span: Span) -> Res<Place> {
         let base = self.place(collection)?;
         let ty = self.known(base.read.ty);
-        if self.engine_owns(ty) {
-            return self.engine_element_place(base, key, span);
+        if self.platform.owns(self, ty) {
+            return self.platform.element_place(self, base, key, span);
         }
         let Place { mut setup, read, .. } = base;
         let collection = self.hoist(read, &mut setup);
@@ -261,13 +262,13 @@ impl Checker<'_> {
             let index = self.check(key, Ty::INT);
             let index = self.hoist(index, &mut setup);
             // A vector's type does not tell whether it was written.
-            let element = self.engine_inferred(args[0]);
+            let element = self.platform.inferred_type(self, Inferred::Element, args[0]);
             return Ok(self.vector_place(setup, Expr { span, ..collection }, index, element));
         }
         let key = self.infer(key);
         let mut operands = vec![Arg::Done(collection), Arg::Done(self.hoist(key, &mut setup))];
         let mut read = self.call_library("at", operands.clone(), span)?;
-        read.ty = self.engine_inferred(read.ty);
+        read.ty = self.platform.inferred_type(self, Inferred::Element, read.ty);
         let new = self.temporary(read.ty, false, span);
         operands.push(Arg::Done(self.read(new, span)));
         let store =
@@ -295,9 +296,9 @@ impl Checker<'_> {
         if self.is_borrow(base.read.ty) {
             base = self.borrowed_place(base, span)?;
         }
-        let ty = self.engine_receiver_type(base.read.ty, name, head);
-        if self.engine_has_members(ty) {
-            return self.engine_member_place(base, name, head, span);
+        let ty = self.platform.receiver_type(self, base.read.ty, name, head);
+        if self.platform.has_members(self, ty) {
+            return self.platform.member_place(self, base, name, head, span);
         }
         self.guess_struct(ty, name, head);
         base.read = self.through_cell(base.read, name);
@@ -312,10 +313,10 @@ impl Checker<'_> {
     }
 
     /// A field of a struct. A value struct is written back to where it came from.
-    pub(crate) fn field_place(&mut self, base: Place, mut field: FieldAt, span: Span) -> Place {
+    pub fn field_place(&mut self, base: Place, mut field: FieldAt, span: Span) -> Place {
         let Place { mut setup, read, store } = self.revising(base);
         let owner = self.shallow(read.ty);
-        field.ty = self.engine_field_type(owner, field.ty);
+        field.ty = self.platform.inferred_type(self, Inferred::Field(owner), field.ty);
         let is_heap = self
             .types
             .as_named(owner)

@@ -16,10 +16,10 @@ use crate::declare::type_syntax::{bare, function_parts, refinement_parts, type_n
 use crate::world::{DefId, DefKind, ModuleId, Namespace};
 
 #[derive(Clone, Default)]
-pub(crate) struct Refinement {
+pub struct Refinement {
     pub(super) predicates: Vec<Predicate>,
     /// One for each type argument, or for each of a function's parameters and then its result.
-    pub(crate) parts: Vec<Option<Refinement>>,
+    pub parts: Vec<Option<Refinement>>,
     /// Each member of a union, if any of them is refined.
     pub(super) members: Vec<(Ty, Option<Refinement>)>,
 }
@@ -38,7 +38,7 @@ pub(super) struct Predicate {
 
 /// The refined variables that a body has bound or named.
 #[derive(Default)]
-pub(crate) struct Refined {
+pub struct Refined {
     pub(super) locals: FxHashMap<LocalId, Refinement>,
     globals: FxHashMap<GlobalId, Refinement>,
     /// The fields of scripts, by slot and by where they are named.
@@ -48,9 +48,9 @@ pub(crate) struct Refined {
     /// The local functions whose own bodies are being checked.
     pub(super) open_functions: Vec<LocalId>,
     /// In a test, which reads fields as they are.
-    pub(crate) is_testing: bool,
+    pub is_testing: bool,
     /// In a field's initialiser, when later fields have no values yet.
-    pub(crate) is_initialising: bool,
+    pub is_initialising: bool,
 }
 
 impl Refinement {
@@ -58,7 +58,7 @@ impl Refinement {
         parts.iter().any(Option::is_some).then(|| Self { parts, ..Self::default() })
     }
 
-    pub(crate) fn part(&self, index: usize) -> Option<&Self> {
+    pub fn part(&self, index: usize) -> Option<&Self> {
         self.parts.get(index)?.as_ref()
     }
 
@@ -107,7 +107,7 @@ impl Refinement {
     }
 
     /// Every test, those of the parts included.
-    pub(crate) fn tests(&self) -> Vec<&Form> {
+    pub fn tests(&self) -> Vec<&Form> {
         Vec::from_iter(self.all_predicates().into_iter().map(|predicate| &predicate.test))
     }
 
@@ -118,7 +118,7 @@ impl Refinement {
     }
 
     /// Whether a test has such a symbol in it, apart from its own variable.
-    pub(crate) fn uses(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    pub fn uses(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
         self.all_predicates().into_iter().any(|predicate| predicate.uses(is_wanted))
     }
 
@@ -147,7 +147,7 @@ impl Predicate {
 
 impl Checker<'_> {
     /// What a type as written refines, through aliases and inside its arguments.
-    pub(crate) fn refinement(&mut self, form: &Form) -> Option<Refinement> {
+    pub fn refinement(&mut self, form: &Form) -> Option<Refinement> {
         if self.body.module == ModuleId::LIBRARY {
             return None;
         }
@@ -230,7 +230,7 @@ impl Checker<'_> {
     }
 
     /// The fields of a variant that a script declared, if any of them is refined.
-    pub(crate) fn refined_fields(&mut self, ty: Ty, variant: u32) -> Option<Vec<Param>> {
+    pub fn refined_fields(&mut self, ty: Ty, variant: u32) -> Option<Vec<Param>> {
         let ty = self.shallow(ty);
         let constructor = *self.data_of(ty)?.1.constructors.get(variant as usize)?;
         let fields = &self.signature(constructor)?.params;
@@ -266,11 +266,7 @@ impl Checker<'_> {
     }
 
     /// The refinement of the place that an expression reads. `setup` binds its temporaries.
-    pub(crate) fn declared_refinement(
-        &mut self,
-        read: &Expr,
-        setup: &[Expr],
-    ) -> Option<Refinement> {
+    pub fn declared_refinement(&mut self, read: &Expr, setup: &[Expr]) -> Option<Refinement> {
         match &read.kind {
             ExprKind::Local(local) => self.body.refined.locals.get(local).cloned().or_else(|| {
                 let value = setup.iter().find_map(|step| match &step.kind {
@@ -335,7 +331,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn is_library(&self, def: DefId, name: &str) -> bool {
+    pub fn is_library(&self, def: DefId, name: &str) -> bool {
         self.world[def].module == ModuleId::LIBRARY && self.world[def].name == name
     }
 }

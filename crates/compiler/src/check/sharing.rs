@@ -22,7 +22,7 @@ impl Checker<'_> {
         };
         self.is_heap(ty) && !is_one_of(self, &["Cons"])
             || is_one_of(self, &["Vec", "MutableSet", "PriorityQueue"])
-            || self.container(ty).is_some()
+            || self.platform.is_container(self, ty)
     }
 
     /// As much of a refinement as another name for the value could break.
@@ -91,7 +91,7 @@ impl Checker<'_> {
 
     /// An element that has been taken out of a refined collection. What it holds in turn is checked
     /// when that is taken out.
-    pub(crate) fn taken_out(&mut self, element: Expr, refinement: Option<&Refinement>) -> Expr {
+    pub fn taken_out(&mut self, element: Expr, refinement: Option<&Refinement>) -> Expr {
         let Some(refinement) = refinement else { return element };
         let mut due = refinement.clone();
         if self.breakable(element.ty, &Refinement { predicates: vec![], ..due.clone() }).is_some()
@@ -123,13 +123,13 @@ impl Checker<'_> {
     }
 
     /// Marks a check of a whole container, which a use of one element can do without.
-    pub(crate) fn scan(&mut self, check: Expr) -> Expr {
+    pub fn scan(&mut self, check: Expr) -> Expr {
         let marker = self.temporary(Ty::NIL, false, check.span);
         self.body.refined.scans.push(marker);
         Expr::bind(marker, check)
     }
 
-    pub(crate) fn skip_scan(&self, container: &mut Expr) {
+    pub fn skip_scan(&self, container: &mut Expr) {
         if let ExprKind::Block(items) = &mut container.kind {
             let scans = &self.body.refined.scans;
             items.retain(|item| !matches!(&item.kind, ExprKind::Let(it, _) if scans.contains(it)));
@@ -137,7 +137,7 @@ impl Checker<'_> {
     }
 
     /// The call that is written at `span`, with what its refined arguments need.
-    pub(super) fn watched(&mut self, mut call: Expr, span: Span) -> Expr {
+    pub fn watched(&mut self, mut call: Expr, span: Span) -> Expr {
         if call.span != span || self.body.module == ModuleId::LIBRARY {
             return call;
         }
@@ -168,7 +168,7 @@ impl Checker<'_> {
 
     /// A call, and then a check of each argument that the callee could change without knowing its
     /// refinement.
-    pub(crate) fn rechecking(&mut self, mut call: Expr, def: Option<DefId>) -> Expr {
+    pub fn rechecking(&mut self, mut call: Expr, def: Option<DefId>) -> Expr {
         let (span, mut steps, mut due) = (call.span, vec![], vec![]);
         let (ExprKind::Call(_, args) | ExprKind::CallSlot(_, args) | ExprKind::CallValue(_, args)) =
             &call.kind

@@ -10,6 +10,7 @@ use crate::checker::Checker;
 use crate::declare::classes::{Class, Constraint};
 use crate::declare::instances::Instance;
 use crate::limits;
+use crate::platform::Coverage;
 use crate::world::ModuleId;
 
 #[derive(Clone)]
@@ -75,7 +76,8 @@ impl Checker<'_> {
             }
             return is_known;
         }
-        let is_universal = self.is_inspect(wanted.class) || self.is_unfold(wanted.class);
+        let is_universal = self.is_inspect(wanted.class)
+            || self.platform.coverage(self, wanted.class) == Coverage::EveryType;
         let Some(class) = self.class(wanted.class).filter(|_| !is_universal) else {
             return true;
         };
@@ -117,7 +119,9 @@ impl Checker<'_> {
                 let needs = instance.constraints.iter();
                 Some(needs.map(|needed| self.substitute_constraint(needed, &variables)).collect())
             }
-            None => self.dispatched_needs(wanted).or_else(|| self.engine_instance_needs(wanted)),
+            None => {
+                self.dispatched_needs(wanted).or_else(|| self.platform.instance_needs(self, wanted))
+            }
         };
         match needs {
             Some(_)
@@ -238,7 +242,7 @@ impl Checker<'_> {
     }
 
     /// Whether a class has an instance whose first type is this one.
-    pub(crate) fn has_instance(&mut self, class: crate::world::DefId, ty: Ty, span: Span) -> bool {
+    pub fn has_instance(&mut self, class: crate::world::DefId, ty: Ty, span: Span) -> bool {
         self.hypothetically(|ck| {
             let waiting = std::mem::take(&mut ck.body.obligations);
             let found = ck.attempt(|ck| ck.assume_or_require(class, ty, span)).is_ok();

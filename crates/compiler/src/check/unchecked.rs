@@ -1,8 +1,9 @@
-//! Checks the refinements inside a value that no constructor has made: a zero, or what the engine
-//! has stored in an export.
+//! Checks the refinements inside a value that no constructor has made: a zero, or what a
+//! platform has stored in a field.
 
 use rustc_hash::FxHashSet;
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Ty};
+use turmeric_syntax::Name;
 
 use super::body::after;
 use super::call::Arg;
@@ -12,6 +13,7 @@ use super::enforce::Site;
 use super::refinement::Refinement;
 use crate::checker::{Checker, Res};
 use crate::limits;
+use crate::world::ModuleId;
 
 /// One check of a whole value.
 struct Walk<'a> {
@@ -36,24 +38,22 @@ impl Checker<'_> {
         after(steps, value)
     }
 
-    /// Whether the first value or the stored form of a script's field has a refinement inside it.
-    pub(crate) fn holds_refinement(&mut self, ty: Ty, is_exported: bool) -> bool {
-        let is_stored = self.is_checked_as_stored(ty, is_exported);
-        self.reaches_refinement(ty, is_stored)
+    /// The named fields of a script's struct.
+    pub fn struct_fields(&mut self, ty: Ty) -> Option<Vec<(Name, Ty)>> {
+        let ty = self.resolve(ty);
+        let (id, _) = self.types.as_named(ty)?;
+        self.world.data_def(id).filter(|&def| self.world[def].module != ModuleId::LIBRARY)?;
+        let [only] = self.types.def(id).variants() else { return None };
+        let names: Vec<Name> = only.fields.iter().map(|field| field.name).collect::<Option<_>>()?;
+        Some(names.into_iter().zip(self.types.field_types(ty, 0)).collect())
     }
 
-    /// A field that is no export may hold a cycle, which no check would come to the end of.
-    fn is_checked_as_stored(&mut self, ty: Ty, is_exported: bool) -> bool {
-        self.reaches_refinement(ty, true)
-            && self.saved_type(ty).is_ok()
-            && (is_exported || !self.inner_types(ty).into_iter().any(|it| self.holds_itself(it)))
-    }
-
-    fn holds_itself(&mut self, ty: Ty) -> bool {
+    pub fn holds_itself(&mut self, ty: Ty) -> bool {
         self.inner_types(ty).contains(&ty)
     }
 
-    fn reaches_refinement(&mut self, ty: Ty, is_stored: bool) -> bool {
+    /// Whether a type has a refinement inside it: in its stored form, or else in its zero.
+    pub fn reaches_refinement(&mut self, ty: Ty, is_stored: bool) -> bool {
         if is_stored {
             return self.types_within(ty).into_iter().any(|ty| match self.structure_of(ty) {
                 Ok(Structure::Opaque(_)) => self.base_refinement(ty).is_some(),
@@ -77,11 +77,11 @@ impl Checker<'_> {
     }
 
     /// Checks the value of a script's field: what is inside it, and then the whole.
-    pub(crate) fn check_throughout(
+    pub fn check_throughout(
         &mut self,
         value: Expr,
         refinement: Option<&Refinement>,
-        is_exported: bool,
+        is_stored: bool,
         site: &Site,
     ) -> Expr {
         let (ty, span, mut refinement) = (value.ty, site.span, refinement.cloned());
@@ -92,7 +92,6 @@ impl Checker<'_> {
             refinement.parts.clear();
         }
         let local = self.temporary(ty, false, span);
-        let is_stored = self.is_checked_as_stored(ty, is_exported);
         let mut walk = Walk { site, is_stored, open: vec![] };
         let steps = self.inner_checks(self.read(local, span), &mut walk).and_then(|inner| {
             let mut steps = vec![Expr::bind(local, value), inner];

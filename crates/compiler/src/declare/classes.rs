@@ -16,12 +16,12 @@ use crate::world::{DefId, DefKind, Info, Namespace};
 
 /// These types have an instance of this class.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Constraint {
+pub struct Constraint {
     pub class: DefId,
     pub args: Vec<Ty>,
 }
 
-pub(crate) struct Class {
+pub struct Class {
     /// The parameters as written, then the associated types.
     pub params: Vec<ClassParam>,
     /// How many of them are written in a constraint.
@@ -30,17 +30,17 @@ pub(crate) struct Class {
     pub methods: Vec<DefId>,
 }
 
-pub(crate) struct ClassParam {
+pub struct ClassParam {
     pub name: Name,
     /// How many type arguments it takes.
-    pub arity: usize,
+    pub(crate) arity: usize,
     /// Follows from the others, so it plays no part in choosing an instance.
-    pub determined: bool,
+    pub(crate) determined: bool,
 }
 
 impl Class {
     /// The arguments that choose an instance.
-    pub fn inputs<'a>(&'a self, args: &'a [Ty]) -> impl Iterator<Item = Ty> + 'a {
+    pub(crate) fn inputs<'a>(&'a self, args: &'a [Ty]) -> impl Iterator<Item = Ty> + 'a {
         self.params.iter().zip(args).filter(|(param, _)| !param.determined).map(|(_, arg)| *arg)
     }
 }
@@ -107,7 +107,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(crate) fn class(&mut self, def: DefId) -> Option<Arc<Class>> {
+    pub fn class(&mut self, def: DefId) -> Option<Arc<Class>> {
         if matches!(self.world[def].info, Info::Pending) {
             let circular = std::mem::replace(&mut self.world[def].busy, true);
             let class = self.within_def(def, |ck| {

@@ -17,7 +17,7 @@ use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res, malformed};
 use crate::world::{DefId, DefKind, Info, ModuleId};
 
-pub(crate) struct Data {
+pub struct Data {
     pub id: TypeId,
     /// One for each variant.
     pub constructors: Vec<DefId>,
@@ -59,7 +59,7 @@ fn shape(form: &Form) -> Res<Shape<'_>> {
 }
 
 /// The fields of a `defstruct` that has no type variables.
-pub(crate) fn written_struct(form: &Form) -> Option<Vec<WrittenField>> {
+pub fn written_struct(form: &Form) -> Option<Vec<WrittenField>> {
     let shape = shape(form).ok().filter(|it| it.head == "defstruct" && it.variables.is_empty())?;
     struct_fields(&shape.body, form.span).ok()
 }
@@ -119,7 +119,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(crate) fn data(&mut self, def: DefId) -> Option<Arc<Data>> {
+    pub fn data(&mut self, def: DefId) -> Option<Arc<Data>> {
         if matches!(self.world[def].info, Info::Pending) {
             self.world[def].info = Info::Failed;
             self.within_def(def, |ck| {
@@ -131,20 +131,20 @@ impl Checker<'_> {
     }
 
     /// The definition behind an applied type, if a script or the library declared it.
-    pub(crate) fn data_of(&mut self, ty: Ty) -> Option<(DefId, Arc<Data>)> {
+    pub fn data_of(&mut self, ty: Ty) -> Option<(DefId, Arc<Data>)> {
         let def = self.world.data_def(self.types.as_named(ty)?.0)?;
         Some((def, self.data(def)?))
     }
 
     /// The refinement of an opaque type's base.
-    pub(crate) fn base_refinement(&mut self, ty: Ty) -> Option<Refinement> {
+    pub fn base_refinement(&mut self, ty: Ty) -> Option<Refinement> {
         let def = self.data_of(ty)?.0;
         let form = self.world[def].form.clone();
         let base = *shape(&form).ok()?.body.first()?;
         self.within_def(def, |ck| ck.refinement(base))
     }
 
-    pub(crate) fn is_heap(&self, ty: Ty) -> bool {
+    pub fn is_heap(&self, ty: Ty) -> bool {
         self.types
             .as_named(ty)
             .is_some_and(|(id, _)| matches!(self.types.def(id).repr, Repr::Heap(_)))

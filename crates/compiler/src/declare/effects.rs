@@ -11,7 +11,7 @@ use super::top_level::named_parts;
 use crate::checker::{Checker, Res};
 use crate::world::{DefId, Info, Namespace};
 
-pub(crate) struct Effect {
+pub struct Effect {
     pub id: EffectId,
     pub signature: Signature,
     /// A row that allows this effect's parent allows it too.

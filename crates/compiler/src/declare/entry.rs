@@ -3,7 +3,6 @@
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
-use crate::check::body::after;
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
@@ -14,7 +13,7 @@ pub(super) const TOP_LEVEL: &str = "<top level>";
 
 impl Checker<'_> {
     /// The start of a module's own file.
-    pub(crate) fn start_of(&self, module: ModuleId) -> Span {
+    pub fn start_of(&self, module: ModuleId) -> Span {
         Span { file: self.world[module].files[0], start: 0, end: 0 }
     }
 
@@ -68,8 +67,7 @@ impl Checker<'_> {
             Ok((vec![], Expr::block(steps, span)))
         });
         // It stands for no line of the script, so stack traces leave it out.
-        self.hide_from_traces(entry);
-        entry
+        self.hidden(entry)
     }
 
     fn call_main(&mut self) -> Res<Option<Expr>> {
@@ -86,7 +84,7 @@ impl Checker<'_> {
     }
 
     /// Prints a value as its `Show` instance has it or, with none, as `inspect` does.
-    fn printed(&mut self, mut value: Expr, ty: Ty) -> Res<Expr> {
+    pub fn printed(&mut self, mut value: Expr, ty: Ty) -> Res<Expr> {
         let span = value.span;
         if [Ty::NIL, Ty::NEVER].contains(&ty) {
             return Ok(value);
@@ -96,18 +94,6 @@ impl Checker<'_> {
             value = self.call_library("inspect", vec![Arg::Done(value)], span)?;
         }
         self.call_library("println", vec![Arg::Done(value)], span)
-    }
-
-    /// Prints a value, and gives it as the debugger's tree.
-    fn printed_and_viewed(&mut self, value: Expr, ty: Ty) -> Res<Expr> {
-        let span = value.span;
-        if [Ty::NIL, Ty::NEVER, Ty::ERROR].contains(&ty) {
-            return Ok(self.pack_variant(after(vec![value], Expr::nil(span))));
-        }
-        let local = self.temporary(ty, false, span);
-        let steps = vec![Expr::bind(local, value), self.printed(self.read(local, span), ty)?];
-        let tree = self.helper("view-tree*", [self.read(local, span)], span);
-        Ok(after(steps, tree))
     }
 
     /// Checks an entry of a REPL. Gives the function that runs it, and its description.
@@ -121,15 +107,13 @@ impl Checker<'_> {
         let (span, mut description) = (self.start_of(module), String::new());
         let entry = self.make_function(module, TOP_LEVEL, span, |ck| {
             let mut steps = ck.call_init(module);
+            let mut shown = None;
             if let Some(Statement::Run(form)) = last {
                 let value = ck.expr(&form, Want::Result);
                 ck.finish_obligations();
                 let ty = ck.settle(value.ty);
                 description = ck.types.display(ty);
-                if ck.world.options.engine {
-                    return Ok((vec![], after(steps, ck.printed_and_viewed(value, ty)?)));
-                }
-                steps.push(ck.printed(value, ty)?);
+                shown = Some((value, ty));
             } else if let Some(symbol) = defined.map(|def| ck.describe(def)) {
                 description = match symbol.detail.chars().next() {
                     Some('[') => format!("{} {}", symbol.name, symbol.detail),
@@ -137,10 +121,7 @@ impl Checker<'_> {
                     _ => format!("{} : {}", symbol.name, symbol.detail),
                 };
             }
-            steps.push(match ck.world.options.engine {
-                true => ck.pack_variant(Expr::nil(span)),
-                false => Expr::int(0, span),
-            });
+            steps.push(ck.platform.entry_result(ck, shown, span)?);
             Ok((vec![], Expr::block(steps, span)))
         });
         (entry, description)

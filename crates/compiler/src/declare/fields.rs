@@ -7,10 +7,28 @@ use super::header::{Extras, is_annotation, is_defaulted, parameters_with};
 use super::type_syntax::type_name;
 use crate::check::body::discard;
 use crate::checker::{Checker, Res, malformed};
-use crate::engine::HINT_OPTIONS;
 use crate::world::DefId;
 
-pub(crate) struct WrittenField {
+/// The options that tell an editor how to show a field. They are read on every platform, so that
+/// one module can serve all, and mean something only on those that have an editor.
+const HINTS: [&str; 14] = [
+    "range",
+    "enum",
+    "flags",
+    "layers",
+    "file",
+    "dir",
+    "global-file",
+    "global-dir",
+    "multiline",
+    "placeholder",
+    "exp-easing",
+    "color-no-alpha",
+    "node-path",
+    "hint",
+];
+
+pub struct WrittenField {
     pub name: Option<Name>,
     pub ty: Option<Form>,
     pub span: Span,
@@ -76,8 +94,7 @@ pub(super) fn former_names(options: &[(Name, Form)]) -> impl Iterator<Item = &Fo
 }
 
 fn known_options() -> impl Iterator<Item = &'static str> {
-    let hints = HINT_OPTIONS.into_iter().filter(|it| !matches!(*it, "storage" | "tool-button"));
-    hints.chain(["was"])
+    HINTS.into_iter().chain(["was"])
 }
 
 fn read_extras(ty: Option<&Form>, forms: &[Form]) -> Res<Extras> {

@@ -13,7 +13,7 @@ use crate::checker::{Checker, Res};
 use crate::world::{DefId, DefKind, Info, ModuleId};
 
 /// The header of a `defn`, a built-in, or a method with or without `defn` before its name.
-pub(crate) fn header_of(form: &Form, kind: DefKind) -> Res<Header<'_>> {
+pub fn header_of(form: &Form, kind: DefKind) -> Res<Header<'_>> {
     let is_method = matches!(kind, DefKind::Method | DefKind::InstanceMethod(_));
     let rest = match form.as_call() {
         Some((head, rest)) if is_method && head != "defn" => rest,
@@ -28,7 +28,7 @@ pub(crate) fn header_of(form: &Form, kind: DefKind) -> Res<Header<'_>> {
 
 impl Checker<'_> {
     /// A function's signature. If part of it is not written, this checks the body to learn it.
-    pub(crate) fn signature(&mut self, def: DefId) -> Option<Arc<Signature>> {
+    pub fn signature(&mut self, def: DefId) -> Option<Arc<Signature>> {
         if matches!(self.world[def].info, Info::Pending) {
             match (self.world[def].kind, self.world[def].parent) {
                 (DefKind::Constructor(_), Some(data)) => drop(self.data(data)),
@@ -46,7 +46,7 @@ impl Checker<'_> {
     }
 
     /// A function's typed tree, or `None` if it has no body or could not be read.
-    pub(crate) fn function_body(&mut self, def: DefId) -> Option<Arc<Function>> {
+    pub fn function_body(&mut self, def: DefId) -> Option<Arc<Function>> {
         let known = &self.world[def];
         if known.body.is_none() && !known.busy && !matches!(known.info, Info::Failed) {
             self.elaborate(def, true);
@@ -74,7 +74,7 @@ impl Checker<'_> {
                 DefKind::Method => self.method_signature(def, &header)?,
                 DefKind::InstanceMethod(method) => self.instance_signature(def, method, &header)?,
                 _ => self.read_signature(&header, |ck, index| {
-                    ck.engine_unwritten_type(def, index).unwrap_or_else(|| ck.fresh())
+                    ck.platform.unwritten_type(ck, def, index).unwrap_or_else(|| ck.fresh())
                 })?,
             }),
         };
@@ -103,14 +103,15 @@ impl Checker<'_> {
         self.body.unknowns = Unknowns::Inferred;
         self.body.extent = span;
         self.name_associated_types(def);
-        let mut params = self.engine_enter_function(def);
+        let mut params = self.platform.enter_function(self, def);
         for param in &signature.params {
             if let Some(default) = &param.default {
                 self.check(default, param.ty);
             }
         }
         let types: Vec<Ty> = signature.params.iter().map(|param| param.ty).collect();
-        let (declared, mut body, signature) = self.definition_body(def, header, signature);
+        let (declared, mut body, signature) =
+            self.platform.definition_body(self, def, header, signature);
         let signature = &signature;
         if matches!(self.world[def].kind, DefKind::InstanceMethod(_)) {
             body = self.with_class_refinements(signature, &declared, body);
@@ -129,7 +130,7 @@ impl Checker<'_> {
         // its calls of itself have already been checked without type arguments for those.
         let generic = !self.world[def].recursive
             && self.world[def].kind == DefKind::Function
-            && self.engine_may_generalise(def);
+            && self.platform.may_generalise(self, def);
         if generic {
             self.generalise(&types);
         }
@@ -164,7 +165,7 @@ impl Checker<'_> {
     }
 
     /// Settles every type in the current body and packs it up.
-    pub(crate) fn finish_function(
+    pub fn finish_function(
         &mut self,
         def: DefId,
         params: Vec<LocalId>,
@@ -174,7 +175,7 @@ impl Checker<'_> {
         self.finish_obligations();
         self.settle_tree(&mut body);
         self.note_body();
-        self.route_crossings(&mut body);
+        self.platform.finish_body(self, &mut body);
         self.hold_owners(&mut body);
         let mut locals = std::mem::take(&mut self.body.locals);
         locals.iter_mut().for_each(|local| local.ty = self.settle(local.ty));
@@ -186,7 +187,7 @@ impl Checker<'_> {
 
     /// Writes a function into a module. `build` runs on a fresh body, in which it makes the
     /// parameters, and gives them with the expression whose value is the result.
-    pub(crate) fn make_function(
+    pub fn make_function(
         &mut self,
         module: ModuleId,
         name: impl Into<Name>,
@@ -218,8 +219,22 @@ impl Checker<'_> {
         })
     }
 
+    /// Whether a function takes an instance before its own parameters.
+    pub fn is_method(&self, def: DefId) -> bool {
+        self.world[def].owner.is_some()
+    }
+
+    /// Marks a function that the compiler wrote, so that errors are reported at its caller.
+    pub fn hidden(&mut self, made: DefId) -> DefId {
+        self.world[made]
+            .body
+            .iter_mut()
+            .for_each(|function| Arc::make_mut(function).library = true);
+        made
+    }
+
     /// A call of a function that has no type parameters, with arguments that already fit.
-    pub(crate) fn call_plain(&mut self, def: DefId, args: Vec<Expr>, span: Span) -> Expr {
+    pub fn call_plain(&mut self, def: DefId, args: Vec<Expr>, span: Span) -> Expr {
         let result = self.signature(def).map_or(Ty::ERROR, |signature| signature.result);
         Expr::new(ExprKind::Call(Callee { id: def.into(), type_args: vec![] }, args), result, span)
     }

@@ -10,16 +10,16 @@ use super::top_level::named_parts;
 use crate::checker::{Checker, Res, malformed};
 use crate::world::{DefId, DefKind, Info};
 
-pub(crate) struct Global {
+pub struct Global {
     pub id: GlobalId,
     pub ty: Ty,
     pub mutable: bool,
     /// Its value, if that never changes and is known without running anything.
     pub constant: Option<Literal>,
     /// Nothing is stored: the initialiser runs at each use.
-    pub recomputed: bool,
+    pub(crate) recomputed: bool,
     /// Nothing decided a part of its type, which is therefore `int`.
-    pub guessed: bool,
+    pub(crate) guessed: bool,
     /// Computes what is first stored in it.
     pub initialiser: DefId,
     /// Called before each use, unless it is inert or is not stored.
@@ -36,7 +36,7 @@ impl Global {
 }
 
 /// The parts of `(def ^mut? name : Type? value)`.
-pub(crate) fn def_parts(form: &Form) -> Res<(bool, &Form, Option<&Form>, &Form)> {
+pub fn def_parts(form: &Form) -> Res<(bool, &Form, Option<&Form>, &Form)> {
     let (marks, name, rest) = named_parts(form)?;
     marks.check()?;
     match take_annotation(rest) {
@@ -46,7 +46,7 @@ pub(crate) fn def_parts(form: &Form) -> Res<(bool, &Form, Option<&Form>, &Form)>
 }
 
 impl Checker<'_> {
-    pub(crate) fn global(&mut self, def: DefId) -> Option<Arc<Global>> {
+    pub fn global(&mut self, def: DefId) -> Option<Arc<Global>> {
         if matches!(self.world[def].info, Info::Pending) {
             if std::mem::replace(&mut self.world[def].busy, true) {
                 let (name, span) = (self.world[def].name, self.world[def].span);
@@ -88,7 +88,9 @@ impl Checker<'_> {
             mutable: mutable || is_dynamic,
             recomputed: !mutable
                 && !is_dynamic
-                && function.as_ref().is_some_and(|function| self.engine_recomputes(&function.body)),
+                && function
+                    .as_ref()
+                    .is_some_and(|function| self.platform.recomputes(self, &function.body)),
             constant: function.filter(|_| !mutable).and_then(|function| constant(&function.body)),
             guessed,
             initialiser,
@@ -101,7 +103,7 @@ impl Checker<'_> {
 }
 
 /// The value of an expression made of literals and arithmetic on `int` and `float`.
-pub(crate) fn constant(expr: &Expr) -> Option<Literal> {
+pub fn constant(expr: &Expr) -> Option<Literal> {
     use Intrinsic::{Add, BitAnd, BitOr, Convert, Div, Mul, Neg, Shl, Sub};
     use Literal::{Float, Int};
     let (operator, operands) = match &expr.kind {

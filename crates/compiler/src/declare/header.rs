@@ -7,7 +7,7 @@ use crate::limits;
 
 /// A run of `^marks`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Marks<'f>(&'f [Form]);
+pub struct Marks<'f>(&'f [Form]);
 
 impl Marks<'_> {
     pub fn has(&self, mark: &str) -> bool {
@@ -57,7 +57,7 @@ pub(crate) fn take_annotation(forms: &[Form]) -> (Option<&Form>, &[Form]) {
 
 /// A parameter or a field, as written.
 #[derive(Clone)]
-pub(crate) struct Parameter {
+pub struct Parameter {
     pub name: Name,
     pub span: Span,
     pub mutable: bool,
@@ -236,20 +236,20 @@ pub(crate) fn type_variables(forms: &[Form]) -> Res<(Vec<TypeVariable>, Vec<Form
 }
 
 /// Everything of a function after its name.
-pub(crate) struct Header<'f> {
-    pub type_variables: Vec<Name>,
+pub struct Header<'f> {
+    pub(crate) type_variables: Vec<Name>,
     pub constraints: Vec<Form>,
     pub parameters: Vec<Parameter>,
-    pub row: Option<&'f Form>,
+    pub(crate) row: Option<&'f Form>,
     pub result: Option<&'f Form>,
-    pub preconditions: Vec<&'f Form>,
-    pub postconditions: Vec<&'f Form>,
+    pub(crate) preconditions: Vec<&'f Form>,
+    pub(crate) postconditions: Vec<&'f Form>,
     pub body: &'f [Form],
 }
 
 /// Parses `[TypeVars]? [Constraints]? [params] #fx{}? [: R] body...`. Where the body is optional,
 /// a last keyword is the result type.
-pub(crate) fn header(forms: &[Form], span: Span, needs_body: bool) -> Res<Header<'_>> {
+pub fn header(forms: &[Form], span: Span, needs_body: bool) -> Res<Header<'_>> {
     let mut rest = &forms[usize::from(forms.len() > 1 && forms[0].as_str().is_some())..];
     let (mut variables, mut constraints) = (vec![], vec![]);
     // A vector is not the parameters if another follows it, unless that one is the whole body.

@@ -12,7 +12,7 @@ use crate::world::{DefId, ModuleId};
 
 /// One module's instances of the classes that have one name.
 #[derive(Default)]
-pub(crate) struct Shelf {
+pub struct Shelf {
     declared: Vec<DefId>,
     /// Those whose head has not been read.
     unread: Vec<Listed>,

@@ -11,9 +11,10 @@ use super::signature::Signature;
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
+use crate::platform::Coverage;
 use crate::world::{DefId, DefKind, Info, Namespace};
 
-pub(crate) struct Instance {
+pub struct Instance {
     pub generics: Vec<Name>,
     /// What it provides.
     pub head: Constraint,
@@ -293,19 +294,15 @@ impl Checker<'_> {
         if self.is_inspect(owner) {
             return Ok((self.inspector(args[0], span), vec![]));
         }
-        if self.is_unfold(owner) {
-            return Ok((self.unfolder(args[0], span), vec![]));
-        }
         if self.is_data_class(owner) {
             return Ok((self.data_method(method, args[0], span), vec![]));
         }
-        // A union crosses to the engine as a whole, and not by a method of each member.
-        if !self.is_library(owner, "Crossing*")
+        if self.platform.coverage(self, owner) == Coverage::OwnTypes
             && let Some(function) = self.dispatcher(method, type_args, span)?
         {
             return Ok((function, vec![]));
         }
-        match self.engine_method(method, args, span) {
+        match self.platform.method(self, method, args, span) {
             Some(function) => Ok((function, own.to_vec())),
             None if self.function_body(method).is_some() => Ok((method, type_args.to_vec())),
             None => Err(self.no_instance(&wanted, span)),

@@ -9,7 +9,7 @@ use crate::{library, limits};
 
 impl Checker<'_> {
     /// Reads a file as part of the current module.
-    pub(crate) fn read_file(&mut self, path: &str, text: &str) -> Vec<Form> {
+    pub fn read_file(&mut self, path: &str, text: &str) -> Vec<Form> {
         let file = self.world.files.add(SourceFile::new(path, text));
         let module = &mut self.world[self.body.module];
         module.files.push(file);
@@ -19,7 +19,7 @@ impl Checker<'_> {
     }
 
     /// Records the names that a new module defines, reading what it imports.
-    pub(crate) fn declare_module(&mut self, module: ModuleId, text: &str) {
+    pub fn declare_module(&mut self, module: ModuleId, text: &str) {
         let analysed = self.body.module == module;
         self.within(module, |ck| {
             let forms = ck.read_file(ck.world[module].path.as_str(), text);
@@ -27,14 +27,14 @@ impl Checker<'_> {
                 analysis.file = ck.world[module].files[0];
             }
             forms.iter().for_each(|form| ck.declare(form));
-            ck.engine_module_declared();
+            ck.platform.module_declared(ck);
             ck.world[module].stage = Stage::Declared;
             ck.check_exports();
         });
     }
 
     /// The module at a path, read now if it has not been. It may still be `Declaring`.
-    pub(crate) fn module_at(&mut self, path: &str, root: Option<&str>) -> Result<ModuleId, String> {
+    pub fn module_at(&mut self, path: &str, root: Option<&str>) -> Result<ModuleId, String> {
         let name = Name::from(path);
         if let Some(&known) = self.world.published.get(&name) {
             return Ok(known);
@@ -64,7 +64,7 @@ impl Checker<'_> {
     }
 
     /// Checks every definition of a module and of all that it depends on.
-    pub(crate) fn check_closure(&mut self, root: ModuleId) {
+    pub fn check_closure(&mut self, root: ModuleId) {
         // Checking may find more dependencies: scripts name each other without importing.
         loop {
             let mut pending = self.world.closure(root);
@@ -82,7 +82,7 @@ impl Checker<'_> {
         self.check_definitions(module);
         self.within(module, |ck| {
             ck.check_rows();
-            ck.engine_module_checked();
+            ck.platform.module_checked(ck);
         });
     }
 

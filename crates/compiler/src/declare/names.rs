@@ -8,6 +8,9 @@ use crate::world::{DefId, DefKind, ModuleId, Namespace};
 /// No name that the reader gives holds this.
 const PRIVATE_MARK: char = ':';
 
+/// Nor this. It marks what a platform puts in a module's scope for the forms that it writes itself.
+pub const HIDDEN_MARK: char = ' ';
+
 impl DefKind {
     pub(crate) fn namespace(self) -> Namespace {
         match self {
@@ -23,12 +26,12 @@ impl DefKind {
 
 impl Checker<'_> {
     /// The script's own meaning of a name, or failing that the library's.
-    pub(crate) fn lookup(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+    pub fn lookup(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         self.lookup_own(namespace, name).or_else(|| self.lookup_library(namespace, name))
     }
 
     /// What the current module defines, imports or reaches through a qualified name.
-    pub(crate) fn lookup_own(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+    pub fn lookup_own(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         let in_scope = |module: ModuleId| match module {
             ModuleId::LIBRARY => None,
             _ => self.world[module].scope.get(namespace, name).or_else(|| {
@@ -43,7 +46,7 @@ impl Checker<'_> {
             .or_else(|| self.body.macro_homes.iter().rev().find_map(|&home| in_scope(home)))
     }
 
-    pub(crate) fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
+    pub fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         let scope = &self.world[ModuleId::LIBRARY].scope;
         let name = match name.strip_prefix("std/") {
             Some(rest) if let Some(private) = rest.strip_prefix(PRIVATE_MARK) => {
@@ -77,7 +80,7 @@ impl Checker<'_> {
     }
 
     /// A definition of the library's that the language itself relies on.
-    pub(crate) fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
+    pub fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
         let found = self.world[ModuleId::LIBRARY].scope.get(namespace, name.into());
         found.ok_or_else(|| {
             Diagnostic::error(span, format!("this needs `{name}`, which the library lacks"))
@@ -97,7 +100,7 @@ impl Checker<'_> {
     }
 
     /// A name of another module, if that lets others see it. A type brings its constructors.
-    pub(crate) fn exported(&self, id: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
+    pub fn exported(&self, id: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
         let module = &self.world[id];
         let def = module.scope.get(namespace, name)?;
         let Some(exports) = &module.exports else {
@@ -127,14 +130,14 @@ impl Checker<'_> {
                 names.extend(names_of(module).filter(public).map(qualify));
             }
         }
-        names.retain(|(name, _)| !crate::engine::is_borrowed(name));
+        names.retain(|(name, _)| !name.contains(HIDDEN_MARK));
         names.sort_by_key(|(name, _)| name.as_str());
         names
     }
 
     /// Whether a fault is worth a search for a near miss. That reads every name, which is too slow
     /// for a file full of unknown ones.
-    pub(crate) fn may_suggest(&self) -> bool {
+    pub fn may_suggest(&self) -> bool {
         self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
             < crate::limits::DIAGNOSTICS
     }

@@ -3,12 +3,12 @@
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// The path up to and including its last separator.
-pub(crate) fn folder(path: &str) -> &str {
+pub fn folder(path: &str) -> &str {
     path.rfind(SEPARATORS).map_or("", |at| &path[..=at])
 }
 
 /// `path` as seen from `folder`, without `.` and `..`, so that one file has one name.
-pub(crate) fn join(folder: &str, path: &str) -> String {
+pub fn join(folder: &str, path: &str) -> String {
     let absolute = path.starts_with(SEPARATORS) || path.contains(':');
     let whole = if absolute { path.to_string() } else { format!("{folder}{path}") };
     let root = match whole.find("://") {

@@ -12,7 +12,7 @@ use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res};
 
 #[derive(Clone)]
-pub(crate) struct Signature {
+pub struct Signature {
     pub generics: Vec<Name>,
     pub constraints: Vec<Constraint>,
     pub params: Vec<Param>,
@@ -23,7 +23,7 @@ pub(crate) struct Signature {
 }
 
 #[derive(Clone)]
-pub(crate) struct Param {
+pub struct Param {
     pub name: Name,
     pub ty: Ty,
     pub span: Span,

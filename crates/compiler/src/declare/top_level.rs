@@ -8,7 +8,7 @@ use crate::checker::{Checker, Res, malformed};
 use crate::world::{Def, DefId, DefKind, Info, ModuleId, Namespace, Statement};
 
 /// Whether a form with this head belongs to the module even when it stands in a body.
-pub(crate) fn is_lifted(head: &str) -> bool {
+pub fn is_lifted(head: &str) -> bool {
     matches!(
         head,
         "defstruct"
@@ -26,7 +26,7 @@ pub(crate) fn is_lifted(head: &str) -> bool {
 }
 
 /// The marks before a definition's name, the name, and what follows it.
-pub(crate) fn named_parts(form: &Form) -> Res<(Marks<'_>, &Form, &[Form])> {
+pub fn named_parts(form: &Form) -> Res<(Marks<'_>, &Form, &[Form])> {
     let (head, args) = form.as_call().unwrap_or_default();
     let (marks, rest) = take_marks(args);
     match rest.split_first() {
@@ -36,7 +36,7 @@ pub(crate) fn named_parts(form: &Form) -> Res<(Marks<'_>, &Form, &[Form])> {
 }
 
 impl Checker<'_> {
-    pub(crate) fn declare(&mut self, form: &Form) {
+    pub fn declare(&mut self, form: &Form) {
         let declared = self.step(form.span).and_then(|()| self.try_declare(form));
         self.reported(declared);
     }
@@ -76,7 +76,7 @@ impl Checker<'_> {
                     self.expanding(def, form, |ck, expansion| ck.declare(expansion))
                 } else if head == "defenum" {
                     self.declare_enum(form)
-                } else if self.engine_declare(form)? {
+                } else if self.platform.declare(self, form)? {
                     Ok(())
                 } else {
                     self.declare_statement(form)
@@ -87,8 +87,8 @@ impl Checker<'_> {
 
     fn declare_statement(&mut self, form: &Form) -> Res<()> {
         let statement = if is_defer(form) { Statement::Defer } else { Statement::Run };
-        // A Godot script may print or declare as it loads, even from inside its `defmodule`.
-        if self.body.in_defmodule && !is_defer(form) && !self.world.options.engine {
+        // A script may print or declare as it loads, even from inside its `defmodule`.
+        if self.body.in_defmodule && !is_defer(form) && !self.platform.loads_scripts() {
             return Err(Diagnostic::error(form.span, "a `defmodule` holds only definitions")
                 .with_help("move this into a function, such as `main`"));
         }
@@ -164,7 +164,7 @@ impl Checker<'_> {
     }
 
     /// A definition in the current module that no name reaches yet.
-    pub(crate) fn new_def(
+    pub fn new_def(
         &mut self,
         name: Name,
         span: Span,

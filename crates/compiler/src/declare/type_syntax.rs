@@ -66,7 +66,7 @@ pub(crate) fn type_name(form: &Form) -> Option<Name> {
 
 /// The variable and the predicate of `#refine{x : T | predicate}`, and its base type.
 /// Older programs write it in bare braces, which read as curly-infix.
-pub(crate) fn refinement_parts(form: &Form) -> Option<(&Form, &Form, &Form)> {
+pub fn refinement_parts(form: &Form) -> Option<(&Form, &Form, &Form)> {
     let items = match (&form.kind, form.as_call()) {
         (FormKind::Tagged(tag, items), _) if *tag == "refine" => items,
         (_, Some((head, items))) if head == "$nfx$" => items,
@@ -104,7 +104,7 @@ pub(crate) fn function_parts<'f>(head: &Form, args: &'f [Form]) -> Option<Vec<&'
 
 impl Checker<'_> {
     /// The type that a form writes, or the error type after reporting why it writes none.
-    pub(crate) fn type_of(&mut self, form: &Form) -> Ty {
+    pub fn type_of(&mut self, form: &Form) -> Ty {
         let ty = self.step(form.span).and_then(|()| self.try_type(bare(form)));
         let ty = ty.and_then(|ty| self.check_size(ty, form.span));
         self.reported(ty).unwrap_or(Ty::ERROR)
@@ -243,7 +243,8 @@ impl Checker<'_> {
         }
         let synonym = SYNONYMS.iter().find(|(spelling, _)| name == *spelling);
         let library = self.lookup_library(Namespace::Type, name);
-        let library = library.filter(|_| !args.is_empty() || !self.engine_claims_type(name));
+        let library =
+            library.filter(|_| !args.is_empty() || !self.platform.claims_type(self, name));
         if let Some(def) =
             library.or_else(|| self.lookup_library(Namespace::Type, synonym?.1.into()))
         {
@@ -257,7 +258,7 @@ impl Checker<'_> {
             "ptr" | "c-fn" => Err(systems_only(name, span)),
             "_" if self.body.unknowns == Unknowns::InstanceHead => Ok(Ty::HOLE),
             "_" | "fn" => self.omitted_type(name, span),
-            _ => match self.engine_type(name, args, span)? {
+            _ => match self.platform.named_type(self, name, args, span)? {
                 Some(ty) => Ok(ty),
                 None => self.implicit_variable(name, args, span),
             },
@@ -271,7 +272,7 @@ impl Checker<'_> {
                 || name.contains('<')
                 || self.type_variable(name).is_some()
                 || self.lookup(Namespace::Type, name).is_some()
-                || matches!(self.engine_type(name, &[], form.span), Ok(Some(_)))
+                || matches!(self.platform.named_type(self, name, &[], form.span), Ok(Some(_)))
         })
     }
 
@@ -344,7 +345,7 @@ impl Checker<'_> {
         if name == "string" {
             return Some("cstr".into());
         }
-        let mut known = self.engine_type_names();
+        let mut known = self.platform.suggestions(self, Namespace::Type);
         known.extend(self.visible(Namespace::Type).iter().map(|(name, _)| name.to_string()));
         known.extend(BUILT_IN.iter().map(|(name, _)| name.to_string()));
         nearest(&name, known)
@@ -410,14 +411,14 @@ impl Checker<'_> {
     }
 
     /// A type of the library's, applied.
-    pub(crate) fn library_type(&mut self, name: &str, args: &[Ty], span: Span) -> Res<Ty> {
+    pub fn library_type(&mut self, name: &str, args: &[Ty], span: Span) -> Res<Ty> {
         let def = self.library_def(Namespace::Type, name, span)?;
         let data = self.data(def).ok_or_else(|| already_reported(span))?;
         Ok(self.types.named(data.id, args))
     }
 
     /// The arguments of `ty`, if it is this type of the library's.
-    pub(crate) fn library_args(&mut self, ty: Ty, name: &str) -> Option<Vec<Ty>> {
+    pub fn library_args(&mut self, ty: Ty, name: &str) -> Option<Vec<Ty>> {
         let ty = self.shallow(ty);
         let (id, args) = self.types.as_named(ty)?;
         let def = &self.world[self.world.data_def(id)?];

@@ -4,17 +4,21 @@ mod changes;
 mod project;
 mod resource_types;
 
+use std::any::Any;
+
 use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
 use turmeric_compiler::{Compiler, Options, Outcome, Sources};
-use turmeric_engine_api::{CompiledScript, Project, ScriptClass, Sharing};
+use turmeric_engine_api::{CompiledScript, ScriptClass, Sharing};
 use turmeric_godot_ffi::guarded;
+use turmeric_godot_types::{Godot, Scripts};
 use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
 use crate::{running, script};
 
 pub use project::OpenProject;
-pub use turmeric_compiler::{Occasion, script_header};
+pub use turmeric_compiler::Occasion;
+pub use turmeric_godot_types::script_header;
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 
@@ -93,7 +97,7 @@ pub fn with_compiler<T>(
     let compiled = guarded(|| {
         let compiler = compiler.get_or_insert_with(|| {
             turmeric_runtime::Ref::digest_boxes_with(digest);
-            Compiler::new(Options { engine: true, debug: crate::debugger::is_attached() })
+            Compiler::new(Options { platform: &Godot, debug: crate::debugger::is_attached() })
         });
         let Outcome { value, diagnostics } = work(compiler, &sources);
         let problems = diagnostics
@@ -133,7 +137,7 @@ impl Sources for ProjectSources {
         })
     }
 
-    fn project(&self) -> &dyn Project {
-        &self.project
+    fn answer(&self, question: &mut dyn Any) {
+        turmeric_godot_types::answer(&self.project, question);
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
+use turmeric_godot_types::Converters;
 use turmeric_runtime::{Function, Slot, type_number};
 
 use crate::values::Register;

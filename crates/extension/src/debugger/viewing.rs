@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_engine_api::EngineType;
 use turmeric_godot_ffi::object::Live;
+use turmeric_godot_types::Viewers;
 use turmeric_runtime::{Function, Kind, Slot, Stop, activations};
 
 use crate::script::Instance;

@@ -3,16 +3,18 @@
 //! One that is read from data is a new value, and the caller would never see a change to it. So a
 //! shared one is watched, and its changes are written into the data as the function is left.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::members::FieldAt;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::{DefId, ModuleId};
 use turmeric_engine_api::{Recognition, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty, TyKind};
 use turmeric_syntax::Span;
 
 use super::Source;
-use crate::check::body::after;
-use crate::check::coerce::apply;
-use crate::check::members::FieldAt;
-use crate::checker::{Checker, Res};
-use crate::world::{DefId, ModuleId};
+use crate::prelude::*;
 
 /// The method whose body is [`Checker::argument_now`].
 pub(crate) const FROM_ARGUMENT: &str = "from-argument*";
@@ -46,9 +48,10 @@ impl Reception {
     }
 }
 
-impl Checker<'_> {
+#[ext(CrossingArgumentsExt)]
+pub(crate) impl Checker<'_> {
     /// An engine value as a parameter's type. Errors begin with `title`.
-    pub(crate) fn receive(
+    fn receive(
         &mut self,
         reception: &mut Reception,
         value: Expr,
@@ -69,7 +72,7 @@ impl Checker<'_> {
     }
 
     /// The same for the `Array` that stands for a `& rest` parameter.
-    pub(crate) fn receive_rest(
+    fn receive_rest(
         &mut self,
         reception: &mut Reception,
         array: Expr,
@@ -90,7 +93,7 @@ impl Checker<'_> {
 
     /// Has a finished call treat each Variant that it converts for a shared parameter as the engine's
     /// argument would be treated.
-    pub(super) fn watch_arguments(&mut self, call: &mut Expr) -> Res<()> {
+    fn watch_arguments(&mut self, call: &mut Expr) -> Res<()> {
         use Intrinsic::{VecPop, VecPush, VecSet, VecTruncate};
         let (function, is_library, is_method, operands) = match &call.kind {
             _ if !self.in_script() => return Ok(()),
@@ -172,13 +175,7 @@ impl Checker<'_> {
     }
 
     /// An `Argument*` of a concrete type, from a variable. A parcel costs only its unwrapping.
-    pub(crate) fn argument_now(
-        &mut self,
-        value: Expr,
-        title: Expr,
-        ty: Ty,
-        is_remote: bool,
-    ) -> Res<Expr> {
+    fn argument_now(&mut self, value: Expr, title: Expr, ty: Ty, is_remote: bool) -> Res<Expr> {
         let span = value.span;
         let unwatched = |ck: &mut Self, value| ck.call_at("unwatched*", &[ty], vec![value], span);
         let plain = self.unpack(value.clone(), ty);

@@ -1,13 +1,15 @@
 //! A Variant as one of Turmeric's own values: the one that it came from, or one read from its data.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::checker::{Checker, Res};
 use turmeric_data::Mode;
 use turmeric_engine_api::{Action, Recognition, VariantType};
 use turmeric_ir::{Expr, Intrinsic, Ty, TyKind};
 use turmeric_syntax::Span;
 
-use crate::check::body::after;
-use crate::check::coerce::apply;
-use crate::checker::{Checker, Res};
+use crate::prelude::*;
 
 /// Where a Variant has come from, which says what an engine container in it holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,9 +33,10 @@ impl Source {
     }
 }
 
-impl Checker<'_> {
+#[ext(CrossingIncomingExt)]
+pub(crate) impl Checker<'_> {
     /// The body of a source's method at a concrete type. The value is a variable, and may be a parcel.
-    pub(crate) fn unpack_now(&mut self, source: Source, value: Expr, to: Ty) -> Res<Expr> {
+    fn unpack_now(&mut self, source: Source, value: Expr, to: Ty) -> Res<Expr> {
         let span = value.span;
         Ok(match self.types.kind(to).clone() {
             TyKind::Any => self.helper("variant->any*", [value], span),
@@ -71,20 +74,20 @@ impl Checker<'_> {
     }
 
     /// The value that a Variant came from as an `any`, which is `nil` if there is none.
-    pub(crate) fn origin_of(&mut self, value: Expr, recognition: Recognition) -> Expr {
+    fn origin_of(&mut self, value: Expr, recognition: Recognition) -> Expr {
         let span = value.span;
         self.host(Action::Unwrap(recognition), vec![value], Ty::ANY, span)
     }
 
     /// Whether a Variant is neither a parcel nor the data of a shared value.
-    pub(crate) fn is_mere_data(&mut self, value: Expr) -> Res<Expr> {
+    fn is_mere_data(&mut self, value: Expr) -> Res<Expr> {
         let span = value.span;
         let origin = self.origin_of(value, Recognition::Shared);
         self.is(origin, Ty::NIL, span)
     }
 
     /// As [`Self::unpack`], for a variable that holds an argument of a remote call.
-    pub(crate) fn unpack_message(&mut self, value: Expr, to: Ty) -> Res<Expr> {
+    fn unpack_message(&mut self, value: Expr, to: Ty) -> Res<Expr> {
         let (span, local) = (value.span, self.unpack(value.clone(), to));
         if !self.is_sent_as_stored(to) {
             return Ok(local);
@@ -160,7 +163,7 @@ impl Checker<'_> {
 
     /// Whether a Variant came from a value of one of Turmeric's own types. Data that came from no
     /// value is tested by whether it reads as one.
-    pub(crate) fn is_own(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
+    fn is_own(&mut self, value: Expr, ty: Ty, span: Span) -> Res<Expr> {
         // An option crosses as its value, and null is no more an option than it is an object.
         if let Some(held) = self.option_payload(ty).filter(|_| !self.crosses_whole(ty)) {
             return self.engine_is(value, held, span);

@@ -8,25 +8,28 @@
 //! here once a type is known. The checker asks only for `to-variant*`, which is right everywhere.
 //! `routes` then looks at where each value is going, and chooses a better way or refuses it.
 
-mod arguments;
-mod incoming;
-mod outgoing;
-mod routes;
+pub(crate) mod arguments;
+pub(crate) mod incoming;
+pub(crate) mod outgoing;
+pub(crate) mod routes;
 
 pub(crate) use arguments::{FROM_ARGUMENT, Reception};
+use easy_ext::ext;
 pub(crate) use incoming::Source;
 pub(crate) use outgoing::Way;
+use turmeric_compiler::check::data::Obstacle;
+use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{Action, EngineType, HostOp};
 use turmeric_ir::{Expr, Ty, TyKind};
 
 use super::host::{operation, relabel};
-use crate::check::data::Obstacle;
-use crate::checker::Checker;
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(CrossingExt)]
+pub(crate) impl Checker<'_> {
     /// Whether this is one of Turmeric's own types, of which a copy in plain data would not do as
     /// well as the value: it has a part that its holders share, or one that is not data.
-    pub(crate) fn needs_reference(&mut self, ty: Ty) -> bool {
+    fn needs_reference(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         self.holds_references(ty)
             || self.has_own_data(ty) && (self.has_shared_part(ty) || self.check_data(ty).is_err())
@@ -70,20 +73,20 @@ impl Checker<'_> {
 
     /// Whether this is an engine container, such as an `(Array Door)`, that holds its elements in
     /// parcels. Only Turmeric code that knows its type may see it.
-    pub(crate) fn holds_references(&mut self, ty: Ty) -> bool {
+    fn holds_references(&mut self, ty: Ty) -> bool {
         self.container(ty).is_some_and(|found| {
             self.needs_reference(found.key) || self.needs_reference(found.element)
         })
     }
 
     /// The same, or the type's variables may make it so.
-    pub(crate) fn may_hold_references(&mut self, ty: Ty) -> bool {
+    fn may_hold_references(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         self.container(ty).is_some() && self.types.is_open(ty) || self.holds_references(ty)
     }
 
     /// Whether values of a type go from one Turmeric function to another in parcels.
-    pub(crate) fn takes_parcels(&mut self, ty: Ty) -> bool {
+    fn takes_parcels(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         let held = self.option_payload(ty);
         matches!(self.types.kind(ty), TyKind::Any | TyKind::Union(_))
@@ -93,27 +96,27 @@ impl Checker<'_> {
     }
 
     /// The engine type of a function's parameter or result.
-    pub(crate) fn passing_type(&mut self, ty: Ty) -> EngineType {
+    fn passing_type(&mut self, ty: Ty) -> EngineType {
         if self.takes_parcels(ty) { EngineType::Parcel } else { self.crossing_type(ty) }
     }
 
     /// A function's result as its [`Self::passing_type`].
-    pub(crate) fn passed(&mut self, value: Expr) -> Expr {
+    fn passed(&mut self, value: Expr) -> Expr {
         if self.takes_parcels(value.ty) { self.parcel_of(value) } else { self.crossing(value) }
     }
 
     /// One of Turmeric's own values as an [`EngineType::Parcel`], which [`Self::unpack`] takes back.
-    pub(crate) fn parcel_of(&mut self, value: Expr) -> Expr {
+    fn parcel_of(&mut self, value: Expr) -> Expr {
         self.sent(value, Way::Parcel)
     }
 
     /// Whether the engine can call a function with this type as it stands.
-    pub(crate) fn passes_as_it_is(&mut self, ty: Ty) -> bool {
+    fn passes_as_it_is(&mut self, ty: Ty) -> bool {
         self.is_exact(ty) && !self.holds_references(ty)
     }
 
     /// An engine container as a Variant that shares it, with any parcels that it holds.
-    pub(crate) fn container_variant(&mut self, container: Expr) -> Expr {
+    fn container_variant(&mut self, container: Expr) -> Expr {
         let variant = self.variant_type();
         if self.is_dynamic(container.ty) {
             relabel(container, variant)

@@ -1,15 +1,17 @@
 //! The ways in which a value becomes a Variant.
 
+use easy_ext::ext;
+use turmeric_compiler::check::binding::panic;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_data::Mode;
 use turmeric_engine_api::{Action, EngineType, HostOp, Wrapping};
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Ty, TyKind};
 
-use crate::check::binding::panic;
-use crate::check::body::after;
-use crate::check::coerce::apply;
-use crate::checker::{Checker, Res};
-use crate::engine::host::{operation, zero_bits};
-use crate::{Compiler, Outcome, Program, Sources};
+use crate::host::{operation, zero_bits};
+use crate::prelude::*;
 
 /// What one of Turmeric's own values becomes. An engine value is itself in each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,15 +50,16 @@ impl Way {
     }
 }
 
-impl Checker<'_> {
+#[ext(CrossingOutgoingExt)]
+pub(crate) impl Checker<'_> {
     /// A value of any type as a Variant.
-    pub(crate) fn sent(&mut self, value: Expr, way: Way) -> Expr {
+    fn sent(&mut self, value: Expr, way: Way) -> Expr {
         let (ty, variant) = (self.resolve(value.ty), self.variant_type());
         self.deferred(way.method(), value, ty, variant)
     }
 
     /// The body of a way's method, at a concrete type.
-    pub(crate) fn pack_now(&mut self, value: Expr, way: Way) -> Res<Expr> {
+    fn pack_now(&mut self, value: Expr, way: Way) -> Res<Expr> {
         let (ty, span, variant) = (value.ty, value.span, self.variant_type());
         Ok(match self.types.kind(ty).clone() {
             TyKind::Any => {
@@ -157,10 +160,12 @@ impl Checker<'_> {
     }
 }
 
-impl Compiler {
+/// Compiles the code that gives Turmeric's values to the engine. The compiler must have been made for [`crate::Godot`].
+#[ext(Converters)]
+pub impl Compiler {
     /// A function from an `any` that holds the type with this number to a `Variant`.
-    pub fn compile_converter(&mut self, sources: &dyn Sources, number: u32) -> Outcome<Program> {
-        let Some(ty) = self.types.by_number(number) else {
+    fn compile_converter(&mut self, sources: &dyn Sources, number: u32) -> Outcome<Program> {
+        let Some(ty) = self.types().by_number(number) else {
             return Outcome { value: None, diagnostics: vec![] };
         };
         self.run(sources, |ck| {

@@ -2,14 +2,16 @@
 //!
 //! This runs on a function's finished tree, since only then are its types all known.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::{Checker, error_expr};
+use turmeric_compiler::world::{DefId, ModuleId};
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
 use super::{Source, Way};
-use crate::checker::{Checker, error_expr};
-use crate::engine::containers::Container;
-use crate::world::{DefId, ModuleId};
+use crate::containers::Container;
+use crate::prelude::*;
 
 /// Methods that hand a Variant on to a script, and keep nothing that could be saved.
 const FORWARDERS: [&str; 5] = ["set", "set_deferred", "callv", "bindv", "propagate_call"];
@@ -23,7 +25,7 @@ const ENCODERS: [&str; 4] = ["store_var", "put_var", "encode_var", "var_to_bytes
 
 /// What an operation does with its operands.
 #[derive(Clone, Copy)]
-enum Route {
+pub(crate) enum Route {
     /// Nothing that a value's data would not do for.
     Plain,
     /// It calls what may be a Turmeric function, which the extension can tell.
@@ -42,11 +44,10 @@ enum Route {
     Stores(Option<Container>),
 }
 
-impl Checker<'_> {
-    pub(crate) fn route_crossings(&mut self, body: &mut Expr) {
-        if self.world.options.engine {
-            self.route_within(body, false);
-        }
+#[ext(CrossingRoutesExt)]
+pub(crate) impl Checker<'_> {
+    fn route_crossings(&mut self, body: &mut Expr) {
+        self.route_within(body, false);
     }
 
     /// `is_forwarded` says that a literal array here is only a list of arguments.
@@ -333,7 +334,7 @@ impl Checker<'_> {
     }
 
     /// Reports a value that is to be copied as data, if its type has none.
-    pub(crate) fn refuse_unless_data(&mut self, value: &Expr) {
+    fn refuse_unless_data(&mut self, value: &Expr) {
         if let Err(obstacle) = self.data_schema(value.ty) {
             self.report(obstacle.error(value.span, "copy the parts that are data"));
         }
@@ -362,7 +363,7 @@ impl Checker<'_> {
     }
 
     /// Whether this is one of the library's collections that `(Array xs)` copies.
-    pub(crate) fn is_listed(&mut self, ty: Ty) -> bool {
+    fn is_listed(&mut self, ty: Ty) -> bool {
         let names = ["Vec", "Set", "MutableSet", "Cons"];
         names.iter().any(|name| self.library_args(ty, name).is_some())
     }

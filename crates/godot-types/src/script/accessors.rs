@@ -2,6 +2,13 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::data::Obstacle;
+use turmeric_compiler::check::enforce::Site;
+use turmeric_compiler::check::places::Place;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::{DefId, DefKind, Namespace};
 use turmeric_data::Mode;
 use turmeric_engine_api::{Constant, Element, EngineType, Layout, Leaf, Part, Raw, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
@@ -11,16 +18,11 @@ use super::declaration::Section;
 use super::fields::Field;
 use super::hints::Hint;
 use super::parts::Hints;
-use crate::check::body::after;
-use crate::check::data::Obstacle;
-use crate::check::enforce::Site;
-use crate::check::places::Place;
-use crate::checker::{Checker, Res};
-use crate::world::{DefId, DefKind, Namespace};
+use crate::prelude::*;
 
 /// A field as the engine sees it, with the functions that serve it.
 #[derive(Clone)]
-pub(super) struct CheckedField {
+pub(crate) struct CheckedField {
     pub field: Arc<Field>,
     pub whole: Part,
     /// The functions that give the computed defaults of the fields inside it.
@@ -42,9 +44,10 @@ pub(super) struct CheckedField {
     pub review: Option<(DefId, Vec<u32>)>,
 }
 
-impl Checker<'_> {
+#[ext(ScriptAccessorsExt)]
+pub(crate) impl Checker<'_> {
     /// A function of an instance, and of a new value of type `given` if there is one.
-    pub(super) fn field_function(
+    fn field_function(
         &mut self,
         field: &Field,
         given: Option<Ty>,
@@ -59,7 +62,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn verify_field(&mut self, field: Arc<Field>) -> Res<CheckedField> {
+    fn verify_field(&mut self, field: Arc<Field>) -> Res<CheckedField> {
         let (declared, span) = (field.declared(), field.declared().span);
         let exported =
             declared.section == Section::Exports && !self.type_holds(field.ty, Ty::ERROR);
@@ -251,7 +254,7 @@ impl Checker<'_> {
     }
 
     /// The choices of a type written as an enum, or as a container of one.
-    pub(super) fn enum_hint(&mut self, written: &Form) -> Option<Hint> {
+    fn enum_hint(&mut self, written: &Form) -> Option<Hint> {
         if let Some([_, .., element]) = written.as_list() {
             return self.enum_hint(element);
         }

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use rustc_hash::FxHashSet;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::{DefId, DefKind, ModuleId};
 use turmeric_engine_api::{
     Action, Constant, EngineType, Method, NamedConstant, Parameter, Property, ScriptClass, Signal,
     VariantType,
@@ -11,10 +15,8 @@ use turmeric_ir::{Callee, Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Class;
-use crate::check::body::after;
-use crate::checker::Checker;
-use crate::engine::host::{as_host, godot_name};
-use crate::world::{DefId, DefKind, ModuleId};
+use crate::host::{as_host, godot_name};
+use crate::prelude::*;
 
 /// The hooks that the engine expects to reach every script in a line of inheritance.
 const CHAINED_HOOKS: [&str; 7] = [
@@ -30,8 +32,9 @@ const CHAINED_HOOKS: [&str; 7] = [
 /// The functions that a class's unit must hold, in the order that its description numbers them.
 pub(super) type Roots = indexmap::IndexSet<DefId, rustc_hash::FxBuildHasher>;
 
-impl Checker<'_> {
-    pub(super) fn assemble(&mut self, class: &Arc<Class>, roots: &mut Roots) -> ScriptClass {
+#[ext(ScriptAssembleExt)]
+pub(crate) impl Checker<'_> {
+    fn assemble(&mut self, class: &Arc<Class>, roots: &mut Roots) -> ScriptClass {
         let (module, declaration) = (class.module, &class.declaration);
         let start = self.start_of(module);
         let closure = self.world.closure(module);
@@ -51,7 +54,7 @@ impl Checker<'_> {
             doc: declaration.name.map(|(_, span)| self.line_and_doc(span).1).unwrap_or_default(),
             native_base: class.object.class,
             ancestors: class.lineage().skip(1).map(|base| base.script).collect(),
-            field_slots: self.world.engine.slots.field_kinds(class.id),
+            field_slots: self.world.engine().slots.field_kinds(class.id),
             method_slots: self.slot_table(class, &closure, roots),
             properties: vec![],
             methods: vec![],
@@ -104,7 +107,7 @@ impl Checker<'_> {
     }
 
     /// The plain functions that the class's code may make Callables of, each with its file.
-    pub(super) fn named_functions(
+    fn named_functions(
         &mut self,
         module: ModuleId,
         described: &ScriptClass,
@@ -146,7 +149,7 @@ impl Checker<'_> {
     }
 
     /// The line of a definition, and the `;;;` comment above it.
-    pub(super) fn line_and_doc(&self, span: Span) -> (u32, String) {
+    fn line_and_doc(&self, span: Span) -> (u32, String) {
         let file = self.world.files.get(span.file);
         let line = file.line(span.start);
         let start = file.line_starts()[line as usize - 1];
@@ -185,7 +188,7 @@ impl Checker<'_> {
                 }
             }
         }
-        table.resize(self.world.engine.slots.method_count(class.id), None);
+        table.resize(self.world.engine().slots.method_count(class.id), None);
         table
     }
 
@@ -220,7 +223,7 @@ impl Checker<'_> {
             let start =
                 ck.start_task(Callee { id: body.into(), type_args: vec![] }, values, result, span)?;
             let result = if result == Ty::NEVER { Ty::NIL } else { result };
-            Ok(after(vec![start], crate::engine::host::zero_bits(result, span)))
+            Ok(after(vec![start], crate::host::zero_bits(result, span)))
         })
     }
 

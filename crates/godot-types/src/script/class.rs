@@ -2,8 +2,15 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::refinement::Refinement;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::declare::globals::def_parts;
+use turmeric_compiler::declare::paths;
+use turmeric_compiler::world::{DefId, DefKind, ModuleId, Namespace};
 use turmeric_engine_api::{Constant, ObjectType, ProjectClass, ScriptId, ScriptRef, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
@@ -11,14 +18,9 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 use super::Lazy;
 use super::declaration::Declaration;
 use super::fields::Field;
-use crate::check::call::Arg;
-use crate::check::refinement::Refinement;
-use crate::checker::{Checker, Res, already_reported};
-use crate::declare::globals::def_parts;
-use crate::declare::paths;
-use crate::engine::extension;
-use crate::engine::host::godot_name;
-use crate::world::{DefId, DefKind, ModuleId, Namespace};
+use crate::extension;
+use crate::host::godot_name;
+use crate::prelude::*;
 
 /// Members by their names in Godot's spelling.
 type Names<T> = IndexMap<Name, T, FxBuildHasher>;
@@ -80,10 +82,11 @@ pub(crate) enum Member {
     Static(Arc<Class>, DefId),
 }
 
-impl Checker<'_> {
+#[ext(ScriptClassExt)]
+pub(crate) impl Checker<'_> {
     /// The class of the current module, unless that is a file of bare functions.
-    pub(crate) fn own_class(&mut self) -> Option<Arc<Class>> {
-        let script = self.world.engine.scripts.get(&self.body.module)?;
+    fn own_class(&mut self) -> Option<Arc<Class>> {
+        let script = self.world.engine().scripts.get(&self.body.module)?;
         match &script.class {
             _ if script.declaration.is_none() => None,
             Lazy::Done(class) => Some(class.clone()),
@@ -92,7 +95,7 @@ impl Checker<'_> {
     }
 
     /// `None` while the class is looking for its own base.
-    pub(crate) fn class_of(&mut self, module: ModuleId) -> Option<Arc<Class>> {
+    fn class_of(&mut self, module: ModuleId) -> Option<Arc<Class>> {
         match &self.script(module).class {
             Lazy::Done(class) => return Some(class.clone()),
             Lazy::Busy => return None,
@@ -111,7 +114,11 @@ impl Checker<'_> {
         let (native, base) =
             extended.and_then(|base| self.reported(base)).unwrap_or(("Object".into(), None));
         let (identity, path) = (self.world[module].identity, self.world[module].path);
-        let id = self.world.engine.slots.class(identity, native, base.as_ref().map(|base| base.id));
+        let id = self.world.engine_mut().slots.class(
+            identity,
+            native,
+            base.as_ref().map(|base| base.id),
+        );
         let global_name = declaration.name.filter(|_| declaration.global).map(|(name, _)| name);
         let script = ScriptRef { path, global_name, id: Some(id) };
 
@@ -164,7 +171,7 @@ impl Checker<'_> {
             Some(name) if api::class(&name).is_some() => return Ok((name, None)),
             Some(name) => match self.project_script(name) {
                 Some(path) => path,
-                None => match self.caller.ask(|project| project.class(&name)) {
+                None => match self.project().class(&name) {
                     Some(_) => return Ok((self.foreign_class(&name), None)),
                     None => {
                         let fault = Diagnostic::error(span, format!("unknown class `{name}`"));
@@ -182,12 +189,12 @@ impl Checker<'_> {
     }
 
     /// A path written in a script, which may be relative to the script's own.
-    pub(crate) fn full_path(&self, written: &str, span: Span) -> String {
+    fn full_path(&self, written: &str, span: Span) -> String {
         paths::join(paths::folder(&self.world.files.get(span.file).path), written)
     }
 
     /// The class of the Turmeric script at a path. The current module comes to depend on it.
-    pub(crate) fn class_at(&mut self, path: &str, span: Span) -> Res<Arc<Class>> {
+    fn class_at(&mut self, path: &str, span: Span) -> Res<Arc<Class>> {
         let user = self.body.module;
         let module = match self.world[user].path == path {
             true => user,
@@ -208,7 +215,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn class_of_script(&mut self, script: ScriptRef, span: Span) -> Res<Arc<Class>> {
+    fn class_of_script(&mut self, script: ScriptRef, span: Span) -> Res<Arc<Class>> {
         script.id.ok_or_else(|| already_reported(span))?;
         let own = self.own_class();
         match own.iter().flat_map(Class::lineage).find(|class| class.script == script) {
@@ -218,7 +225,7 @@ impl Checker<'_> {
     }
 
     /// The path of the script that a name means: this one, a global class, or a preloaded constant.
-    pub(super) fn project_script(&mut self, name: Name) -> Option<String> {
+    fn project_script(&mut self, name: Name) -> Option<String> {
         let module = self.body.module;
         if self
             .script(module)
@@ -240,9 +247,7 @@ impl Checker<'_> {
                 _ => None,
             });
         let is_script = |path: &String| matches!(&*extension(path), "tur" | "gd");
-        preloaded
-            .filter(is_script)
-            .or_else(|| self.caller.ask(|project| project.class(&name))?.script)
+        preloaded.filter(is_script).or_else(|| self.project().class(&name)?.script)
     }
 
     /// Notes the lineage of a native class that the API description may lack. A global class
@@ -250,14 +255,11 @@ impl Checker<'_> {
     fn foreign_class(&mut self, name: &str) -> Name {
         let (mut name, mut native) = (Name::from(name), None);
         for _ in 0..LONGEST_LINEAGE {
-            let found = self
-                .caller
-                .ask(|project| project.class(&name))
-                .filter(|_| api::class(&name).is_none());
+            let found = self.project().class(&name).filter(|_| api::class(&name).is_none());
             let Some(ProjectClass { base, script }) = found else { break };
             if script.is_none() {
                 native.get_or_insert(name);
-                self.world.engine.types.foreign_parents.insert(name, base.as_str().into());
+                self.world.engine_mut().types.foreign_parents.insert(name, base.as_str().into());
             }
             name = base.as_str().into();
         }
@@ -265,7 +267,7 @@ impl Checker<'_> {
     }
 
     /// The type of the objects that the project describes.
-    pub(crate) fn project_class(
+    fn project_class(
         &mut self,
         class: ProjectClass,
         global_name: Option<Name>,
@@ -284,7 +286,7 @@ impl Checker<'_> {
     }
 
     /// The class that a name means, of the engine, of another extension or of a script.
-    pub(crate) fn class_named(&mut self, name: Name, span: Span) -> Res<Option<ObjectType>> {
+    fn class_named(&mut self, name: Name, span: Span) -> Res<Option<ObjectType>> {
         // A script's own name may hide an engine class, but cannot be what it extends.
         let own =
             self.own_class().filter(|own| own.declaration.name.is_some_and(|(own, _)| own == name));
@@ -297,7 +299,7 @@ impl Checker<'_> {
         if !self.in_script() {
             return Ok(None);
         }
-        match (self.caller.ask(|project| project.class(&name)), self.project_script(name)) {
+        match (self.project().class(&name), self.project_script(name)) {
             (Some(class), path) if path.is_some() && path == class.script => {
                 self.project_class(class, Some(name), span).map(Some)
             }
@@ -311,7 +313,7 @@ impl Checker<'_> {
 
     /// The member that a script gives objects of a type. Where a field and a method share a name,
     /// `called` chooses.
-    pub(crate) fn script_member(
+    fn script_member(
         &mut self,
         object: ObjectType,
         name: Name,
@@ -325,7 +327,7 @@ impl Checker<'_> {
         self.class_member(&class, name, called, span)
     }
 
-    pub(crate) fn class_member(
+    fn class_member(
         &mut self,
         class: &Arc<Class>,
         name: Name,
@@ -355,12 +357,7 @@ impl Checker<'_> {
         Ok(None)
     }
 
-    pub(crate) fn script_signal(
-        &mut self,
-        object: ObjectType,
-        name: Name,
-        span: Span,
-    ) -> Res<Option<Member>> {
+    fn script_signal(&mut self, object: ObjectType, name: Name, span: Span) -> Res<Option<Member>> {
         let Some(script) = object.script.filter(|script| script.id.is_some()) else {
             return Ok(None);
         };
@@ -369,7 +366,7 @@ impl Checker<'_> {
         Ok(found.map(|(class, index)| Member::Signal(self.class_signal(class, index))))
     }
 
-    pub(super) fn class_signal(&mut self, class: &Class, index: usize) -> Arc<Signal> {
+    fn class_signal(&mut self, class: &Class, index: usize) -> Arc<Signal> {
         if let Some(known) = self.script(class.module).signals.get(&index) {
             return known.clone();
         }
@@ -391,7 +388,7 @@ impl Checker<'_> {
     }
 
     /// As `refined_emission`, for the operands that a `Signal` value was made from.
-    pub(crate) fn refined_emission_of(
+    fn refined_emission_of(
         &mut self,
         operands: &[Expr],
         args: Vec<Arg>,
@@ -408,7 +405,7 @@ impl Checker<'_> {
     }
 
     /// The arguments with which an object's signal is emitted, held to their refinements.
-    pub(crate) fn refined_emission(
+    fn refined_emission(
         &mut self,
         object: Ty,
         name: &str,
@@ -431,7 +428,7 @@ impl Checker<'_> {
     }
 
     /// Every member of a script class and its bases, under the name that it was written with.
-    pub(crate) fn class_members(&mut self, class: &Arc<Class>) -> Vec<Member> {
+    fn class_members(&mut self, class: &Arc<Class>) -> Vec<Member> {
         let mut members = vec![];
         for level in class.lineage() {
             let values = level.fields.keys().chain(level.signals.keys()).map(|name| (*name, false));

@@ -1,18 +1,22 @@
 //! The compiler's public face for scripts.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::declare::paths;
+use turmeric_compiler::world::{Module, ModuleId};
+use turmeric_compiler::{Compiler, Occasion, Outcome, Sources};
 use turmeric_engine_api::{Base, CompiledScript, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
 
 use super::assemble::Roots;
 use super::declaration::Declaration;
-use crate::checker::Checker;
-use crate::declare::paths;
-use crate::world::{Module, ModuleId};
-use crate::{Compiler, Outcome, Sources};
+use crate::prelude::*;
 
-impl Compiler {
+/// Compiles and checks script classes. The compiler must have been made for [`crate::Godot`].
+#[ext(Scripts)]
+pub impl Compiler {
     /// Compiles `text` as the script at `path`. Other files are read again if they have changed.
-    pub fn compile_script(
+    fn compile_script(
         &mut self,
         sources: &dyn Sources,
         path: &str,
@@ -24,7 +28,7 @@ impl Compiler {
                 Sharing::Shared => None,
                 Sharing::Private(last) => {
                     let last = last
-                        .and_then(|id| ck.world.engine.slots.identity(id))
+                        .and_then(|id| ck.world.engine().slots.identity(id))
                         .filter(|identity| identity.starts_with('#'));
                     Some(
                         last.unwrap_or_else(|| Name::from(&format!("#{}", ck.world.next_number()))),
@@ -55,14 +59,34 @@ impl Compiler {
         })
     }
 
-    /// The identity of the module that a class came from.
-    pub(crate) fn identity_of(&self, class: turmeric_engine_api::ScriptId) -> Option<Name> {
-        self.world.engine.slots.identity(class)
+    /// As [`Self::compile_script`], which is this on the occasion of a load.
+    fn compile_script_for(
+        &mut self,
+        occasion: Occasion,
+        sources: &dyn Sources,
+        path: &str,
+        text: &str,
+        sharing: Sharing,
+    ) -> Outcome<CompiledScript> {
+        let identity = match sharing {
+            Sharing::Shared => Some(Name::from(path)),
+            Sharing::Private(last) => last
+                .and_then(|id| self.world.engine().slots.identity(id))
+                .filter(|identity| identity.starts_with('#')),
+        };
+        let edition = self.begin_edition(occasion, identity, text);
+        if edition.repeats() && sharing == Sharing::Shared {
+            self.invalidate(path);
+        }
+        let outcome = self.compile_script(sources, path, text, sharing);
+        let class = outcome.value.as_ref().map(|script| script.class.id);
+        self.end_edition(edition, class.and_then(|id| self.world.engine().slots.identity(id)));
+        outcome
     }
 
     /// Checks and describes `text` as the script at `path`, leaving the version in use as it is.
     /// The description's functions mean nothing, since no code is made.
-    pub fn check_script(
+    fn check_script(
         &mut self,
         sources: &dyn Sources,
         path: &str,
@@ -77,7 +101,8 @@ impl Compiler {
     }
 }
 
-impl Checker<'_> {
+#[ext(ScriptCompileExt)]
+pub(crate) impl Checker<'_> {
     /// A checked module for a script. Given an identity, it is private.
     fn checked_script(&mut self, path: Name, text: &str, identity: Option<Name>) -> ModuleId {
         loop {

@@ -7,25 +7,29 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_compiler::check::body::{after, discard};
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::declare::state::turns::is_pure_native;
+use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Action, DefaultsCode, FieldCode, HostOp, Probe, ScriptClass};
 use turmeric_ir::{Callee, Definitions, Expr, ExprKind, Function, GlobalId, Intrinsic, Ty, Types};
 use turmeric_syntax::{SourceMap, Span};
 
 use super::Class;
 use super::accessors::CheckedField;
-use super::purity::{is_pure, is_pure_native};
-use crate::check::body::{after, discard};
-use crate::checker::Checker;
-use crate::engine::host::zero_bits;
-use crate::world::DefId;
+use super::purity::is_pure;
+use crate::host::zero_bits;
+use crate::prelude::*;
 
 /// By the slot of each export, the functions that become its [`FieldCode::readers`].
 type Readers = FxHashMap<u32, Vec<(Option<u32>, DefId)>>;
 
-impl Checker<'_> {
+#[ext(ScriptDefaultsExt)]
+pub(crate) impl Checker<'_> {
     /// Gives the exports whose defaults are not constants the code that works them out.
-    pub(super) fn add_defaults_code(&mut self, class: &Arc<Class>, described: &mut ScriptClass) {
+    fn add_defaults_code(&mut self, class: &Arc<Class>, described: &mut ScriptClass) {
         let fields = self.checked_fields(class);
         let is_wanted = |checked: &&CheckedField| {
             checked.is_saved && (checked.default.is_none() || !checked.member_defaults.is_empty())
@@ -94,7 +98,7 @@ impl Checker<'_> {
 
     /// The method that a call of each slot reaches on an object of this very class, unless it
     /// is a task.
-    pub(super) fn methods_by_slot(&mut self, class: &Arc<Class>) -> FxHashMap<u32, DefId> {
+    fn methods_by_slot(&mut self, class: &Arc<Class>) -> FxHashMap<u32, DefId> {
         let mut methods = FxHashMap::default();
         for level in class.lineage() {
             for def in self.script(level.module).methods.clone() {

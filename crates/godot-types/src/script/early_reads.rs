@@ -5,7 +5,10 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use easy_ext::ext;
 use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::{DefId, Stage};
 use turmeric_engine_api::Constant;
 use turmeric_ir::{Expr, ExprKind, LocalId};
 use turmeric_syntax::{Diagnostic, Span};
@@ -13,23 +16,24 @@ use turmeric_syntax::{Diagnostic, Span};
 use super::accessors::CheckedField;
 use super::declaration::Section;
 use super::{Class, Lazy};
-use crate::checker::Checker;
-use crate::world::{DefId, Stage};
+use crate::prelude::*;
 
 /// How many calls inside one another the search follows.
 const MAX_CALL_DEPTH: usize = 16;
 
-impl Checker<'_> {
+#[ext(ScriptEarlyReadsExt)]
+pub(crate) impl Checker<'_> {
     /// Searches each class that was waiting for this one to be checked, as an heir may be first.
-    pub(super) fn refuse_early_reads_in_methods(&mut self, checked: &Class) {
+    fn refuse_early_reads_in_methods(&mut self, checked: &Class) {
         let is_due = |class: &&Arc<Class>| {
             class.lineage().any(|level| level.module == checked.module)
                 && class.lineage().all(|level| self.world[level.module].stage == Stage::Checked)
         };
-        let classes = self.world.engine.scripts.values().filter_map(|script| match &script.class {
-            Lazy::Done(class) => Some(class),
-            _ => None,
-        });
+        let classes =
+            self.world.engine().scripts.values().filter_map(|script| match &script.class {
+                Lazy::Done(class) => Some(class),
+                _ => None,
+            });
         for class in Vec::from_iter(classes.filter(is_due).cloned()) {
             self.within(class.module, |ck| ck.search_initialisers(&class));
         }

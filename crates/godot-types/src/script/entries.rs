@@ -2,20 +2,23 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
+use turmeric_compiler::check::binding::panic;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::declare::signature::{Param, Signature};
+use turmeric_compiler::world::{DefId, ModuleId};
 use turmeric_engine_api::{Constant, Method, Parameter, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::Span;
 
 use super::Class;
 use super::assemble::Roots;
-use crate::check::binding::panic;
-use crate::checker::{Checker, Res};
-use crate::declare::signature::{Param, Signature};
-use crate::engine::crossing::Reception;
-use crate::engine::host::godot_name;
-use crate::world::{DefId, ModuleId};
+use crate::crossing::Reception;
+use crate::host::godot_name;
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(ScriptEntriesExt)]
+pub(crate) impl Checker<'_> {
     /// A generic function is given Variants, and is left out if it cannot take those.
     fn exposed_signature(&mut self, def: DefId, span: Span) -> Option<(Signature, Vec<Ty>)> {
         let general = self.signature(def)?;
@@ -34,7 +37,7 @@ impl Checker<'_> {
             || kind.children().any(|child| self.applies_variable(child))
     }
 
-    pub(super) fn describe_method(
+    fn describe_method(
         &mut self,
         class: &Arc<Class>,
         def: DefId,

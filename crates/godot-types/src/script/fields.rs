@@ -1,10 +1,18 @@
 //! Exports and fields: their types and slots, and reading and assigning them.
 
-mod guards;
+pub(crate) mod guards;
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use turmeric_bytecode::Kind;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::check::places::{Place, Store};
+use turmeric_compiler::check::refinement::Refinement;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::world::{DefId, DefKind};
 use turmeric_engine_api::{Action, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
@@ -13,15 +21,9 @@ use self::guards::Guard;
 use super::declaration::{FieldDeclaration, Section};
 use super::instance::INSTANCE;
 use super::{Class, Lazy, Member};
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::check::places::{Place, Store};
-use crate::check::refinement::Refinement;
-use crate::checker::{Checker, Res, already_reported};
-use crate::engine::host::{godot_name, owning_instance};
-use crate::engine::members::{Access, read_only};
-use crate::world::{DefId, DefKind};
+use crate::host::{godot_name, owning_instance};
+use crate::members::{Access, read_only};
+use crate::prelude::*;
 
 pub(crate) struct Field {
     pub(super) class: Arc<Class>,
@@ -49,13 +51,9 @@ impl Field {
     }
 }
 
-impl Checker<'_> {
-    pub(super) fn script_field(
-        &mut self,
-        class: &Arc<Class>,
-        index: usize,
-        span: Span,
-    ) -> Res<Arc<Field>> {
+#[ext(ScriptFieldsExt)]
+pub(crate) impl Checker<'_> {
+    fn script_field(&mut self, class: &Arc<Class>, index: usize, span: Span) -> Res<Arc<Field>> {
         let declared = &class.declaration.fields[index];
         match self.script(class.module).fields.insert(index, Lazy::Busy) {
             Some(Lazy::Done(field)) => {
@@ -91,10 +89,11 @@ impl Checker<'_> {
         } else {
             turmeric_codegen::layout(self.types, ty)
         };
-        let slot = self.world.engine.slots.field(class.id, godot_name(&declared.name), ty, &kinds);
+        let slot =
+            self.world.engine_mut().slots.field(class.id, godot_name(&declared.name), ty, &kinds);
         let loan_flag = (declared.section == Section::Exports && self.needs_data(ty)).then(|| {
             let name = Name::from(&format!("#lent {slot}"));
-            self.world.engine.slots.field(class.id, name, Ty::BOOL, &[Kind::Int])
+            self.world.engine_mut().slots.field(class.id, name, Ty::BOOL, &[Kind::Int])
         });
         let refinement = self.within(class.module, |ck| ck.refinement(declared.ty.as_ref()?));
         let guard = self
@@ -106,7 +105,7 @@ impl Checker<'_> {
     }
 
     /// A field's first value. An `:onready` field has that only once `ready`.
-    pub(super) fn first_value(&mut self, field: &Field, ready: bool) -> Expr {
+    fn first_value(&mut self, field: &Field, ready: bool) -> Expr {
         let declared = field.declared();
         match declared.default.as_ref().filter(|_| ready || declared.section != Section::Onready) {
             // Upstream's scripts give numbers for booleans.
@@ -208,7 +207,7 @@ impl Checker<'_> {
 
     /// A value that is about to be assigned to a place. If that is the whole of an export, the
     /// engine's copies of it are first let go, as an array is by the variable that held it.
-    pub(crate) fn replacing(&mut self, setup: &[Expr], place: &Expr, value: Expr) -> Expr {
+    fn replacing(&mut self, setup: &[Expr], place: &Expr, value: Expr) -> Expr {
         let ExprKind::State { slot, .. } = place.kind else { return value };
         let recall = setup.last().and_then(|step| match &step.kind {
             ExprKind::If(is_lent, recall, _) => match &recall.kind {
@@ -234,7 +233,7 @@ impl Checker<'_> {
     }
 
     /// A field of an instance that is safe to clone, through its accessors unless `raw`.
-    pub(super) fn instance_place(
+    fn instance_place(
         &mut self,
         setup: Vec<Expr>,
         instance: Expr,
@@ -256,7 +255,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn unchecked_place(
+    fn unchecked_place(
         &mut self,
         mut setup: Vec<Expr>,
         instance: Expr,
@@ -316,7 +315,7 @@ impl Checker<'_> {
         self.dynamic_place(read_only(setup, object, &name, span), name, Some(field.ty), span)
     }
 
-    pub(crate) fn script_field_place(
+    fn script_field_place(
         &mut self,
         mut setup: Vec<Expr>,
         object: Expr,
@@ -375,7 +374,7 @@ impl Checker<'_> {
     }
 
     /// Reads or calls a member of `object`, or with none of `self`.
-    pub(crate) fn use_script_member(
+    fn use_script_member(
         &mut self,
         object: Option<Expr>,
         member: Member,
@@ -421,7 +420,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn is_variable(&self, def: DefId) -> bool {
+    fn is_variable(&self, def: DefId) -> bool {
         matches!(self.world[def].kind, DefKind::Global | DefKind::Dynamic)
     }
 
@@ -433,7 +432,7 @@ impl Checker<'_> {
     }
 
     /// A global of a script.
-    pub(crate) fn static_place(&mut self, class: &Class, def: DefId, span: Span) -> Res<Place> {
+    fn static_place(&mut self, class: &Class, def: DefId, span: Span) -> Res<Place> {
         let mut place = self.global_place(def, span)?;
         place.setup.splice(..0, self.ensure_loaded(class, span));
         Ok(place)

@@ -5,27 +5,30 @@
 //! So such a function is checked a second time with Variants for those parameters. The engine, and
 //! any call that has a Variant to pass, enter by a function that looks at the arguments and chooses.
 
-mod guesses;
+pub(crate) mod guesses;
 
+use easy_ext::ext;
+use turmeric_compiler::check::binding::panic;
+use turmeric_compiler::check::body::{Unknowns, after};
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::declare::functions::header_of;
+use turmeric_compiler::declare::signature::Signature;
+use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId};
 use turmeric_engine_api::VariantType;
 use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::Class;
-use crate::check::binding::panic;
-use crate::check::body::{Unknowns, after};
-use crate::check::call::Arg;
-use crate::check::expr::Want;
-use crate::checker::Checker;
-use crate::declare::functions::header_of;
-use crate::declare::signature::Signature;
-use crate::engine::host::godot_name;
-use crate::engine::types::Sort;
-use crate::world::{DefId, DefKind, Info, ModuleId};
+use crate::host::godot_name;
+use crate::prelude::*;
+use crate::types::Sort;
 
-impl Checker<'_> {
+#[ext(ScriptGeneralExt)]
+pub(crate) impl Checker<'_> {
     /// The function that a call with these arguments means: `def`, or its general version.
-    pub(crate) fn engine_version_for(&mut self, def: DefId, args: &mut [Arg]) -> DefId {
+    fn engine_version_for(&mut self, def: DefId, args: &mut [Arg]) -> DefId {
         let mut is_needed = false;
         for index in self.guessed_ints(def) {
             let Some(arg) = args.get_mut(index) else { break };
@@ -40,7 +43,7 @@ impl Checker<'_> {
     }
 
     /// The same for a function that is named and not called.
-    pub(crate) fn engine_version_wanted(&mut self, def: DefId, want: Want, span: Span) -> DefId {
+    fn engine_version_wanted(&mut self, def: DefId, want: Want, span: Span) -> DefId {
         if self.body.guesses.widened.contains(&(self.world[def].name, span)) {
             return self.general_version(def).unwrap_or(def);
         }
@@ -56,12 +59,7 @@ impl Checker<'_> {
     }
 
     /// Its parameters, with those that are `int`s only by inference marked as that.
-    pub(crate) fn engine_named_parameters(
-        &mut self,
-        def: DefId,
-        mut params: Vec<Ty>,
-        span: Span,
-    ) -> Vec<Ty> {
+    fn engine_named_parameters(&mut self, def: DefId, mut params: Vec<Ty>, span: Span) -> Vec<Ty> {
         for index in self.guessed_ints(def) {
             params[index] = self.engine_inferred(params[index]);
             self.engine_note_guess(params[index], self.world[def].name, span);
@@ -71,11 +69,11 @@ impl Checker<'_> {
 
     /// The first value of a variable that changes and has no written type. In a general version an
     /// `int` there becomes a Variant, since it may be about to gather floats.
-    pub(crate) fn engine_accumulator(&mut self, target: &Form, value: Expr) -> Expr {
+    fn engine_accumulator(&mut self, target: &Form, value: Expr) -> Expr {
         if !self.in_script() || self.shallow(value.ty) != Ty::INT {
             return value;
         }
-        let script = self.world.engine.scripts.get(&self.body.module);
+        let script = self.world.engine().scripts.get(&self.body.module);
         let is_general =
             script.zip(self.body.def).is_some_and(|(it, def)| it.checking_again.contains(&def));
         let ty = self.engine_guess(target.as_symbol().unwrap_or_default(), target.span);
@@ -87,7 +85,7 @@ impl Checker<'_> {
     }
 
     /// A plain function refuses a `float` when it is compiled, as it does upstream.
-    pub(super) fn needs_general_version(&mut self, def: DefId, given: Ty) -> bool {
+    fn needs_general_version(&mut self, def: DefId, given: Ty) -> bool {
         let given = self.known(given);
         self.sort(given) == Some(Sort::Variant)
             || self.types.as_num(given).is_some_and(|kind| kind.is_float())
@@ -102,9 +100,9 @@ impl Checker<'_> {
     }
 
     /// The places of the parameters that are `int`s only by inference.
-    pub(super) fn guessed_ints(&mut self, def: DefId) -> Vec<usize> {
+    fn guessed_ints(&mut self, def: DefId) -> Vec<usize> {
         let module = self.world[def].module;
-        let is_scripts = self.world.options.engine && module != ModuleId::LIBRARY;
+        let is_scripts = module != ModuleId::LIBRARY;
         if !is_scripts || self.world[def].kind != DefKind::Function {
             return vec![];
         }
@@ -128,14 +126,14 @@ impl Checker<'_> {
         guessed
     }
 
-    pub(super) fn unwritten_parameters(&self, def: DefId) -> Vec<usize> {
+    fn unwritten_parameters(&self, def: DefId) -> Vec<usize> {
         let header = header_of(&self.world[def].form, DefKind::Function);
         let parameters = header.iter().flat_map(|header| &header.parameters).enumerate();
         parameters.filter(|(_, param)| param.ty.is_none()).map(|(index, _)| index).collect()
     }
 
     /// Whether a method's result is that of a base's, which was inferred.
-    pub(super) fn inherits_inferred_result(&mut self, def: DefId) -> bool {
+    fn inherits_inferred_result(&mut self, def: DefId) -> bool {
         let first = self.first_declared(def);
         first != def
             && !self.has_written_result(def)
@@ -145,12 +143,12 @@ impl Checker<'_> {
             })
     }
 
-    pub(super) fn has_written_result(&self, def: DefId) -> bool {
+    fn has_written_result(&self, def: DefId) -> bool {
         header_of(&self.world[def].form, DefKind::Function).is_ok_and(|it| it.result.is_some())
     }
 
     /// The function that chooses between the two versions, if `def` has need of two.
-    pub(super) fn general_version(&mut self, def: DefId) -> Option<DefId> {
+    fn general_version(&mut self, def: DefId) -> Option<DefId> {
         let module = self.world[def].module;
         if let Some(&known) = self.script(module).general_versions.get(&def) {
             return Some(known);
@@ -197,7 +195,7 @@ impl Checker<'_> {
     }
 
     /// A method and its general version, each after the first of its slots. A generic one has none.
-    pub(super) fn slots_of(&mut self, class: &Class, def: DefId) -> Vec<(u32, DefId)> {
+    fn slots_of(&mut self, class: &Class, def: DefId) -> Vec<(u32, DefId)> {
         if !self.signature(def).is_some_and(|signature| signature.generics.is_empty()) {
             return vec![];
         }
@@ -208,7 +206,7 @@ impl Checker<'_> {
     }
 
     /// The first of the slots of a method's general version.
-    pub(super) fn general_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
+    fn general_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
         if let Some((class, base)) = self.overridden(class, def) {
             return self.general_slot(&class, base);
         }
@@ -216,7 +214,7 @@ impl Checker<'_> {
         let types: Vec<Ty> = self.signature(general)?.types().collect();
         let (name, signature) =
             (godot_name(&self.world[def].name), self.types.function(&types, Ty::NIL));
-        Some(self.world.engine.slots.method(class.id, name, signature))
+        Some(self.world.engine_mut().slots.method(class.id, name, signature))
     }
 
     /// Declares a function that is named as `def` is, and takes an instance if that does.
@@ -310,7 +308,7 @@ impl Checker<'_> {
         self.coerce(Expr::new(call, signature.result, self.world[callee].span), result)
     }
 
-    pub(super) fn holds_type(&mut self, variant: Expr, ty: VariantType) -> Expr {
+    fn holds_type(&mut self, variant: Expr, ty: VariantType) -> Expr {
         let span = variant.span;
         let numbers = vec![self.first_register(variant), Expr::int(ty as i64, span)];
         Expr::intrinsic(Intrinsic::Eq, numbers, Ty::BOOL, span)

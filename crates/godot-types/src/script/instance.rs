@@ -5,21 +5,24 @@
 
 use std::sync::{Arc, LazyLock};
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::FrameKind;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Action, ObjectType};
 use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::Class;
-use crate::check::body::FrameKind;
-use crate::checker::{Checker, Res};
-use crate::engine::host::owning_instance;
-use crate::world::DefId;
+use crate::host::owning_instance;
+use crate::prelude::*;
 
 /// The name of a method's instance, which no script can write.
 pub(super) static INSTANCE: LazyLock<Name> = LazyLock::new(|| "#instance".into());
 
-impl Checker<'_> {
-    pub(super) fn bind_instance(&mut self, span: Span) -> LocalId {
+#[ext(ScriptInstanceExt)]
+pub(crate) impl Checker<'_> {
+    fn bind_instance(&mut self, span: Span) -> LocalId {
         let ty = self.instance_type();
         let local = self.temporary(ty, false, span);
         self.body.scope.bind(*INSTANCE, local);
@@ -27,7 +30,7 @@ impl Checker<'_> {
     }
 
     /// Binds the hidden parameters that come before a function's own.
-    pub(crate) fn engine_enter_function(&mut self, def: DefId) -> Vec<LocalId> {
+    fn engine_enter_function(&mut self, def: DefId) -> Vec<LocalId> {
         if self.is_method(def) { vec![self.bind_instance(self.world[def].span)] } else { vec![] }
     }
 
@@ -35,7 +38,7 @@ impl Checker<'_> {
         self.body.scope.get(*INSTANCE).map(|local| self.read(local, span))
     }
 
-    pub(super) fn at_top_level(&self) -> bool {
+    fn at_top_level(&self) -> bool {
         let kinds = || self.body.frames.iter().map(|frame| frame.kind);
         // An entry of the REPL runs for the object that the host names.
         self.world[self.body.module].path != "repl"
@@ -45,25 +48,26 @@ impl Checker<'_> {
     }
 
     /// Whether there can be an instance here: anywhere but the top level and static methods.
-    pub(crate) fn has_self(&self) -> bool {
+    fn has_self(&self) -> bool {
         !self.at_top_level() && !self.body.def.is_some_and(|def| self.is_static(def))
     }
 
     fn instance_effect(&mut self) -> EffectId {
-        let effect =
-            self.world.engine.instance_effect.unwrap_or_else(|| EffectId(self.world.next_number()));
-        *self.world.engine.instance_effect.insert(effect)
+        let effect = self
+            .world
+            .engine()
+            .instance_effect
+            .unwrap_or_else(|| EffectId(self.world.next_number()));
+        *self.world.engine_mut().instance_effect.insert(effect)
     }
 
     /// The instance, of any class, that this code runs for. It may be null.
-    pub(crate) fn current_instance(&mut self, span: Span) -> Expr {
+    fn current_instance(&mut self, span: Span) -> Expr {
         let ty = self.instance_type();
         match self.given_instance(span) {
             Some(instance) => instance,
             // The top level may run while the engine is inside some other script's method.
-            None if self.at_top_level() && self.in_script() => {
-                crate::engine::host::zero_bits(ty, span)
-            }
+            None if self.at_top_level() && self.in_script() => crate::host::zero_bits(ty, span),
             None => {
                 self.script(self.body.module).asks_for_instance = true;
                 let otherwise = Some(self.host(Action::CurrentInstance, vec![], ty, span).into());
@@ -79,7 +83,7 @@ impl Checker<'_> {
     }
 
     /// Runs `body` with `instance`, which must be safe to clone, as the current one.
-    pub(super) fn on_behalf_of(&mut self, instance: Expr, body: Expr) -> Res<Expr> {
+    fn on_behalf_of(&mut self, instance: Expr, body: Expr) -> Res<Expr> {
         let (answer, span) = (if body.ty == Ty::NEVER { Ty::NIL } else { body.ty }, body.span);
         let ty = self.library_type("Cont", &[instance.ty, answer], span)?;
         let continuation = self.temporary(ty, false, span);
@@ -104,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// The object that the script is attached to. `name` is what is wanted of it.
-    pub(crate) fn self_object(&mut self, name: &str, span: Span) -> Res<Expr> {
+    fn self_object(&mut self, name: &str, span: Span) -> Res<Expr> {
         if !self.has_self() {
             let place =
                 if self.at_top_level() { "the top level of a file" } else { "a static method" };
@@ -130,12 +134,7 @@ impl Checker<'_> {
 
     /// The state of an object whose type says that it runs this class or an heir. Nothing else may
     /// hold a counted object, so `setup` keeps it alive in the block that it begins.
-    pub(super) fn instance_of(
-        &mut self,
-        mut object: Expr,
-        class: &Arc<Class>,
-        setup: &mut Vec<Expr>,
-    ) -> Expr {
+    fn instance_of(&mut self, mut object: Expr, class: &Arc<Class>, setup: &mut Vec<Expr>) -> Expr {
         if let Some(instance) = owning_instance(&object) {
             return instance.clone();
         }

@@ -6,20 +6,22 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::{after, discard};
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId, Namespace};
 use turmeric_engine_api::{Action, EngineType, VariantType, api};
 use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::{Class, Member};
-use crate::check::body::{after, discard};
-use crate::check::call::Arg;
-use crate::check::coerce::apply;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res, already_reported};
-use crate::engine::calls::wrong_count;
-use crate::engine::host::{godot_name, owning_instance, zero_bits};
-use crate::engine::members::Access;
-use crate::world::{DefId, DefKind, Info, ModuleId, Namespace};
+use crate::calls::wrong_count;
+use crate::host::{godot_name, owning_instance, zero_bits};
+use crate::members::Access;
+use crate::prelude::*;
 
 /// A function that will call a method's slot, written once the method's signature is known.
 pub(super) struct LateCall {
@@ -64,13 +66,10 @@ fn format_hook_type(name: &str, index: Option<usize>) -> Option<EngineType> {
     }))
 }
 
-impl Checker<'_> {
+#[ext(ScriptMethodsExt)]
+pub(crate) impl Checker<'_> {
     /// The method of a base script that has this name.
-    pub(super) fn inherited_method(
-        &mut self,
-        class: &Class,
-        name: Name,
-    ) -> Option<(Arc<Class>, DefId)> {
+    fn inherited_method(&mut self, class: &Class, name: Name) -> Option<(Arc<Class>, DefId)> {
         match self.class_member(class.base.as_ref()?, godot_name(&name), true, Span::default()) {
             Ok(Some(Member::Method(class, def))) => Some((class, def)),
             _ => None,
@@ -78,14 +77,14 @@ impl Checker<'_> {
     }
 
     /// The method whose slots this one takes. Each script's `_init` has parameters of its own.
-    pub(super) fn overridden(&mut self, class: &Class, def: DefId) -> Option<(Arc<Class>, DefId)> {
+    fn overridden(&mut self, class: &Class, def: DefId) -> Option<(Arc<Class>, DefId)> {
         let name = self.world[def].name;
         self.inherited_method(class, name)
             .filter(|&(_, base)| name != "_init" && self.is_method(base))
     }
 
     /// The type of an unannotated parameter, or with no index of the result.
-    pub(crate) fn engine_unwritten_type(&mut self, def: DefId, index: Option<usize>) -> Option<Ty> {
+    fn engine_unwritten_type(&mut self, def: DefId, index: Option<usize>) -> Option<Ty> {
         if !self.in_script() || self.world[def].kind != DefKind::Function {
             return None;
         }
@@ -128,7 +127,7 @@ impl Checker<'_> {
     }
 
     /// Whether parameters that nothing has pinned down may become generic.
-    pub(crate) fn engine_may_generalise(&mut self, def: DefId) -> bool {
+    fn engine_may_generalise(&mut self, def: DefId) -> bool {
         let Info::Function(signature) = self.world[def].info.clone() else { return true };
         if !self.is_method(def) {
             return true;
@@ -145,7 +144,7 @@ impl Checker<'_> {
     }
 
     /// Whether a function's own body awaits, directly or through one of its module's macros.
-    pub(super) fn is_task(&mut self, def: DefId) -> bool {
+    fn is_task(&mut self, def: DefId) -> bool {
         let module = self.world[def].module;
         if let Some(&known) = self.script(module).tasks.get(&def) {
             return known;
@@ -173,7 +172,7 @@ impl Checker<'_> {
     }
 
     /// The first of a method's slots. There is none while its signature is being inferred.
-    pub(super) fn method_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
+    fn method_slot(&mut self, class: &Class, def: DefId) -> Option<u32> {
         if let Some(&slot) = self.script(class.module).method_slots.get(&def) {
             return Some(slot);
         }
@@ -185,11 +184,8 @@ impl Checker<'_> {
                     return None;
                 }
                 let signature = self.types.function(&types, Ty::NIL);
-                self.world.engine.slots.method(
-                    class.id,
-                    godot_name(&self.world[def].name),
-                    signature,
-                )
+                let name = godot_name(&self.world[def].name);
+                self.world.engine_mut().slots.method(class.id, name, signature)
             }
         };
         self.script(class.module).method_slots.insert(def, slot);
@@ -220,7 +216,7 @@ impl Checker<'_> {
 
     /// Whether the call at `span` stands directly inside an `await`.
     fn take_await(&mut self, span: Span) -> bool {
-        let awaited = self.world.engine.awaited.as_mut().filter(|(form, _)| *form == span);
+        let awaited = self.world.engine_mut().awaited.as_mut().filter(|(form, _)| *form == span);
         awaited.map(|(_, taken)| *taken = true).is_some()
     }
 
@@ -232,7 +228,7 @@ impl Checker<'_> {
     }
 
     /// Refuses an argument that only starts a task, even where any type would do.
-    pub(crate) fn engine_argument_value(&mut self, value: Expr, form: &Form) -> Expr {
+    fn engine_argument_value(&mut self, value: Expr, form: &Form) -> Expr {
         let started = (value.ty == Ty::NIL && self.in_script())
             .then(|| self.script(self.body.module).started_tasks.get(&form.span).copied());
         match started.flatten() {
@@ -247,7 +243,7 @@ impl Checker<'_> {
     }
 
     /// Calls a method through its slot, so that an heir's or a reloaded version is the one that runs.
-    pub(super) fn call_method(
+    fn call_method(
         &mut self,
         instance: Expr,
         (class, def): (&Class, DefId),
@@ -313,7 +309,7 @@ impl Checker<'_> {
     }
 
     /// Runs a call as a task of its own, up to its first suspension.
-    pub(super) fn start_task(
+    fn start_task(
         &mut self,
         callee: Callee,
         values: Vec<Expr>,
@@ -330,7 +326,7 @@ impl Checker<'_> {
     }
 
     /// A top-level form may call a method that does not use its instance, as upstream's scripts do.
-    pub(super) fn call_without_instance(&mut self, def: DefId, access: Access) -> Res<Expr> {
+    fn call_without_instance(&mut self, def: DefId, access: Access) -> Res<Expr> {
         let (args, nothing) =
             (access.args.unwrap_or_default(), zero_bits(self.instance_type(), access.span));
         match self.is_method(def) {
@@ -340,7 +336,7 @@ impl Checker<'_> {
     }
 
     /// Calls a method of an object, or names it.
-    pub(super) fn use_method(
+    fn use_method(
         &mut self,
         object: Expr,
         (class, def): (&Arc<Class>, DefId),
@@ -428,14 +424,14 @@ impl Checker<'_> {
     }
 
     /// Whether the engine can call a function by its name.
-    pub(super) fn is_exposed(&mut self, def: DefId) -> bool {
+    fn is_exposed(&mut self, def: DefId) -> bool {
         self.world[def].kind == DefKind::Function
             && !self.world[def].private
             && self.signature(def).is_some()
     }
 
     /// `(super args...)`, or with a name `(super.name args...)`.
-    pub(crate) fn call_super(
+    fn call_super(
         &mut self,
         name: Option<Name>,
         head: Span,
@@ -483,7 +479,7 @@ impl Checker<'_> {
     }
 
     /// Writes the functions that stood in for calls of methods not yet inferred.
-    pub(super) fn finish_late_calls(&mut self, class: &Class) {
+    fn finish_late_calls(&mut self, class: &Class) {
         for LateCall { stub, method, awaited, uses_result } in
             std::mem::take(&mut self.script(class.module).late_calls)
         {
@@ -505,7 +501,7 @@ impl Checker<'_> {
     }
 
     /// A function with a method's signature, instance included, that stack traces leave out.
-    pub(super) fn forwarding(
+    fn forwarding(
         &mut self,
         module: ModuleId,
         method: DefId,
@@ -520,14 +516,5 @@ impl Checker<'_> {
             Ok((params, body(ck, values, signature.result, span)?))
         });
         self.hidden(made)
-    }
-
-    /// Marks a function that the compiler wrote, so that errors are reported at its caller.
-    pub(crate) fn hidden(&mut self, made: DefId) -> DefId {
-        self.world[made]
-            .body
-            .iter_mut()
-            .for_each(|function| Arc::make_mut(function).library = true);
-        made
     }
 }

@@ -3,45 +3,45 @@
 //! A class and each of its members are worked out when first needed, from source text alone, so
 //! scripts may name each other freely. Only `:extends` must be free of cycles.
 
-mod accessors;
-mod assemble;
-mod class;
-mod compile;
-mod declaration;
-mod defaults;
-mod early_reads;
-mod entries;
-mod fields;
-mod format;
-mod general;
-mod hints;
-mod instance;
-mod methods;
-mod parts;
-mod properties;
-mod purity;
-mod refill;
-mod slots;
-mod storage;
-mod verify;
-mod waiting;
+pub(crate) mod accessors;
+pub(crate) mod assemble;
+pub(crate) mod class;
+pub(crate) mod compile;
+pub(crate) mod declaration;
+pub(crate) mod defaults;
+pub(crate) mod early_reads;
+pub(crate) mod entries;
+pub(crate) mod fields;
+pub(crate) mod format;
+pub(crate) mod general;
+pub(crate) mod hints;
+pub(crate) mod instance;
+pub(crate) mod methods;
+pub(crate) mod parts;
+pub(crate) mod properties;
+pub(crate) mod purity;
+pub(crate) mod refill;
+pub(crate) mod slots;
+pub(crate) mod storage;
+pub(crate) mod verify;
+pub(crate) mod waiting;
 
 use std::sync::Arc;
 
 pub(crate) use class::{Class, Member};
 pub use compile::script_header;
+use easy_ext::ext;
 pub use format::FORMAT_OPTIONS;
 pub(crate) use format::is_borrowed;
-pub(crate) use hints::OPTIONS as HINT_OPTIONS;
-pub(crate) use purity::{is_pure, is_pure_native};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use slots::Slots;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::declare::top_level::named_parts;
+use turmeric_compiler::world::{DefId, DefKind, ModuleId, Namespace};
 use turmeric_syntax::{Form, Name, Span};
 
 use self::declaration::Declaration;
-use crate::checker::{Checker, Res};
-use crate::declare::top_level::named_parts;
-use crate::world::{DefId, DefKind, ModuleId, Namespace};
+use crate::prelude::*;
 
 /// Something that is worked out once.
 #[derive(Clone, Default)]
@@ -85,13 +85,14 @@ pub(crate) struct ModuleScript {
     compiled: bool,
 }
 
-impl Checker<'_> {
-    pub(crate) fn script(&mut self, module: ModuleId) -> &mut ModuleScript {
-        self.world.engine.scripts.entry(module).or_default()
+#[ext(ScriptExt)]
+pub(crate) impl Checker<'_> {
+    fn script(&mut self, module: ModuleId) -> &mut ModuleScript {
+        self.world.engine_mut().scripts.entry(module).or_default()
     }
 
     /// A top-level form that is no definition or macro call. True if it has been dealt with.
-    pub(crate) fn engine_declare(&mut self, form: &Form) -> Res<bool> {
+    fn engine_declare(&mut self, form: &Form) -> Res<bool> {
         if form.as_call().is_some_and(|(head, _)| head == "defformat") && self.in_script() {
             self.declare_format(form);
             return Ok(true);
@@ -120,16 +121,11 @@ impl Checker<'_> {
     }
 
     /// The module has been dropped, and its number and those of its definitions will be reused.
-    pub(crate) fn engine_forget(&mut self, module: ModuleId) {
-        self.world.engine.scripts.remove(&module);
+    fn engine_forget(&mut self, module: ModuleId) {
+        self.world.engine_mut().scripts.remove(&module);
     }
 
     fn is_static(&self, def: DefId) -> bool {
         named_parts(&self.world[def].form).is_ok_and(|(marks, ..)| marks.has("static"))
-    }
-
-    /// Whether a function takes an instance before its own parameters.
-    pub(crate) fn is_method(&self, def: DefId) -> bool {
-        self.world[def].owner.is_some()
     }
 }

@@ -1,6 +1,11 @@
 //! Describes the parts of a field's value for the engine, with the hints that their types ask for.
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
+use turmeric_compiler::check::data::{Constructor, Obstacle, Structure};
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::declare::signature::Param;
+use turmeric_compiler::world::DefId;
 use turmeric_data::Node;
 use turmeric_engine_api::{
     Case, Declared, Described, EngineType, Layout, Leaf, Limit, Member, Part, PartId,
@@ -10,18 +15,15 @@ use turmeric_syntax::{Form, FormKind, Name, Span};
 
 use super::fields::Field;
 use super::hints::Hint;
-use crate::check::data::{Constructor, Obstacle, Structure};
-use crate::checker::{Checker, Res, already_reported};
-use crate::declare::signature::Param;
-use crate::engine::host::godot_name;
-use crate::world::DefId;
+use crate::host::godot_name;
+use crate::prelude::*;
 
 /// The most parts of one field. A type makes another for each set of hints that it has.
 const MOST_PARTS: usize = 4096;
 
 /// What the way that a type is written adds to it. An enum is an `int` but for this.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Hints {
+pub(crate) struct Hints {
     /// For the value, or for each of the values in a container.
     pub own: Option<Hint>,
     /// For the type's arguments.
@@ -45,7 +47,7 @@ impl Hints {
 }
 
 /// The parts so far. One that is still being described is a place for itself to lead back to.
-struct Parts<'a> {
+pub(crate) struct Parts<'a> {
     field: &'a Field,
     /// The function that gives each [`Declared::Computed`] default.
     computed: Vec<DefId>,
@@ -71,14 +73,11 @@ impl Parts<'_> {
     }
 }
 
-impl Checker<'_> {
+#[ext(ScriptPartsExt)]
+pub(crate) impl Checker<'_> {
     /// The parts of a field, with the functions that give the defaults which are not constants, or
     /// else why the engine cannot show and save it.
-    pub(super) fn parts_of(
-        &mut self,
-        field: &Field,
-        hints: Hints,
-    ) -> Result<(Part, Vec<DefId>), Obstacle> {
+    fn parts_of(&mut self, field: &Field, hints: Hints) -> Result<(Part, Vec<DefId>), Obstacle> {
         self.saved_type(field.ty)?;
         let (needs_data, (all, known, pending, computed)) =
             (self.needs_data(field.ty), Default::default());
@@ -100,7 +99,7 @@ impl Checker<'_> {
     }
 
     /// The one part of a value that crosses as it does to another script.
-    pub(super) fn single_part(&mut self, ty: Ty) -> Part {
+    fn single_part(&mut self, ty: Ty) -> Part {
         let layout = self.leaf(ty, &Hints::default());
         Part::new(vec![Described { title: self.show(ty), layout }])
     }
@@ -120,7 +119,7 @@ impl Checker<'_> {
                 let (ty, limit) = (EngineType::STRING, Some(Limit::Letter));
                 Layout::Leaf(Leaf { ty, limit, hint: 0, hint_string: String::new() })
             }
-            Structure::Leaf(_) | Structure::Engine(_) => self.leaf(ty, hints),
+            Structure::Leaf(_) | Structure::Host => self.leaf(ty, hints),
             Structure::Opaque(base) => {
                 self.layout_of(base, &Hints { own: hints.own.clone(), args: vec![] }, parts)?
             }
@@ -158,7 +157,7 @@ impl Checker<'_> {
     fn engine_form(&mut self, member: Ty) -> Option<(EngineType, bool)> {
         match self.structure_of(member).ok()? {
             Structure::Opaque(base) => self.engine_form(base),
-            Structure::Engine(ty) => Some((ty, ty.variant_type().is_flat())),
+            Structure::Host => self.engine_leaf(member).map(|ty| (ty, ty.variant_type().is_flat())),
             Structure::Leaf(node) if node.is_bare_member() || node == Node::Symbol => {
                 Some((self.crossing_type(member), true))
             }
@@ -247,7 +246,7 @@ impl Checker<'_> {
     }
 
     /// The hint that an option asks for, on a value or on what lies inside its options and containers.
-    pub(super) fn option_hint(&mut self, option: Name, value: &Form, mut ty: Ty) -> Res<Hint> {
+    fn option_hint(&mut self, option: Name, value: &Form, mut ty: Ty) -> Res<Hint> {
         ty = self.resolve(ty);
         while let Ok(
             Structure::Opaque(inner)
@@ -272,12 +271,7 @@ impl Checker<'_> {
     }
 
     /// The hints of a written type, in which each of `params` stands for an argument of `outer`.
-    pub(super) fn written_hints(
-        &mut self,
-        written: &Form,
-        params: &[Name],
-        outer: &Hints,
-    ) -> Hints {
+    fn written_hints(&mut self, written: &Form, params: &[Name], outer: &Hints) -> Hints {
         if let FormKind::Annotation(inner) = &written.kind {
             return self.written_hints(inner, params, outer);
         }

@@ -1,17 +1,19 @@
 //! Fields and exports as the engine's properties.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Constant, EngineType, Loan, Property, Raw, Review, VariantType};
 
 use super::accessors::CheckedField;
 use super::assemble::Roots;
 use super::declaration::Section;
 use super::hints::engine_constant;
-use crate::checker::Checker;
-use crate::engine::host::godot_name;
-use crate::world::DefId;
+use crate::host::godot_name;
 
-impl Checker<'_> {
-    pub(super) fn describe_field(
+#[ext(ScriptPropertiesExt)]
+pub(crate) impl Checker<'_> {
+    fn describe_field(
         &mut self,
         checked: CheckedField,
         level: u32,

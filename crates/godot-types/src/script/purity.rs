@@ -1,17 +1,36 @@
 //! What gives the same answer in the editor as in the game, and changes nothing outside itself.
 
+use easy_ext::ext;
 use rustc_hash::{FxHashMap, FxHashSet};
-use turmeric_engine_api::{Action, EngineType, HostOp, VariantType, api};
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::platform::Timing;
+use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId};
+use turmeric_engine_api::{Action, Element, EngineType, HostOp, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId};
-
-use crate::checker::Checker;
-use crate::world::{DefId, DefKind, Info, ModuleId};
 
 /// How many calls deep an argument is followed. One that goes deeper counts as changed.
 const DEEPEST_CALL: usize = 32;
 
-pub(crate) fn is_pure_native(name: &str) -> bool {
-    !["write-", "rand-", "argument-"].iter().any(|prefix| name.starts_with(prefix))
+/// When an operation may run, if it helps to compute a definition that is needed early.
+pub(crate) fn timing(op: &HostOp) -> Timing {
+    match op.action {
+        Action::Literal(_) | Action::Collect if !loads_a_script(op.result) => Timing::Inert,
+        // Another script's definitions keep their own order when it is loaded.
+        Action::Script(_) => Timing::Timeless,
+        _ if is_pure(op) => Timing::Timeless,
+        _ => Timing::InTurn,
+    }
+}
+
+/// Making a container that is typed by a script loads that script.
+fn loads_a_script(ty: EngineType) -> bool {
+    let is_scripted =
+        |element| matches!(element, Element::Object(object) if object.script.is_some());
+    match ty {
+        EngineType::TypedArray(element) => is_scripted(element),
+        EngineType::TypedDictionary(key, value) => is_scripted(key) || is_scripted(value),
+        _ => false,
+    }
 }
 
 /// Objects are left alone, apart from naming a preloaded one: they have state, and run scripts.
@@ -90,10 +109,11 @@ struct Changes<'a, 'c> {
     depth: usize,
 }
 
-impl Checker<'_> {
+#[ext(ScriptPurityExt)]
+pub(crate) impl Checker<'_> {
     /// The initialiser of each global that is never assigned, and whose contents no code that
     /// `module` depends on is seen to change.
-    pub(super) fn unchanging_globals(&mut self, module: ModuleId) -> FxHashMap<GlobalId, DefId> {
+    fn unchanging_globals(&mut self, module: ModuleId) -> FxHashMap<GlobalId, DefId> {
         let modules = self.world.closure(module);
         let defs: Vec<DefId> =
             modules.iter().flat_map(|&module| &self.world[module].defs).copied().collect();

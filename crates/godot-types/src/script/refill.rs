@@ -3,18 +3,20 @@
 //! Whatever the export shares stays the same object, so that its other holders see the change.
 //! [`turmeric_engine_api::Loan`] has the form of the plan that says which part is which.
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
+use turmeric_compiler::check::body::{after, discard};
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::data::Structure;
+use turmeric_compiler::check::members::FieldAt;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::world::DefId;
 use turmeric_data::Mode;
 use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, LocalId, Pattern, Ty};
 
 use super::fields::Field;
-use crate::check::body::{after, discard};
-use crate::check::coerce::apply;
-use crate::check::data::Structure;
-use crate::check::members::FieldAt;
-use crate::checker::{Checker, Res};
-use crate::engine::host::godot_name;
-use crate::world::DefId;
+use crate::host::godot_name;
+use crate::prelude::*;
 
 /// The library's collections, each with its function that refills one.
 const COLLECTIONS: [(&str, &str); 4] = [
@@ -29,20 +31,16 @@ type Refillers = FxHashMap<Ty, LocalId>;
 
 /// A value, the stored form that it is to have, and the plan. Each may be cloned.
 #[derive(Clone)]
-struct Change {
+pub(crate) struct Change {
     old: Expr,
     data: Expr,
     plan: Expr,
 }
 
-impl Checker<'_> {
+#[ext(ScriptRefillExt)]
+pub(crate) impl Checker<'_> {
     /// The engine's copy is an `outer`.
-    pub(super) fn refill_function(
-        &mut self,
-        field: &Field,
-        outer: Ty,
-        setter: Option<DefId>,
-    ) -> DefId {
+    fn refill_function(&mut self, field: &Field, outer: Ty, setter: Option<DefId>) -> DefId {
         let (variant, span) = (self.variant_type(), field.written().1);
         self.field_function(field, Some(variant), |ck, mut args| {
             let (change, instance, mut steps) = (args.remove(1), args.remove(0), vec![]);

@@ -1,48 +1,39 @@
 //! Fields of Turmeric's own types. The engine must be able to show and save them, so it is given
 //! their plain data.
 
+use easy_ext::ext;
+use turmeric_compiler::check::coerce::apply;
+use turmeric_compiler::check::data::{Constructor, Obstacle, Structure};
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::declare::signature::Param;
+use turmeric_compiler::limits;
 use turmeric_data::{Mode, Node, Schema};
 use turmeric_engine_api::data::data_type;
 use turmeric_engine_api::{Constant, EngineType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty, TyKind};
-use turmeric_syntax::{Name, Span};
+use turmeric_syntax::Span;
 
-use crate::check::coerce::apply;
-use crate::check::data::{Constructor, Obstacle, Structure};
-use crate::checker::Checker;
-use crate::declare::signature::Param;
-use crate::limits;
+use crate::prelude::*;
 
 /// The making of a field's first value.
-struct Start {
+pub(crate) struct Start {
     is_exported: bool,
     /// The types that hold the one being made.
     outer: Vec<Ty>,
     span: Span,
 }
 
-impl Checker<'_> {
-    /// The named fields of a script's struct.
-    pub(crate) fn struct_fields(&mut self, ty: Ty) -> Option<Vec<(Name, Ty)>> {
-        let ty = self.resolve(ty);
-        let (id, _) = self.types.as_named(ty)?;
-        self.world
-            .data_def(id)
-            .filter(|&def| self.world[def].module != crate::world::ModuleId::LIBRARY)?;
-        let [only] = self.types.def(id).variants() else { return None };
-        let names: Vec<Name> = only.fields.iter().map(|field| field.name).collect::<Option<_>>()?;
-        Some(names.into_iter().zip(self.types.field_types(ty, 0)).collect())
-    }
-
+#[ext(ScriptStorageExt)]
+pub(crate) impl Checker<'_> {
     /// The least and greatest values of an integer type that is narrower than the engine's.
-    pub(crate) fn narrow_range(&self, ty: Ty) -> Option<(i64, i64)> {
+    fn narrow_range(&self, ty: Ty) -> Option<(i64, i64)> {
         let kind = self.types.as_num(ty).filter(|kind| !kind.is_float() && kind.bits() < 64)?;
         let least = if kind.is_unsigned() { 0 } else { -1 << (kind.bits() - 1) };
         Some((least, least + (1 << kind.bits()) - 1))
     }
 
     /// Whether a type is stored as plain data. Any other crosses as it does to another script.
-    pub(crate) fn needs_data(&mut self, ty: Ty) -> bool {
+    fn needs_data(&mut self, ty: Ty) -> bool {
         let ty = self.resolve(ty);
         match self.structure_of(ty) {
             Err(_) => self.is_opaque(ty),
@@ -56,7 +47,7 @@ impl Checker<'_> {
                 };
                 members.into_iter().any(|member| self.needs_data(member))
             }),
-            Ok(structure) => !matches!(structure, Structure::Engine(_)),
+            Ok(structure) => !matches!(structure, Structure::Host),
         }
     }
 
@@ -66,7 +57,7 @@ impl Checker<'_> {
     }
 
     /// The engine type that an export is stored as, or why there is none.
-    pub(crate) fn saved_type(&mut self, ty: Ty) -> Result<EngineType, Obstacle> {
+    fn saved_type(&mut self, ty: Ty) -> Result<EngineType, Obstacle> {
         if self.needs_data(ty) {
             return Ok(data_type(self.data_schema(ty)?, Schema::WHOLE, Mode::Stored));
         }
@@ -79,7 +70,7 @@ impl Checker<'_> {
     }
 
     /// A value in its stored form, as a `to`.
-    pub(super) fn stored_form(&mut self, value: Expr, to: Ty) -> Expr {
+    fn stored_form(&mut self, value: Expr, to: Ty) -> Expr {
         let stored = match self.needs_data(value.ty) {
             true => self.value_as_data(value, Mode::Stored),
             false => self.crossing(value),
@@ -88,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// The inverse of [`Self::stored_form`]. The extension has made the value fit.
-    pub(super) fn restored(&mut self, value: Expr, ty: Ty, mode: Mode) -> Expr {
+    fn restored(&mut self, value: Expr, ty: Ty, mode: Mode) -> Expr {
         if !self.needs_data(ty) {
             return self.unpack(value, ty);
         }
@@ -98,7 +89,7 @@ impl Checker<'_> {
 
     /// The stored form of an expression, if that is known without running it. A constant knows
     /// nothing of the names of variants, nor of how a narrow integer wraps.
-    pub(super) fn stored_constant(&mut self, value: &Expr) -> Option<Constant> {
+    fn stored_constant(&mut self, value: &Expr) -> Option<Constant> {
         let types = match self.needs_data(value.ty) {
             true => self.types_within(value.ty),
             false => [value.ty].into_iter().collect(),
@@ -113,14 +104,14 @@ impl Checker<'_> {
     }
 
     /// The default that a field of a struct or a variant declares.
-    pub(super) fn declared_default(&mut self, of: &Constructor, field: &Param) -> Option<Expr> {
+    fn declared_default(&mut self, of: &Constructor, field: &Param) -> Option<Expr> {
         let (default, home) = (field.default.as_ref()?, self.world[of.def].module);
         Some(self.as_seen_from(home, |ck| ck.check(default, field.ty)))
     }
 
     /// The value of a field that is given none: its type's zero, but whole, and with the defaults
     /// that the fields inside it declare.
-    pub(super) fn deep_zero(&mut self, ty: Ty, is_exported: bool, span: Span) -> Expr {
+    fn deep_zero(&mut self, ty: Ty, is_exported: bool, span: Span) -> Expr {
         let is_built = self.needs_data(ty) && self.data_schema(ty).is_ok();
         let built =
             is_built.then(|| self.built(ty, &mut Start { is_exported, outer: vec![], span }));

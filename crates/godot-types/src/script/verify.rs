@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
+use turmeric_compiler::checker::{Checker, Res, counted};
+use turmeric_compiler::world::{DefId, DefKind};
 use turmeric_engine_api::{VariantType, api};
 use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name, Span};
@@ -10,13 +13,13 @@ use turmeric_syntax::{Diagnostic, Name, Span};
 use super::accessors::CheckedField;
 use super::methods::hook_signature;
 use super::{Class, Member};
-use crate::checker::{Checker, Res, counted};
-use crate::engine::host::{godot_name, zero_bits};
-use crate::world::{DefId, DefKind};
+use crate::host::{godot_name, zero_bits};
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(ScriptVerifyExt)]
+pub(crate) impl Checker<'_> {
     /// All of the module's definitions have been checked.
-    pub(crate) fn engine_module_checked(&mut self) {
+    fn engine_module_checked(&mut self) {
         let Some(class) = self.own_class() else { return };
         if self.has_unstorable_format() {
             return;
@@ -176,7 +179,7 @@ impl Checker<'_> {
     }
 
     /// The fields of a class and its bases, a base's first.
-    pub(super) fn checked_fields(&mut self, class: &Arc<Class>) -> Vec<CheckedField> {
+    fn checked_fields(&mut self, class: &Arc<Class>) -> Vec<CheckedField> {
         let mut fields = vec![];
         for level in class.lineage() {
             fields.splice(..0, self.script(level.module).properties.clone());
@@ -184,7 +187,7 @@ impl Checker<'_> {
         fields
     }
 
-    pub(super) fn enum_members(&self, def: DefId) -> Vec<(Name, i64)> {
+    fn enum_members(&self, def: DefId) -> Vec<(Name, i64)> {
         let members = self.world[def].children.iter().copied().map(|member| &self.world[member]);
         members
             .filter_map(|member| {

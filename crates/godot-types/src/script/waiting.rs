@@ -4,20 +4,23 @@
 //! be declared as giving a Variant. A wait that cannot be seen here, as in a stored closure, is
 //! reported when it happens.
 
+use easy_ext::ext;
 use rustc_hash::FxHashSet;
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::{DefId, DefKind, ModuleId};
 use turmeric_engine_api::EngineType;
 use turmeric_ir::{Expr, ExprKind, Intrinsic};
 use turmeric_syntax::Diagnostic;
 
 use super::Class;
 use super::methods::hook_signature;
-use crate::checker::Checker;
-use crate::engine::host::godot_name;
-use crate::world::{DefId, DefKind, ModuleId};
+use crate::host::godot_name;
+use crate::prelude::*;
 
-impl Checker<'_> {
+#[ext(ScriptWaitingExt)]
+pub(crate) impl Checker<'_> {
     /// Whether a function, or any that it is known to call, awaits in the caller's task.
-    pub(super) fn may_wait(&mut self, root: DefId) -> bool {
+    fn may_wait(&mut self, root: DefId) -> bool {
         let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
         while let Some(def) = pending.pop() {
             let module = self.world[def].module;
@@ -72,7 +75,7 @@ impl Checker<'_> {
     }
 
     /// The engine uses the result of a hook at once, and would take a signal for a zero.
-    pub(super) fn refuse_waiting_hooks(&mut self, class: &Class) {
+    fn refuse_waiting_hooks(&mut self, class: &Class) {
         let native = self.native_class(class.object.class);
         for &def in class.definitions.values() {
             let (name, span) = (self.world[def].name, self.world[def].span);

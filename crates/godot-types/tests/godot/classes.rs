@@ -1,6 +1,7 @@
 //! What the compiler tells the extension of a class, and what it keeps between versions.
 
 use turmeric_engine_api::{Base, Constant, EngineType, Rpc, ScriptClass, Sharing};
+use turmeric_godot_types::Scripts;
 
 use crate::Game;
 
@@ -88,7 +89,7 @@ fn a_script_compiles_once_the_class_that_it_names_exists() {
 #[test]
 fn a_header_is_read_from_a_broken_script() {
     let text = "\u{feff}(defgodot-script Door :extends \"../gate.tur\" :global true :icon \"door.svg\"\r\n(defn f [] (nonsense";
-    let header = turmeric_compiler::script_header("res://props/door.tur", text);
+    let header = turmeric_godot_types::script_header("res://props/door.tur", text);
     assert_eq!(header.global_name.as_deref(), Some("Door"));
     assert_eq!(header.base, Some(Base::Path("res://gate.tur".into())));
     assert_eq!(header.icon.as_deref(), Some("res://props/door.svg"));

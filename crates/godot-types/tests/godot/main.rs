@@ -4,10 +4,12 @@ mod api_coverage;
 mod classes;
 mod refused;
 
+use std::any::Any;
 use std::collections::HashMap;
 
-use turmeric_compiler::{Compiler, Options, Sources, script_header};
+use turmeric_compiler::{Compiler, Options, Sources};
 use turmeric_engine_api::{CompiledScript, Project, ProjectClass, Sharing};
+use turmeric_godot_types::{Godot, Scripts, script_header};
 
 /// A project held in memory, and the compiler that serves it.
 struct Game {
@@ -20,7 +22,7 @@ struct Files(HashMap<String, String>);
 
 impl Game {
     fn new(files: &[(&str, &str)]) -> Self {
-        let compiler = Compiler::new(Options { engine: true, debug: false });
+        let compiler = Compiler::new(Options { platform: &Godot, debug: false });
         let mut game = Self { files: Files::default(), compiler };
         files.iter().for_each(|(name, text)| game.write(name, text));
         game
@@ -50,8 +52,8 @@ impl Sources for Files {
         self.0.get(path).cloned().ok_or_else(|| "there is no such file".into())
     }
 
-    fn project(&self) -> &dyn Project {
-        self
+    fn answer(&self, question: &mut dyn Any) {
+        turmeric_godot_types::answer(self, question);
     }
 }
 
@@ -81,7 +83,7 @@ impl Project for Files {
 
 #[test]
 fn the_library_checks_with_the_engine_on() {
-    let mut compiler = Compiler::new(Options { engine: true, debug: false });
+    let mut compiler = Compiler::new(Options { platform: &Godot, debug: false });
     let faults = compiler.check_library();
     let report: String = faults.iter().map(|fault| fault.render(compiler.files(), false)).collect();
     assert!(faults.is_empty(), "{report}");

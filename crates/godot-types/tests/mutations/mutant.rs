@@ -1,7 +1,9 @@
 //! Damaging a program, and what must hold of compiling one. The fuzzer uses this too.
 
+use turmeric_compiler::platform::Plain;
 use turmeric_compiler::{Compiler, Options, Sources};
 use turmeric_engine_api::Sharing;
+use turmeric_godot_types::{Godot, Scripts};
 use turmeric_syntax::{Diagnostic, FileId, Form, Span};
 
 /// Forms whose types or ways out are special cases for the checker.
@@ -43,7 +45,12 @@ pub struct Compilers([Compiler; 4]);
 
 impl Default for Compilers {
     fn default() -> Self {
-        Self([0, 1, 2, 3].map(|n| Compiler::new(Options { engine: n >= 2, debug: n % 2 == 1 })))
+        Self([0, 1, 2, 3].map(|n| {
+            Compiler::new(Options {
+                platform: if n >= 2 { &Godot } else { &Plain },
+                debug: n % 2 == 1,
+            })
+        }))
     }
 }
 

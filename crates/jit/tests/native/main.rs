@@ -22,7 +22,7 @@ impl Sources for NoFiles {
 }
 
 fn compiler(debug: bool) -> Compiler {
-    Compiler::new(Options { engine: false, debug })
+    Compiler::new(Options { debug, ..Options::default() })
 }
 
 fn compile(compiler: &mut Compiler, text: &str) -> Result<Program, String> {

@@ -2,26 +2,20 @@
 
 use turmeric_data::Node;
 use turmeric_ir::{Arm, Callee, Expr, ExprKind, Intrinsic, Literal, Pattern, Ty};
-use turmeric_syntax::Span;
+use turmeric_syntax::{Form, Span};
 
 use super::Structure;
 use super::structure::Constructor;
 use crate::check::body::after;
 use crate::check::coerce::apply;
 use crate::check::enforce::Site;
-use crate::checker::{Checker, Res, already_reported};
+use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::declare::signature::Param;
 use crate::world::Namespace;
 
 impl Checker<'_> {
     /// A call of one of the library's generic functions or methods, at these types.
-    pub(crate) fn call_at(
-        &mut self,
-        name: &str,
-        types: &[Ty],
-        args: Vec<Expr>,
-        span: Span,
-    ) -> Res<Expr> {
+    pub fn call_at(&mut self, name: &str, types: &[Ty], args: Vec<Expr>, span: Span) -> Res<Expr> {
         let def = self
             .library_def(Namespace::Value, name, span)
             .or_else(|_| self.library_def(Namespace::Method, name, span))?;
@@ -38,6 +32,14 @@ impl Checker<'_> {
         args: [Expr; N],
     ) -> Expr {
         self.helper(name, std::iter::once(tape.clone()).chain(args), tape.span)
+    }
+
+    /// The library's `(%note-shared tape value)`.
+    pub(crate) fn note_form(&mut self, args: &[Form], span: Span) -> Res<Expr> {
+        let [tape, value] = args else { return Err(malformed(span, "(%note-shared tape value)")) };
+        let ty = self.library_type("Tape*", &[], span)?;
+        let (tape, value) = (self.check(tape, ty), self.infer(value));
+        Ok(self.platform.note_shared(self, &tape, value))
     }
 
     /// A type that is not data has been reported for the whole that holds it.
@@ -68,7 +70,7 @@ impl Checker<'_> {
             Structure::Option(_) => (2, depth.clone(), Expr::int(0, span)),
             Structure::Record(_) | Structure::Tuple(_) => (1, deeper(), depth.clone()),
             Structure::Sum(constructors) => (constructors.len() as u32, deeper(), depth.clone()),
-            _ => return self.engine_put(value, tape, depth),
+            _ => return self.platform.put(self, value, tape, depth),
         };
         let mut arms = vec![];
         for index in 0..count {
@@ -87,7 +89,7 @@ impl Checker<'_> {
         if !self.is_heap(ty) {
             return Ok(put);
         }
-        let put = after(vec![self.note_shared(tape, value.clone())], put);
+        let put = after(vec![self.platform.note_shared(self, tape, value.clone())], put);
         let null = Expr::intrinsic(Intrinsic::Zero, vec![], ty, span);
         let is_null = Expr::intrinsic(Intrinsic::Same, vec![value, null], Ty::BOOL, span);
         let cause = Expr::str(&format!("this {} has been given no value", self.show(ty)), span);
@@ -157,7 +159,7 @@ impl Checker<'_> {
                 let take = |(index, constructor)| self.take_variant(ty, index, constructor, tape);
                 (0..).zip(&constructors).map(take).collect::<Res<_>>()?
             }
-            _ => return self.engine_take(ty, tape),
+            _ => return self.platform.take(self, ty, tape),
         };
         let last = choices.len() as i64 - 1;
         let arm = |(index, body)| {

@@ -6,7 +6,7 @@ mod refined;
 mod schema;
 mod structure;
 
-pub(crate) use structure::{Constructor, Structure};
+pub use structure::{Constructor, Structure};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
@@ -71,7 +71,7 @@ impl Checker<'_> {
 }
 
 /// Why a type cannot be stored.
-pub(crate) struct Obstacle {
+pub struct Obstacle {
     pub cause: String,
     /// What would make this same type storable, if anything would.
     remedy: Option<String>,
@@ -79,7 +79,7 @@ pub(crate) struct Obstacle {
 
 impl Obstacle {
     /// The error, whose help is the remedy, or else a way to do without storing the type.
-    pub(crate) fn error(self, span: Span, otherwise: &str) -> Diagnostic {
+    pub fn error(self, span: Span, otherwise: &str) -> Diagnostic {
         Diagnostic::error(span, self.cause).with_help(self.remedy.as_deref().unwrap_or(otherwise))
     }
 }
@@ -90,7 +90,7 @@ impl<T: Into<String>> From<T> for Obstacle {
     }
 }
 
-pub(crate) fn unstorable(obstacle: Obstacle, span: Span) -> Diagnostic {
+pub fn unstorable(obstacle: Obstacle, span: Span) -> Diagnostic {
     let help = "store something that stands for it, such as a name, a path or a variant of a sum";
     obstacle.error(span, help)
 }

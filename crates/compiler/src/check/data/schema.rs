@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use turmeric_data::{Case, Field, Node, Part, Payload, Schema, Type};
-use turmeric_engine_api::data::leaf_node;
 use turmeric_ir::{Ty, TyKind};
 use turmeric_syntax::Name;
 
@@ -19,9 +18,14 @@ struct Survey(IndexMap<Ty, (usize, Option<Structure>), FxBuildHasher>);
 
 impl Checker<'_> {
     /// The schema of a concrete type, or why it has none. It may hold what only this process can
-    /// use: any of the engine's types, `any`, and types with `Drop`.
-    pub(crate) fn data_schema(&mut self, ty: Ty) -> Result<&'static Schema, Obstacle> {
-        let survey = self.survey(ty)?;
+    /// use: any of the platform's types, `any`, and types with `Drop`.
+    pub fn data_schema(&mut self, ty: Ty) -> Result<&'static Schema, Obstacle> {
+        let mut survey = self.survey(ty)?;
+        for (&part, (_, structure)) in &mut survey.0 {
+            if matches!(structure, Some(Structure::Host)) {
+                *structure = self.platform.host_node(self, part).map(Structure::Leaf);
+            }
+        }
         let types = survey.0.keys().map(|&part| Type {
             name: self.types.display(part),
             node: survey.node(part, &|def| self.world[def].name.to_string()),
@@ -30,7 +34,7 @@ impl Checker<'_> {
     }
 
     /// Whether a type can go into a file, so far as it is known.
-    pub(crate) fn check_storable(&mut self, ty: Ty) -> Result<(), Obstacle> {
+    pub fn check_storable(&mut self, ty: Ty) -> Result<(), Obstacle> {
         let survey = self.survey(ty)?;
         for (position, (&part, (_, structure))) in survey.0.iter().enumerate() {
             let what = match structure {
@@ -38,7 +42,7 @@ impl Checker<'_> {
                 _ if self.is_guarded(part) => {
                     Some("a type with `Drop`, which a copy would run again")
                 }
-                Some(Structure::Engine(leaf)) => self.engine_transience(*leaf),
+                Some(Structure::Host) => self.platform.transience(self, part),
                 _ => None,
             };
             if let Some(what) = what {
@@ -92,7 +96,7 @@ impl Checker<'_> {
                 return if are_distinct { Ok(structure) } else { Err(what.into()) };
             }
             Structure::Set { element: key, .. } | Structure::Map { key, .. }
-                if !self.engine_owns(ty)
+                if !self.platform.owns(self, ty)
                     && !self.types.is_open(*key)
                     && !self.lacked_by_key(*key).is_empty() =>
             {
@@ -175,20 +179,20 @@ impl Checker<'_> {
     }
 
     /// Whether a copy of a value shares something that its plain data would not: one of Turmeric's
-    /// that can be changed in place, or an engine container that is stored by its parts.
-    pub(crate) fn has_shared_part(&mut self, ty: Ty) -> bool {
+    /// that can be changed in place, or a platform's container that is stored by its parts.
+    pub fn has_shared_part(&mut self, ty: Ty) -> bool {
         self.has_part(ty, |ck, part| {
             ["Vec", "MutableSet"].iter().any(|it| ck.library_args(part, it).is_some())
                 || ck.is_heap(part) && ck.library_args(part, "Cons").is_none()
                 || matches!(
-                    ck.engine_structure(part),
+                    ck.platform.structure(ck, part),
                     Some(Structure::List(_) | Structure::Map { .. })
                 )
         })
     }
 
     /// Whether a type, or one inside it, passes a test. One with too many parts to visit does.
-    pub(crate) fn has_part(&mut self, ty: Ty, test: impl Fn(&mut Self, Ty) -> bool) -> bool {
+    pub fn has_part(&mut self, ty: Ty, test: impl Fn(&mut Self, Ty) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![self.resolve(ty)], FxHashSet::default());
         while let Some(part) = pending.pop() {
             if !seen.insert(part) {
@@ -225,7 +229,7 @@ impl Survey {
         let Some(structure) = &self.0[&ty].1 else { return Node::Nil };
         match *structure {
             Structure::Leaf(ref node) => node.clone(),
-            Structure::Engine(leaf) => leaf_node(leaf),
+            Structure::Host => unreachable!("the platform has made it a leaf"),
             Structure::Opaque(base) => self.node(base, name_of),
             Structure::Option(held) => Node::Option(self.part(held)),
             Structure::Union(ref members) => Node::Union(self.parts(members.clone())),

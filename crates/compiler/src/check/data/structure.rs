@@ -3,7 +3,6 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use turmeric_data::Node;
-use turmeric_engine_api::EngineType;
 use turmeric_ir::{Repr, Ty, TyKind};
 
 use crate::checker::Checker;
@@ -11,11 +10,11 @@ use crate::declare::signature::Param;
 use crate::limits;
 use crate::world::{DefId, ModuleId};
 
-pub(crate) enum Structure {
+pub enum Structure {
     /// A number, text or the like.
     Leaf(Node),
-    /// One of the engine's types, with none of ours inside.
-    Engine(EngineType),
+    /// One of the platform's types, with none of ours inside.
+    Host,
     /// An opaque type is stored as its base.
     Opaque(Ty),
     Option(Ty),
@@ -36,7 +35,7 @@ pub(crate) enum Structure {
     },
 }
 
-pub(crate) struct Constructor {
+pub struct Constructor {
     pub def: DefId,
     /// With the types that they have in this use of the type. Positional ones have empty names.
     pub fields: Vec<Param>,
@@ -53,7 +52,7 @@ impl Structure {
     pub fn parts(&self) -> Vec<Ty> {
         let types = |of: &Constructor| Vec::from_iter(of.fields.iter().map(|field| field.ty));
         match self {
-            Self::Leaf(_) | Self::Engine(_) => vec![],
+            Self::Leaf(_) | Self::Host => vec![],
             Self::Opaque(part) | Self::Option(part) | Self::List(part) => vec![*part],
             Self::Set { element, .. } => vec![*element],
             Self::Map { key, value, .. } => vec![*key, *value],
@@ -66,7 +65,7 @@ impl Structure {
 
 impl Checker<'_> {
     /// How a resolved type is stored, or else what it is, to follow "it is" in an error.
-    pub(crate) fn structure_of(&mut self, ty: Ty) -> Result<Structure, &'static str> {
+    pub fn structure_of(&mut self, ty: Ty) -> Result<Structure, &'static str> {
         Ok(Structure::Leaf(match self.types.kind(ty) {
             TyKind::Nil => Node::Nil,
             TyKind::Bool => Node::Bool,
@@ -83,14 +82,14 @@ impl Checker<'_> {
             TyKind::Union(members) => return Ok(Structure::Union(members.to_vec())),
             TyKind::Named(..) => return self.named_structure(ty),
             TyKind::Fn(..) | TyKind::Forall(_) => return Err("a function"),
-            TyKind::Any => return self.engine_structure(ty).ok_or("of no known type"),
+            TyKind::Any => return self.platform.structure(self, ty).ok_or("of no known type"),
             _ => return Err("not data"),
         }))
     }
 
     /// The types inside a type, at any depth, as far as the limit on those that are stored. It is
     /// among them only if it holds itself.
-    pub(crate) fn inner_types(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
+    pub fn inner_types(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
         let (mut found, mut next) = (IndexSet::default(), Some(self.resolve(ty)));
         for position in 0..limits::STORED_TYPES {
             let Some(outer) = next else { break };
@@ -101,14 +100,14 @@ impl Checker<'_> {
     }
 
     /// A type and its [`Self::inner_types`].
-    pub(crate) fn types_within(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
+    pub fn types_within(&mut self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
         let mut types = self.inner_types(ty);
         types.insert(self.resolve(ty));
         types
     }
 
     fn named_structure(&mut self, ty: Ty) -> Result<Structure, &'static str> {
-        if let Some(structure) = self.engine_structure(ty) {
+        if let Some(structure) = self.platform.structure(self, ty) {
             return Ok(structure);
         }
         let (def, data) = self.data_of(ty).ok_or("not data")?;

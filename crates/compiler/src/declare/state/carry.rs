@@ -91,12 +91,12 @@ impl Checker<'_> {
         Some(Expr::new(ExprKind::Match(old.into(), arms), to, span))
     }
 
-    fn new_field(&mut self, ty: Ty, near: &Expr) -> Option<Expr> {
+    pub fn new_field(&mut self, ty: Ty, near: &Expr) -> Option<Expr> {
         let is_plain = self.types.as_num(ty).is_some() || [Ty::BOOL, Ty::STR].contains(&ty);
         let made = match () {
             _ if is_plain || self.library_args(ty, "Option").is_some() => Intrinsic::Zero,
             _ if self.library_args(ty, "Vec").is_some() => Intrinsic::VecOf,
-            _ => return self.engine_zero(ty, near.span),
+            _ => return self.platform.zero(self, ty, near.span),
         };
         Some(Expr::intrinsic(made, vec![], ty, near.span))
     }

@@ -3,15 +3,14 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use turmeric_engine_api::{CompiledScript, Sharing};
 use turmeric_ir::Ty;
 use turmeric_syntax::Name;
 
 use super::settle::Part;
 use super::turns::Turn;
+use crate::Compiler;
 use crate::checker::Checker;
 use crate::world::{DefId, ModuleId};
-use crate::{Compiler, Outcome, Sources};
 
 /// Why a script is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,15 +24,15 @@ pub enum Occasion {
 }
 
 #[derive(Default)]
-pub(crate) struct Editions {
+pub struct Editions {
     /// By the module's identity.
     histories: FxHashMap<Name, History>,
     /// Each type that a definition has been stored at, by its module's identity and its name.
-    pub stored_types: FxHashMap<(Name, Name), Vec<Ty>>,
+    pub(crate) stored_types: FxHashMap<(Name, Name), Vec<Ty>>,
     /// The symbols that macros have generated, by the module's identity, the prefix and the count.
     /// A definition with such a name keeps its value, too.
     pub symbols: FxHashMap<(Name, Name, u32), Name>,
-    pub ledger_type: Option<Ty>,
+    pub(crate) ledger_type: Option<Ty>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,58 +47,61 @@ struct History {
 
 /// What belongs to one reading of a module.
 #[derive(Default)]
-pub(crate) struct Reading {
+pub struct Reading {
     number: Option<u32>,
     /// Those of its guarded definitions, once code is generated for any.
     pub turns: Option<FxHashMap<DefId, Turn>>,
     /// The stored definitions that each of its functions names.
-    pub reads: FxHashMap<DefId, Vec<DefId>>,
+    pub(crate) reads: FxHashMap<DefId, Vec<DefId>>,
     /// The functions that have been written for its definitions.
-    pub made: FxHashMap<(DefId, Part), DefId>,
+    pub(crate) made: FxHashMap<(DefId, Part), DefId>,
     /// What each of its stand-ins stands for.
-    pub stand_ins: FxHashMap<DefId, (DefId, Part)>,
+    pub(crate) stand_ins: FxHashMap<DefId, (DefId, Part)>,
     /// How many symbols macros have generated in it, by prefix.
     pub symbols: FxHashMap<Name, u32>,
     /// Settles its inert definitions.
     pub preparation: Option<DefId>,
 }
 
+/// A compilation of a module as a script, from [`Compiler::begin_edition`].
+pub struct Edition {
+    identity: Option<Name>,
+    before: History,
+    after: History,
+}
+
+impl Edition {
+    /// Whether the script's statements are to run again though its text may be the same.
+    pub fn repeats(&self) -> bool {
+        self.after.repeats != self.before.repeats
+    }
+}
+
 impl Compiler {
-    /// As [`Self::compile_script`], which is this on the occasion of a load.
-    pub fn compile_script_for(
+    /// Notes that `text` is about to be compiled as a script. A new private one has no identity yet.
+    pub fn begin_edition(
         &mut self,
         occasion: Occasion,
-        sources: &dyn Sources,
-        path: &str,
+        identity: Option<Name>,
         text: &str,
-        sharing: Sharing,
-    ) -> Outcome<CompiledScript> {
-        let identity = match sharing {
-            Sharing::Shared => Some(Name::from(path)),
-            Sharing::Private(last) => last
-                .and_then(|id| self.identity_of(id))
-                .filter(|identity| identity.starts_with('#')),
-        };
+    ) -> Edition {
         let before = identity.and_then(|known| self.world.editions.histories.get(&known).copied());
         let (before, compiled) = (before.unwrap_or_default(), FxBuildHasher.hash_one(text));
         let restarts = occasion == Occasion::Restart && identity.is_some();
         let repeats = restarts || occasion == Occasion::Reload && before.compiled == compiled;
-        let history = History {
+        let after = History {
             compiled,
             repeats: before.repeats + u32::from(repeats),
             restart: if restarts { self.world.next_number() } else { before.restart },
         };
-        if repeats && matches!(sharing, Sharing::Shared) {
-            self.invalidate(path);
-        }
-        self.world.editions.histories.extend(identity.map(|identity| (identity, history)));
-        let outcome = self.compile_script(sources, path, text, sharing);
-        let entry = match &outcome.value {
-            Some(script) => self.identity_of(script.class.id).zip(Some(history)),
-            None => identity.zip(Some(before)),
-        };
-        self.world.editions.histories.extend(entry);
-        outcome
+        self.world.editions.histories.extend(identity.map(|identity| (identity, after)));
+        Edition { identity, before, after }
+    }
+
+    /// Keeps an edition under the identity that it compiled with, or with `None` takes it back.
+    pub fn end_edition(&mut self, edition: Edition, compiled_as: Option<Name>) {
+        let kept = compiled_as.zip(Some(edition.after));
+        self.world.editions.histories.extend(kept.or(edition.identity.zip(Some(edition.before))));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Finds the initialisers that can run at any time: they see nothing, and do nothing but build.
 
-use turmeric_engine_api::{Action, Element, EngineType, HostOp};
 use turmeric_ir::{Expr, ExprKind, Intrinsic};
 
 use crate::checker::Checker;
+use crate::platform::Timing;
 use crate::world::{DefId, DefKind, ModuleId};
 
 /// How far the search follows calls of the library, whose constructors call few others.
@@ -21,10 +21,7 @@ impl Checker<'_> {
                 intrinsic,
                 Add | Sub | Mul | Neg | Convert | Relabel | Zero | ToAny | VecOf | VecFilled
             ),
-            ExprKind::Host(number, _) => HostOp::by_number(*number).is_some_and(|op| {
-                matches!(op.action, Action::Literal(_) | Action::Collect)
-                    && !loads_a_script(op.result)
-            }),
+            ExprKind::Host(number, _) => self.platform.timing(*number) == Timing::Inert,
             ExprKind::Call(callee, _) => {
                 let def = DefId::from(callee.id);
                 let known = &self.world[def];
@@ -36,16 +33,5 @@ impl Checker<'_> {
         };
         expr.for_each_child(|child| inert = inert && self.is_inert(child, depth));
         inert
-    }
-}
-
-/// Making a container that is typed by a script loads that script.
-fn loads_a_script(ty: EngineType) -> bool {
-    let is_scripted =
-        |element| matches!(element, Element::Object(object) if object.script.is_some());
-    match ty {
-        EngineType::TypedArray(element) => is_scripted(element),
-        EngineType::TypedDictionary(key, value) => is_scripted(key) || is_scripted(value),
-        _ => false,
     }
 }

@@ -16,7 +16,7 @@ mod inert;
 mod recipe;
 mod settle;
 mod statements;
-mod turns;
+pub mod turns;
 
 use turmeric_bytecode::Kind;
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Repr, Ty, TypeDef};
@@ -42,19 +42,19 @@ impl Checker<'_> {
     }
 
     /// The top-level definition that a function is a stand-in for a part of.
-    pub(crate) fn stands_in_for(&self, function: DefId) -> Option<(DefId, Part)> {
+    pub fn stands_in_for(&self, function: DefId) -> Option<(DefId, Part)> {
         self.world[self.world[function].module].reading.stand_ins.get(&function).copied()
     }
 
     /// A stored definition's value, read without settling it. This fails if it has none yet.
-    pub(crate) fn peek_global(&mut self, def: DefId) -> Option<Expr> {
+    pub fn peek_global(&mut self, def: DefId) -> Option<Expr> {
         let (stored, global) = (self.stored(def)?, self.global(def)?);
         let is_set = compare(Intrinsic::Gt, &stored.stamp, 0);
         let test = global.guard.map(|_| require(is_set, "it has no value yet"));
         Some(crate::check::body::after(Vec::from_iter(test), stored.value))
     }
 
-    fn origin(&self, def: DefId) -> (ModuleId, Name, Span) {
+    pub fn origin(&self, def: DefId) -> (ModuleId, Name, Span) {
         let def = &self.world[def];
         (def.module, def.name, def.form.span)
     }
@@ -68,14 +68,7 @@ impl Checker<'_> {
         steps: impl FnOnce(&mut Self) -> Vec<Expr>,
     ) -> DefId {
         let def = self.make_function(module, name, span, |ck| Ok((vec![], all(steps(ck), span))));
-        self.hide_from_traces(def);
-        def
-    }
-
-    pub(super) fn hide_from_traces(&mut self, def: DefId) {
-        if let Some(function) = &mut self.world[def].body {
-            std::sync::Arc::make_mut(function).library = true;
-        }
+        self.hidden(def)
     }
 
     /// A global of the compiler's own. No script can write a name with a space in it.
@@ -94,7 +87,7 @@ impl Checker<'_> {
 
     /// A test that takes the claim with this key, and the `defer` that gives it up.
     fn claim(&mut self, key: i64, span: Span) -> (Expr, Expr) {
-        let mut args = vec![Expr::int(key, span), Expr::bool(self.world.options.engine, span)];
+        let mut args = vec![Expr::int(key, span), Expr::bool(self.platform.loads_scripts(), span)];
         let release = native("top-level-release", args.clone(), Ty::NIL, span);
         // A native of numbers alone is taken to leave globals alone, but this waits for their writer.
         args.push(Expr::intrinsic(Intrinsic::Zero, vec![], self.ledger_type(), span));

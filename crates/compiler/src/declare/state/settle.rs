@@ -10,7 +10,7 @@ use crate::world::{DefId, ModuleId};
 
 /// A function that is written for a definition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Part {
+pub enum Part {
     /// Settles it unless this reading or a later one has. It is small enough to be inlined.
     Guard,
     Settle,
@@ -33,7 +33,7 @@ pub(super) struct Stored {
     pub stamp: Expr,
     pub ledger: Expr,
     is_mutable: bool,
-    /// Nothing can be seen of what it holds. A resource does not count, as it is most often a file's.
+    /// It is the platform's, and nothing can be seen of what it holds.
     is_object: bool,
     initialiser: DefId,
 }
@@ -52,7 +52,6 @@ impl Checker<'_> {
         let global = self.global(def).filter(|global| global.is_stored())?;
         let (module, name, span) = self.origin(def);
         let (ty, ledger) = (self.function_body(global.initialiser)?.result, self.ledger_type());
-        let object = self.as_object(ty).map(|object| self.native_class(object.class));
         Some(Stored {
             def,
             module,
@@ -62,7 +61,7 @@ impl Checker<'_> {
             stamp: self.note(module, &format!("stamp {}", global.id.0), Ty::INT, span),
             ledger: self.note(module, &format!("ledger {name}"), ledger, span),
             is_mutable: global.mutable,
-            is_object: object.is_some_and(|class| !class.inherits("Resource")),
+            is_object: self.platform.is_hidden_state(self, ty),
             initialiser: global.initialiser,
         })
     }
@@ -101,7 +100,7 @@ impl Checker<'_> {
     fn settle_steps(&mut self, stored: &Stored) -> Vec<Expr> {
         let (span, reading) = (stored.span, self.reading(stored.module));
         let mut compute = self.await_turn(stored);
-        let mut steps = if self.world.options.engine {
+        let mut steps = if self.platform.loads_scripts() {
             self.review(stored, compute)
         } else {
             compute.push(self.call_part(stored, Part::Compute));
@@ -181,7 +180,7 @@ impl Checker<'_> {
 
     fn compute_steps(&mut self, stored: &Stored) -> Vec<Expr> {
         let (span, fresh) = (stored.span, self.call_plain(stored.initialiser, vec![], stored.span));
-        if !self.world.options.engine || fresh.ty == Ty::NEVER {
+        if !self.platform.loads_scripts() || fresh.ty == Ty::NEVER {
             return vec![set(&stored.value, fresh)];
         }
         let mut steps = vec![];

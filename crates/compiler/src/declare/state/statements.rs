@@ -61,7 +61,7 @@ impl Checker<'_> {
         let (note, progress) = (self.edition_note(module, span), self.progress(module, span));
         let (mut steps, mut guards, mut restoring) = (vec![], vec![], vec![]);
         // Statements that run again are given fresh values, or they would add to what they made.
-        let renews = self.world.options.engine
+        let renews = self.platform.loads_scripts()
             && statements.iter().any(|statement| matches!(statement, Statement::Run(_)));
         let is_repeat = self.hoist(compare(Intrinsic::Ne, &note, 0), &mut steps);
         steps.extend([set_number(&note, UNFINISHED), set_number(&progress, 0)]);
@@ -145,7 +145,7 @@ impl Checker<'_> {
 
     /// A function that settles the inert definitions of every module whose code may run without
     /// its being loaded: this one, its imports, and those that give a class an instance.
-    pub(crate) fn preparation(&mut self, root: ModuleId) -> DefId {
+    pub fn preparation(&mut self, root: ModuleId) -> DefId {
         let mut modules = self.world.closure(root);
         let shelves = self.world.instances.values();
         let with_instances: FxHashSet<&ModuleId> =

@@ -8,13 +8,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
-use turmeric_engine_api::{Action, HostOp};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Repr, Ty, TyKind};
 
 use super::settle::Stored;
 use super::{compare, native, require, when};
 use crate::checker::Checker;
-use crate::engine::{is_pure, is_pure_native};
+use crate::platform::Timing;
 use crate::world::{DefId, ModuleId, Statement};
 
 /// The ways in which code depends on when it runs, as bits.
@@ -31,7 +30,7 @@ const MAX_TYPE_DEPTH: usize = 4;
 
 /// A guarded definition's place among its module's top-level forms, which count from 1.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn {
+pub struct Turn {
     position: i64,
     /// That of the nearest statement above it, or 0.
     statement: i64,
@@ -153,9 +152,7 @@ impl Checker<'_> {
             found |= match &expr.kind {
                 ExprKind::Perform { .. } => HANDLERS,
                 ExprKind::Native(name, _) if !is_pure_native(name) => WORLD,
-                ExprKind::Host(number, _)
-                    if !HostOp::by_number(*number).is_some_and(is_timeless) =>
-                {
+                ExprKind::Host(number, _) if self.platform.timing(*number) == Timing::InTurn => {
                     WORLD
                 }
                 _ => 0,
@@ -187,7 +184,7 @@ impl Checker<'_> {
     }
 }
 
-/// Another script's definitions keep their own order when it is loaded.
-fn is_timeless(op: &HostOp) -> bool {
-    is_pure(op) || matches!(op.action, Action::Script(_))
+/// Whether a native function neither sees nor changes anything outside its arguments.
+pub fn is_pure_native(name: &str) -> bool {
+    !["write-", "rand-", "argument-"].iter().any(|prefix| name.starts_with(prefix))
 }

@@ -7,20 +7,22 @@
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use turmeric_bytecode::Kind;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::enforce::Site;
+use turmeric_compiler::check::places::Place;
+use turmeric_compiler::check::refinement::Refinement;
+use turmeric_compiler::checker::{Checker, Res};
 use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Field;
-use crate::check::body::after;
-use crate::check::enforce::Site;
-use crate::check::places::Place;
-use crate::check::refinement::Refinement;
-use crate::checker::{Checker, Res};
-use crate::engine::host::{godot_name, owning_instance};
-use crate::engine::script::Class;
-use crate::engine::script::declaration::{FieldDeclaration, Section};
-use crate::engine::script::instance::INSTANCE;
+use crate::host::{godot_name, owning_instance};
+use crate::prelude::*;
+use crate::script::Class;
+use crate::script::declaration::{FieldDeclaration, Section};
+use crate::script::instance::INSTANCE;
 
 /// How a field is checked, if it or something inside it is refined.
 pub(crate) struct Guard {
@@ -58,8 +60,22 @@ fn names(refinement: &Refinement, member: Name) -> bool {
     })
 }
 
-impl Checker<'_> {
-    pub(super) fn guard(
+#[ext(ScriptFieldsGuardsExt)]
+pub(crate) impl Checker<'_> {
+    /// Whether the first value or the stored form of a script's field has a refinement inside it.
+    fn holds_refinement(&mut self, ty: Ty, is_exported: bool) -> bool {
+        let is_stored = self.is_checked_as_stored(ty, is_exported);
+        self.reaches_refinement(ty, is_stored)
+    }
+
+    /// A field that is no export may hold a cycle, which no check would come to the end of.
+    fn is_checked_as_stored(&mut self, ty: Ty, is_exported: bool) -> bool {
+        self.reaches_refinement(ty, true)
+            && self.saved_type(ty).is_ok()
+            && (is_exported || !self.inner_types(ty).into_iter().any(|it| self.holds_itself(it)))
+    }
+
+    fn guard(
         &mut self,
         class: &Arc<Class>,
         declared: &FieldDeclaration,
@@ -86,7 +102,7 @@ impl Checker<'_> {
         let tests = refinement.map(Refinement::tests).unwrap_or_default();
         let tests = Vec::from_iter(tests.iter().map(|test| test.to_string())).join(" ");
         let name = Name::from(&format!("#trusted {slot} {tests}"));
-        let trusted = self.world.engine.slots.field(class.id, name, Ty::BOOL, &[Kind::Int]);
+        let trusted = self.world.engine_mut().slots.field(class.id, name, Ty::BOOL, &[Kind::Int]);
         let is_exposed = refinement.is_some() && self.container(ty).is_some();
         Some(Guard { trusted, is_dependent, is_exposed })
     }
@@ -104,7 +120,7 @@ impl Checker<'_> {
     }
 
     /// The other fields whose tests name this one, in its class or the heir being checked.
-    pub(crate) fn dependents(&mut self, field: &Field, instance_is_own: bool) -> Vec<Arc<Field>> {
+    fn dependents(&mut self, field: &Field, instance_is_own: bool) -> Vec<Arc<Field>> {
         let inherits = |own: &Arc<Class>| own.lineage().any(|level| level.id == field.class.id);
         let own = self.own_class().filter(|own| instance_is_own && inherits(own));
         let mut fields = self.annotated_fields(own.as_ref().unwrap_or(&field.class));
@@ -116,7 +132,7 @@ impl Checker<'_> {
     }
 
     /// The slots of a field and of those that its tests name.
-    pub(crate) fn slots_tested(&mut self, field: &Field) -> Vec<u32> {
+    fn slots_tested(&mut self, field: &Field) -> Vec<u32> {
         let mut slots = vec![field.slot];
         for level in field.class.lineage() {
             for (index, declared) in level.declaration.fields.iter().enumerate() {
@@ -130,7 +146,7 @@ impl Checker<'_> {
 
     /// Whether the code being checked is an export's `:set` method, which may find its object half
     /// loaded, and must get as far as storing its value.
-    pub(super) fn is_loading(&mut self, object: &Expr) -> bool {
+    fn is_loading(&mut self, object: &Expr) -> bool {
         let Some(def) = self.body.def.filter(|&def| self.is_method(def)) else { return false };
         let name = godot_name(&self.world[def].name);
         let is_setter = |field: &FieldDeclaration| {
@@ -150,7 +166,7 @@ impl Checker<'_> {
 
     /// Lets what is done to a field's elements be checked. That happens away from the object, so
     /// the tests that use another object's members are left to the field's next read.
-    pub(super) fn note_field_use(&mut self, read: &Expr, field: &Field) {
+    fn note_field_use(&mut self, read: &Expr, field: &Field) {
         if let (Some(refinement), ExprKind::State { instance, .. }) =
             (&field.refinement, &read.kind)
             && (!field.is_dependent() || self.is_own_instance(instance))
@@ -165,16 +181,17 @@ impl Checker<'_> {
         let site =
             Site { neighbours: vec![(*INSTANCE, local)], subject: Some(field.written().0), ..site };
         let is_exported = field.declared().section == Section::Exports;
-        let check = self.check_throughout(value, field.refinement.as_ref(), is_exported, &site);
+        let is_stored = self.is_checked_as_stored(value.ty, is_exported);
+        let check = self.check_throughout(value, field.refinement.as_ref(), is_stored, &site);
         after(vec![Expr::bind(local, instance.clone())], check)
     }
 
-    pub(crate) fn stored_check(&mut self, instance: &Expr, field: &Field, site: Site) -> Expr {
+    fn stored_check(&mut self, instance: &Expr, field: &Field, site: Site) -> Expr {
         self.field_check(field.storage(instance.clone(), site.span), instance, field, site)
     }
 
     /// A field's value, read by script code, which sees only one that passes.
-    pub(crate) fn guarded_read(
+    fn guarded_read(
         &mut self,
         value: Expr,
         instance: &Expr,
@@ -202,7 +219,7 @@ impl Checker<'_> {
 
     /// What follows a store that nothing has checked. Tests that use other members have to wait
     /// until those are loaded too.
-    pub(crate) fn after_loading(&mut self, instance: &Expr, field: &Field, span: Span) -> Expr {
+    fn after_loading(&mut self, instance: &Expr, field: &Field, span: Span) -> Expr {
         let mut steps = Vec::from_iter(field.set_trusted(instance, false, span));
         if field.guard.as_ref().is_some_and(|guard| !guard.is_dependent) {
             steps.push(self.stored_check(instance, field, Site::at(span)));
@@ -211,7 +228,7 @@ impl Checker<'_> {
     }
 
     /// A field as the engine assigns it, which keeps whatever it is given.
-    pub(crate) fn loaded_place(
+    fn loaded_place(
         &mut self,
         setup: Vec<Expr>,
         instance: Expr,
@@ -229,12 +246,7 @@ impl Checker<'_> {
     }
 
     /// Stores a value that the parameter of the field's `:set` method is about to refuse.
-    pub(crate) fn keep_refused(
-        &mut self,
-        instance: &Expr,
-        field: &Field,
-        value: &Expr,
-    ) -> Res<Option<Expr>> {
+    fn keep_refused(&mut self, instance: &Expr, field: &Field, value: &Expr) -> Res<Option<Expr>> {
         let Some(setter) = field.declared().setter else { return Ok(None) };
         let (def, span) = (self.accessor_method(field, setter)?.1, value.span);
         let param = self.signature(def).and_then(|found| found.params.first().cloned());
@@ -248,7 +260,7 @@ impl Checker<'_> {
 
     /// A place whose store is refused if it breaks the test of another field. One that failed
     /// already is left to its next read, so that fields can be given their values in any order.
-    pub(super) fn keeping_dependents(
+    fn keeping_dependents(
         &mut self,
         mut place: Place,
         instance: &Expr,

@@ -1,30 +1,30 @@
 //! The exports in which a format's resource holds its value: one for each field of a struct, and
 //! for any other type the one export `value`.
 
+use easy_ext::ext;
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::declare::data::written_struct;
+use turmeric_compiler::declare::names::HIDDEN_MARK;
+use turmeric_compiler::declare::type_syntax::refinement_parts;
+use turmeric_compiler::world::{DefId, ModuleId, Namespace, Stage};
 use turmeric_engine_api::api;
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::FormatDeclaration;
-use crate::checker::{Checker, Res};
-use crate::declare::data::written_struct;
-use crate::declare::type_syntax::refinement_parts;
-use crate::engine::extension;
-use crate::engine::host::godot_name;
-use crate::engine::script::hints;
-use crate::world::{DefId, ModuleId, Namespace, Stage};
-
-/// No name that the reader gives holds this.
-const BORROWED_MARK: char = ' ';
+use crate::extension;
+use crate::host::godot_name;
+use crate::prelude::*;
+use crate::script::hints;
 
 /// Whether a name is in a module's scope only for the class of its format.
 pub(crate) fn is_borrowed(name: &str) -> bool {
-    name.contains(BORROWED_MARK)
+    name.contains(HIDDEN_MARK)
 }
 
 /// The parameter of `set-value`.
 pub(super) const GIVEN: &str = "given";
 
-pub(super) struct Exports {
+pub(crate) struct Exports {
     pub declarations: Vec<Form>,
     /// The value, made from the exports.
     pub value: Form,
@@ -32,8 +32,9 @@ pub(super) struct Exports {
     pub assignments: Vec<Form>,
 }
 
-impl Checker<'_> {
-    pub(super) fn format_exports(&mut self, format: &FormatDeclaration) -> Res<Exports> {
+#[ext(ScriptFormatExportsExt)]
+pub(crate) impl Checker<'_> {
+    fn format_exports(&mut self, format: &FormatDeclaration) -> Res<Exports> {
         let span = format.generated();
         let word = |text: &str| Form::symbol(text, span);
         let own = |name: &str| word(&format!("self.{name}"));
@@ -80,7 +81,7 @@ impl Checker<'_> {
             return Ok(Some(def));
         }
         let Some((owner, rest)) = name.split_once('/') else { return Ok(None) };
-        let autoload = self.caller.ask(|project| project.autoload(owner)?.script);
+        let autoload = self.project().autoload(owner).and_then(|found| found.script);
         let path = autoload.or_else(|| self.project_script(owner.into()));
         let path = path.filter(|path| extension(path) == "tur");
         let Some(module) = path.and_then(|path| self.module_at(&path, None).ok()) else {
@@ -112,7 +113,7 @@ impl Checker<'_> {
 
     fn moved_name(&mut self, written: Name, home: ModuleId) -> Name {
         let (name, path) = written.split_at(written.find('.').unwrap_or(written.len()));
-        let (mut moved, borrowed) = (written, Name::from(&format!("{BORROWED_MARK}{name}")));
+        let (mut moved, borrowed) = (written, Name::from(&format!("{HIDDEN_MARK}{name}")));
         for namespace in Namespace::ALL {
             if let Some(def) = self.as_seen_from(home, |ck| ck.lookup_own(namespace, name.into())) {
                 self.world[self.body.module].scope[namespace].insert(borrowed, def);
@@ -124,7 +125,7 @@ impl Checker<'_> {
 
     /// A name for a definition that the module may have no other way to write.
     fn borrowed(&mut self, namespace: Namespace, def: DefId, span: Span) -> Form {
-        let name = Name::from(&format!("{BORROWED_MARK}{}", self.world[def].name));
+        let name = Name::from(&format!("{HIDDEN_MARK}{}", self.world[def].name));
         self.world[self.body.module].scope[namespace].insert(name, def);
         Form::symbol(name, span)
     }

@@ -4,23 +4,25 @@
 //! read, since the type may come after the form. Its functions get from `(%format ...)` what only
 //! the compiler can make.
 
-mod exports;
-mod options;
-mod upgrades;
+pub(crate) mod exports;
+pub(crate) mod options;
+pub(crate) mod upgrades;
 
+use easy_ext::ext;
 pub(crate) use exports::is_borrowed;
 pub(crate) use options::FormatDeclaration;
 pub use options::OPTIONS as FORMAT_OPTIONS;
 use options::read;
+use turmeric_compiler::checker::{Checker, Res, malformed};
+use turmeric_compiler::world::{DefId, Namespace};
 use turmeric_engine_api::{Action, EngineType, FORMAT_RESOURCE, FormatSpec, HostOp};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::declaration::Declaration;
-use crate::checker::{Checker, Res, malformed};
-use crate::engine::data::TAPE;
-use crate::engine::host::{godot_name, operation};
-use crate::world::{DefId, Namespace};
+use crate::data::TAPE;
+use crate::host::{godot_name, operation};
+use crate::prelude::*;
 
 /// What follows the format's name and a slash, in the names of its typed functions.
 const FUNCTIONS: [&str; 3] = ["load", "load-backup", "save"];
@@ -36,8 +38,9 @@ pub(super) fn outline(form: &Form, class: &mut Declaration) -> Option<FormatSpec
     Some(format.spec)
 }
 
-impl Checker<'_> {
-    pub(super) fn declare_format(&mut self, form: &Form) {
+#[ext(ScriptFormatExt)]
+pub(crate) impl Checker<'_> {
+    fn declare_format(&mut self, form: &Form) {
         let (module, mut faults) = (self.body.module, vec![]);
         let format = read(form, &mut faults);
         faults.into_iter().for_each(|fault| self.report(fault));
@@ -53,15 +56,15 @@ impl Checker<'_> {
     }
 
     /// All of the module's forms have been read.
-    pub(crate) fn engine_module_declared(&mut self) {
+    fn engine_module_declared(&mut self) {
         if let Some(format) = self.own_format() {
             let declared = self.declare_format_class(&format);
             self.reported(declared);
         }
     }
 
-    pub(crate) fn own_format(&self) -> Option<FormatDeclaration> {
-        self.world.engine.scripts.get(&self.body.module)?.format.clone()
+    fn own_format(&self) -> Option<FormatDeclaration> {
+        self.world.engine().scripts.get(&self.body.module)?.format.clone()
     }
 
     fn declare_format_class(&mut self, format: &FormatDeclaration) -> Res<()> {
@@ -103,7 +106,7 @@ impl Checker<'_> {
     }
 
     /// Such a type has been reported, and the faults of its exports would only repeat that.
-    pub(super) fn has_unstorable_format(&mut self) -> bool {
+    fn has_unstorable_format(&mut self) -> bool {
         self.own_format().is_some_and(|format| {
             let ty = self.type_of(&format.ty);
             self.check_storable(ty).is_err()
@@ -111,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// The typed functions of the current module's format, by what follows the slash.
-    pub(super) fn format_functions(&self) -> Vec<(Name, DefId)> {
+    fn format_functions(&self) -> Vec<(Name, DefId)> {
         let Some(format) = self.own_format() else { return vec![] };
         let find = |function: &str| {
             let whole = Name::from(&format!("{}/{function}", format.name));
@@ -122,12 +125,7 @@ impl Checker<'_> {
 
     /// `(%format)` is a new file, and `(%format file present)` the value in one that has been opened,
     /// where `present` reads the present version.
-    pub(crate) fn format_form(
-        &mut self,
-        format: &FormatDeclaration,
-        args: &[Form],
-        span: Span,
-    ) -> Res<Expr> {
+    fn format_form(&mut self, format: &FormatDeclaration, args: &[Form], span: Span) -> Res<Expr> {
         let variant = self.variant_type();
         match args {
             [] => {
@@ -145,13 +143,7 @@ impl Checker<'_> {
     }
 
     /// The library's `(file->tape* file schema)` and `(tape->file* file tape)`.
-    pub(crate) fn file_primitive(
-        &mut self,
-        name: &str,
-        file: &Form,
-        other: &Form,
-        span: Span,
-    ) -> Res<Expr> {
+    fn file_primitive(&mut self, name: &str, file: &Form, other: &Form, span: Span) -> Res<Expr> {
         let (tape, variant) = (self.library_type("Tape*", &[], span)?, self.variant_type());
         let (action, given, result) = match name {
             "file->tape*" => (Action::FileToTape, (Ty::INT, EngineType::INT), (tape, TAPE)),

@@ -1,10 +1,10 @@
 //! Reads a `defformat`. Nothing here checks types or expressions.
 
+use turmeric_compiler::checker::Res;
 use turmeric_engine_api::FormatSpec;
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
-use crate::checker::Res;
-use crate::engine::script::declaration::unknown_option;
+use crate::script::declaration::unknown_option;
 
 const USAGE: &str = "write `(defformat SaveFile :type Save :extension \"save\" :version 1)`";
 

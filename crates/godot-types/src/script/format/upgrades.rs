@@ -1,31 +1,28 @@
 //! The way from each version of a format's files to its present type.
 
+use easy_ext::ext;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::check::call::Arg;
+use turmeric_compiler::check::data::unstorable;
+use turmeric_compiler::check::expr::Want;
+use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::world::DefId;
 use turmeric_ir::{Expr, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::FormatDeclaration;
-use crate::check::body::after;
-use crate::check::call::Arg;
-use crate::check::data::unstorable;
-use crate::check::expr::Want;
-use crate::checker::{Checker, Res, already_reported};
-use crate::world::DefId;
 
 /// An older version: what its files hold, and a function from that to the present type.
-struct Older {
+pub(crate) struct Older {
     version: u32,
     ty: Ty,
     to_present: DefId,
 }
 
-impl Checker<'_> {
+#[ext(ScriptFormatUpgradesExt)]
+pub(crate) impl Checker<'_> {
     /// The value in an open file, of whichever version that is.
-    pub(super) fn upgraded(
-        &mut self,
-        format: &FormatDeclaration,
-        file: Expr,
-        read: &Form,
-    ) -> Res<Expr> {
+    fn upgraded(&mut self, format: &FormatDeclaration, file: Expr, read: &Form) -> Res<Expr> {
         let (span, present, mut setup) = (format.generated(), self.type_of(&format.ty), vec![]);
         let file = self.hoist(file, &mut setup);
         self.check_storable(present).map_err(|cause| unstorable(cause, format.ty.span))?;

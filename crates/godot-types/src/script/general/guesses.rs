@@ -5,18 +5,20 @@
 //! error. If the place is a variable, a lambda's parameter or a result, the function is then checked
 //! again with a Variant there, as GDScript has, and that version is kept if it compiles.
 
+use easy_ext::ext;
+use turmeric_compiler::check::binding::panic;
+use turmeric_compiler::check::body::after;
+use turmeric_compiler::checker::{Checker, already_reported};
+use turmeric_compiler::declare::globals::def_parts;
+use turmeric_compiler::declare::header::{Header, header};
+use turmeric_compiler::declare::signature::Signature;
+use turmeric_compiler::world::{DefId, ModuleId};
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
-use crate::check::binding::panic;
-use crate::check::body::after;
-use crate::checker::{Checker, already_reported};
-use crate::declare::globals::def_parts;
-use crate::declare::header::{Header, header};
-use crate::declare::signature::Signature;
-use crate::engine::host::operation;
-use crate::world::{DefId, ModuleId};
+use crate::host::operation;
+use crate::prelude::*;
 
 /// A place that becomes a Variant may pass its value to another, which the next pass finds.
 const MOST_PASSES: usize = 8;
@@ -24,9 +26,10 @@ const MOST_PASSES: usize = 8;
 const CUT: &str = "this is a float with a fraction, but goes where an `int` was inferred; \
                    write `float` or `Variant` as the type there, or convert it with `(int ...)`";
 
-impl Checker<'_> {
+#[ext(ScriptGeneralGuessesExt)]
+pub(crate) impl Checker<'_> {
     /// The type of a place that has none written: an unknown, or else a Variant if it needs one.
-    pub(crate) fn engine_guess(&mut self, name: Name, span: Span) -> Ty {
+    fn engine_guess(&mut self, name: Name, span: Span) -> Ty {
         if self.body.guesses.widened.contains(&(name, span)) {
             return self.variant_type();
         }
@@ -36,7 +39,7 @@ impl Checker<'_> {
     }
 
     /// The same for an unknown that exists already.
-    pub(crate) fn engine_note_guess(&mut self, unknown: Ty, name: Name, span: Span) {
+    fn engine_note_guess(&mut self, unknown: Ty, name: Name, span: Span) {
         if self.body.guesses.widened.contains(&(name, span)) {
             let variant = self.variant_type();
             self.unify(unknown, variant);
@@ -46,7 +49,7 @@ impl Checker<'_> {
     }
 
     /// The type of a field or a global that has none written. Others see it, so it stays as it is.
-    pub(crate) fn engine_inferred(&mut self, ty: Ty) -> Ty {
+    fn engine_inferred(&mut self, ty: Ty) -> Ty {
         if ty != Ty::INT || !self.in_script() {
             return ty;
         }
@@ -56,7 +59,7 @@ impl Checker<'_> {
     }
 
     /// The type of a global, with each `int` that it does not write marked as inferred.
-    pub(crate) fn engine_global_type(&mut self, def: DefId, ty: Ty) -> Ty {
+    fn engine_global_type(&mut self, def: DefId, ty: Ty) -> Ty {
         let form = self.world[def].form.clone();
         let Ok((_, _, None, value)) = def_parts(&form) else { return ty };
         let TyKind::Fn(params, result) = self.types.kind(ty).clone() else {
@@ -74,7 +77,7 @@ impl Checker<'_> {
     }
 
     /// The type of a struct's field, which may be a type argument that was inferred.
-    pub(crate) fn engine_field_type(&mut self, owner: Ty, ty: Ty) -> Ty {
+    fn engine_field_type(&mut self, owner: Ty, ty: Ty) -> Ty {
         let (owner, held) = (self.resolve(owner), self.shallow(ty));
         match self.types.as_named(owner) {
             Some((_, args)) if held == Ty::INT && args.contains(&held) => {
@@ -85,7 +88,7 @@ impl Checker<'_> {
     }
 
     /// The type of a call's result. If that is a closure, its parameters may have been inferred.
-    pub(crate) fn engine_result_type(&mut self, def: DefId, ty: Ty) -> Ty {
+    fn engine_result_type(&mut self, def: DefId, ty: Ty) -> Ty {
         match self.types.kind(ty).clone() {
             TyKind::Fn(params, result)
                 if self.world[def].module != ModuleId::LIBRARY && !self.has_written_result(def) =>
@@ -98,20 +101,20 @@ impl Checker<'_> {
     }
 
     /// Notes that the value at `span` is a Variant which becomes an `int` without being asked to.
-    pub(crate) fn note_loose(&mut self, to: Ty, span: Span) {
+    fn note_loose(&mut self, to: Ty, span: Span) {
         if to == Ty::INT {
             self.body.guesses.loose.insert(span);
         }
     }
 
-    pub(crate) fn engine_is_inferred_int(&mut self, ty: Ty) -> bool {
+    fn engine_is_inferred_int(&mut self, ty: Ty) -> bool {
         matches!(self.types.kind(ty), TyKind::Infer(_))
             && self.in_script()
             && self.shallow(ty) == Ty::INT
     }
 
     /// Tests each Variant that has become the `int` which `value` gives to a place of type `to`.
-    pub(crate) fn engine_refuse_cut(&mut self, value: &mut Expr, to: Ty) {
+    fn engine_refuse_cut(&mut self, value: &mut Expr, to: Ty) {
         match &mut value.kind {
             _ if self.shallow(value.ty) != Ty::INT => {}
             ExprKind::Block(items) => {
@@ -160,7 +163,7 @@ impl Checker<'_> {
 
     /// The parameters and the body of a definition, and its signature, whose result may have become
     /// a Variant.
-    pub(crate) fn definition_body(
+    fn definition_body(
         &mut self,
         def: DefId,
         header: &Header,
