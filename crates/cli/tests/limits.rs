@@ -29,7 +29,7 @@ fn the_table_holds_the_values_in_the_code() {
         let power = ["", "KiB", "MiB", "GiB"].iter().position(|known| *known == unit).unwrap();
         (cells[1], number.replace(',', "").parse::<usize>().unwrap() << (10 * power))
     });
-    let extension = |file, name| constant_in(&format!("crates/extension/src/{file}"), name);
+    let addon = |file, name| constant_in(&format!("crates/{file}"), name);
     let actual = [
         ("Source size", MAX_SOURCE_BYTES),
         ("Nesting", MAX_NESTING),
@@ -54,8 +54,8 @@ fn the_table_holds_the_values_in_the_code() {
         ("Diagnostics", limits::DIAGNOSTICS),
         ("Call depth", turmeric_runtime::STACK_BYTES),
         ("Allocation size", turmeric_runtime::MAX_ALLOCATION_BYTES),
-        ("Loop over a Variant", extension("host/containers.rs", "MAX_ELEMENTS")),
-        ("Inheritance depth", extension("script/mod.rs", "MAX_BASES")),
+        ("Loop over a Variant", addon("godot-host/src/operations/containers.rs", "MAX_ELEMENTS")),
+        ("Inheritance depth", addon("extension/src/script/global_class.rs", "MAX_BASES")),
         ("Depth of stored data", turmeric_data::limits::DEPTH),
         ("Depth of JSON", turmeric_data::limits::JSON_DEPTH),
         ("Values in stored data", turmeric_data::limits::VALUES),

@@ -7,53 +7,21 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicPtr, Ordering};
 
 use godot::builtin::AnyDictionary;
+use godot::classes::Script;
 use godot::classes::native::ScriptLanguageExtensionProfilingInfo;
 use godot::classes::script_language::ScriptNameCasing;
-use godot::classes::{Engine, Script, ScriptLanguage};
 use godot::global::Error;
 use godot::meta::conv::RawPtr;
 use godot::prelude::*;
-use godot::sys;
-use turmeric_godot_ffi::object::Live;
+use turmeric_godot_host::debugging::profiler::{self, Period};
+use turmeric_godot_host::language::{EXTENSION, NAME, SCRIPT_CLASS};
+use turmeric_godot_host::{operations, running};
 
-use crate::debugger::profiler::{self, Period};
+use crate::debugger::{self, stack};
 use crate::script::{self, TurmericScript};
-use crate::{debugger, editor, host, running};
-
-pub const NAME: &str = "Turmeric";
-pub const EXTENSION: &str = "tur";
-pub const SCRIPT_CLASS: &str = "TurmericScript";
-
-/// The registered object, or null before `start` and after `stop`.
-static REGISTERED: AtomicPtr<sys::__GdextObject> = AtomicPtr::new(std::ptr::null_mut());
-
-pub fn start() {
-    let language = TurmericLanguage::new_alloc();
-    REGISTERED.store(language.obj_sys(), Ordering::Release);
-    Engine::singleton().register_script_language(&language);
-}
-
-pub fn stop() {
-    let Some(language) = get() else { return };
-    // An extension that is unloaded early gets no `_finish`.
-    running::shut_down();
-    Engine::singleton().unregister_script_language(&language);
-    REGISTERED.store(std::ptr::null_mut(), Ordering::Release);
-    language.free();
-}
-
-#[inline]
-pub fn pointer() -> sys::GDExtensionObjectPtr {
-    REGISTERED.load(Ordering::Acquire)
-}
-
-pub fn get() -> Option<Gd<ScriptLanguage>> {
-    // SAFETY: the pointer is cleared before the object is freed.
-    unsafe { Live::from_pointer(pointer()) }?.to_variant().try_to().ok()
-}
+use crate::{editing, state, validation};
 
 #[derive(GodotClass)]
 #[class(tool, init, base = ScriptLanguageExtension)]
@@ -64,13 +32,13 @@ impl TurmericLanguage {
     /// Checks source text without running it, and gives `{valid, errors, warnings}`.
     #[func]
     fn validate_source(&self, source: GString, path: GString) -> VarDictionary {
-        editor::validate(&source, &path)
+        validation::validate(&source, &path)
     }
 
     /// Completes at the caret, U+FFFF, or else at the end, and gives `{options}`.
     #[func]
     fn complete_code_for_test(&self, code: GString, path: GString) -> VarDictionary {
-        editor::complete_whole_names(&code, &path)
+        editing::editor().complete_whole_names(&code, &path)
     }
 
     #[cfg(debug_assertions)]
@@ -122,8 +90,6 @@ impl IScriptLanguageExtension for TurmericLanguage {
     fn frame(_this: Gd<Self>) {
         script::watch_project();
         running::frame();
-        crate::values::check_packed_copies();
-        debugger::frame();
     }
 
     #[func(gd_self)]
@@ -150,17 +116,17 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn add_global_constant(_this: Gd<Self>, name: StringName, value: Variant) {
-        host::set_autoload(&name, &value);
+        operations::set_autoload(&name, &value);
     }
 
     #[func(gd_self)]
     fn add_named_global_constant(_this: Gd<Self>, name: StringName, value: Variant) {
-        host::set_autoload(&name, &value);
+        operations::set_autoload(&name, &value);
     }
 
     #[func(gd_self)]
     fn remove_named_global_constant(_this: Gd<Self>, name: StringName) {
-        host::set_autoload(&name, &Variant::nil());
+        operations::set_autoload(&name, &Variant::nil());
     }
 
     #[func(gd_self)]
@@ -172,13 +138,17 @@ impl IScriptLanguageExtension for TurmericLanguage {
     fn reload_scripts(_this: Gd<Self>, scripts: VarArray, _soft_reload: bool) {
         // Every language is given the same array.
         script::reload_from_files(
-            scripts.iter_shared().filter_map(|script| script.try_to().ok()).collect(),
+            scripts
+                .iter_shared()
+                .filter_map(|script| script.try_to().ok())
+                .filter(state::is_ours)
+                .collect(),
         );
     }
 
     #[func(gd_self)]
     fn reload_tool_script(_this: Gd<Self>, script: Option<Gd<Script>>, _soft_reload: bool) {
-        if let Some(Ok(script)) = script.map(Gd::try_cast::<TurmericScript>) {
+        if let Some(script) = script.filter(state::is_ours) {
             script::reload(&script);
         }
     }
@@ -187,12 +157,12 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn get_reserved_words(_this: Gd<Self>) -> PackedStringArray {
-        editor::reserved_words()
+        editing::editor().reserved_words()
     }
 
     #[func(gd_self)]
     fn is_control_flow_keyword(_this: Gd<Self>, keyword: GString) -> bool {
-        editor::is_control_flow(&keyword.to_string())
+        editing::editor().is_control_flow(&keyword.to_string())
     }
 
     #[func(gd_self)]
@@ -217,7 +187,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn get_built_in_templates(_this: Gd<Self>, class: StringName) -> Array<AnyDictionary> {
-        editor::templates(&class.to_string())
+        editing::editor().templates(&class.to_string())
     }
 
     #[func(gd_self)]
@@ -228,7 +198,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         base: GString,
     ) -> Option<Gd<Script>> {
         let mut script = TurmericScript::new_gd().upcast::<Script>();
-        script.set_source_code(&editor::fill_template(
+        script.set_source_code(&editing::editor().fill_template(
             &template.to_string(),
             &class.to_string(),
             &base.to_string(),
@@ -246,7 +216,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         _warnings: bool,
         _safe_lines: bool,
     ) -> AnyDictionary {
-        editor::validate(&source, &path).upcast_any_dictionary()
+        validation::validate(&source, &path).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -281,7 +251,8 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn find_function(_this: Gd<Self>, function: GString, code: GString) -> i32 {
-        editor::find_function(&function.to_string(), &code.to_string())
+        editing::editor()
+            .find_function(&function.to_string(), &code.to_string())
             .map_or(-1, |line| line as i32)
     }
 
@@ -297,7 +268,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         name: GString,
         arguments: PackedStringArray,
     ) -> GString {
-        GString::from(&editor::make_function(&name.to_string(), &arguments))
+        GString::from(&editing::editor().make_function(&name.to_string(), &arguments))
     }
 
     #[func(gd_self)]
@@ -322,7 +293,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         path: GString,
         owner: Option<Gd<Object>>,
     ) -> AnyDictionary {
-        editor::complete(&code, &path, owner).upcast_any_dictionary()
+        editing::editor().complete(&code, &path, owner).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -333,12 +304,12 @@ impl IScriptLanguageExtension for TurmericLanguage {
         path: GString,
         _owner: Option<Gd<Object>>,
     ) -> AnyDictionary {
-        editor::look_up(&code, &path).upcast_any_dictionary()
+        editing::editor().look_up(&code, &path).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
     fn auto_indent_code(_this: Gd<Self>, code: GString, from_line: i32, to_line: i32) -> GString {
-        editor::indent(code, from_line, to_line)
+        editing::editor().indent(code, from_line, to_line)
     }
 
     #[func(gd_self)]
@@ -360,32 +331,32 @@ impl IScriptLanguageExtension for TurmericLanguage {
 
     #[func(gd_self)]
     fn debug_get_error(_this: Gd<Self>) -> GString {
-        debugger::stack::error()
+        stack::error()
     }
 
     #[func(gd_self)]
     fn debug_get_current_stack_info(_this: Gd<Self>) -> Array<AnyDictionary> {
-        debugger::stack::frames()
+        stack::frames()
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_count(_this: Gd<Self>) -> i32 {
-        debugger::stack::level_count()
+        stack::level_count()
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_line(_this: Gd<Self>, level: i32) -> i32 {
-        debugger::stack::line(level)
+        stack::line(level)
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_function(_this: Gd<Self>, level: i32) -> GString {
-        debugger::stack::function(level)
+        stack::function(level)
     }
 
     #[func(gd_self)]
     fn debug_get_stack_level_source(_this: Gd<Self>, level: i32) -> GString {
-        debugger::stack::source(level)
+        stack::source(level)
     }
 
     #[func(gd_self)]
@@ -395,7 +366,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         _items: i32,
         _depth: i32,
     ) -> AnyDictionary {
-        debugger::stack::locals(level).upcast_any_dictionary()
+        stack::locals(level).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -405,12 +376,12 @@ impl IScriptLanguageExtension for TurmericLanguage {
         _items: i32,
         _depth: i32,
     ) -> AnyDictionary {
-        debugger::stack::members(level).upcast_any_dictionary()
+        stack::members(level).upcast_any_dictionary()
     }
 
     #[func(gd_self)]
     fn debug_get_globals(_this: Gd<Self>, _items: i32, _depth: i32) -> AnyDictionary {
-        debugger::stack::globals().upcast_any_dictionary()
+        stack::globals().upcast_any_dictionary()
     }
 
     #[func(gd_self)]
@@ -419,7 +390,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         level: i32,
     ) -> RawPtr<*mut c_void> {
         // SAFETY: it is the engine's own instance, or null for a frame that has no `self`.
-        unsafe { RawPtr::new(debugger::stack::instance(level)) }
+        unsafe { RawPtr::new(stack::instance(level)) }
     }
 
     #[func(gd_self)]

@@ -1,26 +1,44 @@
-//! The Turmeric addon for Godot.
+//! Turmeric as a language of Godot's. It compiles scripts, and hands them to `godot-host` to run.
 //!
-//! - [`language`] and [`script`] are what the engine calls: the language, script resources and the
-//!   instances that they put on objects.
-//! - [`host`] is what scripts call: every operation of the compiler's contract with the engine.
-//! - [`values`] converts between registers and engine values, for both.
-//! - [`data`] converts between the engine's values and the plain data of Turmeric's own types.
-//! - [`crossing`] carries values of those types through the engine.
-//! - [`compiling`] runs the compiler on the project's files, and [`running`] enters compiled code.
+//! Each module uses only those listed before it.
+//!
+//! | Modules | Job |
+//! | --- | --- |
+//! | `editing` | What the layer above supplies |
+//! | `files`, `global_classes`, `state` | The project's files and classes, and the scripts that are loaded |
+//! | `compiling`, `validation` | The process's compiler |
+//! | `resource_format` | Resource formats that are written in scripts |
+//! | `script` | The script resource, its loader and saver, and reloading |
+//! | `debugger` | Variables of a stopped game, and the REPL |
+//! | `language`, `embedding` | What the engine calls, and what the host calls |
 
-mod compiling;
-mod crossing;
-mod data;
-mod debugger;
-mod editor;
-mod entry_point;
-#[cfg(feature = "editor")]
-mod export;
-mod host;
+pub mod compiling;
+pub mod debugger;
+pub mod editing;
+mod embedding;
+mod files;
+pub mod global_classes;
 mod language;
-mod named;
-mod resource_format;
-mod running;
-mod script;
-mod settings;
-mod values;
+pub mod resource_format;
+pub mod script;
+pub mod state;
+mod validation;
+
+use godot::prelude::*;
+use turmeric_godot_host::running;
+
+use language::TurmericLanguage;
+
+/// Call it at the scene stage.
+pub fn start() {
+    running::start(&embedding::Extension);
+    turmeric_godot_host::language::register(TurmericLanguage::new_alloc().upcast());
+    script::start();
+    resource_format::start();
+}
+
+pub fn stop() {
+    resource_format::stop();
+    script::stop();
+    running::stop();
+}

@@ -8,17 +8,18 @@ use std::any::Any;
 
 use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
-use turmeric_compiler::{Compiler, Options, Outcome, Sources};
+use turmeric_compiler::{Compiler, Occasion, Options, Outcome, Sources};
 use turmeric_engine_api::{CompiledScript, ScriptClass, Sharing};
 use turmeric_godot_ffi::guarded;
+use turmeric_godot_host::heap::Boxed;
+use turmeric_godot_host::{console, debugging};
 use turmeric_godot_types::{Godot, Scripts};
 use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
-use crate::{running, script};
+use crate::{files, state};
+use changes::Texts;
 
 pub use project::OpenProject;
-pub use turmeric_compiler::Occasion;
-pub use turmeric_godot_types::script_header;
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 
@@ -54,7 +55,7 @@ impl Problem {
 
     pub fn report(&self) {
         let message = format!("Compile error at column {}: {}", self.start.column, self.message);
-        running::report_at(&message, "TurmericScript::reload", &self.path, self.start.line);
+        console::report_at(&message, "TurmericScript::reload", &self.path, self.start.line);
     }
 }
 
@@ -97,7 +98,7 @@ pub fn with_compiler<T>(
     let compiled = guarded(|| {
         let compiler = compiler.get_or_insert_with(|| {
             turmeric_runtime::Ref::digest_boxes_with(digest);
-            Compiler::new(Options { platform: &Godot, debug: crate::debugger::is_attached() })
+            Compiler::new(Options { platform: &Godot, debug: debugging::is_attached() })
         });
         let Outcome { value, diagnostics } = work(compiler, &sources);
         let problems = diagnostics
@@ -117,7 +118,7 @@ pub fn with_compiler<T>(
 
 /// Lets the runtime see whether a program has changed an engine value that a definition holds.
 fn digest(boxed: &turmeric_runtime::Ref) -> Option<u64> {
-    let value = boxed.downcast::<turmeric_runtime::Boxed<crate::values::Boxed>>()?.variant();
+    let value = boxed.downcast::<turmeric_runtime::Boxed<Boxed>>()?.variant();
     let is_file = || value.try_to::<Gd<Resource>>().is_ok_and(|resource| !resource.is_built_in());
     (value.get_type() != VariantType::OBJECT || is_file()).then(|| value.hash_u32().into())
 }
@@ -126,13 +127,13 @@ fn digest(boxed: &turmeric_runtime::Ref) -> Option<u64> {
 #[derive(Default)]
 struct ProjectSources {
     project: OpenProject,
-    texts: changes::Texts,
+    texts: Texts,
 }
 
 impl Sources for ProjectSources {
     fn read(&self, path: &str) -> Result<String, String> {
-        script::loaded_text(path).map(Ok).unwrap_or_else(|| {
-            let text = script::read_file(path).map_err(|failure| failure.to_string());
+        state::loaded_text(path).map(Ok).unwrap_or_else(|| {
+            let text = files::read_file(path).map_err(|failure| failure.to_string());
             text.inspect(|text| self.texts.note(path, text))
         })
     }

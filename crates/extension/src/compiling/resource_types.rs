@@ -9,6 +9,8 @@ use godot::global::Error;
 use godot::prelude::*;
 use turmeric_engine_api::FORMAT_RESOURCE;
 
+use crate::global_classes;
+
 /// Longer than any class name, or than the first line of a text resource.
 const HEADER_LIMIT: u32 = 4096;
 
@@ -33,7 +35,7 @@ pub fn of(path: &str) -> ResourceType {
         "tscn" | "scn" => native("PackedScene".to_owned()),
         "gd" => native("GDScript".to_owned()),
         "tres" | "res" => read_header(&stored).unwrap_or_else(|| native("Resource".to_owned())),
-        other => match crate::resource_format::class_of_files(other) {
+        other => match global_classes::class_of_files(other) {
             None => native(class_for_extension(&extension)),
             script_class => ResourceType { class: FORMAT_RESOURCE.to_owned(), script_class },
         },

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use godot::classes::{Engine, EngineDebugger, Os, SceneTree};
+use godot::classes::{Engine, EngineDebugger, Os, SceneTree, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{guarded, variant};
+use turmeric_godot_host::heap::State;
+use turmeric_godot_host::{context, debugging, running};
 use turmeric_runtime::{Class, Stop};
 use turmeric_syntax::{FileId, Form, Name};
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
-use super::{stopping, viewing};
+use super::viewing;
 use crate::compiling::{self, Problem};
-use crate::running;
-use crate::script::{self, TurmericScript};
-use crate::values::State;
+use crate::{script, state};
 
 /// What entries call `self`: the root of the scene tree.
 static ROOT: Mutex<Option<State>> = Mutex::new(None);
@@ -48,7 +48,7 @@ fn receive(arguments: &[&Variant]) -> Option<()> {
     let data = data.try_to::<VarArray>().ok().filter(|_| message.stringify() == EVALUATE)?;
     let [text, open_script] =
         [data.get(0)?, data.get(1)?].map(|part| variant::rust_text(&part.stringify()));
-    let answer = stopping::muted(|| {
+    let answer = debugging::muted(|| {
         guarded(|| redefine(&text, &open_script).unwrap_or_else(|| evaluate(&text)))
     });
     let answer =
@@ -67,7 +67,7 @@ fn evaluate(text: &str) -> Answer {
     let function = running::link(entry.unit)?.function(entry.entry);
     let root = root();
     let (outcome, printed) = turmeric_runtime::capture_output(|| {
-        running::as_instance(root.as_ref(), || viewing::run(&function))
+        context::as_instance(root.as_ref(), || viewing::run(&function))
     });
     let mut printed = printed.trim_end().to_owned();
     if let Some((end, _)) = printed.char_indices().nth(LONGEST_ANSWER) {
@@ -132,11 +132,11 @@ fn redefine(entry: &str, open_script: &str) -> Option<Answer> {
         return None;
     };
     let (name, entry) = (function_name(form)?, &entry[form.span.range()]);
-    let defines = |script: Gd<TurmericScript>| {
+    let defines = |script: Gd<Script>| {
         let source = variant::rust_text(&script.get_source_code());
         Some((script.get_path().to_string(), definition(&source, name)?, source, script))
     };
-    let mut owners: Vec<_> = script::loaded().into_iter().filter_map(defines).collect();
+    let mut owners: Vec<_> = state::loaded().into_iter().filter_map(defines).collect();
     if owners.iter().any(|(path, ..)| path == open_script) {
         owners.retain(|(path, ..)| path == open_script);
     }

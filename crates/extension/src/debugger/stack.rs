@@ -6,10 +6,12 @@ use std::ffi::c_void;
 use godot::builtin::AnyDictionary;
 use godot::prelude::*;
 use turmeric_godot_ffi::object::Live;
+use turmeric_godot_host::debugging::stopping;
+use turmeric_godot_host::instances::Instance;
+use turmeric_godot_host::{console, context, heap};
+use turmeric_runtime::StackFrame;
 
-use super::{stopping, viewing};
-use crate::running;
-use crate::script::Instance;
+use super::viewing;
 
 thread_local! {
     /// The level whose locals were last asked for. The engine next asks for globals, with no level.
@@ -21,20 +23,20 @@ pub fn error() -> GString {
 }
 
 pub fn frames() -> Array<AnyDictionary> {
-    let entry = |frame: &running::Frame| {
+    let entry = |frame: &StackFrame| {
         let entry: VarDictionary =
             vdict! { "file" => &*frame.file, "func" => &*frame.function, "line" => frame.line };
         entry.upcast_any_dictionary()
     };
-    running::stack().iter().map(entry).collect()
+    console::stack().iter().map(entry).collect()
 }
 
 pub fn level_count() -> i32 {
-    running::stack().len() as i32
+    console::stack().len() as i32
 }
 
-fn frame(level: i32) -> Option<running::Frame> {
-    running::stack().into_iter().nth(usize::try_from(level).ok()?)
+fn frame(level: i32) -> Option<StackFrame> {
+    console::stack().into_iter().nth(usize::try_from(level).ok()?)
 }
 
 pub fn line(level: i32) -> i32 {
@@ -60,7 +62,7 @@ fn owner(level: i32) -> Option<Live> {
     stopping::reason()?;
     let own = variables(level, |name| name == "self").pop();
     own.and_then(|(_, owner)| Live::in_variant(&owner))
-        .or_else(|| Instance::owner_of(&running::current_instance()?))
+        .or_else(|| heap::owner_of(&context::current_instance()?))
 }
 
 pub fn instance(level: i32) -> *mut c_void {

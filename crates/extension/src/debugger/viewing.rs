@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_engine_api::EngineType;
 use turmeric_godot_ffi::object::Live;
+use turmeric_godot_host::instances::Instance;
+use turmeric_godot_host::values::{MAX_WIDTH, Shape, Value};
+use turmeric_godot_host::{heap, running};
 use turmeric_godot_types::Viewers;
 use turmeric_runtime::{Function, Kind, Slot, Stop, activations};
 
-use crate::script::Instance;
-use crate::values::{self, MAX_WIDTH, Shape, Value};
-use crate::{compiling, running};
+use crate::compiling;
 
 /// Stands for a value that cannot be read, such as a field that has none yet.
 const UNREADABLE: &str = "<not set>";
@@ -108,7 +109,7 @@ unsafe fn call(function: &Function, arguments: &[Slot]) -> Result<Variant, Stop>
     let results = &mut results[..shape.width];
     // SAFETY: the caller's promise, and a call that is done has written its result.
     unsafe {
-        function.call(arguments, values::as_slots_mut(results))?;
+        function.call(arguments, heap::as_slots_mut(results))?;
         let shown = Value::new(shape, results).held().into_variant();
         shape.release(results);
         Ok(shown)

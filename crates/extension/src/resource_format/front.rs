@@ -1,6 +1,7 @@
 //! The native loader and saver that hand each file to its format.
 
-use formats::{Format, loading, saving};
+use formats::Format;
+use formats::{loading, saving};
 use godot::classes::{Engine, FileAccess, IResourceFormatLoader, IResourceFormatSaver};
 use godot::global::Error;
 use godot::prelude::*;

@@ -9,13 +9,13 @@ use super::{registry, step};
 const TRUST: Loose = Loose(|path| registry::for_path(path).is_some());
 
 /// Refuses what [`load_dependency`] would, without loading it.
-pub(crate) fn check_dependency(dependency: &Dependency) -> Result<()> {
+pub fn check_dependency(dependency: &Dependency) -> Result<()> {
     Origin::loose(&TRUST).check(dependency).map(drop)
 }
 
 /// `source` is the file of a `defformat` that the data came from, and how that was asked for. Inside
 /// a format's `_decode` this is its `load_dependency`, with that load's cache mode.
-pub(crate) fn load_dependency(
+pub fn load_dependency(
     dependency: &Dependency,
     source: Option<&(String, CacheMode)>,
 ) -> Result<Gd<Resource>> {

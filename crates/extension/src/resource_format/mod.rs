@@ -8,7 +8,6 @@ mod class;
 mod declared;
 mod editor;
 mod front;
-mod global_classes;
 mod loose;
 mod registered;
 mod registry;
@@ -17,22 +16,20 @@ mod scripted;
 mod stale_imports;
 mod step;
 
-pub(crate) use declared::{FormatFile, class_of_files};
-pub(crate) use global_classes::GlobalClasses;
-pub(crate) use loose::{check_dependency, load_dependency};
-#[cfg(feature = "editor")]
-pub(crate) use registry::project_scripts;
-pub(crate) use registry::renew_declared;
-pub(crate) use step::note_script_error;
+use front::{ScriptedFormatLoader, ScriptedFormatSaver};
+
+pub use loose::{check_dependency, load_dependency};
+pub use registry::{project_scripts, renew_declared};
+pub use step::note_script_error;
 
 /// Adds the loader and saver. Call at the scene stage.
 pub(crate) fn start() {
-    formats::register::<front::ScriptedFormatLoader, front::ScriptedFormatSaver>();
+    formats::register::<ScriptedFormatLoader, ScriptedFormatSaver>();
 }
 
 /// Lets go of every script, and removes the loader and saver.
 pub(crate) fn stop() {
     script_errors::stop();
     registry::clear();
-    formats::unregister::<front::ScriptedFormatLoader, front::ScriptedFormatSaver>();
+    formats::unregister::<ScriptedFormatLoader, ScriptedFormatSaver>();
 }

@@ -14,11 +14,13 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::FORMAT_RESOURCE;
 
-use super::GlobalClasses;
 use super::class::ResourceFormat;
 use super::declared::{Carried, Declared};
+use super::editor;
 use super::registered::Registered;
 use super::scripted::Scripted;
+use crate::files;
+use crate::global_classes::GlobalClasses;
 
 struct Registry {
     /// Latest last.
@@ -88,8 +90,7 @@ pub(super) fn clear() {
 }
 
 /// The scripts that the registered formats are made of, for an export.
-#[cfg(feature = "editor")]
-pub(crate) fn project_scripts() -> Vec<Gd<Script>> {
+pub fn project_scripts() -> Vec<Gd<Script>> {
     let scripts = |format: Registered| match format {
         Registered::Scripted(format) => {
             [format.object.get_script(), format.resource_script.clone()]
@@ -101,7 +102,7 @@ pub(crate) fn project_scripts() -> Vec<Gd<Script>> {
 
 /// Takes up the `defformat` of a script whose new version is about to run, and gives what its
 /// objects hold, for that version to read.
-pub(crate) fn renew_declared(
+pub fn renew_declared(
     script: Gd<Script>,
     path: &str,
     text: &str,
@@ -117,7 +118,7 @@ pub(crate) fn renew_declared(
 /// Makes sure that the project's formats are in force.
 pub(super) fn refresh() {
     if Engine::singleton().is_editor_hint() {
-        super::editor::follow_global_classes();
+        editor::follow_global_classes();
         return;
     }
     if !REGISTRY.lock().has_listed_classes {
@@ -195,7 +196,7 @@ fn instantiate(path: &str) -> Result<Option<Registered>> {
     if path.to_lowercase().ends_with(".tur") {
         let known = REGISTRY.lock().project.get(path).and_then(Registered::declared).cloned();
         let (text, script) =
-            (crate::script::read_file(path)?, known.as_ref().and_then(Declared::kept_script));
+            (files::read_file(path)?, known.as_ref().and_then(Declared::kept_script));
         if let Some(format) = Declared::read(path, &text, script) {
             return Ok(Some(Registered::Declared(format)));
         }

@@ -10,10 +10,10 @@ use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
-use super::GlobalClasses;
 use super::class::ResourceFormat;
 use super::step::Step;
 use super::{registry, script_errors};
+use crate::global_classes::GlobalClasses;
 
 #[derive(Clone)]
 pub(super) struct Scripted(Arc<Description>);

@@ -7,8 +7,8 @@ use formats::text;
 use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::prelude::*;
 
-use super::GlobalClasses;
 use super::scripted::Scripted;
+use crate::global_classes::GlobalClasses;
 
 thread_local! {
     /// Listing a script's dependencies consults the loaders, which may find the formats new again.

@@ -9,6 +9,7 @@ use formats::{Failure, Result};
 use godot::classes::resource_loader::CacheMode;
 use godot::global::Error;
 use godot::prelude::*;
+use turmeric_godot_host::console;
 
 use super::scripted::Scripted;
 
@@ -48,7 +49,7 @@ pub(super) fn has_failed() -> bool {
 
 /// Fails this thread's step, if it has one. The callers of the code at fault go on with a value
 /// that nobody computed.
-pub(crate) fn note_script_error(message: &str, file: &str, line: impl Display) {
+pub fn note_script_error(message: &str, file: &str, line: impl Display) {
     // Errors are also reported while a thread ends.
     let _ = STEPS.try_with(|steps| {
         if let Ok(mut steps) = steps.try_borrow_mut()
@@ -75,8 +76,8 @@ pub(super) fn fail(failure: Failure) -> Variant {
 
 /// Reports a fault of the script that is calling us, at its line if that can be known.
 pub(super) fn report_misuse(message: &str) {
-    match crate::running::stack().first() {
-        Some(frame) => crate::running::report_at(message, &frame.function, &frame.file, frame.line),
+    match console::stack().first() {
+        Some(frame) => console::report_at(message, &frame.function, &frame.file, frame.line),
         // The engine adds GDScript's own stack.
         None => godot::global::push_error(&[message.to_variant()]),
     }

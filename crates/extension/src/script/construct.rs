@@ -1,11 +1,9 @@
-//! `Script.new(arguments...)`, and giving an object a script.
+//! `Script.new(arguments...)`.
 
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::LazyLock;
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
@@ -13,53 +11,18 @@ use godot::private::{Storage, as_storage};
 use godot::register::info::MethodFlags;
 use godot::sys;
 use turmeric_engine_api::VariantType;
-use turmeric_godot_ffi::call::{self, CallError, MethodBind};
+use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::variant;
-use turmeric_godot_ffi::{interface, names};
+use turmeric_godot_ffi::{interface, names, variant};
+use turmeric_godot_host::describe::PropertyInfo;
+use turmeric_godot_host::instances::{self, Init, attach};
 
-use super::describe::PropertyInfo;
-use super::{TurmericScript, instance};
-
-/// Whether a new instance runs `_init` by itself, with no arguments.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Init {
-    Run,
-    Skip,
-}
-
-thread_local! {
-    /// The object whose next instance skips `_init`. The engine passes nothing on from `set_script`.
-    static SKIPS_INIT: Cell<u64> = const { Cell::new(0) };
-}
-
-/// What an instance that is being made for an object is to do.
-pub fn take_init(owner: u64) -> Init {
-    if SKIPS_INIT.get() == owner {
-        SKIPS_INIT.set(0);
-        Init::Skip
-    } else {
-        Init::Run
-    }
-}
-
-/// Sets the script of an object, or removes it if `script` is null.
-pub fn attach(owner: &Variant, script: &Variant, init: Init) {
-    static SET_SCRIPT: LazyLock<MethodBind> =
-        LazyLock::new(|| MethodBind::named("Object", "set_script"));
-    let Some(object) = Live::in_variant(owner) else { return };
-    let outer = SKIPS_INIT.replace(if init == Init::Skip { object.id() } else { 0 });
-    // SAFETY: the method takes one Variant and gives nothing.
-    unsafe {
-        SET_SCRIPT.call_exact(object.pointer(), &ptr::from_ref(script).cast(), ptr::null_mut())
-    };
-    SKIPS_INIT.set(outer);
-}
+use super::resource::TurmericScript;
 
 /// A new object with the script, or null after an error that has been reported.
 fn construct(script: &Gd<TurmericScript>, arguments: &[&Variant]) -> Result<Variant, CallError> {
     let state = TurmericScript::state(script);
-    let Some(version) = state.version.load_full() else {
+    let Some(version) = state.live.version.load_full() else {
         godot_error!("Cannot make an object of '{}': the script is not valid.", script.get_path());
         return Ok(Variant::nil());
     };
@@ -67,7 +30,7 @@ fn construct(script: &Gd<TurmericScript>, arguments: &[&Variant]) -> Result<Vari
     let object = ClassDb::singleton().instantiate(&version.new_class);
     attach(&object, &script.to_variant(), Init::Skip);
     if let Some(owner) = Live::in_variant(&object)
-        && let Err(refusal) = instance::run_init(owner, arguments)
+        && let Err(refusal) = instances::run_init(owner, arguments)
     {
         if !turmeric_godot_ffi::object::is_counted(variant::word(&object)) {
             call::by_name(&object, &"free".into(), &[])?;

@@ -3,15 +3,15 @@
 use std::cell::Cell;
 
 use formats::{Dependency, Format, Origin, Renames, Result};
+use godot::classes::Script;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{FileAccess, Script};
 use godot::prelude::*;
+use turmeric_godot_host::language::{self, EXTENSION};
 
-use super::{TurmericScript, reloading};
-use crate::{compiling, language};
-
-/// The largest source file, in bytes.
-const SIZE_LIMIT: u64 = 16 << 20;
+use super::reloading;
+use super::resource::TurmericScript;
+use crate::files::SIZE_LIMIT;
+use crate::{compiling, state};
 
 thread_local! {
     /// Whether the load that this thread is about to start asks for a `Script`, as scenes and
@@ -37,7 +37,7 @@ impl Format for ScriptFormat {
     type Resource = TurmericScript;
 
     fn extensions(&self) -> &[impl AsRef<str>] {
-        &[language::EXTENSION]
+        &[EXTENSION]
     }
 
     fn size_limit(&self) -> u64 {
@@ -52,24 +52,24 @@ impl Format for ScriptFormat {
         // A class is also a type, so the objects of a copy would be refused by every typed field.
         let is_deep_dependency = IS_DEPENDENCY.take()
             && [CacheMode::IGNORE_DEEP, CacheMode::REPLACE_DEEP].contains(&mode);
-        let script = TurmericScript::new_gd();
-        let state = TurmericScript::state(&script);
+        let script = TurmericScript::new_gd().upcast::<Script>();
+        let state = state::of(&script);
         state.set_source(formats::text::to_engine(text));
-        match super::cached(path) {
-            Some(cached) if is_deep_dependency && TurmericScript::state(&cached).text() == text => {
-                return Ok(cached);
+        match state::cached(path) {
+            Some(cached) if is_deep_dependency && state::of(&cached).text() == text => {
+                return Ok(cached.cast());
             }
             // The engine copies the source into the cached script, which then compiles it.
             Some(cached) if replaces => state.keep_alive(cached),
             None if is_deep_dependency => {
                 reloading::load(&script, path, true);
-                if super::cached(path).is_none() {
+                if state::cached(path).is_none() {
                     script.clone().take_over_path(path);
                 }
             }
             _ => reloading::load(&script, path, replaces || mode == CacheMode::REUSE),
         }
-        Ok(script)
+        Ok(script.cast())
     }
 
     fn encode(&self, script: &Gd<TurmericScript>) -> Result<Vec<u8>> {
@@ -78,14 +78,15 @@ impl Format for ScriptFormat {
 
     /// The editor saves a script without reloading it.
     fn after_save(&self, script: &Gd<TurmericScript>, path: &str) {
-        if !super::in_editor() {
+        if !language::in_editor() {
             return;
         }
+        let mut script = script.clone().upcast::<Script>();
         if script.get_path() == path {
-            reloading::reload(script);
+            reloading::reload(&script);
         } else {
             // "Save As" changes the path once the file is written.
-            script.clone().upcast::<Script>().call_deferred("reload", &[true.to_variant()]);
+            script.call_deferred("reload", &[true.to_variant()]);
         }
     }
 
@@ -114,15 +115,4 @@ impl Format for ScriptFormat {
     fn is_plain_data(&self, _path: &str) -> bool {
         false
     }
-}
-
-/// The text of a source file, from a pack or the disk.
-pub fn read_file(path: &str) -> Result<String> {
-    if !FileAccess::file_exists(path) {
-        return Err(formats::Failure::new(
-            godot::global::Error::ERR_FILE_NOT_FOUND,
-            "there is no such file",
-        ));
-    }
-    Ok(formats::text::decode(formats::loading::read(path, SIZE_LIMIT)?.as_slice())?.to_owned())
 }

@@ -12,12 +12,11 @@ use rustc_hash::FxHashSet;
 use turmeric_engine_api::{ScriptClass, VariantType};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{containers, guarded, variant};
+use turmeric_godot_host::exports::stored::Flaw;
+use turmeric_godot_host::nodes::nested::may_hide_nodes;
+use turmeric_godot_host::{console, plain};
 
-use super::nested_nodes::may_hide_nodes;
-use super::state::{self, ScriptState};
-use super::stored::Flaw;
-use super::walking;
-use crate::running;
+use crate::state::{self, ScriptState};
 
 static SAVER: Mutex<Option<InstanceId>> = Mutex::new(None);
 
@@ -42,7 +41,7 @@ struct TurmericSaveCheck;
 impl IResourceFormatSaver for TurmericSaveCheck {
     fn recognize(&self, _resource: Option<Gd<Resource>>) -> bool {
         let has_candidate = |class: &ScriptClass| class.properties.iter().any(may_hide_nodes);
-        state::all().iter().any(|script| script.describe(has_candidate))
+        state::all().iter().any(|script| script.live.describe(has_candidate))
     }
 
     fn get_recognized_extensions(&self, _resource: Option<Gd<Resource>>) -> PackedStringArray {
@@ -106,7 +105,7 @@ impl Save {
             return;
         }
         let declaration = script.object_id().and_then(ScriptState::of).and_then(|script| {
-            let class = script.outline.load_full()?;
+            let class = script.live.outline.load_full()?;
             let export =
                 class.properties.iter().find(|it| it.name == name && may_hide_nodes(it))?;
             let path = match export.level.checked_sub(1) {
@@ -122,7 +121,7 @@ impl Save {
                 self.path
             ))];
             Flaw::locate(&mut flaw, || way.clone());
-            running::report_at(&flaw[0].message(&written), &written, &path, line);
+            console::report_at(&flaw[0].message(&written), &written, &path, line);
         }
     }
 }
@@ -149,9 +148,8 @@ fn objects_in(value: &Variant) -> Vec<(String, Live)> {
             continue;
         }
         let is_array = variant::has_type(&value, VariantType::Array);
-        for (index, item) in walking::elements(&value).into_iter().enumerate().rev() {
-            let entry =
-                if is_array { None } else { walking::entry(&value, &item).filter(may_hold) };
+        for (index, item) in plain::elements(&value).into_iter().enumerate().rev() {
+            let entry = if is_array { None } else { plain::entry(&value, &item).filter(may_hold) };
             pending.extend(entry.map(|entry| (format!("{way}.{item}"), entry)));
             pending.extend(may_hold(&item).then(|| (format!("{way}[{index}]"), item)));
         }

@@ -5,62 +5,25 @@
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyUsageFlags};
-use turmeric_engine_api::{Base, Element, EngineType, ObjectType, Project, VariantType};
+use turmeric_engine_api::{Base, Element, EngineType, Project};
+use turmeric_godot_host::nodes::container::{NodeContainer, node};
+use turmeric_godot_types::script_header;
 use turmeric_syntax::{FileId, Form, FormKind};
 
-use super::MAX_BASES;
-use super::describe::PropertyInfo;
-use crate::compiling::{self, OpenProject};
-
-#[derive(Clone)]
-pub struct NodeContainer {
-    pub name: String,
-    pub ty: EngineType,
-}
-
-impl NodeContainer {
-    /// An `Array[Node]`.
-    pub fn array(name: String) -> Self {
-        Self { name, ty: EngineType::TypedArray(node()) }
-    }
-
-    pub fn info(&self) -> PropertyInfo {
-        let side = |element| match element {
-            Element::Object(_) => {
-                format!("{}/{}:Node", VariantType::Object as u32, PropertyHint::NODE_TYPE.ord())
-            }
-            _ => "0:".to_owned(),
-        };
-        let hint_string = match self.ty {
-            EngineType::TypedDictionary(key, value) => format!("{};{}", side(key), side(value)),
-            _ => side(node()),
-        };
-        PropertyInfo {
-            name: self.name.as_str().into(),
-            ty: self.ty.variant_type() as u32,
-            hint: PropertyHint::TYPE_STRING.ord() as u32,
-            hint_string: GString::from(&hint_string),
-            usage: PropertyUsageFlags::STORAGE.ord() as u32,
-            ..PropertyInfo::default()
-        }
-    }
-}
-
-fn node() -> Element {
-    Element::Object(ObjectType::native("Node"))
-}
+use super::global_class::MAX_BASES;
+use crate::compiling::OpenProject;
+use crate::{files, state};
 
 /// Every `(name : (Array Node) ...)` and its like, in a text and in the scripts that it extends.
 /// One that is not an export does no harm, since an empty container is never saved.
 pub fn find(path: &str, text: String) -> Vec<NodeContainer> {
     let project = OpenProject::default();
     let base = |(path, text): &(String, String)| {
-        let path = match compiling::script_header(path, text).base? {
+        let path = match script_header(path, text).base? {
             Base::Path(path) => path,
             Base::Class(class) => project.class(&class)?.script?,
         };
-        super::loaded_text(&path).or_else(|| super::read_file(&path).ok()).map(|text| (path, text))
+        state::loaded_text(&path).or_else(|| files::read_file(&path).ok()).map(|text| (path, text))
     };
     let (mut found, mut seen) = (Vec::new(), Vec::new());
     for (path, text) in std::iter::successors(Some((path.to_owned(), text)), base) {

@@ -2,25 +2,23 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use godot::classes::Script;
+use godot::classes::{ClassDb, Script};
 use godot::global::Error;
 use godot::prelude::*;
+use turmeric_compiler::Occasion;
 use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
-use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{Shared, variant};
+use turmeric_godot_host::instances::{self, Displaced, Init};
+use turmeric_godot_host::language::{self, SCRIPT_CLASS};
+use turmeric_godot_host::script::Version;
+use turmeric_godot_host::{context, running};
+use turmeric_godot_types::script_header;
 
-use super::active::Active;
-use super::assigning::Source;
-use super::companions::Marked;
-use super::instance::Instance;
-use super::state::{self, Identity, ScriptState};
-use super::version::{Member, Version};
-use super::{TurmericScript, construct, instance, placeholder};
-use crate::compiling::{self, Occasion, Problem};
+use crate::compiling::{self, Problem};
+use crate::files;
 use crate::resource_format::renew_declared;
-use crate::running;
+use crate::state::{self, Identity, ScriptState};
 
 thread_local! {
     /// The scripts that this thread is building. Their top-level forms may ask for more.
@@ -35,8 +33,8 @@ enum Errors {
 }
 
 /// Builds a script that the loader has just read. Its resource has no path yet.
-pub fn load(script: &Gd<TurmericScript>, path: &str, is_shared: bool) {
-    let state = TurmericScript::state(script);
+pub fn load(script: &Gd<Script>, path: &str, is_shared: bool) {
+    let state = state::of(script);
     let loading_on = Some(std::thread::current().id());
     *state.identity.lock() =
         Identity { path: path.to_owned(), is_shared, loading_on, was_refused: false };
@@ -49,23 +47,23 @@ pub fn load(script: &Gd<TurmericScript>, path: &str, is_shared: bool) {
 }
 
 /// Builds a script from its present source, and then the scripts that depend on it.
-pub fn reload(script: &Gd<TurmericScript>) -> Error {
+pub fn reload(script: &Gd<Script>) -> Error {
     reload_together(std::slice::from_ref(script), Occasion::Reload)
 }
 
 /// As [`reload`], but the script's own top-level definitions start afresh.
-pub fn restart(script: &Gd<TurmericScript>) -> Error {
+pub fn restart(script: &Gd<Script>) -> Error {
     reload_together(std::slice::from_ref(script), Occasion::Restart)
 }
 
 /// Reads scripts from their files again, as the editor asks of a running game.
-pub fn reload_from_files(scripts: Vec<Gd<TurmericScript>>) {
+pub fn reload_from_files(scripts: Vec<Gd<Script>>) {
     let read: Vec<_> = scripts.into_iter().filter(|script| read_again(script).is_some()).collect();
     reload_together(&read, Occasion::Reload);
 }
 
 pub fn reload_changed_files() {
-    let mut changed = super::loaded();
+    let mut changed = state::loaded();
     changed.retain(|script| read_again(script) == Some(true));
     reload_together(&changed, Occasion::Reload);
 }
@@ -76,28 +74,28 @@ pub fn retry_refused() {
 }
 
 /// Takes a script's source from its file, if it has one, and says whether that differs.
-fn read_again(script: &Gd<TurmericScript>) -> Option<bool> {
+fn read_again(script: &Gd<Script>) -> Option<bool> {
     if script.is_built_in() {
         return None;
     }
-    let (state, path) = (TurmericScript::state(script), script.get_path().to_string());
-    let text = super::read_file(&path).map_err(|failure| failure.report("reload", &path)).ok()?;
+    let (state, path) = (state::of(script), script.get_path().to_string());
+    let text = files::read_file(&path).map_err(|failure| failure.report("reload", &path)).ok()?;
     let differs = text != state.text();
     state.set_source(variant::engine_text(&text));
     Some(differs)
 }
 
-fn reload_together(scripts: &[Gd<TurmericScript>], occasion: Occasion) -> Error {
+fn reload_together(scripts: &[Gd<Script>], occasion: Occasion) -> Error {
     let mut outcome = Error::OK;
     let mut changed = Vec::new();
     for script in scripts {
         let path = script.get_path().to_string();
-        let is_shared = !script.is_built_in() && super::cached(&path).as_ref() == Some(script);
-        let state = TurmericScript::state(script);
+        let is_shared = !script.is_built_in() && state::cached(&path).as_ref() == Some(script);
+        let state = state::of(script);
         {
             let mut identity = state.identity.lock();
             if identity.loading_on.is_none() {
-                (identity.path, identity.is_shared) = (super::name_for_path(&path), is_shared);
+                (identity.path, identity.is_shared) = (language::name_for_path(&path), is_shared);
             }
         }
         match build(script, occasion, Errors::Report, &mut changed) {
@@ -117,7 +115,7 @@ fn follow_changes(changed: &[Name]) {
     let mut stale = Vec::new();
     for state in state::all() {
         let identity = state.identity.lock().clone();
-        let version = state.version.load_full();
+        let version = state.live.version.load_full();
         let depends = version.as_ref().is_some_and(|version| {
             version.class.dependencies.iter().any(|path| changed.contains(path))
         });
@@ -146,7 +144,7 @@ fn follow_changes(changed: &[Name]) {
 
 /// Adds to `changed` the files that turn out to differ from what other scripts were made from.
 fn build(
-    script: &Gd<TurmericScript>,
+    script: &Gd<Script>,
     occasion: Occasion,
     errors: Errors,
     changed: &mut Vec<Name>,
@@ -164,7 +162,7 @@ fn build(
     BUILDING.with_borrow_mut(|building| building.push(script.instance_id()));
     let _building = Building;
 
-    let state = TurmericScript::state(script);
+    let state = state::of(script);
     let compiled = compile(&state, occasion, changed);
     state.identity.lock().was_refused = compiled.is_err();
     state.set_valid(compiled.is_ok());
@@ -172,8 +170,7 @@ fn build(
         Ok(version) => {
             let is_format = version.is_shared && version.class.native_base == FORMAT_RESOURCE;
             let carried = is_format.then(|| {
-                let script = script.clone().upcast();
-                renew_declared(script, &version.path, &state.text(), &owners(&state))
+                renew_declared(script.clone(), &version.path, &state.text(), &state.live.owners())
             });
             let has_started = start(script, &state, Arc::new(version));
             state.set_valid(has_started);
@@ -185,7 +182,7 @@ fn build(
                 .iter()
                 .filter(|problem| problem.is_error && errors == Errors::Report)
                 .for_each(Problem::report);
-            placeholder::fall_back(&state);
+            state.live.placeholders.fall_back();
             Error::ERR_PARSE_ERROR
         }
     }
@@ -198,6 +195,7 @@ fn compile(
 ) -> Result<Version, Vec<Problem>> {
     let Identity { path, is_shared, .. } = state.identity.lock().clone();
     let last_private = state
+        .live
         .version
         .load()
         .as_ref()
@@ -208,9 +206,10 @@ fn compile(
     let (compiled, found) = compiling::compile(&path, &text, sharing, occasion);
     changed.extend(found);
     let script = compiled.value.ok_or(compiled.problems)?;
-    let base = script.class.ancestors.first().map(super::resolve).transpose();
-    let version =
-        base.and_then(|base: Option<Gd<Script>>| Version::new(script, &path, is_shared, base));
+    let base = script.class.ancestors.first().map(state::resolve).transpose();
+    let version = base.and_then(|base: Option<Gd<Script>>| {
+        Version::new(script, running::link, &path, is_shared, base)
+    });
     let mut version = version.map_err(|message| vec![Problem::of_file(&path, message)])?;
     // A script that extends nothing fits any object. As in GDScript, its own objects are counted.
     if version.class.native_base == "Object" && extends_nothing(&version, &text) {
@@ -220,137 +219,68 @@ fn compile(
 }
 
 fn extends_nothing(version: &Version, text: &str) -> bool {
-    match version.base.as_ref().and_then(|base| Gd::clone(base).try_cast::<TurmericScript>().ok()) {
-        Some(base) => TurmericScript::state(&base)
-            .version
-            .load()
-            .as_ref()
-            .is_some_and(|base| base.new_class != "Object"),
-        None => compiling::script_header(&version.path, text).base.is_none(),
+    match version.base.as_ref().and_then(|base| ScriptState::of(base.instance_id())) {
+        Some(base) => {
+            base.live.version.load().as_ref().is_some_and(|base| base.new_class != "Object")
+        }
+        None => script_header(&version.path, text).base.is_none(),
     }
 }
 
 /// Publishes a version and runs its top-level forms. False if they fail.
-fn start(script: &Gd<TurmericScript>, state: &ScriptState, version: Arc<Version>) -> bool {
-    let previous = state.version.load_full();
+fn start(script: &Gd<Script>, state: &ScriptState, version: Arc<Version>) -> bool {
+    let previous = state.live.version.load_full();
     let fitting = previous
         .as_ref()
         .filter(|previous| previous.class.id == version.class.id && version.may_run);
     let displaced: Vec<_> = match &previous {
         Some(previous) if fitting.is_none() => {
-            owners(state).into_iter().map(|owner| Values::read(owner, previous)).collect()
+            state.live.owners().into_iter().map(|owner| Displaced::read(owner, previous)).collect()
         }
         _ => Vec::new(),
     };
 
     let is_prepared = version.prepare();
-    publish(state, &version);
-    let following = if fitting.is_some() { owners(state) } else { Vec::new() };
-    placeholder::show(script, version.class.clone());
+    state.live.publish(&version);
+    let following = if fitting.is_some() { state.live.owners() } else { Vec::new() };
+    state.live.show(version.class.clone());
     offer_statics(script, state, &version);
     let has_started = is_prepared && (!version.may_run || version.run_top_level());
 
     if let Some(previous) = fitting {
-        instance::follow_reload(&following, previous, &version);
+        instances::follow_reload(&following, previous, &version);
     }
-    displaced.into_iter().for_each(|values| values.attach_again(script, construct::Init::Skip));
+    displaced.into_iter().for_each(|values| values.attach_again(script, Init::Skip));
     if version.may_run {
         // The script has become a tool, or a tool has been mended.
-        for owner in state.placeholders.owners() {
-            Values::read(owner, &version).attach_again(script, construct::Init::Run);
+        for owner in state.live.placeholders.owners() {
+            Displaced::read(owner, &version).attach_again(script, Init::Run);
         }
     }
-    if !has_started && previous.is_none() && !super::in_editor() {
-        let instances = state.instances.lock();
-        let withdrawn = instances.is_empty().then(|| state.version.replace(None));
-        drop(instances);
-        running::retire(withdrawn);
+    if !has_started && previous.is_none() && !language::in_editor() {
+        state.live.withdraw();
     }
     has_started
 }
 
-/// Under the lock, so that no instance is made for the old version and then missed.
-fn publish(state: &ScriptState, version: &Arc<Version>) {
-    let instances = state.instances.lock();
-    if state.version.load().as_ref().is_some_and(|previous| previous.class.id == version.class.id) {
-        instances.values().for_each(|instance| version.adopt(instance));
-    }
-    let previous = state.version.replace(Some(version.clone()));
-    state.wants_notifications.store(!version.hooks.notification.is_empty(), Ordering::Relaxed);
-    drop(instances);
-    running::retire(previous);
-}
-
-fn owners(state: &ScriptState) -> Vec<InstanceId> {
-    let mut owners: Vec<_> =
-        state.instances.lock().keys().map(|&id| InstanceId::from_i64(id as i64)).collect();
-    owners.sort();
-    owners
-}
-
 /// The engine has no hook for calls on a script resource, but asks the resource's own script
 /// instance first. So the resource gets a hidden script that holds just the static methods.
-fn offer_statics(script: &Gd<TurmericScript>, state: &ScriptState, version: &Version) {
+fn offer_statics(script: &Gd<Script>, state: &ScriptState, version: &Version) {
     let existing = state.statics.lock().clone();
-    if running::has_shut_down()
+    if context::has_shut_down()
         || existing.is_none() && !version.class.methods.iter().any(|method| method.is_static)
     {
         return;
     }
-    let statics = existing.map_or_else(TurmericScript::new_gd, |statics| statics.0);
-    publish(&TurmericScript::state(&statics), &Arc::new(version.statics()));
+    let statics = existing.map_or_else(new_script, |statics| statics.0);
+    state::of(&statics).live.publish(&Arc::new(version.statics()));
     *state.statics.lock() = Some(Shared(statics.clone()));
     if version.may_run {
-        construct::attach(&script.to_variant(), &statics.to_variant(), construct::Init::Skip);
+        instances::attach(&script.to_variant(), &statics.to_variant(), Init::Skip);
     }
 }
 
-/// What an object's script properties held, by name.
-struct Values {
-    owner: InstanceId,
-    values: Vec<(StringName, Variant)>,
-}
-
-impl Values {
-    fn read(owner: InstanceId, version: &Version) -> Self {
-        let object = Gd::<Object>::try_from_instance_id(owner).ok();
-        let names = version
-            .class
-            .properties
-            .iter()
-            .map(|property| StringName::from(property.name.as_str()));
-        let names = names.filter(|name| !placeholder::lacks_choice(owner, name));
-        let values = names.filter_map(|name| {
-            let object = object.as_ref()?.to_variant();
-            let saved = running_export(&object, &name).map(|(active, at)| active.value_to_save(at));
-            Some((name.clone(), saved.or_else(|| variant::get_named(&object, &name))?))
-        });
-        Self { owner, values: values.collect() }
-    }
-
-    /// Gives the object a new instance or placeholder, with the values, as if they were loaded.
-    fn attach_again(self, script: &Gd<TurmericScript>, init: construct::Init) {
-        let Ok(mut owner) =
-            Gd::<Object>::try_from_instance_id(self.owner).map(|owner| owner.to_variant())
-        else {
-            return;
-        };
-        let marked = Marked::of(self.owner, Marked::take).unwrap_or_default();
-        construct::attach(&owner, &Variant::nil(), init);
-        construct::attach(&owner, &script.to_variant(), init);
-        Marked::of(self.owner, |new| new.swap(&marked));
-        for (name, value) in &self.values {
-            match running_export(&owner, name) {
-                Some((active, index)) => _ = active.write(index, value, Source::Stored),
-                None => _ = variant::set_named(&mut owner, name, value),
-            }
-        }
-    }
-}
-
-/// An object's instance, and the index of its export with a name.
-fn running_export(object: &Variant, name: &StringName) -> Option<(Active, usize)> {
-    let active = Instance::activate_on(Live::in_variant(object)?)?;
-    let &Member::Property(index) = active.version.members.get(name)? else { return None };
-    active.version.class.properties[index].exported.then_some((active, index))
+/// By its name, since the class is built on this module.
+fn new_script() -> Gd<Script> {
+    ClassDb::singleton().instantiate(SCRIPT_CLASS).to()
 }

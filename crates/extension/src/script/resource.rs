@@ -14,13 +14,18 @@ use godot::global::Error;
 use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use turmeric_engine_api::{Constant, Method, Name, Property, ScriptClass};
+use turmeric_engine_api::{Constant, Method, Name, Project, Property, ScriptClass};
 use turmeric_godot_ffi::object::Live;
+use turmeric_godot_host::exports::defaults;
+use turmeric_godot_host::instances::{self, WrongOwner};
+use turmeric_godot_host::language::{self, SCRIPT_CLASS};
+use turmeric_godot_host::{describe, values};
+use turmeric_godot_types::script_header;
 
-use super::state::ScriptState;
-use super::{describe, instance, instance_table, placeholder, reloading};
+use super::{outline, reloading};
 use crate::compiling::OpenProject;
-use crate::{language, values};
+use crate::editing;
+use crate::state::ScriptState;
 
 /// The stored property that carries the source into scenes, duplicates and replaced scripts.
 const STORED_SOURCE: &str = "script/source";
@@ -41,7 +46,7 @@ impl TurmericScript {
 impl ScriptState {
     fn method<T>(&self, name: &StringName, read: impl FnOnce(&Method) -> T) -> Option<T> {
         let is_named = spelled(name);
-        self.describe(|class| {
+        self.live.describe(|class| {
             class.methods.iter().find(|method| is_named(method.name, method.written)).map(read)
         })
     }
@@ -50,27 +55,27 @@ impl ScriptState {
         let is_named = spelled(name);
         let default = |property: &Property| {
             // Null stands for one that only the game can tell, so the inspector can revert to it.
-            let stand_in = || self.runnable().is_none().then_some(Constant::Nil);
-            super::defaults::of(property).or_else(stand_in)
+            let stand_in = || self.live.runnable().is_none().then_some(Constant::Nil);
+            defaults::of(property).or_else(stand_in)
         };
-        let outlined = self.describe(|class| {
+        let outlined = self.live.describe(|class| {
             class
                 .properties
                 .iter()
                 .find(|property| property.exported && is_named(property.name, property.written))
                 .and_then(default)
         });
-        self.placeholders.default_of(&name.to_string(), outlined)
+        self.live.placeholders.default_of(&name.to_string(), outlined)
     }
 
     fn base_script(&self) -> Option<Gd<Script>> {
-        self.version.load().as_ref()?.base.as_deref().cloned()
+        self.live.version.load().as_ref()?.base.as_deref().cloned()
     }
 }
 
 fn is_autoload(path: &str) -> bool {
     static IN_GAME: LazyLock<OpenProject> = LazyLock::new(OpenProject::default);
-    if super::in_editor() {
+    if language::in_editor() {
         OpenProject::default().is_autoload(path)
     } else {
         IN_GAME.is_autoload(path)
@@ -111,11 +116,7 @@ impl IScriptExtension for TurmericScript {
     }
 
     fn to_string(&self) -> GString {
-        GString::from(&format!(
-            "<{}#{}>",
-            language::SCRIPT_CLASS,
-            self.base().instance_id().to_i64()
-        ))
+        GString::from(&format!("<{}#{}>", SCRIPT_CLASS, self.base().instance_id().to_i64()))
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
@@ -128,7 +129,7 @@ impl IScriptExtension for TurmericScript {
         if name == STORED_SOURCE {
             return Some(self.state.source().to_variant());
         }
-        let class = self.state.outline.load_full()?;
+        let class = self.state.live.outline.load_full()?;
         class
             .constants
             .iter()
@@ -142,7 +143,7 @@ impl IScriptExtension for TurmericScript {
             return false;
         };
         Self::state(&this).set_source(source);
-        reloading::reload(&this);
+        reloading::reload(&this.upcast());
         true
     }
 
@@ -170,7 +171,11 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn reload(this: Gd<Self>, keep_state: bool) -> Error {
-        if keep_state { reloading::reload(&this) } else { reloading::restart(&this) }
+        if keep_state {
+            reloading::reload(&this.upcast())
+        } else {
+            reloading::restart(&this.upcast())
+        }
     }
 
     #[func(gd_self)]
@@ -187,12 +192,18 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn can_instantiate(this: Gd<Self>) -> bool {
-        Self::state(&this).runnable().is_some()
+        Self::state(&this).live.runnable().is_some()
     }
 
     #[func(gd_self)]
     unsafe fn instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> RawPtr<*mut c_void> {
-        let instance = instance_table::create(&this, &Self::state(&this), &owner);
+        let (live, script) = (Self::state(&this).live.clone(), this.upcast());
+        let instance = match instances::create(&script, &live, &owner) {
+            Ok(instance) => instance,
+            // With nothing in its place, saving the scene would drop the script and its values.
+            Err(WrongOwner) if language::in_editor() => outline::new_placeholder(&script, &owner),
+            Err(WrongOwner) => std::ptr::null_mut(),
+        };
         // SAFETY: the engine takes the instance over, and accepts null.
         unsafe { RawPtr::new(instance) }
     }
@@ -202,24 +213,24 @@ impl IScriptExtension for TurmericScript {
         this: Gd<Self>,
         owner: Gd<Object>,
     ) -> RawPtr<*mut c_void> {
-        let placeholder = placeholder::create(&this, &owner);
+        let placeholder = outline::new_placeholder(&this.upcast(), &owner);
         // SAFETY: the engine takes the placeholder over.
         unsafe { RawPtr::new(placeholder) }
     }
 
     #[func(gd_self)]
     fn is_placeholder_fallback_enabled(this: Gd<Self>) -> bool {
-        Self::state(&this).placeholders.is_falling_back()
+        Self::state(&this).live.placeholders.is_falling_back()
     }
 
     #[func(gd_self)]
     fn update_exports(this: Gd<Self>) {
-        placeholder::update_from_source(&this);
+        outline::update(&this.upcast());
     }
 
     #[func(gd_self)]
     fn instance_has(this: Gd<Self>, object: Gd<Object>) -> bool {
-        Self::state(&this).instances.lock().contains_key(&Live::of(&object).id())
+        Self::state(&this).live.runs_on(Live::of(&object))
     }
 
     // The class.
@@ -243,14 +254,10 @@ impl IScriptExtension for TurmericScript {
         let name = |class: &ScriptClass| {
             class.name.filter(|_| class.is_global).map(|name| name.to_string())
         };
-        match Self::state(&this).outline.load().as_deref() {
+        match Self::state(&this).live.outline.load().as_deref() {
             Some(class) => name(class),
             None => {
-                crate::compiling::script_header(
-                    &this.get_path().to_string(),
-                    &Self::state(&this).text(),
-                )
-                .global_name
+                script_header(&this.get_path().to_string(), &Self::state(&this).text()).global_name
             }
         }
         .map(|name| StringName::from(&name))
@@ -259,7 +266,7 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_instance_base_type(this: Gd<Self>) -> StringName {
-        Self::state(&this).describe(|class| {
+        Self::state(&this).live.describe(|class| {
             // A script that fits any object may be an autoload, which the engine wants to be a node.
             let is_node =
                 class.native_base == "Object" && is_autoload(&this.get_path().to_string());
@@ -269,26 +276,28 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn is_tool(this: Gd<Self>) -> bool {
-        Self::state(&this).describe(|class| class.tool)
+        Self::state(&this).live.describe(|class| class.tool)
     }
 
     #[func(gd_self)]
     fn get_class_icon_path(this: Gd<Self>) -> GString {
-        Self::state(&this).describe(|class| class.icon.as_deref().unwrap_or_default().into())
+        Self::state(&this).live.describe(|class| class.icon.as_deref().unwrap_or_default().into())
     }
 
     #[func(gd_self)]
     fn get_doc_class_name(this: Gd<Self>) -> StringName {
         let path = this.get_path().to_string();
         StringName::from(
-            &Self::state(&this).describe(|class| crate::editor::documented_name(class, &path)),
+            &Self::state(&this)
+                .live
+                .describe(|class| editing::editor().documented_name(class, &path)),
         )
     }
 
     #[func(gd_self)]
     fn get_documentation(this: Gd<Self>) -> Array<AnyDictionary> {
         let path = this.get_path().to_string();
-        Self::state(&this).describe(|class| crate::editor::documentation(class, &path))
+        Self::state(&this).live.describe(|class| editing::editor().documentation(class, &path))
     }
 
     #[func(gd_self)]
@@ -311,8 +320,10 @@ impl IScriptExtension for TurmericScript {
     #[func(gd_self)]
     fn get_method_info(this: Gd<Self>, method: StringName) -> AnyDictionary {
         let state = Self::state(&this);
-        let info = state.method(&method, |method| match state.outline.load().as_deref() {
-            Some(class) if method.name == "_init" => describe::constructor(class, method),
+        let info = state.method(&method, |method| match state.live.outline.load().as_deref() {
+            Some(class) if method.name == "_init" => describe::constructor(class, method, |name| {
+                OpenProject::default().class(name).is_some()
+            }),
             _ => describe::method(method),
         });
         info.map(|info| info.to_dictionary()).unwrap_or_default().upcast_any_dictionary()
@@ -320,20 +331,20 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_script_method_list(this: Gd<Self>) -> Array<AnyDictionary> {
-        let methods = Self::state(&this).describe(describe::methods);
+        let methods = Self::state(&this).live.describe(describe::methods);
         methods.iter().map(|method| method.to_dictionary().upcast_any_dictionary()).collect()
     }
 
     #[func(gd_self)]
     fn has_script_signal(this: Gd<Self>, signal: StringName) -> bool {
         let name = signal.to_string();
-        Self::state(&this).describe(|class| {
+        Self::state(&this).live.describe(|class| {
             let is_written_name = class
                 .signals
                 .iter()
                 .any(|signal| signal.written == name.as_str() && signal.written != signal.name);
             if is_written_name {
-                instance::note_written_signal_use();
+                instances::note_written_signal_use();
             }
             is_written_name || class.signals.iter().any(|signal| signal.name == name.as_str())
         })
@@ -342,6 +353,7 @@ impl IScriptExtension for TurmericScript {
     #[func(gd_self)]
     fn get_script_signal_list(this: Gd<Self>) -> Array<AnyDictionary> {
         let signals: Vec<_> = Self::state(&this)
+            .live
             .describe(|class| class.signals.iter().map(describe::signal).collect());
         signals.iter().map(|signal| signal.to_dictionary().upcast_any_dictionary()).collect()
     }
@@ -362,7 +374,7 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_script_property_list(this: Gd<Self>) -> Array<AnyDictionary> {
-        Self::state(&this).describe(|class| {
+        Self::state(&this).live.describe(|class| {
             let properties = describe::properties(class, &this.get_path().to_string(), |_| true);
             let all = properties.into_iter().chain(describe::compound_constants(class));
             all.map(|property| property.to_dictionary().upcast_any_dictionary()).collect()
@@ -372,6 +384,7 @@ impl IScriptExtension for TurmericScript {
     #[func(gd_self)]
     fn get_members(this: Gd<Self>) -> Array<StringName> {
         Self::state(&this)
+            .live
             .describe(|class| {
                 class
                     .properties
@@ -386,6 +399,7 @@ impl IScriptExtension for TurmericScript {
     #[func(gd_self)]
     fn get_member_line(this: Gd<Self>, member: StringName) -> i32 {
         Self::state(&this)
+            .live
             .describe(|class| describe::member_line(class, &member.to_string()))
             .map_or(-1, |line| line as i32)
     }
@@ -395,7 +409,7 @@ impl IScriptExtension for TurmericScript {
     fn get_constants(this: Gd<Self>) -> AnyDictionary {
         let mut constants = VarDictionary::new();
         for constant in
-            Self::state(&this).outline.load_full().iter().flat_map(|class| &class.constants)
+            Self::state(&this).live.outline.load_full().iter().flat_map(|class| &class.constants)
         {
             let name = StringName::from(constant.name.as_str());
             if !values::names_a_resource(&constant.value) && !constants.contains_key(&name) {
@@ -407,6 +421,6 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_rpc_config(this: Gd<Self>) -> Variant {
-        Self::state(&this).describe(describe::rpc_config).to_variant()
+        Self::state(&this).live.describe(describe::rpc_config).to_variant()
     }
 }

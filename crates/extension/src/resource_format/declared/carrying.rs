@@ -10,6 +10,7 @@ use godot::classes::resource_loader::CacheMode;
 use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
+use turmeric_godot_host::files;
 
 use super::Declared;
 
@@ -46,7 +47,7 @@ impl FormatResource {
 }
 
 /// The values of a format's loaded files, while its script is reloaded.
-pub(crate) struct Carried(Declared, Vec<Value>);
+pub struct Carried(Declared, Vec<Value>);
 
 struct Value {
     owner: Gd<FormatResource>,
@@ -98,7 +99,7 @@ impl Carried {
                 Ok(()) => resource.emit_changed(),
                 Err(failure) => {
                     // The line is that of the bytes, which no file need hold.
-                    let failure = Failure::new(failure.code(), super::file::cause_of(&failure));
+                    let failure = Failure::new(failure.code(), files::cause_of(&failure));
                     failure.report("keep the loaded value of", &path);
                     *owner.bind().unread.lock() = Some((bytes, failure));
                 }

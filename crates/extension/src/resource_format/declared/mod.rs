@@ -5,8 +5,6 @@
 //! move a value between a resource and a [`file::FormatFile`], which the typed functions use too.
 
 mod carrying;
-mod file;
-mod guard;
 mod references;
 
 use std::sync::Arc;
@@ -18,22 +16,13 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{FORMAT_RESOURCE, FormatSpec};
 use turmeric_godot_ffi::Shared;
+use turmeric_godot_host::files::{FormatFile, guard};
+use turmeric_godot_types::script_header;
 
-pub(crate) use carrying::Carried;
+use super::registry;
 use carrying::FormatResource;
-pub(crate) use file::FormatFile;
 
-use super::{GlobalClasses, registry};
-use crate::compiling::script_header;
-
-/// The global class that the files with an extension load as, if a `defformat` has it. This loads
-/// no script, so the compiler may ask.
-pub(crate) fn class_of_files(extension: &str) -> Option<String> {
-    GlobalClasses::current().scripts_extending(FORMAT_RESOURCE).find_map(|path| {
-        let header = script_header(path, &crate::script::read_file(path).ok()?);
-        header.format?.extensions.iter().any(|own| own == extension).then_some(header.global_name?)
-    })
-}
+pub use carrying::Carried;
 
 #[derive(Clone)]
 pub(super) struct Declared(Arc<Description>);

@@ -3,9 +3,8 @@
 use formats::{Dependency, Failure, Renames, Result};
 use turmeric_data::{Data, file};
 use turmeric_engine_api::FormatSpec;
-
-use super::file::failure_of;
-use crate::data::resources::{PATH_KEY, UID_KEY};
+use turmeric_godot_host::data::resources::{PATH_KEY, UID_KEY};
+use turmeric_godot_host::files::failure_of;
 
 pub(super) fn list(bytes: &[u8], spec: &FormatSpec) -> Result<Vec<Dependency>> {
     let mut found = std::collections::BTreeSet::new();

@@ -1,0 +1,4 @@
+//! The editor's end of the REPL.
+
+mod panel;
+mod transcript;

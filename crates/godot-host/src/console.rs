@@ -1,0 +1,87 @@
+//! Scripts' output and errors, sent to the engine's log.
+
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::ffi::CString;
+
+use godot::prelude::*;
+use parking_lot::Mutex;
+use turmeric_godot_ffi::{interface, variant};
+use turmeric_runtime::{Console, Error, StackFrame};
+
+use crate::hooks;
+
+/// The most frames that the engine is shown of a running script.
+const MAX_FRAMES: usize = 64;
+
+/// The engine prints whole lines, so the start of one waits here for its end, or for the frame's.
+static UNFINISHED_LINE: Mutex<String> = Mutex::new(String::new());
+
+thread_local! {
+    /// The stack of the error that is being reported, whose frames have already been left.
+    static FAILED_STACK: RefCell<Option<Vec<StackFrame>>> = const { RefCell::new(None) };
+}
+
+pub struct EngineConsole;
+
+impl Console for EngineConsole {
+    fn print(&self, text: &str) {
+        let mut unfinished = UNFINISHED_LINE.lock();
+        let Some((lines, rest)) = text.rsplit_once('\n') else { return unfinished.push_str(text) };
+        let lines = std::mem::replace(&mut *unfinished, rest.to_owned()) + lines;
+        drop(unfinished);
+        godot::global::print(&[variant::from_text(&lines)]);
+    }
+
+    fn print_error(&self, text: &str) {
+        godot::global::printerr(&[variant::from_text(text.strip_suffix('\n').unwrap_or(text))]);
+    }
+
+    fn report(&self, error: &Error) {
+        report(error);
+    }
+}
+
+pub fn flush() {
+    let unfinished = std::mem::take(&mut *UNFINISHED_LINE.lock());
+    if !unfinished.is_empty() {
+        godot_print!("{unfinished}");
+    }
+}
+
+/// The engine asks for the stack from inside the report, and prints it.
+#[cold]
+pub fn report(error: &Error) {
+    let outer = FAILED_STACK.replace(Some(error.stack.clone()));
+    let (file, line) = error.location().map_or(("", 0), |frame| (&frame.file, frame.line));
+    hooks::embedder().note_script_error(&error.message, file, line);
+    match error.location() {
+        _ if formats::is_trial() => {}
+        Some(frame) => report_at(&error.message, &frame.function, &frame.file, frame.line),
+        None => report_at(&error.message, "", "", 0),
+    }
+    FAILED_STACK.set(outer);
+}
+
+#[cold]
+pub fn report_at(message: &str, function: &str, file: &str, line: u32) {
+    let [message, function, file] = [message, function, file]
+        .map(|text| CString::new(text.replace('\0', "\u{fffd}")).expect("no NUL is left"));
+    // SAFETY: the three texts are C strings.
+    unsafe {
+        (interface().print_script_error)(
+            message.as_ptr(),
+            function.as_ptr(),
+            file.as_ptr(),
+            line as i32,
+            0,
+        )
+    };
+}
+
+/// This thread's script calls, innermost first.
+pub fn stack() -> Vec<StackFrame> {
+    let failed = FAILED_STACK.try_with(|failed| failed.borrow().clone()).ok().flatten();
+    failed.unwrap_or_else(|| turmeric_runtime::current_stack(MAX_FRAMES))
+}

@@ -1,0 +1,149 @@
+//! Calls and times for each function, from the lines that the interpreter reports.
+//!
+//! The time between two lines is charged to the function of the first. A call ends when a line
+//! runs in its frame or an outer one, or when the engine's own call returns.
+
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use godot::classes::native::ScriptLanguageExtensionProfilingInfo;
+use godot::prelude::*;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use turmeric_runtime::Line;
+
+use super::status::{self, Reason};
+
+/// A function's file, first line and name.
+type Key = (Arc<str>, u32, Arc<str>);
+
+#[derive(Clone, Copy, Default)]
+struct Figures {
+    calls: u64,
+    total: Duration,
+    own: Duration,
+}
+
+#[derive(Clone, Copy)]
+pub enum Period {
+    Frame,
+    SinceStart,
+}
+
+/// For each function, its figures in each [`Period`].
+static TABLE: LazyLock<Mutex<FxHashMap<Key, [Figures; 2]>>> = LazyLock::new(Mutex::default);
+
+struct Call {
+    key: Key,
+    frame: usize,
+    began: Instant,
+    in_callees: Duration,
+}
+
+thread_local! {
+    static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn start() {
+    TABLE.lock().clear();
+    Reason::Profile.set(status::is_attached());
+}
+
+pub fn stop() {
+    Reason::Profile.set(false);
+}
+
+pub(super) fn line(line: &Line) {
+    if status::is_muted() {
+        return;
+    }
+    CALLS.with_borrow_mut(|calls| {
+        let has_ended = |call: &Call| {
+            call.frame > line.frame || (call.frame == line.frame && line.begins.is_some())
+        };
+        end_calls(calls, calls.partition_point(|call| !has_ended(call)));
+        if let Some(start) = line.begins {
+            let key = (start.file.clone(), start.line, start.function.clone());
+            calls.push(Call {
+                key,
+                frame: line.frame,
+                began: Instant::now(),
+                in_callees: Duration::ZERO,
+            });
+        }
+    });
+}
+
+/// A call from the engine begins. Gives what [`leaving`] needs.
+pub(super) fn entering() -> usize {
+    CALLS.with_borrow(Vec::len)
+}
+
+pub(super) fn leaving(outer_calls: usize) {
+    CALLS.with_borrow_mut(|calls| end_calls(calls, outer_calls));
+}
+
+/// Runs something whose time belongs to no function.
+pub(super) fn uncounted(work: impl FnOnce()) {
+    let began = Instant::now();
+    work();
+    let lost = began.elapsed();
+    CALLS.with_borrow_mut(|calls| calls.iter_mut().for_each(|call| call.began += lost));
+}
+
+fn end_calls(calls: &mut Vec<Call>, kept: usize) {
+    while calls.len() > kept
+        && let Some(call) = calls.pop()
+    {
+        let total = call.began.elapsed();
+        let caller = calls.last_mut();
+        // A function that calls itself would otherwise have its time counted at every level.
+        let recurs = caller.as_ref().is_some_and(|caller| caller.key == call.key);
+        caller.into_iter().for_each(|caller| caller.in_callees += total);
+        for figures in TABLE.lock().entry(call.key).or_default() {
+            figures.calls += 1;
+            figures.own += total.saturating_sub(call.in_callees);
+            figures.total += if recurs { Duration::ZERO } else { total };
+        }
+    }
+}
+
+/// An element of the engine's array. It has one field more than the published struct.
+#[repr(C)]
+struct Entry {
+    published: ScriptLanguageExtensionProfilingInfo,
+    internal_time: u64,
+}
+
+/// Fills the engine's array and gives the count. A frame's figures start again once they are read.
+///
+/// # Safety
+/// `entries` is the array that the engine passed, with `room` initialised elements.
+pub unsafe fn write(
+    period: Period,
+    entries: *mut ScriptLanguageExtensionProfilingInfo,
+    room: i32,
+) -> i32 {
+    let mut table = TABLE.lock();
+    let called = table.iter_mut().filter(|(_, figures)| figures[period as usize].calls > 0);
+    let mut count = 0;
+    for ((file, line, name), figures) in called.take(room.max(0) as usize) {
+        let Figures { calls, total, own } = match period {
+            Period::Frame => std::mem::take(&mut figures[period as usize]),
+            Period::SinceStart => figures[period as usize],
+        };
+        let published = ScriptLanguageExtensionProfilingInfo {
+            signature: StringName::from(&format!("{file}::{line}::{name}")),
+            call_count: calls,
+            total_time: total.as_micros() as u64,
+            self_time: own.as_micros() as u64,
+        };
+        // SAFETY: the element is in bounds, and the name that it held is dropped by assigning.
+        unsafe { *entries.cast::<Entry>().add(count) = Entry { published, internal_time: 0 } };
+        count += 1;
+    }
+    count as i32
+}

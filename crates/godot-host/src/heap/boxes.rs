@@ -1,0 +1,145 @@
+//! The runtime's heap objects as registers hold them.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr;
+
+use godot::prelude::Variant;
+use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::{Shared, sharing, variant};
+use turmeric_runtime::{self as runtime, Ref, Slot, Str};
+
+use super::origins::Origins;
+
+/// The bits of a [`Slot`], which most conversions work on.
+pub type Register = u64;
+
+/// The fields and methods of a script instance. The runtime knows its owner by pointer.
+pub type State = runtime::Instance;
+
+#[inline(always)]
+pub fn as_slots(registers: &[Register]) -> &[Slot] {
+    // SAFETY: a `Slot` is a transparent `u64`.
+    unsafe { &*(ptr::from_ref(registers) as *const [Slot]) }
+}
+
+#[inline(always)]
+pub fn as_slots_mut(registers: &mut [Register]) -> &mut [Slot] {
+    // SAFETY: a `Slot` is a transparent `u64`.
+    unsafe { &mut *(ptr::from_mut(registers) as *mut [Slot]) }
+}
+
+/// # Safety
+/// The register must be null, or refer to an object that stays alive while the view is used.
+#[inline(always)]
+pub unsafe fn borrow(register: &Register) -> &Ref {
+    // SAFETY: passed on to the caller.
+    unsafe { Ref::borrow(&as_slots(std::slice::from_ref(register))[0]) }
+}
+
+/// # Safety
+/// The register must be null, or own a count that the caller gives up.
+#[inline(always)]
+pub unsafe fn take(register: Register) -> Ref {
+    // SAFETY: passed on to the caller.
+    unsafe { Ref::from_owned(Slot(register)) }
+}
+
+/// A register that owns the reference.
+#[inline(always)]
+pub fn give(reference: impl Into<Ref>) -> Register {
+    reference.into().into_slot().0
+}
+
+pub fn new_text(text: &str) -> Register {
+    give(Str::new(text))
+}
+
+/// An engine value on the runtime's heap. It never takes another Variant, though a container that
+/// it holds may change.
+pub struct Boxed {
+    variant: Shared<Variant>,
+    /// Where the value is, if that is outside the Variant.
+    outside: Shared<*mut c_void>,
+    origins: Option<Box<Origins>>,
+}
+
+impl Boxed {
+    #[inline]
+    pub fn allocate(variant: Variant) -> Register {
+        Self::with_origins(variant, None)
+    }
+
+    /// For a value that `source` has been converted to.
+    pub fn allocate_converted(variant: Variant, source: &Variant) -> Register {
+        let is_copy = sharing::is_container(variant::type_of(source));
+        Self::with_origins(variant, is_copy.then(|| Box::new(Origins::new(source))))
+    }
+
+    #[inline(always)]
+    pub fn origins(&self) -> Option<&Origins> {
+        self.origins.as_deref().filter(|origins| !origins.is_empty())
+    }
+
+    #[inline(always)]
+    fn with_origins(variant: Variant, origins: Option<Box<Origins>>) -> Register {
+        let outside = if variant::is_inline(variant::type_of(&variant)) {
+            ptr::null_mut()
+        } else {
+            variant::value_pointer(&variant)
+        };
+        give(runtime::Boxed::new(Self {
+            variant: Shared(variant),
+            outside: Shared(outside),
+            origins,
+        }))
+    }
+
+    /// # Safety
+    /// The register must be null, or refer to such a box for as long as the result is used.
+    #[inline(always)]
+    pub unsafe fn in_register<'a>(register: Register) -> Option<&'a Self> {
+        // SAFETY: passed on to the caller.
+        (register != 0).then(|| unsafe { &*runtime::Boxed::<Self>::payload(Slot(register)) })
+    }
+
+    #[inline(always)]
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
+    /// The value in the form that pointer calls take. Not for objects.
+    #[inline(always)]
+    pub fn value(&self) -> *mut c_void {
+        if self.outside.is_null() { variant::inline_pointer(&self.variant) } else { self.outside.0 }
+    }
+}
+
+/// The owner of an instance's state, while it has one.
+#[inline(always)]
+pub fn owner_of(state: &State) -> Option<Live> {
+    // SAFETY: an instance has its state forget the owner before that is freed.
+    unsafe { Live::from_pointer(state.owner().cast()) }
+}
+
+/// The Variant that has no box, from its first two registers.
+#[inline]
+pub fn unboxed_variant(ty: Register, word: Register) -> Variant {
+    match VariantType::ALL.get(ty as usize) {
+        Some(VariantType::Object) if word != 0 => {
+            Live::find(word).map_or_else(|| object::freed_variant(word), Live::to_variant)
+        }
+        Some(&ty) if variant::is_word(ty) => variant::from_word(ty, word),
+        _ => variant::nil(),
+    }
+}
+
+/// # Safety
+/// The registers must own a Variant, which the caller gives up.
+pub unsafe fn take_variant([ty, word, boxed]: [Register; 3]) -> Variant {
+    // SAFETY: the last register of a Variant is null, or owns a box.
+    let (content, _released_last) = unsafe { (Boxed::in_register(boxed), take(boxed)) };
+    content.map_or_else(|| unboxed_variant(ty, word), |it| it.variant().clone())
+}

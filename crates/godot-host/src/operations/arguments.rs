@@ -1,0 +1,93 @@
+//! An operation's arguments, in the registers that the runtime lends it.
+
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+use std::slice;
+
+use godot::prelude::Variant;
+use turmeric_engine_api::HostOp;
+use turmeric_godot_ffi::variant::Held;
+
+use crate::heap::Register;
+use crate::values::{Form, Shape, Value};
+
+/// A parameter, and its first register among the arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) shape: &'static Shape,
+    pub(super) offset: usize,
+}
+
+pub(super) fn places(op: &HostOp) -> Box<[Place]> {
+    let mut next = 0;
+    let place = |&ty| {
+        let place = Place { shape: Shape::of(ty), offset: next };
+        next += place.shape.width;
+        place
+    };
+    op.params.iter().map(place).collect()
+}
+
+/// The arguments of one call of an operation.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pub(super) places: &'a [Place],
+    pub(super) registers: *const Register,
+}
+
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.places.len()
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Value<'a> {
+        let Place { shape, offset } = self.places[index];
+        // SAFETY: the compiler passes values of the operation's parameter types, and keeps them
+        // alive during the call.
+        unsafe { Value::new(shape, slice::from_raw_parts(self.registers.add(offset), shape.width)) }
+    }
+
+    /// A copy of all their registers, which owns nothing.
+    pub(super) fn registers(self) -> Vec<Register> {
+        self.iter().flat_map(Value::registers).copied().collect()
+    }
+
+    #[inline(always)]
+    pub fn split_first(self) -> (Value<'a>, Self) {
+        (self.get(0), Self { places: &self.places[1..], ..self })
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Value<'a>> {
+        (0..self.len()).map(move |index| self.get(index))
+    }
+}
+
+/// The most arguments that are made Variants on the stack.
+const STACK_VARIANTS: usize = 8;
+
+/// Runs `call` with the arguments as Variants.
+#[inline(always)]
+pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> T) -> T {
+    let (many_held, many): (Vec<Held>, Vec<&Variant>);
+    let mut held: [Option<Held>; STACK_VARIANTS] = [const { None }; _];
+    let mut variants = [MaybeUninit::<&Variant>::uninit(); STACK_VARIANTS];
+    call(if arguments.len() > STACK_VARIANTS {
+        many_held = arguments.iter().map(Value::held).collect();
+        many = many_held.iter().map(|held| &**held).collect();
+        &many
+    } else {
+        for ((value, held), variant) in arguments.iter().zip(&mut held).zip(&mut variants) {
+            variant.write(match (value.shape.form, value.boxed()) {
+                (_, Some(boxed)) => boxed.variant(),
+                (Form::Word(ty), _) => held.insert(Held::word(ty, value.registers()[0])),
+                _ => held.insert(value.held()),
+            });
+        }
+        // SAFETY: that many were written.
+        unsafe { slice::from_raw_parts(variants.as_ptr().cast(), arguments.len()) }
+    })
+}

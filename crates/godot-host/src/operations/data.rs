@@ -1,0 +1,106 @@
+//! The operations on tapes, by which a value becomes the engine's plain data and comes back.
+
+use parking_lot::Mutex;
+use turmeric_data::{Flaw, Mode, Schema, Tape};
+use turmeric_engine_api::{HostOp, VariantType};
+use turmeric_godot_ffi::Shared;
+use turmeric_godot_ffi::variant::Held;
+use turmeric_runtime::{Boxed, SharedTape};
+
+use super::operation::Operation;
+use crate::data::watch::{self, Watch};
+use crate::data::{self};
+use crate::fault::Fault;
+use crate::heap::give;
+use crate::values::{Output, Value};
+
+/// Runs `work` on the tape that an argument holds.
+pub fn with_tape<T>(
+    tape: Value,
+    work: impl FnOnce(&mut Tape) -> Result<T, Flaw>,
+) -> Result<T, Fault> {
+    let tape =
+        tape.reference().downcast::<SharedTape>().ok_or_else(|| Fault::new("there is no tape"))?;
+    work(&mut tape.lock()).map_err(fault)
+}
+
+/// For an operation whose result is a tape.
+pub fn put_tape(output: Output, tape: Tape) {
+    put_boxed(output, Boxed::new(Mutex::new(tape)));
+}
+
+#[allow(unsafe_code)]
+pub fn put_boxed<T: Send + Sync + 'static>(output: Output, boxed: Boxed<T>) {
+    assert!(output.shape.width == 1 && output.shape.has_reference);
+    // SAFETY: the result is one reference, which only operations on tapes look into.
+    unsafe { output.put_registers(&[give(boxed)]) }
+}
+
+fn fault(flaw: Flaw) -> Fault {
+    Fault::new(flaw.to_string())
+}
+
+pub fn put_leaf(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, _| {
+        let (depth, value) = (arguments.get(1).integer() as usize, arguments.get(2));
+        with_tape(arguments.get(0), |tape| {
+            let held = if tape.mode.shares() { value.outward() } else { value.held() };
+            data::put_leaf(tape, held.into_variant(), value.shape.ty, depth)
+        })
+    })
+}
+
+pub fn take_leaf(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        output.put(Held::new(with_tape(arguments.get(0), |tape| data::take_leaf(tape, op.result))?))
+    })
+}
+
+pub fn encode_tape(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        output.put(Held::new(with_tape(arguments.get(0), |tape| data::encode(tape))?))
+    })
+}
+
+pub fn decode_tape(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let schema = Schema::by_number(arguments.get(1).integer() as u32);
+        let schema = schema.ok_or_else(|| Fault::new("there is no such schema"))?;
+        let (data, mode) = (arguments.get(0).held().into_variant(), arguments.get(2).integer());
+        let tape = Tape::decode(schema, data::data_of(data), Mode::ALL[mode as usize]);
+        put_tape(output, tape.map_err(fault)?);
+        Ok(())
+    })
+}
+
+pub fn note_shared(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, _| {
+        with_tape(arguments.get(0), |tape| {
+            watch::note(tape, arguments.get(1).to_origin());
+            Ok(())
+        })
+    })
+}
+
+pub fn watch_data(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let source = arguments.get(1).held();
+        let watch = with_tape(arguments.get(0), |tape| Watch::new(tape, &source))?;
+        put_boxed(output, Boxed::new(Shared(watch)));
+        Ok(())
+    })
+}
+
+pub fn write_back(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, _| {
+        let watch = arguments.get(0).reference().downcast::<Boxed<Shared<Watch>>>();
+        let watch = watch.ok_or_else(|| Fault::new("there is no watch"))?;
+        with_tape(arguments.get(1), |tape| watch.write_back(tape))
+    })
+}
+
+pub fn has_tags(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        output.put(Held::word(VariantType::Bool, data::has_tags(&arguments.get(0).held()).into()))
+    })
+}

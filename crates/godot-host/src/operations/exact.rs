@@ -1,0 +1,406 @@
+//! Calls whose types the compiler has matched to the engine's: no lookup and no conversion.
+//!
+//! A pointer call checks nothing itself. The compiler vouches for the count and the types of the
+//! arguments, and liveness is checked here.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::OnceLock;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use godot::sys;
+use turmeric_engine_api::{HostOp, Name, Receiver, VariantType};
+use turmeric_godot_ffi::call::{BuiltinMethod, MethodBind, Pointers};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{Shared, interface, names, signatures};
+
+use super::arguments::{Arguments, with_variants};
+use super::operation::Operation;
+use super::refusals::refusal;
+use crate::fault::Fault;
+use crate::heap::Boxed;
+use crate::instances;
+use crate::values::{Absence, Components, Form, Output, Shape, Value};
+
+/// More than any method of the engine has.
+const MAX_PARAMS: usize = 32;
+
+/// Room for one argument or result that registers do not already hold in the engine's form.
+#[repr(C)]
+union Scratch {
+    components: Components,
+    object: sys::GDExtensionObjectPtr,
+    word: u64,
+    held: std::mem::ManuallyDrop<Held>,
+}
+
+/// The arguments of one pointer call, on the stack.
+struct Frame {
+    pointers: [MaybeUninit<*const c_void>; MAX_PARAMS],
+    scratch: [MaybeUninit<Scratch>; MAX_PARAMS],
+    /// A bit for each piece of scratch that is `held`.
+    held: u32,
+}
+
+impl Frame {
+    #[inline(always)]
+    fn add(&mut self, index: usize, value: Value, callee: Name) -> Result<(), Fault> {
+        let scratch = self.scratch[index].as_mut_ptr();
+        // SAFETY: each arm writes the scratch before it points to it. A `bool` is read from the first
+        // byte of its register, since Godot runs only on little-endian processors.
+        let pointer = unsafe {
+            match (value.shape.form, value.boxed()) {
+                (Form::Word(_), _) => value.registers().as_ptr().cast(),
+                (Form::Flat(_), _) => {
+                    value.components(&mut (*scratch).components);
+                    scratch.cast_const().cast()
+                }
+                (Form::Boxed(_), Some(boxed)) => boxed.value(),
+                _ => self.add_slowly(index, value, callee)?,
+            }
+        };
+        self.pointers[index].write(pointer);
+        Ok(())
+    }
+
+    fn add_slowly(
+        &mut self,
+        index: usize,
+        value: Value,
+        callee: Name,
+    ) -> Result<*const c_void, Fault> {
+        if matches!(value.shape.form, Form::Object | Form::Instance) {
+            let object = match value.object() {
+                Ok(object) => object.pointer(),
+                Err(Absence::Null) => ptr::null_mut(),
+                Err(freed) => return Err(freed.fault(&format!("give `{callee}`"))),
+            };
+            return Ok(ptr::from_mut(self.scratch[index].write(Scratch { object })).cast());
+        }
+        let scratch =
+            self.scratch[index].write(Scratch { held: std::mem::ManuallyDrop::new(value.held()) });
+        self.held |= 1 << index;
+        // SAFETY: that field was just written.
+        let held: &Variant = unsafe { &scratch.held };
+        Ok(if value.shape.form == Form::Variant {
+            ptr::from_ref(held).cast()
+        } else {
+            variant::value_pointer(held)
+        })
+    }
+}
+
+impl Drop for Frame {
+    #[inline(always)]
+    fn drop(&mut self) {
+        while self.held != 0 {
+            // SAFETY: the bit says that this scratch was written as `held`.
+            unsafe {
+                std::mem::ManuallyDrop::drop(
+                    &mut self.scratch[self.held.trailing_zeros() as usize].assume_init_mut().held,
+                )
+            };
+            self.held &= self.held - 1;
+        }
+    }
+}
+
+/// Runs `call` with pointers to the arguments.
+#[inline(always)]
+fn with_pointers(
+    arguments: Arguments,
+    callee: Name,
+    call: impl FnOnce(Pointers),
+) -> Result<(), Fault> {
+    let mut frame = Frame {
+        pointers: [const { MaybeUninit::uninit() }; _],
+        scratch: [const { MaybeUninit::uninit() }; _],
+        held: 0,
+    };
+    for (index, value) in arguments.iter().enumerate() {
+        frame.add(index, value, callee)?;
+    }
+    call(frame.pointers.as_ptr().cast());
+    Ok(())
+}
+
+/// Runs `call` with a place for its result, and moves what it leaves there into registers.
+///
+/// # Safety
+/// `call` must assign a value of the output's type, as a pointer call does. `counted` must say
+/// whether an object comes with a reference.
+#[inline(always)]
+unsafe fn receive(output: Output, counted: bool, call: impl FnOnce(*mut c_void)) {
+    let mut scratch = MaybeUninit::<Scratch>::uninit();
+    let (form, scratch) = (output.shape.form, scratch.as_mut_ptr());
+    // SAFETY: each form starts as the empty value that the engine expects, and is read as its type.
+    unsafe {
+        (*scratch).word = 0;
+        let place = match form {
+            Form::Boxed(_) | Form::Variant => empty_result(form, scratch),
+            _ => scratch.cast(),
+        };
+        call(place);
+        match form {
+            Form::Void => {}
+            Form::Word(_) => output.put_word((*scratch).word),
+            Form::Flat(_) => output.put_components(scratch.cast()),
+            _ => receive_slowly(output, counted, scratch),
+        }
+    }
+}
+
+/// # Safety
+/// `scratch` must be free to write.
+unsafe fn empty_result(form: Form, scratch: *mut Scratch) -> *mut c_void {
+    let result = scratch.cast::<Variant>();
+    // SAFETY: scratch has room for a Variant.
+    unsafe {
+        result.write(if let Form::Boxed(ty) = form { variant::empty(ty) } else { variant::nil() });
+        if form == Form::Variant { result.cast() } else { variant::value_pointer(&*result) }
+    }
+}
+
+/// # Safety
+/// As for [`receive`], after the call.
+unsafe fn receive_slowly(output: Output, counted: bool, scratch: *mut Scratch) {
+    // SAFETY: the scratch holds a value of the form, which is moved out once.
+    unsafe {
+        match output.shape.form {
+            Form::Text => output.put_text(&variant::rust_text(&scratch.cast::<GString>().read())),
+            Form::Boxed(_) => {
+                output.put_registers(&[Boxed::allocate(scratch.cast::<Variant>().read())])
+            }
+            Form::Object => match Live::from_pointer((*scratch).object) {
+                Some(object) if counted => {
+                    let id = object.id();
+                    let owner = variant::assemble(
+                        VariantType::Object,
+                        [id, object.pointer().expose_provenance() as u64],
+                    );
+                    output.put_registers(&[id, Boxed::allocate(owner)]);
+                }
+                object => output.put_object(object),
+            },
+            _ => output
+                .try_put(&Held::new(scratch.cast::<Variant>().read()))
+                .expect("anything is a Variant"),
+        }
+    }
+}
+
+/// A method of an engine class, and what it is called on. Both are looked up on first use, since
+/// a game lacks the editor's classes and may never reach the code that names them.
+pub struct Target {
+    class: Name,
+    name: Name,
+    hash: u32,
+    pub receiver: Receiver,
+    found: OnceLock<(MethodBind, Shared<sys::GDExtensionObjectPtr>)>,
+}
+
+impl Target {
+    pub fn new(class: Name, name: Name, hash: u32, receiver: Receiver) -> Self {
+        Self { class, name, hash, receiver, found: OnceLock::new() }
+    }
+
+    /// The method, its object and the remaining arguments.
+    #[inline(always)]
+    pub fn resolve<'a>(
+        &self,
+        arguments: Arguments<'a>,
+    ) -> Result<(&MethodBind, sys::GDExtensionObjectPtr, Arguments<'a>), Fault> {
+        let (method, singleton) = match self.found.get() {
+            Some(found) => found,
+            None => self.look_up()?,
+        };
+        if !matches!(self.receiver, Receiver::First) {
+            return Ok((method, singleton.0, arguments));
+        }
+        let (first, rest) = arguments.split_first();
+        match first.object() {
+            Ok(object) => Ok((method, object.pointer(), rest)),
+            Err(absence) => Err(self.absent(absence)),
+        }
+    }
+
+    #[cold]
+    fn absent(&self, absence: Absence) -> Fault {
+        absence.fault(&format!("call `{}` on", self.name.replace('_', "-")))
+    }
+
+    #[cold]
+    fn look_up(&self) -> Result<&(MethodBind, Shared<sys::GDExtensionObjectPtr>), Fault> {
+        let method = MethodBind::find(&self.class, &self.name, self.hash);
+        let method = method.ok_or_else(|| missing(&format!("{}.{}", self.class, self.name)))?;
+        let object = match self.receiver {
+            Receiver::Singleton(name) => singleton(name)?.pointer(),
+            _ => ptr::null_mut(),
+        };
+        Ok(self.found.get_or_init(|| (method, Shared(object))))
+    }
+}
+
+pub fn singleton(name: Name) -> Result<Live, Fault> {
+    let engine_name = StringName::from(name.as_str());
+    Engine::singleton()
+        .has_singleton(&engine_name)
+        .then(|| Live::singleton(&engine_name))
+        .flatten()
+        .ok_or_else(|| missing(&name))
+}
+
+#[cold]
+fn missing(what: &str) -> Fault {
+    Fault::new(format!("`{what}` is not available in this build of Godot"))
+}
+
+pub fn method(op: &'static HostOp, target: Target, counted: bool) -> Operation {
+    Operation::new(op, move |arguments, output| {
+        let (method, object, arguments) = target.resolve(arguments)?;
+        with_pointers(arguments, target.name, |pointers| {
+            // SAFETY: the object is alive, and the compiler matched every type to the method's.
+            unsafe {
+                receive(output, counted, |result| method.call_exact(object, pointers, result))
+            }
+        })
+    })
+}
+
+pub fn vararg_method(op: &'static HostOp, target: Target) -> Operation {
+    let emits = target.class == "Object" && target.name == "emit_signal";
+    let forwards = target.class == "Object" && ["call", "call_deferred"].contains(&&*target.name);
+    let forwarder = forwards.then(|| StringName::from(target.name.as_str()));
+    Operation::new(op, move |arguments, output| {
+        let call = |signal: Option<&Variant>| {
+            let (method, object, rest) = target.resolve(arguments)?;
+            with_variants(rest, |variants| {
+                let renamed = signal.map(|signal| [&[signal], &variants[1..]].concat());
+                let variants = renamed.as_deref().unwrap_or(variants);
+                // SAFETY: the object is alive.
+                let receiver = forwarder.as_ref().zip(unsafe { Live::from_pointer(object) });
+                receiver
+                    .map_or(Ok(()), |(name, it)| signatures::check_on(it, name, variants))
+                    // SAFETY: the object is alive, and the compiler gave every fixed argument.
+                    .and_then(|()| unsafe { method.call(object, variants) })
+                    .map_err(|error| match variants {
+                        // The engine counts the arguments of the method that is called in turn.
+                        [method, passed @ ..] if forwards => {
+                            refusal(&method.to_string(), None, passed, error)
+                        }
+                        _ => refusal(&target.name, None, variants, error),
+                    })
+            })
+        };
+        let result = call(None)?;
+        if emits
+            && let Some(written) =
+                instances::written_signal_name(arguments.get(0), arguments.get(1))
+        {
+            call(Some(&written))?;
+        }
+        output.put(Held::new(result))
+    })
+}
+
+pub fn builtin_method(
+    op: &'static HostOp,
+    owner: VariantType,
+    name: Name,
+    hash: u32,
+    is_static: bool,
+    vararg: bool,
+) -> Operation {
+    let Some(method) = BuiltinMethod::find(owner, &name, hash) else {
+        return Operation::failing(op, missing(&name));
+    };
+    let first = usize::from(!is_static);
+    Operation::new(op, move |arguments, output| {
+        let count = arguments.len() - first;
+        // SAFETY: the compiler matched every type to the method's, and no builtin gives a `Ref`.
+        let call = |pointers: Pointers| unsafe {
+            let value = if is_static { ptr::null_mut() } else { pointers.read().cast_mut() };
+            receive(output, false, |result| {
+                method.call_exact(value, pointers.add(first), count, result)
+            });
+        };
+        if vararg {
+            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
+            Ok(())
+        } else {
+            with_pointers(arguments, name, call)
+        }
+    })
+}
+
+pub fn utility(op: &'static HostOp, name: Name, hash: u32, vararg: bool) -> Operation {
+    // SAFETY: the engine gives null for a function that it does not have.
+    let function = unsafe {
+        (interface().variant_get_ptr_utility_function)(
+            names::pointer(&name.as_str().into()),
+            hash.into(),
+        )
+    };
+    let Some(function) = function else { return Operation::failing(op, missing(&name)) };
+    Operation::new(op, move |arguments, output| {
+        // SAFETY: the compiler matched every type to the function's, and none gives a `Ref`.
+        let call = |pointers: Pointers| unsafe {
+            receive(output, false, |result| {
+                function(result.cast(), pointers.cast(), arguments.len() as i32)
+            });
+        };
+        if vararg {
+            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
+            Ok(())
+        } else {
+            with_pointers(arguments, name, call)
+        }
+    })
+}
+
+pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
+    let (ty, name) = (op.result.variant_type(), Name::from(op.result.variant_type().name()));
+    // SAFETY: the engine gives null for a constructor that it does not have, and for a destructor
+    // that is not needed.
+    let (construct, destroy) = unsafe {
+        (
+            (interface().variant_get_ptr_constructor)(ty as _, index as i32),
+            (interface().variant_get_ptr_destructor)(ty as _),
+        )
+    };
+    let Some(construct) = construct else { return Operation::failing(op, missing(&name)) };
+    if variant::is_inline(ty) && !Shape::of(op.result).is_typed_container() {
+        return Operation::new(op, move |arguments, output| {
+            with_pointers(arguments, name, |pointers| {
+                let mut data = [0u64; 2];
+                // SAFETY: the compiler matched the types, and a Variant stores this type as it is.
+                unsafe {
+                    construct(data.as_mut_ptr().cast(), pointers.cast());
+                    let made = variant::assemble(ty, data);
+                    match output.shape.form {
+                        Form::Boxed(_) => output.put_registers(&[Boxed::allocate(made)]),
+                        _ => output.try_put(&Held::new(made)).expect("it has the output's type"),
+                    }
+                }
+            })
+        });
+    }
+    Operation::new(op, move |arguments, output| {
+        let mut made = variant::nil();
+        // SAFETY: the compiler matched the types, and the value is destroyed once it has been copied.
+        with_pointers(arguments, name, |pointers| unsafe {
+            let mut scratch = MaybeUninit::<Scratch>::zeroed();
+            construct(scratch.as_mut_ptr().cast(), pointers.cast());
+            made = variant::from_value(ty, scratch.as_ptr().cast());
+            if let Some(destroy) = destroy {
+                destroy(scratch.as_mut_ptr().cast());
+            }
+        })?;
+        output.put(Held::new(made))
+    })
+}

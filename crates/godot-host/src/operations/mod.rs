@@ -1,0 +1,151 @@
+//! What scripts ask of the engine: a function for each [`HostOp`], made when a unit first links it.
+
+mod accessors;
+mod arguments;
+mod callables;
+mod closures;
+mod containers;
+mod copies;
+mod data;
+mod dynamic;
+mod exact;
+mod files;
+mod hazards;
+mod objects;
+mod operation;
+mod parcels;
+mod refusals;
+mod signals;
+
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use turmeric_bytecode::HostCall;
+use turmeric_engine_api::{Action, EngineType, HostOp};
+use turmeric_godot_ffi::signatures;
+use turmeric_runtime::{Host, Native};
+
+use crate::heap::State;
+use crate::instances;
+use dynamic::Member;
+use exact::Target;
+use hazards::Hazard;
+use operation::Operation;
+
+pub use objects::set_autoload;
+pub use signals::cancel_abandoned_waits;
+
+static OPERATIONS: LazyLock<Mutex<FxHashMap<u32, Operation>>> = LazyLock::new(Mutex::default);
+
+/// Godot, as the runtime's host.
+pub struct Engine;
+
+impl Host for Engine {
+    #[allow(unsafe_code)]
+    fn operation(&self, call: &HostCall) -> Result<Native, String> {
+        let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
+        // SAFETY: an operation's data stays where it is until `stop`, after which no script runs.
+        Ok(unsafe {
+            OPERATIONS
+                .lock()
+                .entry(call.operation)
+                .or_insert_with(|| parcels::escorted(op, prepare(op)))
+                .native()
+        })
+    }
+}
+
+/// Frees the operations, and with them their names. No script may run afterwards.
+pub fn stop() {
+    // A task whose object was leaked is dropped later still, with the signal that it awaits.
+    turmeric_runtime::stop_defers();
+    OPERATIONS.lock().clear();
+    signatures::forget();
+}
+
+fn prepare(op: &'static HostOp) -> Operation {
+    match &op.action {
+        // The method that this one calls is checked along with it.
+        &Action::Method { class, name, .. } if class == "Object" && name == "callv" => {
+            dynamic::call(op, Member::new(name, name))
+        }
+        // A pointer call drops the errors of a vararg method, as of a wrong `Callable.call`.
+        &Action::BuiltinMethod { name, is_static: false, vararg, .. }
+            if vararg || name == "callv" || Hazard::named(&name).is_some() =>
+        {
+            dynamic::call(op, Member::new(name, name))
+        }
+
+        &Action::Method { class, name, hash, receiver, counted } => {
+            accessors::accessor(op, Target::new(class, name, hash, receiver))
+                .unwrap_or_else(|target| exact::method(op, target, counted))
+        }
+        &Action::VarargMethod { class, name, hash, receiver } => {
+            exact::vararg_method(op, Target::new(class, name, hash, receiver))
+        }
+        &Action::BuiltinMethod { owner, name, hash, is_static, vararg } => {
+            exact::builtin_method(op, owner, name, hash, is_static, vararg)
+        }
+        &Action::Utility { name, hash, vararg } => exact::utility(op, name, hash, vararg),
+        &Action::Construct { index } => exact::constructor(op, index),
+
+        &Action::Operator(operator) => dynamic::operator(op, operator),
+        &Action::Call { name, written } => dynamic::call(op, Member::new(name, written)),
+        &Action::Get { name, written } => dynamic::get(op, Member::new(name, written)),
+        &Action::Set { name, written } => dynamic::set(op, Member::new(name, written)),
+        &Action::GetOrCall { name, written } => {
+            dynamic::get_or_call(op, Member::new(name, written))
+        }
+        Action::Convert if op.params == [EngineType::Parcel] => parcels::open(op),
+        Action::Convert => dynamic::convert(op),
+        &Action::Is(ty) => dynamic::is(op, ty),
+        Action::Truth => dynamic::truth(op),
+        &Action::Literal(text) => dynamic::literal(op, text),
+
+        Action::GetIndex => containers::get_index(op),
+        Action::SetIndex => containers::set_index(op),
+        Action::Length => containers::length(op),
+        Action::Append => containers::append(op),
+        Action::Collect => containers::collect(op),
+        Action::Elements => containers::elements(op),
+
+        Action::ObjectFromId => objects::from_id(op),
+        &Action::Wrap(wrapping) => parcels::wrap(op, wrapping),
+        &Action::Unwrap(recognition) => parcels::unwrap(op, recognition),
+        Action::PutLeaf => data::put_leaf(op),
+        Action::TakeLeaf => data::take_leaf(op),
+        Action::EncodeTape => data::encode_tape(op),
+        Action::DecodeTape => data::decode_tape(op),
+        Action::NoteShared => data::note_shared(op),
+        Action::WatchData => data::watch_data(op),
+        Action::WriteBack => data::write_back(op),
+        Action::HasTags => data::has_tags(op),
+        Action::NewFile { spec, schema } => files::new_file(op, spec, *schema),
+        Action::FileToTape => files::file_to_tape(op),
+        Action::TapeToFile => files::tape_to_file(op),
+        &Action::Singleton(name) => objects::singleton(op, name),
+        &Action::Autoload(name) => objects::autoload(op, name),
+        &Action::Preload(path) => objects::preload(op, path),
+        Action::New => objects::new(op),
+        &Action::Script(script) => objects::script(op, script),
+        Action::Owner => objects::owner(op),
+        &Action::InstanceOf(script) => objects::instance_of(op, script),
+        Action::CurrentInstance => objects::current_instance(op),
+        Action::Recall => on_field(op, instances::recall),
+        Action::EndLoans => on_field(op, instances::end_loans),
+
+        Action::Callable { params, result } => closures::to_callable(op, params, *result),
+        Action::TruthOfResult => signals::truth_of_result(op),
+        Action::Await => signals::wait(op),
+    }
+}
+
+/// An operation on the field at a slot of an instance.
+fn on_field(op: &'static HostOp, act: fn(&State, u32)) -> Operation {
+    Operation::new(op, move |arguments, _| {
+        let slot = arguments.get(1).integer() as u32;
+        arguments.get(0).state().inspect(|state| act(state, slot));
+        Ok(())
+    })
+}

@@ -1,0 +1,164 @@
+//! Finding and making objects, and going between an object and its script instance.
+
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use godot::classes::{ClassDb, ResourceLoader};
+use godot::prelude::*;
+use parking_lot::Mutex;
+use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
+use turmeric_godot_ffi::call;
+use turmeric_godot_ffi::object::{FREED_ID, Live};
+use turmeric_godot_ffi::variant::Held;
+
+use super::arguments::with_variants;
+use super::exact;
+use super::operation::Operation;
+use super::refusals::refusal;
+use crate::fault::Fault;
+use crate::heap::give;
+use crate::instances::Instance;
+use crate::named::{Key, Named};
+use crate::values::{Absence, describe};
+use crate::{context, placeholders};
+
+/// The id of each autoload, or 0 while it has no node.
+static AUTOLOADS: Mutex<BTreeMap<String, Arc<AtomicU64>>> = Mutex::new(BTreeMap::new());
+
+fn autoload_id(name: &str) -> Arc<AtomicU64> {
+    AUTOLOADS.lock().entry(name.to_owned()).or_default().clone()
+}
+
+pub fn set_autoload(name: &StringName, node: &Variant) {
+    autoload_id(&name.to_string())
+        .store(Live::in_variant(node).map_or(0, Live::id), Ordering::Release);
+}
+
+pub fn autoload(op: &'static HostOp, name: Name) -> Operation {
+    let id = autoload_id(&name);
+    Operation::new(op, move |_, output| {
+        let node = Live::find(id.load(Ordering::Acquire)).ok_or_else(|| {
+            Fault::new(format!("the autoload `{name}` does not exist now: it is not made yet, is freed, or is not a tool in the editor"))
+        })?;
+        output.put(Held::new(node.to_variant()))
+    })
+}
+
+pub fn singleton(op: &'static HostOp, name: Name) -> Operation {
+    let id = AtomicU64::new(0);
+    Operation::new(op, move |_, output| {
+        let object =
+            Live::find(id.load(Ordering::Relaxed)).map_or_else(|| exact::singleton(name), Ok)?;
+        id.store(object.id(), Ordering::Relaxed);
+        output.put(Held::new(object.to_variant()))
+    })
+}
+
+pub fn from_id(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let id = arguments.get(0).integer();
+        let object = Live::find(id as u64);
+        if object.is_none() && id != 0 {
+            return Err(Fault::new(format!("no object has the id {id}; it may have been freed")));
+        }
+        output.put(Held::new(object.map(Live::to_variant).unwrap_or_default()))
+    })
+}
+
+pub fn preload(op: &'static HostOp, path: Name) -> Operation {
+    let named = Named::of(Key::Resource(path));
+    Operation::new(op, move |_, output| {
+        let resource = named.get_or_load(|| {
+            let resource = ResourceLoader::singleton().load(path.as_str());
+            resource
+                .map(|resource| resource.to_variant())
+                .ok_or_else(|| Fault::new(format!("cannot load `{path}`")))
+        })?;
+        output.put(Held::new(resource))
+    })
+}
+
+pub fn script(op: &'static HostOp, script: ScriptRef) -> Operation {
+    let named = Named::of(Key::Script(script));
+    Operation::new(op, move |_, output| match op.result {
+        EngineType::Void if named.is_kept() => Ok(()),
+        EngineType::Void => named.get_script(&script).map(drop).map_err(Fault::new),
+        _ => output.put(Held::new(named.get_script(&script).map_err(Fault::new)?)),
+    })
+}
+
+pub fn new(op: &'static HostOp) -> Operation {
+    let EngineType::Object(ty) = op.result else {
+        return Operation::failing(op, Fault::new("only an object can be made with `new`"));
+    };
+    let (class, new) = (StringName::from(ty.class.as_str()), StringName::from("new"));
+    let script = ty.script.map(|script| (script, Named::of(Key::Script(script))));
+    Operation::new(op, move |arguments, output| {
+        let made = match &script {
+            None => ClassDb::singleton().instantiate(&class),
+            Some((script, named)) => {
+                let script = &named.get_script(script).map_err(Fault::new)?;
+                with_variants(arguments, |variants| {
+                    call::by_name(script, &new, variants)
+                        .map_err(|error| refusal("new", Some(script), variants, error))
+                })?
+            }
+        };
+        if Live::in_variant(&made).is_none() {
+            return Err(Fault::new(format!("cannot make a new {}", op.result)));
+        }
+        output.put(Held::new(made))
+    })
+}
+
+pub fn owner(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        match arguments.get(0).object() {
+            Ok(owner) => output.put_object(Some(owner)),
+            // SAFETY: an id that no object has is a freed object of any class.
+            Err(Absence::Freed) => unsafe { output.put_registers(&[FREED_ID, 0]) },
+            Err(Absence::Null) => {
+                return Err(Fault::new("there is no `self` here: no object's method is running"));
+            }
+        }
+        Ok(())
+    })
+}
+
+pub fn instance_of(op: &'static HostOp, script: ScriptRef) -> Operation {
+    let name = script.global_name.unwrap_or(script.path);
+    Operation::new(op, move |arguments, output| {
+        let object = arguments
+            .get(0)
+            .object()
+            .map_err(|absence| absence.fault(&format!("use a member of `{name}` on")))?;
+        let state = Instance::with(object, |instance| {
+            script.id.filter(|&class| instance.is_of_class(class)).map(|_| instance.state().clone())
+        });
+        let state = state.flatten().ok_or_else(|| {
+            let hint = if placeholders::stands_in_for(object) {
+                ", since only tool scripts run in the editor"
+            } else {
+                ""
+            };
+            Fault::new(format!(
+                "{} does not run the script `{name}`{hint}",
+                describe(&object.to_variant())
+            ))
+        })?;
+        // SAFETY: the result is a reference to an instance's state.
+        unsafe { output.put_registers(&[give(state)]) };
+        Ok(())
+    })
+}
+
+pub fn current_instance(op: &'static HostOp) -> Operation {
+    Operation::new(op, |_, output| {
+        // SAFETY: the result is a reference to an instance's state, or null.
+        unsafe { output.put_registers(&[context::current_instance().map_or(0, give)]) };
+        Ok(())
+    })
+}

@@ -1,0 +1,220 @@
+//! The shape that the runtime calls an operation in, around a closure over typed values.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::slice;
+
+use turmeric_engine_api::HostOp;
+use turmeric_godot_ffi::panics;
+use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
+
+use super::arguments::{Arguments, Place, places};
+use super::copies::{self, Writes};
+use crate::fault::Fault;
+use crate::heap::Register;
+use crate::values::{Form, Output, Owned, Shape, Value};
+
+/// Runs an operation, with other values in place of the arguments at some indices.
+pub type Run<'a> = &'a dyn Fn(&[(usize, Owned)]) -> Status;
+
+struct Data<F> {
+    places: Box<[Place]>,
+    result: &'static Shape,
+    op: &'static HostOp,
+    /// The parameters that may be containers which the operation changes or keeps.
+    changed: Box<[usize]>,
+    body: F,
+}
+
+impl<F> Data<F> {
+    /// Runs the operation, through `run`, where an argument is a copy of another container. Only
+    /// `run` names the body, so that it is inlined there.
+    ///
+    /// # Safety
+    /// The rest are the arguments of a call of `run`, whose data this is.
+    #[cold]
+    #[inline(never)]
+    unsafe fn run_on_copies(
+        &self,
+        run: NativeFn,
+        thread: &Thread,
+        arguments: Arguments,
+        results: *mut Slot,
+    ) -> Status {
+        let mut status = Status::Done;
+        let mut work = || {
+            let writes = Writes::begin(self.op, arguments, &self.changed)?;
+            let mut registers = arguments.registers();
+            for (index, stand_in) in writes.stand_ins() {
+                // It has the copy's type, so it differs only in its box, which is the last register.
+                let Place { shape, offset } = self.places[index];
+                registers[offset + shape.width - 1] = stand_in.value().registers()[0];
+            }
+            // SAFETY: the caller's promise. A run that is done has filled its output, which an
+            // operation that fails must not leave owned.
+            unsafe {
+                status = run(
+                    thread,
+                    std::ptr::from_ref(self).cast(),
+                    registers.as_ptr().cast(),
+                    results,
+                );
+                if status != Status::Done {
+                    return Ok(());
+                }
+                let results = self.results(results);
+                writes
+                    .finish(Value::new(self.result, results))
+                    .inspect_err(|_| self.result.release(results))
+            }
+        };
+        match thread.guard(|| work().map_err(Fault::into_message)) {
+            Status::Done => status,
+            failed => failed,
+        }
+    }
+
+    /// # Safety
+    /// The pointer is to room for the results, which nothing else uses meanwhile.
+    #[inline(always)]
+    unsafe fn results<'a>(&self, results: *mut Slot) -> &'a mut [Register] {
+        match self.result.width {
+            0 => &mut [],
+            // SAFETY: the caller's promise.
+            width => unsafe { slice::from_raw_parts_mut(results.cast(), width) },
+        }
+    }
+}
+
+/// A host operation, ready to run.
+pub struct Operation {
+    op: &'static HostOp,
+    function: NativeFn,
+    data: Box<dyn Any + Send + Sync>,
+}
+
+impl Operation {
+    /// Unless it fails, `body` must fill its output.
+    pub fn new<F>(op: &'static HostOp, body: F) -> Self
+    where
+        F: Fn(Arguments, Output) -> Result<(), Fault> + Send + Sync + 'static,
+    {
+        unsafe extern "C" fn run<F>(
+            thread: &Thread,
+            data: *const (),
+            arguments: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Output) -> Result<(), Fault>,
+        {
+            // SAFETY: `native` pairs this function with its data, and the runtime gives room for the
+            // results, apart from the arguments.
+            let (data, results) = unsafe {
+                let data = &*data.cast::<Data<F>>();
+                (data, data.results(results))
+            };
+            let arguments = Arguments { places: &data.places, registers: arguments.cast() };
+            thread.guard(|| {
+                panics::drill_point();
+                (data.body)(arguments, Output::new(data.result, results))
+                    .map_err(Fault::into_message)
+            })
+        }
+
+        /// As `run`, for an operation that may be given a converted copy.
+        unsafe extern "C" fn watch<F>(
+            thread: &Thread,
+            data: *const (),
+            registers: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Output) -> Result<(), Fault>,
+        {
+            // SAFETY: as in `run`.
+            unsafe {
+                let known = &*data.cast::<Data<F>>();
+                let arguments = Arguments { places: &known.places, registers: registers.cast() };
+                if known.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
+                    return known.run_on_copies(run::<F>, thread, arguments, results);
+                }
+                run::<F>(thread, data, registers, results)
+            }
+        }
+
+        let changed = copies::changed_by(op);
+        Self {
+            op,
+            function: if changed.is_empty() { run::<F> } else { watch::<F> },
+            data: Box::new(Data {
+                places: places(op),
+                result: Shape::of(op.result),
+                op,
+                changed,
+                body,
+            }),
+        }
+    }
+
+    /// This operation inside `around`, which must either run it once and give its status, or fail.
+    pub fn within<F>(self, around: F) -> Self
+    where
+        F: Fn(Arguments, Run) -> Result<Status, Fault> + Send + Sync + 'static,
+    {
+        unsafe extern "C" fn enter<F>(
+            thread: &Thread,
+            data: *const (),
+            registers: *const Slot,
+            results: *mut Slot,
+        ) -> Status
+        where
+            F: Fn(Arguments, Run) -> Result<Status, Fault>,
+        {
+            // SAFETY: `native` pairs this function with its data.
+            let (inner, places, around) = unsafe { &*data.cast::<(Operation, Box<[Place]>, F)>() };
+            let arguments = Arguments { places, registers: registers.cast() };
+            let run = |others: &[(usize, Owned)]| {
+                let mut changed = if others.is_empty() { vec![] } else { arguments.registers() };
+                for (index, other) in others {
+                    let (Place { shape, offset }, other) = (places[*index], other.value());
+                    assert!(other.shape.form == Form::Variant && shape.form == Form::Variant);
+                    changed[offset..][..shape.width].copy_from_slice(other.registers());
+                }
+                let given = if others.is_empty() { registers } else { changed.as_ptr().cast() };
+                let data = std::ptr::from_ref(&*inner.data).cast();
+                // SAFETY: these are arguments of the inner operation's types, and the room for its results.
+                unsafe { (inner.function)(thread, data, given, results) }
+            };
+            let mut status = Status::Done;
+            let work =
+                || around(arguments, &run).map(|it| status = it).map_err(Fault::into_message);
+            match thread.guard(work) {
+                Status::Done => status,
+                failed => failed,
+            }
+        }
+        let op = self.op;
+        Self { op, function: enter::<F>, data: Box::new((self, places(op), around)) }
+    }
+
+    /// An operation that this engine cannot carry out. Scripts still load, and fail if they reach it.
+    pub fn failing(op: &'static HostOp, fault: Fault) -> Self {
+        let message = fault.into_message();
+        Self::new(op, move |_, _| Err(Fault::new(message.clone())))
+    }
+
+    /// # Safety
+    /// The operation must outlive every call through the result.
+    pub unsafe fn native(&self) -> Native {
+        let signature = Signature {
+            params: self.op.argument_kinds(),
+            results: self.op.result_kinds().to_vec(),
+        };
+        // SAFETY: the function keeps to the operation's types; the rest is passed on to the caller.
+        unsafe {
+            Native::from_raw(self.function, std::ptr::from_ref(&*self.data).cast(), signature)
+        }
+    }
+}

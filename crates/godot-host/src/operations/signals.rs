@@ -1,0 +1,165 @@
+//! Awaiting a signal, or a call that has suspended in either language.
+
+#![allow(unsafe_code)]
+
+use std::ptr;
+use std::sync::LazyLock;
+
+use godot::classes::object::ConnectFlags;
+use godot::prelude::*;
+use parking_lot::Mutex;
+use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_godot_ffi::call::{BuiltinMethod, CallError};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
+
+use super::callables::{self, Body};
+use super::operation::Operation;
+use crate::context;
+use crate::crossing::parcel;
+use crate::fault::Fault;
+use crate::heap::{self, State};
+use crate::values::{Owned, Shape};
+
+/// The promises of signals that can no longer be emitted.
+static ABANDONED: Mutex<Vec<Promise>> = Mutex::new(Vec::new());
+
+/// Cancels the tasks whose signals' owners have been freed.
+pub fn cancel_abandoned_waits() {
+    // A defer may free more objects.
+    while let Some(promise) = { ABANDONED.lock().pop() } {
+        drop(promise);
+    }
+}
+
+/// The connection that completes a future.
+struct Wait {
+    promise: Option<Promise>,
+    variant: &'static Shape,
+}
+
+impl Body for Wait {
+    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+        let values = match arguments {
+            [] => Values::new((0u64, 0u64, Ref::default())),
+            [only] => to_values(self.variant, only),
+            several => to_values(
+                self.variant,
+                &several
+                    .iter()
+                    .copied()
+                    .map(parcel::open_or_keep)
+                    .collect::<VarArray>()
+                    .to_variant(),
+            ),
+        };
+        if let Some(promise) = &self.promise {
+            context::as_instance(instance, || promise.complete(values));
+        }
+        Ok(Held::new(variant::nil()))
+    }
+
+    fn identity(&self) -> [usize; 2] {
+        [std::ptr::from_ref(self).addr(), 0]
+    }
+
+    fn argument_count(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl Drop for Wait {
+    /// This can happen inside the destructor of the signal's owner. Cancelling runs the task's
+    /// defers, which must not meet that object half destroyed, so it waits for the next frame.
+    fn drop(&mut self) {
+        let is_waited_for = |promise: &Promise| promise.is_wanted() && !promise.future().is_done();
+        if let Some(promise) = self
+            .promise
+            .take()
+            .filter(|promise| is_waited_for(promise) && !context::has_shut_down())
+        {
+            ABANDONED.lock().push(promise);
+        }
+    }
+}
+
+fn to_values(variant: &'static Shape, value: &Variant) -> Values {
+    let owned = Owned::convert(variant, value).expect("anything is a Variant");
+    let value = owned.value();
+    Values::new((value.registers()[0], value.registers()[1], value.reference().clone()))
+}
+
+/// The signal that a suspended GDScript function gives its result through.
+fn completion_of(value: &Variant) -> Option<Variant> {
+    Live::in_variant(value).filter(|object| object.is_class("GDScriptFunctionState"))?;
+    variant::get_named(value, &"completed".into())
+}
+
+/// Calls a Callable at a signal's next emission.
+fn connect_once(signal: &Variant, callable: &Variant) -> Result<(), Fault> {
+    static CONNECT: LazyLock<BuiltinMethod> =
+        LazyLock::new(|| BuiltinMethod::named(VariantType::Signal, "connect"));
+    if Live::find(variant::signal_owner(signal)).is_none() {
+        return Err(Fault::new("cannot await a signal of a null or freed object"));
+    }
+    let (flags, mut error) = (ConnectFlags::ONE_SHOT.ord(), 0i64);
+    let arguments = [variant::value_pointer(callable).cast_const(), ptr::from_ref(&flags).cast()];
+    // SAFETY: the method is a Signal's, takes a Callable and an integer, and gives an integer.
+    unsafe {
+        CONNECT.call_exact(
+            variant::value_pointer(signal),
+            arguments.as_ptr(),
+            2,
+            ptr::from_mut(&mut error).cast(),
+        )
+    };
+    if error == 0 {
+        Ok(())
+    } else {
+        Err(Fault::new(format!("cannot await {signal}: its object has no such signal")))
+    }
+}
+
+pub fn wait(op: &'static HostOp) -> Operation {
+    let variant = Shape::of(EngineType::Variant);
+    Operation::new(op, move |arguments, output| {
+        let awaited = arguments.get(0).held();
+        let completion = completion_of(&awaited);
+        let signal = completion.as_ref().unwrap_or(&awaited);
+        let future = if variant::has_type(signal, VariantType::Signal) {
+            let promise = Promise::new();
+            let future = promise.future();
+            let wait = Wait { promise: Some(promise), variant };
+            connect_once(signal, &callables::make(wait, arguments.get(1).state().cloned()))?;
+            future
+        } else {
+            Future::ready(Outcome::Done(to_values(variant, &awaited)))
+        };
+        // SAFETY: the result is a reference to a future of a Variant.
+        unsafe { output.put_registers(&[heap::give(future)]) };
+        Ok(())
+    })
+}
+
+/// What a waiting call gives in place of its result would pass any test.
+pub fn truth_of_result(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let result = arguments.get(0).held();
+        let is_waiting = match variant::type_of(&result) {
+            VariantType::Signal => Live::find(variant::signal_owner(&result))
+                .is_some_and(|owner| owner.is_class("TurmericTask")),
+            VariantType::Object => {
+                object::is_counted(variant::word(&result)) && completion_of(&result).is_some()
+            }
+            _ => false,
+        };
+        if is_waiting {
+            return Err(Fault::new(
+                "this call has to wait, so its result is not ready; `await` it",
+            ));
+        }
+        output.put_word(result.booleanize().into());
+        Ok(())
+    })
+}

@@ -1,0 +1,10 @@
+//! A script that has compiled. Reloading publishes a new [`Version`], which every instance follows
+//! at once.
+
+mod live;
+mod placeholders;
+mod published;
+pub mod version;
+
+pub use live::LiveScript;
+pub use version::Version;
