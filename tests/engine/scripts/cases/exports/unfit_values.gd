@@ -1,6 +1,7 @@
 extends Case
 ## What a file has and an export can no longer hold is loaded as far as it fits, and saved unchanged.
 
+const ThreadedLoads := preload("res://threaded_loads.gd")
 const STORED := {
 	"best": {"carats": 3, "title": "ruby"},
 	"latches": [{"Timed": 2.0}, {"Keyed": "gold"}, "Open"],
@@ -118,6 +119,7 @@ func _names_the_file() -> void:
 
 	path = _vault("threaded.tres", {"latch": "Barred"})
 	ResourceLoader.load_threaded_request(path)
+	ThreadedLoads.settle([path])
 	var vault := ResourceLoader.load_threaded_get(path)
 	await frames(2)
 	expect_error(path, "vault.tur:7")
