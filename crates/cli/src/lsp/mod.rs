@@ -2,7 +2,6 @@
 
 mod positions;
 mod requests;
-mod scenes;
 mod workspace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -14,7 +14,6 @@ use turmeric_syntax::SourceFile;
 use url::Url;
 
 use super::positions::Lines;
-use super::scenes;
 use crate::files;
 use crate::project::{self, Disk};
 
@@ -201,7 +200,7 @@ impl Workspace {
         script: &str,
         member: &str,
     ) -> Option<(String, usize)> {
-        scenes::saved_use(&self.project(&from.root).0, script, member)
+        self.project(&from.root).0.saved_use(script, member)
     }
 
     /// A place that the compiler of `from` named, as the client can open it.

@@ -1,0 +1,149 @@
+//! The syntax that `project.godot`, `.import` and `.remap` files, scenes and text resources share:
+//! `[tags with="attributes"]`, each followed by `key = value` entries.
+//!
+//! A value may run over many lines, and may hold text that looks like a tag or an entry. Damaged
+//! input gives the items that come before the damage.
+
+#[derive(Clone, Copy)]
+pub enum Item<'t> {
+    Tag(Tag<'t>),
+    Entry(Entry<'t>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Tag<'t> {
+    pub name: &'t str,
+    attributes: &'t str,
+}
+
+/// Both sides are as they are written.
+#[derive(Clone, Copy)]
+pub struct Entry<'t> {
+    key: &'t str,
+    value: &'t str,
+}
+
+impl Tag<'_> {
+    /// An attribute whose value is a string.
+    pub fn attribute(&self, name: &str) -> Option<String> {
+        let mut rest = self.attributes;
+        loop {
+            let (key, after) = split_outside(rest, |byte| byte == b'=');
+            let (value, after) =
+                split_outside(after.trim_start(), |byte| byte.is_ascii_whitespace());
+            if key.trim() == name {
+                return string(value);
+            }
+            rest = Some(after).filter(|after| !after.is_empty())?;
+        }
+    }
+}
+
+impl Entry<'_> {
+    pub fn key(&self) -> String {
+        string(self.key).unwrap_or_else(|| self.key.to_owned())
+    }
+
+    /// The value, if it is a string.
+    pub fn string(&self) -> Option<String> {
+        string(self.value)
+    }
+}
+
+pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
+    let mut rest = text.trim_start_matches('\u{feff}');
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        while let Some(comment) = rest.strip_prefix(';') {
+            rest = comment.split_once('\n')?.1.trim_start();
+        }
+        if let Some(tag) = rest.strip_prefix('[') {
+            let inner;
+            (inner, rest) = split_outside(tag, |byte| byte == b']');
+            let inner = inner.trim();
+            let (name, attributes) = inner.split_once(char::is_whitespace).unwrap_or((inner, ""));
+            return Some(Item::Tag(Tag { name, attributes }));
+        }
+        let (key, after) = split_outside(rest, |byte| byte == b'=');
+        let after = Some(after.trim_start()).filter(|after| !after.is_empty())?;
+        let (value, _) = split_outside(after, |byte| matches!(byte, b'\n' | b';'));
+        rest = &after[value.len()..];
+        Some(Item::Entry(Entry { key: key.trim(), value: value.trim() }))
+    })
+}
+
+/// The tag that a scene or a resource starts with.
+pub fn first_tag(text: &str) -> Option<Tag<'_>> {
+    match items(text).next()? {
+        Item::Tag(tag) => Some(tag),
+        Item::Entry(_) => None,
+    }
+}
+
+/// The entries under every tag with this name.
+pub fn section<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Entry<'t>> {
+    let mut is_inside = false;
+    items(text).filter_map(move |item| match item {
+        Item::Tag(tag) => {
+            is_inside = tag.name == name;
+            None
+        }
+        Item::Entry(entry) => is_inside.then_some(entry),
+    })
+}
+
+/// A string under `[remap]`, in an `.import` or a `.remap` file.
+pub fn remap_entry(text: &str, key: &str) -> Option<String> {
+    section(text, "remap").find(|entry| entry.key() == key)?.string()
+}
+
+/// What comes before and after the first wanted byte that is in no string and no brackets.
+fn split_outside(text: &str, is_wanted: impl Fn(u8) -> bool) -> (&str, &str) {
+    let (mut at, mut depth) = (0, 0_usize);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        match byte {
+            _ if depth == 0 && is_wanted(byte) => return (&text[..at], &text[at + 1..]),
+            b'"' => at += 1 + closing_quote(&text[at + 1..], "\"").unwrap_or(text.len()),
+            b';' => at += text[at..].find('\n').unwrap_or(text.len()),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        at += 1;
+    }
+    (text, "")
+}
+
+/// Where a string ends, in the text that follows its opening quote.
+pub fn closing_quote(text: &str, quote: &str) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        match text.as_bytes().get(at..)? {
+            [b'\\', ..] => at += 2,
+            rest if rest.starts_with(quote.as_bytes()) => return Some(at),
+            _ => at += 1,
+        }
+    }
+}
+
+/// The characters of a string or a `StringName` as it is written.
+fn string(written: &str) -> Option<String> {
+    let inner = written.trim_start_matches('&').strip_prefix('"')?.strip_suffix('"')?;
+    let (mut text, mut characters) = (String::new(), inner.chars());
+    while let Some(character) = characters.next() {
+        text.push(match character {
+            '\\' => match characters.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                'u' => {
+                    let digits: String = characters.by_ref().take(4).collect();
+                    char::from_u32(u32::from_str_radix(&digits, 16).ok()?)?
+                }
+                itself => itself,
+            },
+            _ => character,
+        });
+    }
+    Some(text)
+}
