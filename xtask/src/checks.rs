@@ -1,5 +1,6 @@
 //! `cargo xtask test` and `cargo xtask check-windows`.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -14,20 +15,30 @@ const FORMATTED_FOLDERS: [&str; 3] = ["std", "examples", "bench"];
 /// Everything but this program, which Windows would not let cargo replace while it runs.
 const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 
+/// The package that holds every test that needs Godot.
+const HARNESS: &str = "godot-harness";
+
+const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
+
 const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Leave out the tests that need Godot
+    #[arg(long, conflicts_with = "slow")]
+    quick: bool,
     /// Run the slow tests instead: the soak, fifty starts and exits, and each way of installing
     #[arg(long)]
     slow: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let godot = Godot::find()?;
-    println!("Godot {} is at {}", godot.version, godot.program.display());
+    if !options.quick {
+        let godot = Godot::find()?;
+        println!("Godot {} is at {}", godot.version, godot.program.display());
+    }
     if options.slow {
-        let arguments = ["test", "--no-fail-fast", "--package", "godot-harness", "--tests", "--"];
+        let arguments = ["test", "--no-fail-fast", "--package", HARNESS, "--tests", "--"];
         let options = ["--ignored", "--nocapture", "--test-threads=1"];
         return crate::run(cargo().args(arguments).args(options));
     }
@@ -40,7 +51,11 @@ pub fn run(options: &Options) -> Result<()> {
     );
     // One selection of packages and targets resolves features once, so gdext and Cranelift are built
     // once; the engine tests are handed these libraries rather than building their own.
-    if steps.run("build", cargo().arg("build").args(PRODUCT).arg("--all-targets")) {
+    let mut packages = PRODUCT.to_vec();
+    if options.quick {
+        packages.extend(["--exclude", HARNESS]);
+    }
+    if steps.run("build", cargo().arg("build").args(&packages).arg("--all-targets")) {
         let folders = FORMATTED_FOLDERS.map(|folder| workspace().join(folder));
         steps.run(
             "Turmeric formatting",
@@ -51,12 +66,19 @@ pub fn run(options: &Options) -> Result<()> {
             "tests",
             cargo()
                 .args(["test", "--no-fail-fast"])
-                .args(PRODUCT)
-                .env(PREBUILT_VARIABLE, libraries),
+                .args(&packages)
+                .env(PREBUILT_VARIABLE, libraries)
+                .env(THREADS_VARIABLE, test_threads()),
         );
         steps.run("tests of the chores", cargo().args(["test", "--package", "xtask", "--bins"]));
     }
     steps.finish()
+}
+
+/// One more than there are processors, unless the user has chosen: a driven editor often waits.
+fn test_threads() -> OsString {
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    std::env::var_os(THREADS_VARIABLE).unwrap_or_else(|| (processors + 1).to_string().into())
 }
 
 pub fn check_windows(sysroot: Option<&Path>) -> Result<()> {
@@ -66,7 +88,7 @@ pub fn check_windows(sysroot: Option<&Path>) -> Result<()> {
         // Cargo locks its build folder, and this check may run beside the tests.
         command.arg("--target-dir").arg(target_folder().join("windows"));
         if let Some(sysroot) = sysroot {
-            let mut flag = std::ffi::OsString::from("--sysroot=");
+            let mut flag = OsString::from("--sysroot=");
             flag.push(std::path::absolute(sysroot)?);
             // With `--target`, flags do not reach build scripts and macros, which run on this machine.
             command.env("CARGO_ENCODED_RUSTFLAGS", flag);

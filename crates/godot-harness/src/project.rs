@@ -39,6 +39,13 @@ impl Project {
         Self::empty()?.with_files(folder)
     }
 
+    /// A copy of the project as it is now, imports included, with user data of its own.
+    pub fn duplicate(&self) -> Result<Self> {
+        let copy = Self { scratch: scratch_folder()?, godot: self.godot };
+        copy_folder(&self.path(), &copy.path(), &[])?;
+        Ok(copy)
+    }
+
     pub fn with_addons(self, libraries: &Libraries, addons: &[Addon]) -> Result<Self> {
         addons.iter().try_for_each(|&addon| libraries.install(addon, &self.path()))?;
         Ok(self)

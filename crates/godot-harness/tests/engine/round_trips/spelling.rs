@@ -1,7 +1,7 @@
 //! Code that lists a value's leaves and choices, by which two values are compared. It uses only
 //! `match` and loops, and so shares no mistake with the code that stores values.
 
-use crate::types::{Family, Ty};
+use super::types::{Family, Ty};
 
 /// `spell`, and a function for each type inside the whole.
 pub fn functions(family: &Family, whole: &Ty) -> String {

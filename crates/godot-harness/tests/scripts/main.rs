@@ -4,7 +4,6 @@
 //! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
 
-#[path = "support/description.rs"]
 mod description;
 
 use std::collections::HashMap;
@@ -17,42 +16,50 @@ use walkdir::WalkDir;
 
 const PROJECT: &str = "tests/engine/scripts";
 
-/// Describes a run of the project.
-type Start = fn() -> Result<Run>;
+#[derive(Clone, Copy)]
+struct Mode {
+    name: &'static str,
+    is_exported: bool,
+    /// The value of `TURMERIC_JIT`.
+    jit: &'static str,
+}
 
-const MODES: [(&str, Start); 5] = [
-    ("interpreter", || Ok(project()?.game().env("TURMERIC_JIT", "0"))),
-    ("jit", || Ok(project()?.game().env("TURMERIC_JIT", "eager"))),
-    ("release export", || Ok(exported()?.game().env("TURMERIC_JIT", "1"))),
-    ("release export, interpreter", || Ok(exported()?.game().env("TURMERIC_JIT", "0"))),
-    ("release export, jit", || Ok(exported()?.game().env("TURMERIC_JIT", "eager"))),
+/// The slowest come first, so that the threads end together.
+const MODES: [Mode; 5] = [
+    Mode { name: "jit", is_exported: false, jit: "eager" },
+    Mode { name: "release export, jit", is_exported: true, jit: "eager" },
+    Mode { name: "interpreter", is_exported: false, jit: "0" },
+    Mode { name: "release export", is_exported: true, jit: "1" },
+    Mode { name: "release export, interpreter", is_exported: true, jit: "0" },
 ];
 
 /// What went wrong in each case that failed.
 type Failures = HashMap<String, String>;
 
 fn main() {
-    let mut arguments = Arguments::from_args();
-    // The runs share one project, and with it `user://`.
-    arguments.test_threads = Some(1);
+    let arguments = Arguments::from_args();
     let mut trials = Vec::new();
-    for (mode, start) in MODES {
-        let name = |case: &str| format!("{case} ({mode})");
+    for mode in MODES {
+        let name = |case: &str| format!("{case} ({})", mode.name);
         let is_selected =
             |case: &String| !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())));
         let selected: Arc<[String]> = cases().filter(is_selected).collect();
         let failures = Arc::new(OnceLock::new());
-        for case in selected.iter() {
+        for (place, case) in selected.iter().enumerate() {
             let (case, selected, failures) = (case.clone(), selected.clone(), failures.clone());
-            trials.push(Trial::test(name(&case), move || {
-                match failures.get_or_init(|| run(&selected, start)) {
+            let trial = Trial::test(name(&case), move || {
+                match failures.get_or_init(|| run_in(mode, &selected)) {
                     Ok(failures) => failures.get(&case).map_or(Ok(()), |text| Err(text.into())),
                     Err(error) => Err(Failed::from(format!("{error:#}"))),
                 }
-            }));
+            });
+            trials.push((place, trial));
         }
     }
-    libtest_mimic::run(&arguments, trials).exit();
+    // A mode's first trial runs the engine for all of its trials. With those first in line, each
+    // thread takes a mode of its own.
+    trials.sort_by_key(|&(place, _)| place > 0);
+    libtest_mimic::run(&arguments, trials.into_iter().map(|(_, trial)| trial).collect()).exit();
 }
 
 /// Files and folders whose names start with `_` are helpers.
@@ -80,15 +87,26 @@ fn project() -> Result<&'static Project> {
 
 fn exported() -> Result<&'static Exported> {
     static EXPORTED: LazyLock<Result<Exported>> =
-        LazyLock::new(|| project()?.export(Export::Everything));
+        LazyLock::new(|| project()?.duplicate()?.export(Export::Everything));
     EXPORTED.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
+/// Modes run side by side, so each has a `user://` of its own, and none changes the shared project.
+fn run_in(mode: Mode, cases: &[String]) -> Result<Failures> {
+    if mode.is_exported {
+        let (exported, home) = (exported()?, tempfile::tempdir()?);
+        run(cases, &|| exported.game().private_home(home.path()).env("TURMERIC_JIT", mode.jit))
+    } else {
+        let project = project()?.duplicate()?;
+        run(cases, &|| project.game().env("TURMERIC_JIT", mode.jit))
+    }
 }
 
 /// Runs cases together. A crash, a leak or a stray error belongs to no one case, so after one of
 /// those each half runs apart until the culprit stands alone.
-fn run(cases: &[String], start: Start) -> Result<Failures> {
+fn run(cases: &[String], start: &dyn Fn() -> Run) -> Result<Failures> {
     // Errors inside a case are judged by the case.
-    let game = start()?.user_args(cases).allow("ERROR:");
+    let game = start().user_args(cases).allow("ERROR:");
     let trouble = match game.expect("@@ done").run() {
         Ok(output) => match read_failures(&output.text) {
             Some(failures) => return Ok(failures),

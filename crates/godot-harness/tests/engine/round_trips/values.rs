@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::types::{Family, Ty};
+use super::types::{Family, Ty};
 
 /// How many levels a value may grow, after which collections are empty.
 const DEPTH: u8 = 5;

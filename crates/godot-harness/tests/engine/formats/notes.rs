@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use godot_harness::{Addon, Project};
 
-use crate::{expecting, project, suite};
+use super::{expecting, project, suite};
 
 const FOLDER: &str = "tests/engine/formats/notes";
 

@@ -2,8 +2,6 @@
 
 mod documented;
 mod editor;
-#[path = "../support/manual.rs"]
-mod manual;
 mod notes;
 mod scripted;
 

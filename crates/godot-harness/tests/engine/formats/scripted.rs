@@ -3,12 +3,12 @@
 use anyhow::Result;
 use godot_harness::{Addon, Export};
 
-use crate::{expecting, project, suite};
+use super::{expecting, project, suite};
 
 const FOLDER: &str = "tests/engine/formats/scripted";
 
 const SHOUT_FORMAT: &str =
-    include_str!("../../../../tests/engine/formats/imported/shout_format.tur");
+    include_str!("../../../../../tests/engine/formats/imported/shout_format.tur");
 
 #[test]
 fn a_format_registered_by_hand_gets_the_whole_kit() -> Result<()> {
@@ -49,7 +49,7 @@ fn save_games_migrate_and_serve_the_first_autoload_of_an_export() -> Result<()> 
     let project = project(Addon::Turmeric, "examples/save_game")?;
     project.write(
         "checks.gd",
-        include_str!("../../../../tests/engine/formats/scripted/save_game.gd"),
+        include_str!("../../../../../tests/engine/formats/scripted/save_game.gd"),
     )?;
     project.write(
         "first.gd",
@@ -67,7 +67,7 @@ fn save_games_migrate_and_serve_the_first_autoload_of_an_export() -> Result<()> 
     expecting(exported.game(), &story).run()?;
     project.write(
         "first.gd",
-        include_str!("../../../../tests/engine/formats/scripted/threads_first.gd"),
+        include_str!("../../../../../tests/engine/formats/scripted/threads_first.gd"),
     )?;
     project.game().expect("threads first: 8").run()?;
     let refusals = [

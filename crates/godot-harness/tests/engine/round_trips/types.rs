@@ -4,7 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use crate::leaves::{LEAVES, Leaf};
+use super::leaves::{LEAVES, Leaf};
 
 #[derive(Clone, Debug)]
 pub enum Ty {

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use godot_harness::{Addon, Export, Libraries, Project, workspace};
 
-const PAGE: &str = include_str!("../../../docs/first-game.md");
+const PAGE: &str = include_str!("../../../../docs/first-game.md");
 
 #[test]
 fn the_tutorial_works_as_written() -> Result<()> {

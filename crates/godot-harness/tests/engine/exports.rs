@@ -1,9 +1,7 @@
 //! Exported games, run with their project gone and an empty `PATH`.
 
-use std::fs;
-
-use anyhow::{Context, Result};
-use godot_harness::{Export, Exported, Project, workspace};
+use anyhow::Result;
+use godot_harness::{Export, Exported, Project};
 
 const PROJECT: &str = "tests/engine/exports";
 
@@ -51,24 +49,4 @@ fn a_release_export_has_no_repl_even_when_asked_to_debug() -> Result<()> {
     let exported = project.export(Export::Everything)?;
     project.game().args(["--debug"]).expect("listens: true").run()?;
     exported.game().args(["--debug"]).expect("listens: false").run().map(drop)
-}
-
-#[test]
-fn every_example_game_runs_from_an_export() -> Result<()> {
-    let mut games = 0;
-    for example in fs::read_dir(workspace().join("examples"))? {
-        let example = example?.path();
-        if fs::read_to_string(example.join("project.godot"))
-            .is_ok_and(|settings| settings.contains("main_scene"))
-        {
-            let exported = Project::copy(&example)?.export(Export::Everything);
-            let run = exported.and_then(|game| {
-                game.game().args(["--fixed-fps", "60", "--quit-after", "120"]).run()
-            });
-            run.with_context(|| format!("in {}", example.display()))?;
-            games += 1;
-        }
-    }
-    assert!(games > 0, "no example has a main scene");
-    Ok(())
 }

@@ -3,10 +3,6 @@
 //! Those that make release builds run only with `cargo xtask test --slow`. They share the build
 //! folder `target/outside`.
 
-#[path = "support/manual.rs"]
-#[allow(dead_code, reason = "the format tests use the rest")]
-mod manual;
-
 use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -16,6 +12,8 @@ use godot_harness::addon::{list_extension, platform};
 use godot_harness::{Addon, Export, Project, target_folder, workspace};
 use tempfile::TempDir;
 use xshell::{Shell, cmd};
+
+use crate::manual;
 
 fn build_folder() -> PathBuf {
     target_folder().join("outside")
@@ -131,7 +129,7 @@ fn another_extension_takes_the_kit_from_git() -> Result<()> {
     let manifest =
         "[package]\nname = \"palette\"\nedition = \"2024\"\n\n[lib]\ncrate-type = [\"cdylib\"]\n";
     shell.write_file("Cargo.toml", manifest)?;
-    shell.write_file("src/lib.rs", include_str!("../../formats/examples/palette.rs"))?;
+    shell.write_file("src/lib.rs", include_str!("../../../formats/examples/palette.rs"))?;
     cmd!(shell, "cargo add godot@0.5").run()?;
     cmd!(shell, "cargo add formats --git {url}").run()?;
     cmd!(shell, "cargo build").run()?;
@@ -141,7 +139,7 @@ fn another_extension_takes_the_kit_from_git() -> Result<()> {
 #[test]
 #[cfg(unix)]
 fn the_guides_commands_avoid_the_crash_of_a_first_import() -> Result<()> {
-    let guide = include_str!("../../../docs/install.md");
+    let guide = include_str!("../../../../docs/install.md");
     let commands = guide.split("```sh\n").nth(1).and_then(|rest| rest.split("```").next());
     let commands = commands.context("the guide has no shell example")?;
     let project = Project::bare()?.with_files("tests/engine/install")?;

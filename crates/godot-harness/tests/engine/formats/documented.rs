@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
 use godot_harness::{Addon, Export, Libraries};
 
+use super::{expecting, project};
 use crate::manual::{self, FORMATS};
-use crate::{expecting, project};
 
-const SAVING: &str = include_str!("../../../../docs/saving.md");
+const SAVING: &str = include_str!("../../../../../docs/saving.md");
 
 #[test]
 fn the_examples_of_saving_work_in_a_game_and_in_an_export() -> Result<()> {
@@ -51,7 +51,7 @@ fn the_scripted_formats_work_from_the_first_autoload_of_an_export() -> Result<()
 
 #[test]
 fn the_rust_format_loads_saves_and_imports() -> Result<()> {
-    let source = include_str!("../../../formats/examples/palette.rs");
+    let source = include_str!("../../../../formats/examples/palette.rs");
     for excerpt in manual::blocks(FORMATS, "rust") {
         assert!(
             source.contains(excerpt),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use godot_harness::{Addon, Export, Project};
 
-use crate::project;
+use super::project;
 
 const FOLDER: &str = "tests/engine/formats/editor";
 
