@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use godot::classes::editor_export_platform::ExportMessageType;
 use godot::classes::{EditorExportPlugin, ResourceLoader, Script};
 use godot::prelude::*;
-use turmeric_extension::global_classes::GlobalClasses;
+use turmeric_extension::project::global_classes;
 use turmeric_extension::resource_format;
+use turmeric_project::GlobalClasses;
 
 formats::export_plugin!(TurmericExportSupport, TurmericExporter, required_files, report_if_broken);
 
@@ -27,7 +28,7 @@ fn report_if_broken(plugin: &EditorExportPlugin, path: &GString) {
 }
 
 fn required_files() -> Vec<GString> {
-    let classes = GlobalClasses::current();
+    let classes = global_classes();
     let handlers = ["ResourceFormatLoader", "ResourceFormatSaver"].into_iter();
     let mut pending: Vec<String> =
         handlers.flat_map(|base| classes.scripts_extending(base)).map(str::to_owned).collect();

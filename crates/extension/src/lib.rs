@@ -5,7 +5,7 @@
 //! | Modules | Job |
 //! | --- | --- |
 //! | `editing` | What the layer above supplies |
-//! | `files`, `global_classes`, `state` | The project's files and classes, and the scripts that are loaded |
+//! | `files`, `project`, `state` | The project's files and classes, and the scripts that are loaded |
 //! | `compiling`, `validation` | The process's compiler |
 //! | `resource_format` | Resource formats that are written in scripts |
 //! | `script` | The script resource, its loader and saver, and reloading |
@@ -17,8 +17,8 @@ pub mod debugger;
 pub mod editing;
 mod embedding;
 mod files;
-pub mod global_classes;
 mod language;
+pub mod project;
 pub mod resource_format;
 pub mod script;
 pub mod state;
@@ -41,4 +41,5 @@ pub fn stop() {
     resource_format::stop();
     script::stop();
     running::stop();
+    project::stop();
 }

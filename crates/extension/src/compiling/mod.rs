@@ -1,8 +1,6 @@
 //! The process's one compiler, made on first use, and its diagnostics in the engine's terms.
 
 mod changes;
-mod project;
-mod resource_types;
 
 use std::any::Any;
 
@@ -16,10 +14,9 @@ use turmeric_godot_host::{console, debugging};
 use turmeric_godot_types::{Godot, Scripts};
 use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
 
+use crate::project::OpenProject;
 use crate::{files, state};
 use changes::Texts;
-
-pub use project::OpenProject;
 
 static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 

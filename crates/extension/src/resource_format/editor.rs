@@ -2,14 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use godot::classes::{
-    EditorFileSystem, EditorInterface, EditorPlugin, IEditorPlugin, ProjectSettings,
-};
+use godot::classes::{EditorFileSystem, EditorInterface, EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
+use turmeric_project::GlobalClasses;
 
 use super::scripted::Scripted;
 use super::{registry, stale_imports};
+use crate::project::global_classes;
 
 thread_local! {
     /// Present on the editor's main thread, while the plugin is in the tree.
@@ -20,7 +21,9 @@ struct Editor {
     plugin: Gd<EditorPlugin>,
     progress_dialog: Option<Gd<Node>>,
     /// The engine makes a new list each time that the editor finds a script changed.
-    classes_seen: Variant,
+    classes_seen: Option<Arc<GlobalClasses>>,
+    /// A hash of the open scripts' sources. The editor reloads those later than it lists them.
+    sources_seen: Option<u32>,
     /// By the importer's name.
     importers: BTreeMap<String, Gd<ScriptedFormatImporter>>,
     /// The extensions that the last scan we know of was made with.
@@ -48,11 +51,19 @@ impl IEditorPlugin for ResourceFormatSupport {
         let editor = Editor {
             plugin,
             progress_dialog,
-            classes_seen: Variant::nil(),
+            classes_seen: None,
+            sources_seen: None,
             importers: BTreeMap::new(),
             scanned_extensions: None,
         };
         EDITOR.set(Some(editor));
+        if let Some(mut files) = EditorInterface::singleton().get_resource_filesystem() {
+            // By then other scripts are reloaded, and what a format preloads is imported.
+            let forget = Callable::from_fn("forget_format_sources", |_| {
+                with_editor(|editor| editor.sources_seen = None);
+            });
+            files.call("connect", vslice!["filesystem_changed", forget]);
+        }
     }
 
     #[func(gd_self)]
@@ -65,6 +76,12 @@ impl IEditorPlugin for ResourceFormatSupport {
     #[func(gd_self)]
     fn process(_this: Gd<Self>, _delta: f64) {
         let Some(mut files) = idle_file_system() else { return };
+        let sources = Some(hash_of_open_scripts());
+        if with_editor(|editor| std::mem::replace(&mut editor.sources_seen, sources))
+            != Some(sources)
+        {
+            registry::list_classes();
+        }
         follow_global_classes();
         let has_stale_imports = update_importers();
         let mut extensions: Vec<String> =
@@ -83,9 +100,9 @@ pub(super) fn follow_global_classes() {
     if EDITOR.with_borrow(Option::is_none) {
         return;
     }
-    let classes = ProjectSettings::singleton().get_global_class_list().to_variant();
-    let seen = with_editor(|editor| std::mem::replace(&mut editor.classes_seen, classes.clone()));
-    if seen.is_some_and(|seen| !godot::global::is_same(&seen, &classes)) {
+    let classes = global_classes();
+    let seen = with_editor(|editor| editor.classes_seen.replace(classes.clone())).flatten();
+    if seen.is_none_or(|seen| !Arc::ptr_eq(&seen, &classes)) {
         registry::list_classes();
     }
     registry::instantiate_pending();
@@ -93,6 +110,13 @@ pub(super) fn follow_global_classes() {
     if with_editor(|editor| editor.scanned_extensions.is_none()).unwrap_or(false) {
         update_importers();
     }
+}
+
+fn hash_of_open_scripts() -> u32 {
+    let editor = EditorInterface::singleton().get_script_editor();
+    let scripts = editor.map(|editor| editor.get_open_scripts()).unwrap_or_default();
+    let sources: Array<GString> = scripts.iter_shared().map(|it| it.get_source_code()).collect();
+    sources.hash_u32()
 }
 
 /// The file system, if a scan may start now.

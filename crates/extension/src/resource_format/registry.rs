@@ -20,7 +20,7 @@ use super::editor;
 use super::registered::Registered;
 use super::scripted::Scripted;
 use crate::files;
-use crate::global_classes::GlobalClasses;
+use crate::project::global_classes;
 
 struct Registry {
     /// Latest last.
@@ -129,7 +129,7 @@ pub(super) fn refresh() {
 
 /// Notes every global format class as pending, and drops the formats of classes that are gone.
 pub(super) fn list_classes() {
-    let classes = GlobalClasses::current();
+    let classes = global_classes();
     // An export lists every class of the project, whether or not it holds the script.
     let is_present = |path: &&str| {
         FileAccess::file_exists(*path) || FileAccess::file_exists(&format!("{path}.remap"))
@@ -200,7 +200,7 @@ fn instantiate(path: &str) -> Result<Option<Registered>> {
         if let Some(format) = Declared::read(path, &text, script) {
             return Ok(Some(Registered::Declared(format)));
         }
-        let classes = GlobalClasses::current();
+        let classes = global_classes();
         if !classes.scripts_extending("ResourceFormat").any(|listed| listed == path) {
             // A form that is half typed still stands for its files.
             return Ok(known.filter(|_| text.contains("defformat")).map(Registered::Declared));

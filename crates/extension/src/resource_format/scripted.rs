@@ -13,7 +13,7 @@ use godot::register::info::PropertyHint;
 use super::class::ResourceFormat;
 use super::step::Step;
 use super::{registry, script_errors};
-use crate::global_classes::GlobalClasses;
+use crate::project::global_classes;
 
 #[derive(Clone)]
 pub(super) struct Scripted(Arc<Description>);
@@ -257,7 +257,7 @@ fn import_options(given: &Variant) -> Result<Vec<ImportOption>> {
 fn resource_type(given: &Variant) -> Result<(StringName, Option<Gd<Script>>)> {
     let name = given.try_to_relaxed::<GString>().unwrap_or_default();
     let script = given.try_to::<Gd<Script>>().ok().or_else(|| {
-        let path = GlobalClasses::current().get(&name.to_string())?.path.clone();
+        let path = global_classes().get(&name.to_string())?.path.clone();
         ResourceLoader::singleton().load(&path)?.try_cast().ok()
     });
     let native_class = script

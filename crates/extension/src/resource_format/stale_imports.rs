@@ -8,7 +8,7 @@ use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::prelude::*;
 
 use super::scripted::Scripted;
-use crate::global_classes::GlobalClasses;
+use crate::project::global_classes;
 
 thread_local! {
     /// Listing a script's dependencies consults the loaders, which may find the formats new again.
@@ -27,7 +27,7 @@ pub(super) fn discard(format: &Scripted) -> bool {
 
 /// The checksums of the format's script and of every script that it may reach.
 fn fingerprint(format: &Scripted) -> String {
-    let classes = GlobalClasses::current();
+    let classes = global_classes();
     let scripts = [format.object.get_script(), format.resource_script.clone()];
     let mut pending: Vec<GString> = scripts.iter().flatten().map(|it| it.get_path()).collect();
     let mut sums = BTreeMap::new();

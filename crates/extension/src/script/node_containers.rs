@@ -8,10 +8,10 @@ use godot::prelude::*;
 use turmeric_engine_api::{Base, Element, EngineType, Project};
 use turmeric_godot_host::nodes::container::{NodeContainer, node};
 use turmeric_godot_types::script_header;
+use turmeric_project::MAX_BASES;
 use turmeric_syntax::{FileId, Form, FormKind};
 
-use super::global_class::MAX_BASES;
-use crate::compiling::OpenProject;
+use crate::project::OpenProject;
 use crate::{files, state};
 
 /// Every `(name : (Array Node) ...)` and its like, in a text and in the scripts that it extends.

@@ -23,8 +23,8 @@ use turmeric_godot_host::{describe, values};
 use turmeric_godot_types::script_header;
 
 use super::{outline, reloading};
-use crate::compiling::OpenProject;
 use crate::editing;
+use crate::project::OpenProject;
 use crate::state::ScriptState;
 
 /// The stored property that carries the source into scenes, duplicates and replaced scripts.
