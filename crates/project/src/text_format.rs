@@ -75,8 +75,8 @@ pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
 /// The tag that a scene or a resource starts with.
 pub fn first_tag(text: &str) -> Option<Tag<'_>> {
     match items(text).next()? {
-        Item::Tag(tag) => Some(tag),
-        Item::Entry(_) => None,
+        Item::Tag(tag) if matches!(tag.name, "gd_scene" | "gd_resource") => Some(tag),
+        _ => None,
     }
 }
 

@@ -13,5 +13,6 @@ mod harness;
 mod inspector;
 mod install;
 mod manual;
+mod project_changes;
 mod round_trips;
 mod script_projects;
