@@ -5,7 +5,8 @@
 //!
 //! - `declare` reads modules and gives meaning to definitions, each when it is first needed.
 //! - `check` turns the forms of one function into a typed tree.
-//! - [`platform`] is what those two ask about the types and names that are not the language's own.
+//! - `resolve` says what a name means, for both.
+//! - [`platform`] is what they ask about the types and names that are not the language's own.
 //!
 //! What this page exports is for those who compile. The public modules are for a platform, which
 //! answers with the checker's own tools.
@@ -18,6 +19,7 @@ pub mod declare;
 mod library;
 pub mod limits;
 pub mod platform;
+pub mod resolve;
 mod session;
 pub mod stack;
 pub mod world;

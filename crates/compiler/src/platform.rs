@@ -32,6 +32,7 @@ use crate::checker::{Checker, Res};
 use crate::declare::classes::Constraint;
 use crate::declare::header::Header;
 use crate::declare::signature::Signature;
+use crate::resolve::{GlobalCall, MemberCall, PlatformValue};
 use crate::world::{DefId, ModuleId, Namespace, World};
 
 /// The language alone, for programs that run from the command line.
@@ -83,51 +84,32 @@ pub trait Platform: Debug + Sync {
         Ok(Expr::block(printed.into_iter().chain([Expr::int(0, span)]).collect(), span))
     }
 
-    // Names.
+    // Names. `resolve` says where these rank among the language's.
 
-    /// A value, asked after locals and the module's own names, and before the library's.
-    fn member_name(
+    /// A value that hides the library's, such as a field of the script.
+    fn member_value(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<PlatformValue>> {
+        Ok(None)
+    }
+
+    /// A value that the library's hides.
+    fn global_value(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<PlatformValue>> {
+        Ok(None)
+    }
+
+    /// A head before `count` arguments that hides the library's, and forms that are not reserved.
+    fn member_head(
         &self,
         ck: &mut Checker,
         name: Name,
-        want: Want,
+        count: usize,
         span: Span,
-    ) -> Res<Option<Expr>> {
+    ) -> Res<Option<MemberCall>> {
         Ok(None)
     }
 
-    /// A call, asked at the same point.
-    fn member_call(
-        &self,
-        ck: &mut Checker,
-        head: &Form,
-        args: &[Form],
-        want: Want,
-        span: Span,
-    ) -> Res<Option<Expr>> {
-        Ok(None)
-    }
-
-    /// A value, asked after the library's names.
-    fn name(&self, ck: &mut Checker, name: Name, want: Want, span: Span) -> Res<Option<Expr>> {
-        Ok(None)
-    }
-
-    /// Whether [`Self::call`] takes this head. If the library has it too, that is tried first.
-    fn knows_call(&self, ck: &mut Checker, name: Name) -> bool {
-        false
-    }
-
-    /// A call of one of the platform's functions.
-    fn call(
-        &self,
-        ck: &mut Checker,
-        head: &Form,
-        args: Vec<Arg>,
-        want: Want,
-        span: Span,
-    ) -> Res<Expr> {
-        Err(unsupported(span))
+    /// Any other head. If the library has the name too, this takes the calls that it refuses.
+    fn global_head(&self, ck: &mut Checker, name: Name, span: Span) -> Option<GlobalCall> {
+        None
     }
 
     /// A name that is assigned, or is the start of an assigned path.
@@ -138,6 +120,11 @@ pub trait Platform: Debug + Sync {
     /// Whether a bare name means the platform's type although the library has such a type.
     fn claims_type(&self, ck: &mut Checker, name: Name) -> bool {
         false
+    }
+
+    /// The definition of a type that the platform leads to, such as one in the script's base class.
+    fn type_definition(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<DefId>> {
+        Ok(None)
     }
 
     /// One of the platform's types, with these arguments.

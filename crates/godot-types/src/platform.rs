@@ -14,6 +14,7 @@ use turmeric_compiler::declare::classes::Constraint;
 use turmeric_compiler::declare::header::Header;
 use turmeric_compiler::declare::signature::Signature;
 use turmeric_compiler::platform::{Coverage, Inferred, Platform, Timing};
+use turmeric_compiler::resolve::{GlobalCall, MemberCall, PlatformValue};
 use turmeric_compiler::world::{DefId, ModuleId, Namespace};
 use turmeric_data::Node;
 use turmeric_engine_api::data::leaf_node;
@@ -72,44 +73,40 @@ impl Platform for Godot {
 
     // Names.
 
-    fn member_name(
+    fn member_value(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<PlatformValue>> {
+        let check = |found| -> PlatformValue {
+            Box::new(move |ck, want| ck.use_value(found, name, want, span))
+        };
+        Ok(ck.member_value(name, span)?.map(check))
+    }
+
+    fn global_value(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<PlatformValue>> {
+        let check = |found| -> PlatformValue {
+            Box::new(move |ck, want| ck.use_value(found, name, want, span))
+        };
+        Ok(ck.global_value(name, span)?.map(check))
+    }
+
+    fn member_head(
         &self,
         ck: &mut Checker,
         name: Name,
-        want: Want,
+        count: usize,
         span: Span,
-    ) -> Res<Option<Expr>> {
-        ck.engine_member_name(name, want, span)
+    ) -> Res<Option<MemberCall>> {
+        let check = |found| -> MemberCall {
+            Box::new(move |ck, args, want, whole| {
+                ck.call_member(found, (name, span), args, want, whole)
+            })
+        };
+        Ok(ck.member_head(name, count, span)?.map(check))
     }
 
-    fn member_call(
-        &self,
-        ck: &mut Checker,
-        head: &Form,
-        args: &[Form],
-        want: Want,
-        span: Span,
-    ) -> Res<Option<Expr>> {
-        ck.engine_member_call(head, args, want, span)
-    }
-
-    fn name(&self, ck: &mut Checker, name: Name, want: Want, span: Span) -> Res<Option<Expr>> {
-        ck.engine_name(name, want, span)
-    }
-
-    fn knows_call(&self, ck: &mut Checker, name: Name) -> bool {
-        ck.engine_knows_call(name)
-    }
-
-    fn call(
-        &self,
-        ck: &mut Checker,
-        head: &Form,
-        args: Vec<Arg>,
-        want: Want,
-        span: Span,
-    ) -> Res<Expr> {
-        ck.engine_call(head, args, want, span)
+    fn global_head(&self, ck: &mut Checker, name: Name, span: Span) -> Option<GlobalCall> {
+        let found = ck.global_head(name)?;
+        Some(Box::new(move |ck, args, want, whole| {
+            ck.call_global(found, (name, span), args, want, whole)
+        }))
     }
 
     fn name_place(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<Place>> {
@@ -118,6 +115,10 @@ impl Platform for Godot {
 
     fn claims_type(&self, ck: &mut Checker, name: Name) -> bool {
         ck.engine_claims_type(name)
+    }
+
+    fn type_definition(&self, ck: &mut Checker, name: Name, span: Span) -> Res<Option<DefId>> {
+        ck.class_type_definition(name, span)
     }
 
     fn named_type(

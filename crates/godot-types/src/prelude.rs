@@ -19,6 +19,8 @@ pub(crate) use crate::instances::InstancesExt as _;
 pub(crate) use crate::keys::KeysExt as _;
 pub(crate) use crate::members::MembersExt as _;
 pub(crate) use crate::names::NamesExt as _;
+pub(crate) use crate::names::types::NamesTypesExt as _;
+pub(crate) use crate::names::uses::NamesUsesExt as _;
 pub(crate) use crate::operators::OperatorsExt as _;
 pub(crate) use crate::project::ProjectExt as _;
 pub(crate) use crate::qualified::QualifiedExt as _;

@@ -435,13 +435,8 @@ pub(crate) impl Checker<'_> {
     }
 
     fn engine_await(&mut self, awaited: &Form, span: Span) -> Res<Expr> {
-        let form = match awaited.as_call() {
-            Some((head, args))
-                if head == "->"
-                    && self
-                        .lookup_own(turmeric_compiler::world::Namespace::Macro, head)
-                        .is_none() =>
-            {
+        let form = match self.standard_call(awaited) {
+            Some(("->", args)) => {
                 self.threaded(Special { name: "->", args, want: Want::Infer, span: awaited.span })?
             }
             _ => awaited.clone(),

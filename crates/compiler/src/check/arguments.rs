@@ -8,7 +8,8 @@ use super::lambda::is_lambda;
 use crate::checker::{Checker, Res};
 use crate::declare::signature::Signature;
 use crate::limits;
-use crate::world::{DefId, DefKind, Namespace};
+use crate::resolve::Value;
+use crate::world::{DefId, DefKind};
 
 impl Checker<'_> {
     pub fn infer_arg(&mut self, arg: Arg) -> Expr {
@@ -30,25 +31,14 @@ impl Checker<'_> {
 
     /// Whether a form is a function whose types are best learnt from the other arguments.
     fn is_function_literal(&self, form: &Form) -> bool {
-        let names_function = |name: Name| {
-            let def = self
-                .lookup(Namespace::Value, name)
-                .or_else(|| self.lookup(Namespace::Method, name));
-            match def.map(|def| self.world[def].kind) {
-                Some(kind) => {
-                    !matches!(kind, DefKind::Global | DefKind::Dynamic | DefKind::Constant(_))
-                }
-                None => {
-                    name.starts_with('.')
-                        || super::operators::Operator::named(&name).is_some()
-                        || self.macro_named(name).is_some()
-                }
-            }
-        };
-        is_lambda(form)
-            || form
-                .as_symbol()
-                .is_some_and(|name| self.body.scope.get(name).is_none() && names_function(name))
+        match form.as_symbol().map(|name| self.peek_value(name, form.span)) {
+            Some(Value::Defined(def)) => !matches!(
+                self.world[def].kind,
+                DefKind::Global | DefKind::Dynamic | DefKind::Constant(_)
+            ),
+            Some(Value::Operator(_) | Value::Form) => true,
+            _ => is_lambda(form),
+        }
     }
 
     /// Whether a form's type depends on what is wanted of it.

@@ -12,9 +12,8 @@ use super::refinement::Refinement;
 use crate::checker::{Checker, Res, counted, malformed};
 use crate::declare::globals::def_parts;
 use crate::declare::header::take_marks;
-use crate::declare::top_level::is_lifted;
 use crate::platform::Inferred;
-use crate::world::Namespace;
+use crate::resolve::{is_lifted, plain};
 
 /// One entry of `[^mut name : Type value ...]`.
 pub(crate) struct Binding<'f> {
@@ -71,7 +70,7 @@ impl Checker<'_> {
             items.push(self.conform(form, want));
             return Ok(());
         };
-        let item = match head.as_str() {
+        let item = match plain(head) {
             "def" | "define" => {
                 let (mutable, target, ty, value) = def_parts(form)?;
                 self.bind_value(&Binding { target, mutable, ty, value }, items)?;
@@ -79,15 +78,12 @@ impl Checker<'_> {
             }
             "defn" => self.local_function(form)?,
             "defer" => self.defer(args, form.span),
-            _ if is_lifted(head.as_str()) => {
+            _ if is_lifted(&head) => {
                 self.declare(form);
                 Expr::nil(form.span)
             }
             // A macro may expand to a definition, which belongs to this block.
-            _ if let Some(def) = self
-                .lookup_own(Namespace::Macro, head)
-                .filter(|_| !super::forms::special(&head).is_some_and(|found| found.reserved)) =>
-            {
+            _ if let Some(def) = self.own_macro(head) => {
                 return self
                     .expanding(def, form, |ck, expansion| ck.block_item(expansion, want, items))?;
             }

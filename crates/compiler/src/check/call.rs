@@ -1,16 +1,17 @@
-//! Calls: what a head means, and applying it with too few, enough or too many arguments.
+//! Calls: applying what a head means with too few, enough or too many arguments.
 
 use turmeric_ir::{Callee, Expr, ExprKind, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::after;
 use super::expr::Want;
-use super::forms::{self, Special};
+use super::forms::Special;
 use super::operators::Operator;
 use crate::checker::{Checker, Res, already_reported, counted};
 use crate::declare::header::check_count;
 use crate::declare::signature::Signature;
 use crate::platform::Inferred;
+use crate::resolve::{GlobalCall, Head, plain};
 use crate::world::{DefId, DefKind, Namespace};
 
 /// An argument, which may have been checked already to decide what is being called.
@@ -40,66 +41,38 @@ impl Checker<'_> {
             let callee = self.infer(head);
             return self.call_value(callee, Arg::all(args), want, span);
         };
-        let plain = name.as_str().strip_prefix("std/").unwrap_or(name.as_str());
-        let special = forms::special(plain);
-        let special_form = Special { name: plain, args, want, span };
-        if let Some(found) = special.filter(|found| found.reserved) {
-            return (found.check)(self, special_form)
-                .map_err(|fault| self.explain_reserved(name, fault));
-        }
-        if let Some(def) = self.lookup_own(Namespace::Macro, name) {
-            return self.expanding(def, form, |ck, expansion| ck.conform(expansion, want));
-        }
-        // A local that cannot be called, such as a number named `mod`, does not hide a function.
-        let local = self.body.scope.get(name);
-        if local.is_some_and(|local| self.is_callable(self.local(local).ty)) {
-            let callee = self.infer(head);
-            return self.call_value(callee, Arg::all(args), want, span);
-        }
-        let own = [Namespace::Method, Namespace::Value].map(|ns| self.lookup_own(ns, name));
-        if own != [None, None] {
-            return self.call_own(own, head.span, Arg::all(args), want, span);
-        }
-        if let Some(call) = self.platform.member_call(self, head, args, want, span)? {
-            return Ok(call);
-        }
-        if let Some(found) = special {
-            return (found.check)(self, special_form);
-        }
-        if let Some(operator) = Operator::named(plain) {
-            return self.operator(operator, args, span);
-        }
-        if let Some(member) = name.strip_prefix('.').filter(|member| !member.is_empty()) {
-            return self.member(member.into(), head.span, args, want, span);
-        }
-        if let Some(def) = self.lookup_library(Namespace::Macro, name) {
-            return self.expanding(def, form, |ck, expansion| ck.conform(expansion, want));
-        }
-        let library = [Namespace::Value, Namespace::Method]
-            .iter()
-            .find_map(|&ns| self.lookup_library(ns, name));
-        match (library, self.platform.knows_call(self, name)) {
-            (Some(def), false) => {
+        match self.resolve_head(name, args.len(), head.span)? {
+            Head::Special(entry) => {
+                let checked = (entry.check)(self, Special { name: plain(name), args, want, span });
+                checked.map_err(|fault| {
+                    if entry.reserved { self.explain_reserved(name, fault) } else { fault }
+                })
+            }
+            Head::Macro(def) => {
+                self.expanding(def, form, |ck, expansion| ck.conform(expansion, want))
+            }
+            Head::Own { method, function } => {
+                self.call_own([method, function], head.span, Arg::all(args), want, span)
+            }
+            Head::Member(call) => call(self, args, want, span),
+            Head::Operator(operator) => self.operator(operator, args, span),
+            Head::Dot(member) => self.member(member, head.span, args, want, span),
+            Head::Library(def, None) => {
                 self.note_def(head.span, def);
                 self.call_def(def, Arg::all(args), want, span)
             }
-            (Some(def), true) => self.call_either(def, head, args, want, span),
-            (None, true) => self.platform.call(self, head, Arg::all(args), want, span),
-            (None, false) => {
-                if let Some(path) = forms::expand_path(name, head.span).filter(|_| local.is_none())
-                {
-                    let items = path.children().iter().chain(args).cloned();
-                    return Ok(self.expr(&Form::list(items, span), want));
-                }
-                if crate::declare::top_level::is_lifted(&name) {
-                    return Ok(self.block(std::slice::from_ref(form), want, span));
-                }
+            Head::Library(def, Some(other)) => {
+                self.call_either((def, other), head, args, want, span)
+            }
+            Head::Global(call) => call(self, Arg::all(args), want, span),
+            Head::Path(path) => {
+                let items = path.children().iter().chain(args).cloned();
+                Ok(self.expr(&Form::list(items, span), want))
+            }
+            Head::Definition => Ok(self.block(std::slice::from_ref(form), want, span)),
+            Head::Local | Head::Value => {
                 let callee = self.infer(head);
-                if callee.ty == Ty::ERROR
-                    && (name == "$nfx$"
-                        || forms::is_systems_only(&name)
-                        || forms::advice(&name).is_some())
-                {
+                if callee.ty == Ty::ERROR && Self::is_foreign_syntax(name) {
                     return Ok(callee);
                 }
                 self.call_value(callee, Arg::all(args), want, span)
@@ -134,7 +107,7 @@ impl Checker<'_> {
             .with_help(format!("`({name} ...)` is always the special form; {remedy}"))
     }
 
-    fn is_callable(&mut self, ty: Ty) -> bool {
+    pub(crate) fn is_callable(&mut self, ty: Ty) -> bool {
         let ty = self.shallow(ty);
         matches!(self.types.kind(ty), TyKind::Fn(..) | TyKind::Forall(_) | TyKind::Infer(_))
             || self.library_args(ty, "Cont").is_some()
@@ -168,7 +141,7 @@ impl Checker<'_> {
     /// Calls the library's function, or the platform's of the same name if the library's refuses.
     fn call_either(
         &mut self,
-        def: DefId,
+        (def, other): (DefId, GlobalCall),
         head: &Form,
         args: &[Form],
         want: Want,
@@ -184,16 +157,14 @@ impl Checker<'_> {
                 && (signature.rest.is_some() || args.len() <= signature.params.len())
         });
         if !fits {
-            return self.platform.call(self, head, args, want, span);
+            return other(self, args, want, span);
         }
         match self.attempt(|ck| ck.call_def(def, args.clone(), want, span)) {
             Ok(call) => {
                 self.note_def(head.span, def);
                 Ok(call)
             }
-            Err(fault) => {
-                self.attempt(|ck| ck.platform.call(ck, head, args, want, span)).map_err(|_| fault)
-            }
+            Err(fault) => self.attempt(|ck| other(ck, args, want, span)).map_err(|_| fault),
         }
     }
 

@@ -104,9 +104,9 @@ impl Checker<'_> {
     fn guarded(&mut self, test: &Form, arm: impl FnOnce(&mut Self) -> Expr) -> Branch {
         let checked = self.check(test, Ty::BOOL);
         let arm = self.scoped(self.body.extent, |ck| {
-            let proven = match test.as_call() {
+            let proven = match ck.standard_call(test) {
                 _ if checked.ty == Ty::ERROR => &[],
-                Some((head, operands)) if head == "and" => operands,
+                Some(("and", operands)) => operands,
                 _ => std::slice::from_ref(test),
             };
             let narrowed = proven.iter().filter_map(|test| ck.narrow(test)).collect();

@@ -289,10 +289,10 @@ impl Checker<'_> {
 
     /// If a test proves an immutable variable's type, binds the name again at that type.
     pub(super) fn narrow(&mut self, test: &Form) -> Option<Expr> {
-        let (subject, target) = match test.as_call()? {
-            (head, [subject, target]) if head == "is?" => (subject, target.clone()),
-            (head, [call, name]) if head == "=" => match call.as_call()? {
-                (head, [subject]) if head == "type-of" => {
+        let (subject, target) = match self.standard_call(test)? {
+            ("is?", [subject, target]) => (subject, target.clone()),
+            ("=", [call, name]) => match self.standard_call(call)? {
+                ("type-of", [subject]) => {
                     let text = name.as_str().filter(|text| text.len() <= MAX_NAME_BYTES)?;
                     (subject, Form::symbol(text, name.span))
                 }

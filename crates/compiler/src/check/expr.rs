@@ -1,15 +1,15 @@
 //! Checking one expression: literals and names here, every other form from here.
 
-use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty, TyKind};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, LocalId, Ty, TyKind};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span};
 
 use super::body::{FrameKind, after, discard};
-use super::forms;
 use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported};
 use crate::declare::header::systems_only;
 use crate::limits;
-use crate::world::{DefId, DefKind, Namespace};
+use crate::resolve::Value;
+use crate::world::{DefId, DefKind};
 
 /// What the surroundings will do with an expression's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,52 +217,44 @@ impl Checker<'_> {
         Ok(Expr::intrinsic(Intrinsic::VecOf, elements, ty, span))
     }
 
-    pub fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
-        if let Some(local) = self.body.scope.get(name) {
-            self.note_local(span, self.local(local).span);
-            let mut value = self.read(local, span);
-            value.ty = self.shallow(value.ty);
-            if self.body.equalities.is_empty() {
-                return Ok(value);
-            }
-            let refined = self.refine(value.ty);
-            return Ok(self.reinterpret(value, refined));
+    fn name(&mut self, name: Name, want: Want, span: Span) -> Res<Expr> {
+        let usual_arity = match self.resolve_value(name, span)? {
+            Value::Local(local) => return Ok(self.local_value(local, span)),
+            Value::Defined(def) => return self.def_value(def, want, span),
+            Value::Arguments => return self.call_library("program-arguments", vec![], span),
+            Value::Platform(check) => return check(self, want),
+            Value::Path(path) => return self.try_expr(&path, want),
+            Value::Operator(arity) => Some(arity),
+            Value::Form => None,
+            Value::Unknown => return Err(self.unknown_name(name, span)),
+        };
+        self.form_as_function(name, usual_arity, want, span)
+            .ok_or_else(|| self.unknown_name(name, span))
+    }
+
+    fn local_value(&mut self, local: LocalId, span: Span) -> Expr {
+        self.note_local(span, self.local(local).span);
+        let mut value = self.read(local, span);
+        value.ty = self.shallow(value.ty);
+        if self.body.equalities.is_empty() {
+            return value;
         }
-        let namespaces = [Namespace::Value, Namespace::Method];
-        if let Some(def) = namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name))
-        {
-            return self.def_value(def, want, span);
-        }
-        if let Some(member) = self.platform.member_name(self, name, want, span)? {
-            return Ok(member);
-        }
-        if let Some(def) =
-            namespaces.iter().find_map(|&namespace| self.lookup_library(namespace, name))
-        {
-            return self.def_value(def, want, span);
-        }
-        if name == "*args*" {
-            return self.call_library("program-arguments", vec![], span);
-        }
-        if let Some(found) = self.platform.name(self, name, want, span)? {
-            return Ok(found);
-        }
-        if let Some(path) = forms::expand_path(name, span) {
-            return self.try_expr(&path, want);
-        }
-        self.form_as_function(name, want, span).ok_or_else(|| self.unknown_name(name, span))
+        let refined = self.refine(value.ty);
+        self.reinterpret(value, refined)
     }
 
     /// An operator or a macro passed as a function, which takes as many arguments as are wanted.
-    fn form_as_function(&mut self, name: Name, want: Want, span: Span) -> Option<Expr> {
+    fn form_as_function(
+        &mut self,
+        name: Name,
+        usual_arity: Option<usize>,
+        want: Want,
+        span: Span,
+    ) -> Option<Expr> {
         let wanted = if let Want::Type(ty) = want { Some(self.shallow(ty)) } else { None };
         let arity = match wanted.map(|ty| self.types.kind(ty)) {
-            Some(TyKind::Fn(params, _)) => Some(params.len()),
-            _ => None,
-        };
-        let arity = match super::operators::Operator::named(&name) {
-            Some(_) => arity.unwrap_or(if name == "not" { 1 } else { 2 }),
-            None => arity.filter(|_| name.starts_with('.') || self.macro_named(name).is_some())?,
+            Some(TyKind::Fn(params, _)) => params.len(),
+            _ => usual_arity?,
         };
         let params: Vec<Form> = (0..arity).map(|at| Form::symbol(format!("#{at}"), span)).collect();
         let call =
@@ -306,44 +298,5 @@ impl Checker<'_> {
         Err(Diagnostic::error(span, format!("`{}` is used before it has a value", used.name))
             .with_note(used.span, "defined here")
             .with_help("move its `def` above this"))
-    }
-
-    pub(crate) fn unknown_name(&mut self, name: Name, span: Span) -> Diagnostic {
-        if forms::is_systems_only(&name) {
-            return systems_only(name, span);
-        }
-        if let Some((module, rest)) = self.split_qualified(self.body.module, name) {
-            return self.not_exported(module, rest, span);
-        }
-        if forms::is_special(&name) || self.macro_named(name).is_some() {
-            return Diagnostic::error(span, format!("`{name}` is a form, not a value"))
-                .with_help(format!("use it at the head of a list: `({name} ...)`"));
-        }
-        if name == "$nfx$" {
-            return Diagnostic::error(span, "curly-infix has no precedence")
-                .with_help("bracket each operator, as in `{a + {b * c}}`");
-        }
-        let fault = Diagnostic::error(span, format!("unknown name `{name}`"));
-        if self.struct_constructor(name).is_some() {
-            return fault.with_help(format!("build it with `(make-struct {name} ...)`"));
-        }
-        if let Some(help) = self.platform.advice(name).or(forms::advice(&name).map(String::from)) {
-            return fault.with_help(help);
-        }
-        if self.lookup(Namespace::Effect, name).is_some() {
-            return fault
-                .with_help(format!("`{name}` is an effect: write `(perform ({name} ...))`"));
-        }
-        // In an editor's question, the name being typed is always unknown.
-        if self.analysis.is_some() || !self.may_suggest() {
-            return fault;
-        }
-        let mut names = self.platform.suggestions(self, Namespace::Value);
-        names.extend(self.body.scope.names().map(|name| name.to_string()));
-        names.extend(forms::special_names().map(String::from));
-        for namespace in [Namespace::Value, Namespace::Method, Namespace::Macro] {
-            names.extend(self.visible(namespace).iter().map(|(name, _)| name.to_string()));
-        }
-        fault.suggesting(&name, names)
     }
 }

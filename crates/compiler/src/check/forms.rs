@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, Ty};
-use turmeric_syntax::{Diagnostic, Form, Name, Span};
+use turmeric_syntax::{Diagnostic, Form, Span};
 
 use super::body::FrameKind;
 use super::expr::Want;
@@ -104,7 +104,7 @@ const SHADOWABLE: &[(&[&str], Check)] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub check: Check,
     pub reserved: bool,
 }
@@ -118,92 +118,12 @@ static TABLE: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     entries(RESERVED, true).chain(entries(SHADOWABLE, false)).collect()
 });
 
-pub(super) fn special(name: &str) -> Option<Entry> {
+pub(crate) fn special(name: &str) -> Option<Entry> {
     TABLE.get(name).copied()
-}
-
-pub(super) fn is_special(name: &str) -> bool {
-    TABLE.contains_key(name)
 }
 
 /// The heads of the forms that a script writes in a function's body.
 pub fn special_names() -> impl Iterator<Item = &'static str> {
     let names = RESERVED.iter().chain(SHADOWABLE).flat_map(|(names, _)| names.iter().copied());
     names.filter(|name| !name.starts_with('%'))
-}
-
-/// Names that upstream gives to raw memory, C, threads and the like.
-pub(super) fn is_systems_only(name: &str) -> bool {
-    const NAMES: &[&str] = &[
-        "extern-c",
-        "unsafe",
-        "c-call",
-        "c-fn",
-        "rc->ptr",
-        "unsafe-cast",
-        "reinterpret",
-        "transmute",
-        "array-get-unchecked",
-        "array-set-unchecked",
-        "dlopen",
-        "dlsym",
-        "dlclose",
-        "thread-spawn",
-        "select",
-        "stm",
-        "atomically",
-        "retry",
-        "defprotocol",
-        "make-protocol",
-        "make-session",
-        "serial-reset",
-        "serial-shift",
-        "with-region",
-        "gc!",
-        "defpackage",
-    ];
-    NAMES.contains(&name) || ["ptr-", "raw-", "tvar-", "gc-"].iter().any(|p| name.starts_with(p))
-}
-
-/// What to write for a name that other languages have.
-pub(super) fn advice(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "else" => "`else` is the last test of a `cond` or a `case`",
-        "null" => "write `nil`",
-        "==" => "write `=`",
-        "!=" => "write `not=`",
-        "%" => "write `mod`",
-        "&&" => "write `and`",
-        "||" => "write `or`",
-        "!" => "write `not`",
-        "+=" | "++" => "write `inc!`",
-        "-=" | "--" => "write `dec!`",
-        "*=" => "write `mul!`",
-        "/=" => "write `div!`",
-        "//" => "a comment starts with `;`",
-        "elif" => "write `(cond test result ... else result)`",
-        "int" => "convert a number with `(as int ...)`",
-        "float" => "convert a number with `(as float ...)`",
-        "reduce" => "write `(fold collection initial function)`",
-        "first" | "nth" => "write `(at collection index)`, or `vec-first`",
-        "push" | "append" | "conj" => "write `vec-push!`",
-        "var" => "write `(let [^mut name value] ...)`, or `(def ^mut name value)`",
-        "func" | "defun" => "write `(defn name [parameters] body)`",
-        "lambda" => "write `(fn [parameters] body)`",
-        "loop" | "recur" => "write `while`, `for-range`, `for-each` or a named `let`",
-        "gensym" => "`gensym` works only inside a macro",
-        _ => return None,
-    })
-}
-
-/// `a.b.c` as `(.c a.b)`, with each part's own span where the name is written in the source.
-pub fn expand_path(name: Name, span: Span) -> Option<Form> {
-    let (base, member) = name.rsplit_once('.').filter(|(a, b)| !a.is_empty() && !b.is_empty())?;
-    let written = (span.end - span.start) as usize == name.len();
-    let split = span.start + base.len() as u32;
-    let (left, right) = match written {
-        true => (Span { end: split, ..span }, Span { start: split, ..span }),
-        false => (span, span),
-    };
-    Some(Form::list([Form::symbol(format!(".{member}"), right), Form::symbol(base, left)], span))
 }

@@ -10,16 +10,17 @@ use crate::checker::{Checker, Res, counted, malformed};
 use crate::declare::functions::header_of;
 use crate::declare::header::{Header, header};
 use crate::declare::top_level::named_parts;
+use crate::resolve::plain;
 use crate::world::DefKind;
 
 /// The header of a `(fn ...)` form.
 fn lambda_header(form: &Form) -> Option<Res<Header<'_>>> {
     let (head, args) = form.as_call()?;
-    (head == "fn" || head == "λ").then(|| header(args, form.span, true))
+    matches!(plain(head), "fn" | "λ").then(|| header(args, form.span, true))
 }
 
 pub(super) fn is_lambda(form: &Form) -> bool {
-    form.as_call().is_some_and(|(head, _)| head == "fn" || head == "λ")
+    form.as_call().is_some_and(|(head, _)| matches!(plain(head), "fn" | "λ"))
 }
 
 impl Checker<'_> {

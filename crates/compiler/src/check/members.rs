@@ -11,7 +11,7 @@ use super::forms::Special;
 use crate::analysis::{Symbol, SymbolKind};
 use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::declare::signature::Param;
-use crate::world::{DefId, DefKind, ModuleId, Namespace};
+use crate::world::{DefKind, ModuleId, Namespace};
 
 /// Where a named field lies.
 #[derive(Clone, Copy)]
@@ -252,31 +252,6 @@ impl Checker<'_> {
             }
             _ => fault,
         }
-    }
-
-    /// The constructor of a type that has just one.
-    pub(super) fn struct_constructor(&self, name: Name) -> Option<DefId> {
-        let def = self
-            .lookup(Namespace::Type, name)
-            .filter(|&def| self.world[def].kind == DefKind::Data)?;
-        let [only] = self.world[def].children[..] else { return None };
-        (!self.world[only].private || self.world[only].module == self.body.module).then_some(only)
-    }
-
-    /// The constructor that a name means, even that of a struct which declares none.
-    pub(super) fn constructor(&mut self, name: Name, span: Span) -> Res<DefId> {
-        let is_constructor = |def: &DefId| matches!(self.world[*def].kind, DefKind::Constructor(_));
-        let named = self.lookup(Namespace::Value, name).filter(is_constructor);
-        let Some(def) = named.or_else(|| self.struct_constructor(name)) else {
-            let known = self
-                .suggestions(Namespace::Value)
-                .into_iter()
-                .filter(|(_, def)| is_constructor(def));
-            return Err(Diagnostic::error(span, format!("`{name}` is not a constructor"))
-                .suggesting(&name, known.map(|(name, _)| name.as_str())));
-        };
-        self.note_def(span, def);
-        Ok(def)
     }
 
     pub(super) fn make_struct(&mut self, form: Special) -> Res<Expr> {

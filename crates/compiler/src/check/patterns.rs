@@ -9,6 +9,7 @@ use super::forms::Special;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::globals::constant;
 use crate::declare::header::{is_annotation, is_row, take_marks};
+use crate::resolve::PatternName;
 use crate::world::{DefId, DefKind, Namespace};
 
 /// What a pattern needs beyond the tree's own patterns: tests that run as its guard, and the
@@ -205,8 +206,6 @@ impl Checker<'_> {
             || (is_variable && is_annotation(annotation))
     }
 
-    /// A name binds, unless it is a constant of an enum, is qualified or is a constant in capitals,
-    /// or is a constructor.
     fn name_pattern(
         &mut self,
         name: Name,
@@ -214,19 +213,16 @@ impl Checker<'_> {
         ty: Ty,
         extras: &mut Extras,
     ) -> Res<Pattern> {
-        let def = self.lookup(Namespace::Value, name);
-        let in_capitals =
-            name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase);
-        match def.map(|def| (def, self.world[def].kind)) {
-            Some((def, DefKind::Constructor(_)))
-                if name.starts_with(char::is_uppercase) || name.contains('/') =>
-            {
+        match self.resolve_pattern(name) {
+            PatternName::Constructor(def) => {
                 self.note_def(form.span, def);
                 return self.constructor_pattern(def, &[], ty, extras, form.span);
             }
-            Some((def, DefKind::Constant(_))) => extras.named_enum = self.world[def].parent,
-            _ if name.contains('/') || (in_capitals && name.len() > 1) => {}
-            _ => return Ok(Pattern::Bind(self.bind(name, ty, false, form.span))),
+            PatternName::Member(def) => extras.named_enum = self.world[def].parent,
+            PatternName::Value => {}
+            PatternName::Binding => {
+                return Ok(Pattern::Bind(self.bind(name, ty, false, form.span)));
+            }
         }
         let value = self.infer(form);
         self.value_pattern(value, ty, extras)

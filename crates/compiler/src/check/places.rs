@@ -5,13 +5,14 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::body::{after, discard};
 use super::call::Arg;
-use super::forms::{self, Special};
+use super::forms::Special;
 use super::members::FieldAt;
 use super::operators::Operator;
 use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported, malformed};
 use crate::platform::Inferred;
-use crate::world::{DefId, DefKind, Namespace};
+use crate::resolve::{PlaceHead, Target};
+use crate::world::DefId;
 
 pub struct Place {
     /// Evaluates, once, whatever the place is reached through.
@@ -127,14 +128,14 @@ impl Checker<'_> {
             return Ok(place);
         }
         if let Some((head, args)) = form.as_call() {
-            let own = self.body.scope.get(head).is_some()
-                || self.lookup_own(Namespace::Value, head).is_some();
-            let plain = head.as_str().strip_prefix("std/").unwrap_or(head.as_str());
-            match (plain, args) {
-                _ if let Some(def) = self.lookup_own(Namespace::Macro, head) => {
+            let plain = match self.resolve_place_head(head) {
+                PlaceHead::Macro(def) => {
                     return self.expanding(def, form, |ck, expansion| ck.place(expansion))?;
                 }
-                _ if own => {}
+                PlaceHead::Standard(plain) => plain,
+                PlaceHead::Function => return Ok(self.no_place(form)),
+            };
+            match (plain, args) {
                 ("->", _) => {
                     let want = super::expr::Want::Infer;
                     return self.place(&self.threaded(Special {
@@ -160,7 +161,12 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        let (value, mut setup) = (self.infer(form), vec![]);
+        Ok(self.no_place(form))
+    }
+
+    /// Any expression, as a place that refuses to be assigned.
+    fn no_place(&mut self, form: &Form) -> Place {
+        let (value, span, mut setup) = (self.infer(form), form.span, vec![]);
         let fault = match value.ty {
             Ty::ERROR => already_reported(span),
             _ => Diagnostic::error(span, "this cannot be assigned").with_help(
@@ -168,40 +174,29 @@ impl Checker<'_> {
             ),
         };
         let read = self.hoist(value, &mut setup);
-        Ok(Place { setup, read, store: Store::Refused(fault) })
+        Place { setup, read, store: Store::Refused(fault) }
     }
 
     fn named_place(&mut self, name: Name, span: Span) -> Res<Option<Place>> {
-        if let Some(local) = self.body.scope.get(name) {
-            let bound = self.local(local).span;
-            self.note_local(span, bound);
-            let store = if self.local(local).mutable {
-                Store::Direct
-            } else {
-                immutable(name, span, bound)
-            };
-            return Ok(Some(Place { setup: vec![], read: self.read(local, span), store }));
-        }
-        let is_variable =
-            |def: &DefId| matches!(self.world[*def].kind, DefKind::Global | DefKind::Dynamic);
-        let own = self.lookup_own(Namespace::Value, name);
-        let library = self.lookup_library(Namespace::Value, name).filter(is_variable);
-        let own_variable = own.filter(is_variable);
-        if own.is_none()
-            && let Some(place) = self.platform.name_place(self, name, span)?
-        {
-            return Ok(Some(place));
-        }
-        match (own_variable, own, library) {
-            (Some(def), ..) | (_, None, Some(def)) => {
+        Ok(Some(match self.resolve_target(name, span)? {
+            Target::Local(local) => {
+                let bound = self.local(local).span;
+                self.note_local(span, bound);
+                let store = if self.local(local).mutable {
+                    Store::Direct
+                } else {
+                    immutable(name, span, bound)
+                };
+                Place { setup: vec![], read: self.read(local, span), store }
+            }
+            Target::Variable(def) => {
                 self.note_def(span, def);
-                self.global_place(def, span).map(Some)
+                self.global_place(def, span)?
             }
-            (_, None, _) => {
-                forms::expand_path(name, span).map(|path| self.place(&path)).transpose()
-            }
-            _ => Ok(None),
-        }
+            Target::Platform(place) => *place,
+            Target::Path(path) => self.place(&path)?,
+            Target::Value => return Ok(None),
+        }))
     }
 
     pub fn global_place(&mut self, def: DefId, span: Span) -> Res<Place> {

@@ -13,7 +13,7 @@ use crate::checker::Checker;
 use crate::declare::globals::def_parts;
 use crate::declare::signature::Param;
 use crate::declare::type_syntax::{bare, function_parts, refinement_parts, type_name};
-use crate::world::{DefId, DefKind, ModuleId, Namespace};
+use crate::world::{DefId, DefKind, ModuleId};
 
 #[derive(Clone, Default)]
 pub struct Refinement {
@@ -191,14 +191,14 @@ impl Checker<'_> {
             (FormKind::List(_), [head, args @ ..]) => {
                 function_parts(head, args).unwrap_or_else(|| args.iter().collect())
             }
-            _ => return self.alias_refinement(type_name(form)?, aliases),
+            _ => return self.alias_refinement(form, aliases),
         };
         let parts = parts.into_iter().map(|part| self.read_refinement(part, aliases));
         Refinement::of_parts(parts.collect())
     }
 
-    fn alias_refinement(&mut self, name: Name, aliases: &mut Vec<DefId>) -> Option<Refinement> {
-        let def = self.lookup_own(Namespace::Type, name)?;
+    fn alias_refinement(&mut self, form: &Form, aliases: &mut Vec<DefId>) -> Option<Refinement> {
+        let def = self.type_definition(type_name(form)?, form.span)?;
         if self.world[def].kind != DefKind::Alias
             || aliases.contains(&def)
             || self.alias(def) == Ty::ERROR

@@ -7,7 +7,7 @@ use turmeric_syntax::{Diagnostic, Form, Name};
 
 use crate::checker::{Checker, Res, already_reported, counted};
 use crate::limits;
-use crate::world::{DefId, Info, ModuleId, Namespace};
+use crate::world::{DefId, Info, ModuleId};
 
 impl Checker<'_> {
     pub(crate) fn macro_of(&mut self, def: DefId) -> Option<Arc<Macro>> {
@@ -60,17 +60,6 @@ impl Checker<'_> {
         result
     }
 
-    /// The macro that a call's head means. The script's functions hide the library's macros.
-    pub(crate) fn macro_named(&self, name: Name) -> Option<DefId> {
-        self.lookup_own(Namespace::Macro, name).or_else(|| {
-            let found = self.lookup_library(Namespace::Macro, name)?;
-            let hidden = [Namespace::Value, Namespace::Method]
-                .iter()
-                .any(|&namespace| self.lookup_own(namespace, name).is_some());
-            (!hidden).then_some(found)
-        })
-    }
-
     /// The module of the innermost script macro being expanded.
     pub(crate) fn macro_home(&self) -> Option<ModuleId> {
         self.body.macro_homes.iter().rev().copied().find(|&home| home != ModuleId::LIBRARY)
@@ -109,14 +98,7 @@ impl turmeric_macros::Scope for Checker<'_> {
     }
 
     fn find_definition(&mut self, name: Name) -> Option<Form> {
-        let namespaces = [Namespace::Type, Namespace::Value];
-        let own = namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name));
-        // The library's functions are interpreted too, and call its private ones by their bare names.
-        let library = || {
-            let as_written = namespaces.iter().find_map(|&ns| self.lookup_library(ns, name));
-            as_written.or_else(|| self.world[ModuleId::LIBRARY].scope.get(Namespace::Value, name))
-        };
-        own.or_else(library).map(|def| self.world[def].form.clone())
+        self.definition_for_macro(name).map(|def| self.world[def].form.clone())
     }
 
     fn spend(&mut self, steps: usize) {

@@ -16,7 +16,6 @@ pub mod header;
 pub(crate) mod instance_index;
 pub(crate) mod instances;
 mod modules;
-pub mod names;
 pub mod paths;
 pub mod signature;
 pub mod state;

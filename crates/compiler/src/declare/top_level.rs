@@ -5,25 +5,8 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::header::{Marks, take_marks};
 use crate::checker::{Checker, Res, malformed};
+use crate::resolve::plain;
 use crate::world::{Def, DefId, DefKind, Info, ModuleId, Namespace, Statement};
-
-/// Whether a form with this head belongs to the module even when it stands in a body.
-pub fn is_lifted(head: &str) -> bool {
-    matches!(
-        head,
-        "defstruct"
-            | "defdata"
-            | "defgadt"
-            | "defopaque"
-            | "defalias"
-            | "defenum"
-            | "defclass"
-            | "definstance"
-            | "defeffect"
-            | "defmacro"
-            | "defmacro*"
-    )
-}
 
 /// The marks before a definition's name, the name, and what follows it.
 pub fn named_parts(form: &Form) -> Res<(Marks<'_>, &Form, &[Form])> {
@@ -215,5 +198,5 @@ impl Checker<'_> {
 }
 
 fn is_defer(form: &Form) -> bool {
-    form.as_call().is_some_and(|(head, _)| head == "defer")
+    form.as_call().is_some_and(|(head, _)| plain(head) == "defer")
 }

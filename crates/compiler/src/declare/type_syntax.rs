@@ -1,57 +1,14 @@
 //! From a type as written to a type.
 
 use turmeric_ir::{Ty, TyKind};
-use turmeric_syntax::{Diagnostic, Form, FormKind, Name, NumKind, Span, nearest};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::header::{is_row, refuse_extra, systems_only, take_annotation, type_variables};
 use super::top_level::named_parts;
 use crate::check::body::Unknowns;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
+use crate::resolve::TypeName;
 use crate::world::{DefId, DefKind, Info, Namespace};
-
-const BUILT_IN: &[(&str, TyKind)] = &[
-    ("int", TyKind::Num(NumKind::I64)),
-    ("float", TyKind::Num(NumKind::F64)),
-    ("bool", TyKind::Bool),
-    ("cstr", TyKind::Str),
-    ("void", TyKind::Nil),
-    ("nil", TyKind::Nil),
-    ("String", TyKind::Str),
-    ("str", TyKind::Str),
-    ("Sym", TyKind::Sym),
-    ("any", TyKind::Any),
-    ("never", TyKind::Never),
-    ("int8", TyKind::Num(NumKind::I8)),
-    ("int16", TyKind::Num(NumKind::I16)),
-    ("int32", TyKind::Num(NumKind::I32)),
-    ("int64", TyKind::Num(NumKind::I64)),
-    ("uint8", TyKind::Num(NumKind::U8)),
-    ("uint16", TyKind::Num(NumKind::U16)),
-    ("uint32", TyKind::Num(NumKind::U32)),
-    ("uint64", TyKind::Num(NumKind::U64)),
-    ("float32", TyKind::Num(NumKind::F32)),
-    ("float64", TyKind::Num(NumKind::F64)),
-    ("i8", TyKind::Num(NumKind::I8)),
-    ("i16", TyKind::Num(NumKind::I16)),
-    ("i32", TyKind::Num(NumKind::I32)),
-    ("i64", TyKind::Num(NumKind::I64)),
-    ("u8", TyKind::Num(NumKind::U8)),
-    ("u16", TyKind::Num(NumKind::U16)),
-    ("u32", TyKind::Num(NumKind::U32)),
-    ("u64", TyKind::Num(NumKind::U64)),
-    ("f32", TyKind::Num(NumKind::F32)),
-    ("f64", TyKind::Num(NumKind::F64)),
-];
-
-/// Lower-case spellings of the library's types.
-const SYNONYMS: &[(&str, &str)] = &[
-    ("vec", "Vec"),
-    ("option", "Option"),
-    ("result", "Result"),
-    ("pair", "Pair"),
-    ("effect-cont", "Cont"),
-    ("lref", "ref"),
-];
 
 /// The type inside `: T`.
 pub(crate) fn bare(form: &Form) -> &Form {
@@ -226,54 +183,43 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, name: Name, args: &[Form], span: Span) -> Res<Ty> {
-        if let Some(head) = self.type_variable(name) {
-            let args = self.types_of(args);
-            let associated = self.lookup(Namespace::Type, name).map(|def| self.world[def].kind);
-            let plain = args.is_empty() || matches!(associated, Some(DefKind::Associated(_)));
-            return Ok(if plain { head } else { self.types.apply(head, &args) });
-        }
-        if let Some(def) = self.lookup_own(Namespace::Type, name) {
-            return self.defined_type(def, args, span);
-        }
-        if let Some((_, kind)) = BUILT_IN.iter().find(|(spelling, _)| name == *spelling) {
-            return match args {
-                [] => Ok(self.types.intern(kind.clone())),
-                _ => Err(Diagnostic::error(span, format!("`{name}` takes no type arguments"))),
-            };
-        }
-        let synonym = SYNONYMS.iter().find(|(spelling, _)| name == *spelling);
-        let library = self.lookup_library(Namespace::Type, name);
-        let library =
-            library.filter(|_| !args.is_empty() || !self.platform.claims_type(self, name));
-        if let Some(def) =
-            library.or_else(|| self.lookup_library(Namespace::Type, synonym?.1.into()))
-        {
-            return self.defined_type(def, args, span);
-        }
-        if let Some((head, inner)) = name.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
-            return self.named_type(head.into(), &[Form::symbol(inner, span)], span);
-        }
-        match name.as_str() {
-            "cont" | "cloneable-cont" | "escape-cont" => self.continuation_type(name, args, span),
-            "ptr" | "c-fn" => Err(systems_only(name, span)),
-            "_" if self.body.unknowns == Unknowns::InstanceHead => Ok(Ty::HOLE),
-            "_" | "fn" => self.omitted_type(name, span),
-            _ => match self.platform.named_type(self, name, args, span)? {
+        match self.resolve_type(name, args.len(), span)? {
+            TypeName::Variable(head) => {
+                let args = self.types_of(args);
+                let associated = self.lookup(Namespace::Type, name).map(|def| self.world[def].kind);
+                let plain = args.is_empty() || matches!(associated, Some(DefKind::Associated(_)));
+                Ok(if plain { head } else { self.types.apply(head, &args) })
+            }
+            TypeName::Defined(def) | TypeName::Synonym(def) => self.defined_type(def, args, span),
+            TypeName::BuiltIn(ty) if args.is_empty() => Ok(ty),
+            TypeName::BuiltIn(_) => {
+                Err(Diagnostic::error(span, format!("`{name}` takes no type arguments")))
+            }
+            TypeName::Applied(head, inner) => {
+                self.named_type(head, &[Form::symbol(inner, span)], span)
+            }
+            TypeName::Continuation => self.continuation_type(name, args, span),
+            TypeName::SystemsOnly => Err(systems_only(name, span)),
+            TypeName::Omitted => self.omitted_type(name, span),
+            TypeName::Other => match self.platform.named_type(self, name, args, span)? {
                 Some(ty) => Ok(ty),
                 None => self.implicit_variable(name, args, span),
             },
         }
     }
 
-    /// Whether a keyword is better read as a type than as a value.
+    /// Whether a keyword is better read as a type than as a value. Everyday words that also spell
+    /// types, such as `:result`, are values.
     pub(crate) fn names_type(&mut self, form: &Form) -> bool {
-        form.as_keyword().is_some_and(|name| {
-            BUILT_IN.iter().any(|(spelling, _)| name == *spelling)
-                || name.contains('<')
-                || self.type_variable(name).is_some()
-                || self.lookup(Namespace::Type, name).is_some()
-                || matches!(self.platform.named_type(self, name, &[], form.span), Ok(Some(_)))
-        })
+        let Some(name) = form.as_keyword() else { return false };
+        match self.resolve_type(name, 0, form.span) {
+            _ if name.contains('<') => true,
+            Ok(TypeName::Variable(_) | TypeName::Defined(_) | TypeName::BuiltIn(_)) => true,
+            Ok(TypeName::Other) => {
+                matches!(self.platform.named_type(self, name, &[], form.span), Ok(Some(_)))
+            }
+            _ => false,
+        }
     }
 
     /// What `shift` and `call/cc` hand over is a closure.
@@ -287,15 +233,6 @@ impl Checker<'_> {
             parts.push(self.omitted_type(name, span)?);
         }
         Ok(self.types.function(&parts[..1], parts[1]))
-    }
-
-    fn type_variable(&mut self, name: Name) -> Option<Ty> {
-        self.spend((self.body.type_names.len() + self.body.generics.len()) / 32);
-        let named = self.body.type_names.iter().rev().find(|(known, _)| *known == name);
-        named.map(|(_, ty)| *ty).or_else(|| {
-            let index = self.body.generics.iter().position(|known| *known == name)?;
-            Some(self.types.intern(TyKind::Param(index as u32, name)))
-        })
     }
 
     /// Adds a type parameter to the definition being read.
@@ -339,16 +276,6 @@ impl Checker<'_> {
         let Some(form) = self.body.def.map(|def| &self.world[def].form) else { return 0 };
         self.spend(form.span.range().len() / 64);
         count(form, name)
-    }
-
-    fn nearest_type(&mut self, name: Name) -> Option<String> {
-        if name == "string" {
-            return Some("cstr".into());
-        }
-        let mut known = self.platform.suggestions(self, Namespace::Type);
-        known.extend(self.visible(Namespace::Type).iter().map(|(name, _)| name.to_string()));
-        known.extend(BUILT_IN.iter().map(|(name, _)| name.to_string()));
-        nearest(&name, known)
     }
 
     /// What stands for a type argument that was left out.

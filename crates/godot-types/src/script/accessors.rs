@@ -8,7 +8,7 @@ use turmeric_compiler::check::data::Obstacle;
 use turmeric_compiler::check::enforce::Site;
 use turmeric_compiler::check::places::Place;
 use turmeric_compiler::checker::{Checker, Res};
-use turmeric_compiler::world::{DefId, DefKind, Namespace};
+use turmeric_compiler::world::{DefId, DefKind};
 use turmeric_data::Mode;
 use turmeric_engine_api::{Constant, Element, EngineType, Layout, Leaf, Part, Raw, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
@@ -259,11 +259,7 @@ pub(crate) impl Checker<'_> {
             return self.enum_hint(element);
         }
         let name = written.as_symbol()?;
-        let own = self.lookup_own(Namespace::Type, name).or_else(|| {
-            let (class, rest) = self.script_prefix(name, written.span).ok()??;
-            class.lineage().find_map(|level| self.exported(level.module, Namespace::Type, rest))
-        });
-        match own {
+        match self.type_definition(name, written.span) {
             Some(def) if self.world[def].kind == DefKind::Enum => {
                 let members = self.enum_members(def);
                 Some(Hint::choices(

@@ -12,6 +12,7 @@ use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::check::coerce::apply;
 use turmeric_compiler::check::expr::Want;
 use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::resolve::plain;
 use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId, Namespace};
 use turmeric_engine_api::{Action, EngineType, VariantType, api};
 use turmeric_ir::{Callee, Expr, ExprKind, Function, Intrinsic, Ty};
@@ -156,18 +157,18 @@ pub(crate) impl Checker<'_> {
 
     fn awaits(&self, form: &Form, module: ModuleId, seen: &mut Vec<DefId>) -> bool {
         let head = form.as_call().map(|(head, _)| head);
-        let is_apart = |head: Name| matches!(head.as_str(), "fn" | "λ" | "async" | "gen");
+        let is_apart = |head: Name| matches!(plain(head), "fn" | "λ" | "async" | "gen");
         if head.is_some_and(is_apart) && seen.is_empty() {
             return false;
         }
-        let called = head.and_then(|head| self.world[module].scope.get(Namespace::Macro, head));
+        let called = head.and_then(|head| self.lookup_from(module, Namespace::Macro, head));
         if let Some(def) = called.filter(|def| !seen.contains(def)) {
             let mut deeper = [&seen[..], &[def]].concat();
             if self.awaits(&self.world[def].form, self.world[def].module, &mut deeper) {
                 return true;
             }
         }
-        form.is_symbol("await")
+        form.as_symbol().is_some_and(|name| plain(name) == "await")
             || form.children().iter().any(|child| self.awaits(child, module, seen))
     }
 

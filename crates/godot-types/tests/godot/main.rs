@@ -2,6 +2,7 @@
 
 mod api_coverage;
 mod classes;
+mod names;
 mod refused;
 
 use std::any::Any;

@@ -4,8 +4,8 @@
 use easy_ext::ext;
 use turmeric_compiler::checker::{Checker, Res};
 use turmeric_compiler::declare::data::written_struct;
-use turmeric_compiler::declare::names::HIDDEN_MARK;
 use turmeric_compiler::declare::type_syntax::refinement_parts;
+use turmeric_compiler::resolve::HIDDEN_MARK;
 use turmeric_compiler::world::{DefId, ModuleId, Namespace, Stage};
 use turmeric_engine_api::api;
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};

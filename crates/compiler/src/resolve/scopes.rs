@@ -1,4 +1,5 @@
-//! Finding the definition that a name means.
+//! The definitions that a module can see, in one namespace at a time: its own, those that it reaches
+//! by a qualified name, those of the macros being expanded, and the library's.
 
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
@@ -32,36 +33,47 @@ impl Checker<'_> {
 
     /// What the current module defines, imports or reaches through a qualified name.
     pub fn lookup_own(&self, namespace: Namespace, name: Name) -> Option<DefId> {
-        let in_scope = |module: ModuleId| match module {
-            ModuleId::LIBRARY => None,
-            _ => self.world[module].scope.get(namespace, name).or_else(|| {
-                let (target, rest) = self.split_qualified(module, name)?;
-                match target == module {
-                    true => self.world[module].scope.get(namespace, rest),
-                    false => self.exported(target, namespace, rest),
-                }
-            }),
-        };
-        in_scope(self.body.module)
-            .or_else(|| self.body.macro_homes.iter().rev().find_map(|&home| in_scope(home)))
+        let homes = self.body.macro_homes.iter().rev().copied();
+        let mut modules = std::iter::once(self.body.module).chain(homes);
+        modules.find_map(|module| self.lookup_from(module, namespace, name))
     }
 
+    /// The same for any module, outside the expansion of a macro.
+    pub fn lookup_from(&self, module: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
+        if module == ModuleId::LIBRARY {
+            return None;
+        }
+        self.defined_in(module, namespace, name).or_else(|| {
+            let (target, rest) = self.split_qualified(module, name)?;
+            match target == module {
+                true => self.defined_in(module, namespace, rest),
+                false => self.exported(target, namespace, rest),
+            }
+        })
+    }
+
+    /// What a module's own scope holds under a name.
+    fn defined_in(&self, module: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
+        self.world[module].scope.get(namespace, name)
+    }
+
+    /// The library's definition, written bare or as `std/name`.
     pub fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
-        let scope = &self.world[ModuleId::LIBRARY].scope;
         let name = match name.strip_prefix("std/") {
             Some(rest) if let Some(private) = rest.strip_prefix(PRIVATE_MARK) => {
-                return scope.get(namespace, private.into());
+                return self.defined_in(ModuleId::LIBRARY, namespace, private.into());
             }
             Some(rest) => rest.into(),
             None => name,
         };
         let inside = self.body.module == ModuleId::LIBRARY;
-        scope.get(namespace, name).filter(|&def| inside || !self.world[def].private)
+        self.defined_in(ModuleId::LIBRARY, namespace, name)
+            .filter(|&def| inside || !self.world[def].private)
     }
 
     /// A library macro's text, with the private names that it writes as `std/name` spelled so that
     /// they can be reached from the script where it expands.
-    pub(super) fn unlock_private_names(&self, form: &Form) -> Form {
+    pub(crate) fn unlock_private_names(&self, form: &Form) -> Form {
         let scope = &self.world[ModuleId::LIBRARY].scope;
         let is_private =
             |name: &str| scope.get_any(name.into()).is_some_and(|def| self.world[def].private);
@@ -81,10 +93,19 @@ impl Checker<'_> {
 
     /// A definition of the library's that the language itself relies on.
     pub fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
-        let found = self.world[ModuleId::LIBRARY].scope.get(namespace, name.into());
+        let found = self.defined_in(ModuleId::LIBRARY, namespace, name.into());
         found.ok_or_else(|| {
             Diagnostic::error(span, format!("this needs `{name}`, which the library lacks"))
         })
+    }
+
+    /// The type or the function that a running macro means by a name.
+    pub(crate) fn definition_for_macro(&self, name: Name) -> Option<DefId> {
+        let namespaces = [Namespace::Type, Namespace::Value];
+        (namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name)))
+            .or_else(|| namespaces.iter().find_map(|&it| self.lookup_library(it, name)))
+            // The library's functions are interpreted too, and call its private ones by bare names.
+            .or_else(|| self.defined_in(ModuleId::LIBRARY, Namespace::Value, name))
     }
 
     /// The module that the start of `a/b/name` means in `from`, and the rest of the name.
@@ -133,18 +154,6 @@ impl Checker<'_> {
         names.retain(|(name, _)| !name.contains(HIDDEN_MARK));
         names.sort_by_key(|(name, _)| name.as_str());
         names
-    }
-
-    /// Whether a fault is worth a search for a near miss. That reads every name, which is too slow
-    /// for a file full of unknown ones.
-    pub fn may_suggest(&self) -> bool {
-        self.body.diagnostics.len() + self.world[self.body.module].diagnostics.len()
-            < crate::limits::DIAGNOSTICS
-    }
-
-    /// The names that an unknown one might be a slip for.
-    pub(crate) fn suggestions(&self, namespace: Namespace) -> Vec<(Name, DefId)> {
-        if self.may_suggest() { self.visible(namespace) } else { vec![] }
     }
 
     /// The definition of a class or an effect, or the fault of naming none.
