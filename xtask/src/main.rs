@@ -3,6 +3,8 @@
 mod bench;
 mod checks;
 mod demo;
+#[cfg(test)]
+mod layers;
 mod notices;
 mod package;
 

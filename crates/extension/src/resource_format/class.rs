@@ -1,11 +1,10 @@
 //! The class that scripts extend: the methods they override, and those they call.
 
-use formats::{Dependency, Failure, Origin, text};
+use formats::{Dependency, Failure, text};
 use godot::global::Error;
 use godot::prelude::*;
 
-use super::scripted::Scripted;
-use super::{registry, step};
+use super::step;
 
 const DEFAULT_SIZE_LIMIT: i64 = 16 << 20;
 
@@ -113,40 +112,6 @@ impl ResourceFormat {
         true
     }
 
-    /// Makes `load` and `ResourceSaver.save` use this format, ahead of others for its extensions.
-    #[func(gd_self)]
-    fn register(this: Gd<Self>) -> Error {
-        match Scripted::describe(this.clone()) {
-            Ok(format) => {
-                registry::add(format);
-                Error::OK
-            }
-            Err(failure) => {
-                let script = this.get_script().map(|script| script.get_path().to_string());
-                failure.report("register the format", &script.unwrap_or_default())
-            }
-        }
-    }
-
-    /// Undoes `register`. Loaded resources live on, and loads that have begun finish.
-    #[func(gd_self)]
-    fn unregister(this: Gd<Self>) {
-        registry::remove(this.instance_id());
-    }
-
-    /// Loads the version of a file that its last save replaced, or gives null after a message.
-    #[func]
-    fn load_backup(path: GString) -> Option<Gd<Resource>> {
-        let path = formats::resolve_uid(&path.to_string());
-        registry::refresh();
-        let unknown =
-            || Failure::new(Error::ERR_FILE_UNRECOGNIZED, "no ResourceFormat has its extension");
-        let format = registry::for_path(&path).ok_or_else(unknown);
-        let loaded = format.and_then(|format| formats::loading::load_backup(&format, &path));
-        let backup = format!("{path}{}", formats::atomic::BACKUP_SUFFIX);
-        loaded.map_err(|failure| failure.report_in(&backup, "load the backup of", &path)).ok()
-    }
-
     /// Makes the load or save in progress fail, whatever is returned afterwards. Gives null.
     ///
     /// With no code, it is `ERR_FILE_CORRUPT` when reading and `ERR_INVALID_DATA` when saving.
@@ -204,10 +169,7 @@ impl ResourceFormat {
             return None;
         };
         let dependency = Dependency::new(path.to_string()).of_class(class.to_string());
-        Origin::new(&step.format, &step.path, step.cache_mode)
-            .load(&dependency)
-            .map_err(step::fail)
-            .ok()
+        step.load(&dependency).map_err(step::fail).ok()
     }
 }
 

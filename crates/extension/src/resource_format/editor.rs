@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use godot::classes::{EditorFileSystem, EditorInterface, EditorPlugin, IEditorPlugin};
+use godot::classes::{EditorFileSystem, EditorInterface, EditorPlugin, Engine, IEditorPlugin};
 use godot::prelude::*;
 use turmeric_project::GlobalClasses;
 
@@ -95,8 +95,16 @@ impl IEditorPlugin for ResourceFormatSupport {
     }
 }
 
+/// Makes sure that the project's formats are in force.
+pub(super) fn refresh() {
+    match Engine::singleton().is_editor_hint() {
+        true => follow_global_classes(),
+        false => registry::refresh_in_game(),
+    }
+}
+
 /// Instantiates the project's formats anew if any script has changed. Does nothing off the main thread.
-pub(super) fn follow_global_classes() {
+fn follow_global_classes() {
     if EDITOR.with_borrow(Option::is_none) {
         return;
     }

@@ -7,7 +7,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::registered::Registered;
-use super::registry;
+use super::{editor, registry};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = ResourceFormatLoader)]
@@ -32,7 +32,7 @@ impl IResourceFormatLoader for ScriptedFormatLoader {
     fn recognize_path(&self, path: GString, class: StringName) -> bool {
         // A main loop's own script may load files before the loop is set.
         if has_started() || FileAccess::file_exists(&path) {
-            registry::refresh();
+            editor::refresh();
         }
         format_of(&path)
             .is_some_and(|format| class.is_empty() || loading::handles_type(&format, &class))
@@ -93,7 +93,7 @@ impl IResourceFormatSaver for ScriptedFormatSaver {
     }
 
     fn recognize(&self, resource: Option<Gd<Resource>>) -> bool {
-        registry::refresh();
+        editor::refresh();
         !writers(resource).is_empty()
     }
 
@@ -125,6 +125,6 @@ fn has_started() -> bool {
 
 fn refresh_once_started() {
     if has_started() {
-        registry::refresh();
+        editor::refresh();
     }
 }

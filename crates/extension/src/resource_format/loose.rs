@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::{registry, step};
 
-const TRUST: Loose = Loose(|path| registry::for_path(path).is_some());
+const TRUST: Loose = Loose(registry::has_format);
 
 /// Refuses what [`load_dependency`] would, without loading it.
 pub fn check_dependency(dependency: &Dependency) -> Result<()> {
@@ -25,7 +25,7 @@ pub fn load_dependency(
         return Origin::new(&format, path, *cache_mode).load(dependency);
     }
     match step::current() {
-        Some(step) => Origin::new(&step.format, &step.path, step.cache_mode).load(dependency),
+        Some(step) => step.load(dependency),
         None => Origin::loose(&TRUST).load(dependency),
     }
 }

@@ -10,6 +10,7 @@ mod editor;
 mod front;
 mod loose;
 mod registered;
+mod registering;
 mod registry;
 mod script_errors;
 mod scripted;

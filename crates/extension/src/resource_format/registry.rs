@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use formats::{Failure, Format, Result};
-use godot::classes::{Engine, FileAccess, ResourceLoader, Script};
+use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use parking_lot::Mutex;
@@ -16,7 +16,6 @@ use turmeric_engine_api::FORMAT_RESOURCE;
 
 use super::class::ResourceFormat;
 use super::declared::{Carried, Declared};
-use super::editor;
 use super::registered::Registered;
 use super::scripted::Scripted;
 use crate::files;
@@ -69,6 +68,10 @@ pub(super) fn for_path(path: &str) -> Option<Registered> {
         .cloned()
 }
 
+pub(super) fn has_format(path: &str) -> bool {
+    for_path(path).is_some()
+}
+
 pub(super) fn add(format: Scripted) {
     remove(format.object.instance_id());
     REGISTRY.lock().by_hand.push(Registered::Scripted(format));
@@ -108,19 +111,15 @@ pub fn renew_declared(
     text: &str,
     objects: &[InstanceId],
 ) -> Option<Carried> {
-    let format = Declared::read(path, text, Some(script))?;
+    let format = Declared::read(path, text, Some(script), has_format)?;
     REGISTRY.lock().running.insert(path.to_owned());
     let _released_after_the_lock =
         REGISTRY.lock().project.insert(path.to_owned(), Registered::Declared(format.clone()));
     Some(Carried::take(format, objects))
 }
 
-/// Makes sure that the project's formats are in force.
-pub(super) fn refresh() {
-    if Engine::singleton().is_editor_hint() {
-        editor::follow_global_classes();
-        return;
-    }
+/// Puts the project's formats in force, in a game, where they never change.
+pub(super) fn refresh_in_game() {
     if !REGISTRY.lock().has_listed_classes {
         list_classes();
     }
@@ -197,7 +196,7 @@ fn instantiate(path: &str) -> Result<Option<Registered>> {
         let known = REGISTRY.lock().project.get(path).and_then(Registered::declared).cloned();
         let (text, script) =
             (files::read_file(path)?, known.as_ref().and_then(Declared::kept_script));
-        if let Some(format) = Declared::read(path, &text, script) {
+        if let Some(format) = Declared::read(path, &text, script, has_format) {
             return Ok(Some(Registered::Declared(format)));
         }
         let classes = global_classes();
@@ -229,5 +228,5 @@ fn instantiate(path: &str) -> Result<Option<Registered>> {
     if !object.has_method("_get_extensions") || !ResourceFormat::is_project_wide(object.clone()) {
         return Ok(None);
     }
-    Scripted::describe(object).map(Registered::Scripted).map(Some)
+    Scripted::describe(object, has_format).map(Registered::Scripted).map(Some)
 }

@@ -1,5 +1,6 @@
 //! A `ResourceFormat` object, seen by the kit as a format.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use formats::{Dependency, Failure, Format, ImportOption, Origin, Renames, Result, text};
@@ -11,8 +12,8 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
 use super::class::ResourceFormat;
+use super::script_errors;
 use super::step::Step;
-use super::{registry, script_errors};
 use crate::project::global_classes;
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ pub(super) struct Description {
     pub native_class: StringName,
     pub resource_script: Option<Gd<Script>>,
     pub is_imported: bool,
+    /// Whether any registered format loads a path.
+    has_format: fn(&str) -> bool,
     import_options: Vec<ImportOption>,
     size_limit: u64,
     keeps_backup: bool,
@@ -48,7 +51,7 @@ impl std::ops::Deref for Scripted {
 }
 
 impl Scripted {
-    pub fn describe(object: Gd<ResourceFormat>) -> Result<Self> {
+    pub fn describe(object: Gd<ResourceFormat>, has_format: fn(&str) -> bool) -> Result<Self> {
         formats::guarded(|| {
             script_errors::listen();
             let this = || object.clone();
@@ -64,6 +67,7 @@ impl Scripted {
             let (native_class, resource_script) =
                 resource_type(&ResourceFormat::get_resource_type(this()))?;
             Ok(Self(Arc::new(Description {
+                has_format,
                 extensions,
                 native_class,
                 resource_script,
@@ -79,8 +83,11 @@ impl Scripted {
     }
 
     fn step(&self, path: &str, usual_code: Error) -> Step {
+        let format = self.clone();
         Step {
-            format: self.clone(),
+            loader: Rc::new(move |step, dependency| {
+                Origin::new(&format, &step.path, step.cache_mode).load(dependency)
+            }),
             path: path.to_owned(),
             cache_mode: CacheMode::REUSE,
             options: Vec::new(),
@@ -216,7 +223,7 @@ impl Format for Scripted {
     }
 
     fn is_plain_data(&self, path: &str) -> bool {
-        registry::for_path(path).is_some()
+        (self.has_format)(path)
     }
 }
 

@@ -4,18 +4,20 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
+use std::rc::Rc;
 
-use formats::{Failure, Result};
+use formats::{Dependency, Failure, Result};
 use godot::classes::resource_loader::CacheMode;
 use godot::global::Error;
 use godot::prelude::*;
 use turmeric_godot_host::console;
 
-use super::scripted::Scripted;
+/// Loads what a file names, by its format's rules.
+type Loader = dyn Fn(&Step, &Dependency) -> Result<Gd<Resource>>;
 
 #[derive(Clone)]
 pub(super) struct Step {
-    pub format: Scripted,
+    pub loader: Rc<Loader>,
     pub path: String,
     pub cache_mode: CacheMode,
     /// The file's value of each import option, while it is decoded.
@@ -30,6 +32,10 @@ thread_local! {
 }
 
 impl Step {
+    pub fn load(&self, dependency: &Dependency) -> Result<Gd<Resource>> {
+        (self.loader)(self, dependency)
+    }
+
     /// Calls the script. Once it has called `fail` or met an error, its result counts for nothing.
     pub fn run<T>(self, call: impl FnOnce() -> T) -> Result<T> {
         STEPS.with_borrow_mut(|steps| steps.push((self, None)));
