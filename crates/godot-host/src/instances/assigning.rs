@@ -3,6 +3,8 @@
 //! A wrong value from code is refused whole. Of one from a file the export takes what fits, and
 //! [`super::unfit`] keeps it to be saved again.
 
+use std::cell::LazyCell;
+
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, Layout, Leaf, VariantType};
 use turmeric_godot_ffi::variant;
@@ -40,16 +42,16 @@ impl Active {
         }
         self.follow_retired();
         let turn = self.note_write(index, value);
-        let outcome = self.write_whole(index, value, source);
         // Null is what a scene has for an export whose value the editor did not know.
-        let is_stored = || {
+        let is_stored = LazyCell::new(|| {
             property.exported
                 && !value.is_nil()
                 && (source != Source::Unknown || self.is_stored(index, value, turn))
-        };
+        });
+        let outcome = self.write_whole(index, value, source, || *is_stored);
         match &outcome {
             Ok(()) => self.forget_stored(property),
-            Err(_) if is_stored() => self.write_what_fits(index, value, source),
+            Err(_) if *is_stored => self.write_what_fits(index, value, source),
             Err(Refusal::Parts(flaws)) => self.report(property, flaws),
             Err(Refusal::Type) => {}
         }
@@ -57,7 +59,13 @@ impl Active {
         !matches!(outcome, Err(Refusal::Type))
     }
 
-    fn write_whole(&self, index: usize, value: &Variant, source: Source) -> Result<(), Refusal> {
+    fn write_whole(
+        &self,
+        index: usize,
+        value: &Variant,
+        source: Source,
+        is_stored: impl Fn() -> bool,
+    ) -> Result<(), Refusal> {
         let property = &self.version.class.properties[index];
         let fits = match (property.setter, property.whole.layout()) {
             _ if let Some([_, setter]) = property.parcel_accessors
@@ -76,7 +84,7 @@ impl Active {
             _ => {
                 let (given, ty) = (variant::type_of(value), property.ty);
                 (ty == EngineType::Variant || variant::can_convert(given, ty.variant_type()))
-                    && self.write_fitted(index, &self.admit(index, value)?, source)
+                    && self.write_fitted(index, &self.admit(index, value, is_stored)?, source)
             }
         };
         fits.then_some(()).ok_or(Refusal::Type)
@@ -84,12 +92,21 @@ impl Active {
 
     /// Makes ready to assign a value that has parts or limits, and gives it as the field needs it. A
     /// field that a dictionary lacks takes its own default, or else its value in the export's.
-    fn admit(&self, index: usize, value: &Variant) -> Result<Variant, Refusal> {
+    fn admit(
+        &self,
+        index: usize,
+        value: &Variant,
+        is_stored: impl Fn() -> bool,
+    ) -> Result<Variant, Refusal> {
         let property = &self.version.class.properties[index];
         let form = (property, &property.whole);
         let (fitted, findings) = stored::fit(value, form, None, Purpose::Assign);
         if !findings.misfits.is_empty() {
             return Err(Refusal::Parts(findings.misfits));
+        }
+        // In a file, such a key is that of a field which has been removed since.
+        if property.exported && !findings.strays.is_empty() && !is_stored() {
+            return Err(Refusal::Parts(findings.strays));
         }
         if property.loan.is_some() {
             self.end_loans(index, Some(value));

@@ -14,6 +14,12 @@ func run() -> void:
 		equal(ResourceSaver.save(vault, path), OK)
 		_refuses(load(path))
 
+	# A file may be older than the script, and have a field that is gone.
+	var stored := write("older.tres", "")
+	equal(ResourceSaver.save(vault, stored), OK)
+	var older := FileAccess.get_file_as_string(stored).replace('"carats": 3', '"carats": 4, "cut": 2')
+	equal(load(write("older.tres", older)).best, {"name": "mine", "carats": 4})
+
 	var caravan: Node = spawn("caravan.tur")
 	caravan.lead.wheels = 6
 	var scene := PackedScene.new()
@@ -23,6 +29,9 @@ func run() -> void:
 		caravan.lead = {"weels": 2}
 		expect_error("`lead` has no field `weels`", "caravan.tur:5")
 		equal(caravan.lead.wheels, 6)
+		caravan.lead = caravan.lead.merged({"wheels": 2, "colour": 1}, true)
+		expect_error("`lead` has no field `colour`", "caravan.tur:5")
+		equal(caravan.lead.wheels, 6)
 		if not caravan.is_inside_tree():
 			add_child(caravan)
 
@@ -31,6 +40,10 @@ func _refuses(vault: Resource) -> void:
 	equal(vault.best, MINE)
 	vault.best = {"nmae": "x", "karats": 1}
 	expect_error("`best` has no field `nmae` or `karats`", "vault.tur:5")
+	vault.best = {"name": "x", "carats": 1, "cut": 2}
+	expect_error("`best` has no field `cut`", "vault.tur:5")
+	vault.gems = [MINE, {"name": "x", "carats": 1, "cut": 2}] as Array[Dictionary]
+	expect_error("`gems[1]` has no field `cut`", "vault.tur:8")
 	vault.spare = {"nmae": "x"}
 	expect_error("`spare` has no field `nmae`", "vault.tur:10")
 	vault.latches = ["Open", "Barred"]
