@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
+use turmeric_data::SOME;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::{containers, variant};
 
@@ -89,4 +90,10 @@ pub fn tagged(value: &Variant) -> Option<(String, Option<Variant>)> {
     }
     let key = (containers::length(value) == 1).then(|| elements(value).pop())??;
     Some((text(&key)?, variant::get_keyed(value, &key)))
+}
+
+/// What a dictionary holds under [`SOME`], if that is its one key.
+pub fn some_payload(value: &Variant) -> Option<Variant> {
+    let is_keyed = variant::has_type(value, VariantType::Dictionary);
+    is_keyed.then(|| tagged(value))?.filter(|(name, _)| name == SOME)?.1
 }

@@ -8,7 +8,7 @@
 //! - [`remembered`] leads from the data back to its value, so a vector that has been through
 //!   GDScript is still the same vector, and a struct still has its type.
 //!
-//! An argument that is read from any other data has a [`crate::data::watch`], which carries its changes back.
+//! An argument that is read from any other data has a `data::watch`, which carries its changes back.
 
 mod converters;
 mod origin;

@@ -2,12 +2,13 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, SOME, Schema, Tape};
+use turmeric_data::{Builder, Data, Flaw, Mode, Node, Part, Schema, Tape};
 use turmeric_engine_api::data::{data_type, leaf_type};
 use turmeric_engine_api::{EngineType, VariantType};
 use turmeric_godot_ffi::{containers, variant};
 
 use super::variants::{data_of, exact_text, filled, filled_dictionary, variant_of};
+use crate::plain::some_payload;
 use crate::values::Shape;
 
 pub struct Variants {
@@ -85,21 +86,7 @@ impl Builder for Variants {
         if self.mode.shares() && matches!(leaf_type(node), Some(EngineType::Object(_))) {
             return false;
         }
-        match variant::type_of(value) {
-            VariantType::Dictionary if containers::length(value) == 1 => {
-                // Looking the key up would be an error in a dictionary whose keys are not text.
-                let is_text = |key: &Variant| {
-                    matches!(variant::type_of(key), VariantType::String | VariantType::StringName)
-                };
-                let mut is_tag = false;
-                variant::iterate(value, |key| {
-                    is_tag = is_text(&key) && key.stringify() == SOME;
-                    false
-                });
-                is_tag
-            }
-            ty => ty == VariantType::Nil,
-        }
+        variant::has_type(value, VariantType::Nil) || some_payload(value).is_some()
     }
 
     fn is_bare(&mut self, node: &Node, _value: &Variant) -> bool {

@@ -1,4 +1,4 @@
-//! One copy of an export that the engine has been given. See [`super::loans`].
+//! One copy of an export that the engine has been given. See `instances::loans`.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,17 +1,15 @@
 //! Makes and takes apart the plain data that stands for the [`Part`]s of a field.
 
 use godot::prelude::*;
+use turmeric_data::SOME;
 use turmeric_engine_api::{
     Case, Declared, EngineType, Layout, Leaf, Limit, Member, Part, PartId, Property, VariantType,
 };
 use turmeric_godot_ffi::{containers, variant};
 
 use super::defaults;
-use crate::plain::{self, is_null, tagged};
+use crate::plain::{self, is_null, some_payload, tagged};
 use crate::values::{self, Shape};
-
-/// The key under which an `Option` holds a value that could be mistaken for `None`.
-pub const SOME: &str = "Some";
 
 /// The value that a part of a property starts with: the declared defaults of its fields, the first
 /// variant of a sum that does not hold itself, and otherwise zero.
@@ -129,7 +127,7 @@ fn may_be_null(part: &Part) -> bool {
 
 /// What an `Option` of `held` has under [`SOME`].
 pub fn wrapped(value: &Variant, held: &Part) -> Option<Variant> {
-    may_be_null(held).then(|| tagged(value))?.filter(|(name, _)| name == SOME)?.1
+    may_be_null(held).then(|| some_payload(value))?
 }
 
 fn single_entry(name: &str, value: &Variant) -> Variant {

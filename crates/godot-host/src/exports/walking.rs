@@ -1,10 +1,11 @@
 //! The containers that stand for the parts of a field: finding them, and copying them.
 
 use godot::prelude::*;
+use turmeric_data::SOME;
 use turmeric_engine_api::{ENGINE_DEPTH, Layout, Member, Part, PartId, VariantType};
 use turmeric_godot_ffi::{containers, variant};
 
-use super::parts::{self, SOME};
+use super::parts;
 use crate::plain::{self, elements};
 
 /// What a container stands for.
