@@ -190,8 +190,11 @@ impl Files for DiskFolder {
         self.watched(path).is_file()
     }
 
+    /// Unlike a source file, a scene has no limit on its size, and Godot reads it despite bad bytes.
     fn text(&self, path: &str) -> Option<String> {
-        self.read(path).ok()
+        let saved =
+            || Some(String::from_utf8_lossy(&std::fs::read(self.watched(path)).ok()?).into());
+        self.unsaved.get(path).cloned().or_else(saved)
     }
 
     fn first_bytes(&self, path: &str, count: usize) -> Option<Vec<u8>> {
@@ -201,7 +204,7 @@ impl Files for DiskFolder {
     }
 
     fn script_header(&self, path: &str) -> Option<ScriptHeader> {
-        Some(script_header(path, &self.text(path)?))
+        Some(script_header(path, &self.read(path).ok()?))
     }
 }
 

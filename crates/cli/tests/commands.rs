@@ -85,6 +85,13 @@ fn run_reports_failures_after_the_output_before_them() {
 }
 
 #[test]
+fn check_reads_settings_that_are_not_utf8() {
+    let folder = Folder::with(&[("main.tur", "(defn f [] (Music.get-name))"), ("music.gd", "")]);
+    folder.write("project.godot", b"; Caf\xe9\n[autoload]\nMusic=\"*res://music.gd\"\n");
+    assert_eq!(folder.gdtur(&["check"], ""), "[exit 0]\n");
+}
+
+#[test]
 fn check_knows_the_engine_and_the_project() {
     let folder = Folder::with(&[
         ("game/project.godot", "[autoload]\r\n\r\nScore=\"*uid://score\"\r\n"),

@@ -300,6 +300,10 @@ fn a_rename_leaves_no_saved_value_behind() {
         let refusal = client.ask("rename", 12, json!({ "newName": "pace" })).unwrap_err();
         assert!(refusal.contains("res://level.tscn:2"), "{refusal}");
     }
+    let past_a_source_file = format!("top_speed = 2.0\nmesh = \"{}\"", "0".repeat(17 << 20));
+    client.write("level.tscn", &scene("knight.tscn", &past_a_source_file));
+    let refusal = client.ask("rename", 12, json!({ "newName": "pace" })).unwrap_err();
+    assert!(refusal.contains("res://level.tscn:2"), "{refusal}");
     client.finish();
 }
 

@@ -66,7 +66,7 @@ pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
         }
         let (key, after) = split_outside(rest, |byte| byte == b'=');
         let after = Some(after.trim_start()).filter(|after| !after.is_empty())?;
-        let (value, _) = split_outside(after, |byte| matches!(byte, b'\n' | b';'));
+        let (value, _) = split_outside(after, |byte| matches!(byte, b'\n' | b'\r' | b';'));
         rest = &after[value.len()..];
         Some(Item::Entry(Entry { key: key.trim(), value: value.trim() }))
     })

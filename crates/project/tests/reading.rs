@@ -105,6 +105,12 @@ fn autoloads_are_read_as_the_engine_reads_settings() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_value() {
+    let settings = "[autoload]\rA=\"*res://a.gd\"\rB=\"*res://b.gd\"\r";
+    assert_eq!(project(&[("project.godot", settings)]).names(), ["A", "B"]);
+}
+
+#[test]
 fn a_gdscript_class_has_its_nearest_named_base() {
     let files = [
         ("a.gd", "class_name A extends Area2D # class_name Not\n"),
