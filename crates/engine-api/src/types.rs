@@ -144,7 +144,7 @@ pub struct ScriptRef {
     pub id: Option<ScriptId>,
 }
 
-/// Objects of a native class or its heirs that, if `script` is given, run that script or an heir.
+/// Objects of a native class or its subclasses that, if `script` is given, run that script or a subclass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectType {
     pub class: Name,

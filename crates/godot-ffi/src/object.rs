@@ -200,7 +200,7 @@ impl Drop for Counted {
     }
 }
 
-/// A test of whether objects are of a native class or its heirs.
+/// A test of whether objects are of a native class or its subclasses.
 pub enum ClassTest {
     Any,
     Tag(Shared<*mut std::ffi::c_void>),

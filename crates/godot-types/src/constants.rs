@@ -142,7 +142,7 @@ pub(crate) impl Checker<'_> {
     /// Whether an unchanging global is better computed at each use than stored. A preloaded scene
     /// must be: it may be the very scene that the script is being loaded for.
     fn engine_recomputes(&mut self, value: &Expr) -> bool {
-        self.godot_sort(value.ty).is_some()
+        self.godot_kind(value.ty).is_some()
             && matches!(
                 self.constant_value(value),
                 Some(Constant::Flat(..) | Constant::Resource(_))
@@ -151,7 +151,7 @@ pub(crate) impl Checker<'_> {
 
     /// The default of a type, where that is not all zero bits.
     fn engine_zero(&mut self, ty: Ty, span: Span) -> Option<Expr> {
-        self.godot_sort(ty)?;
+        self.godot_kind(ty)?;
         match Constant::zero(self.exact_type(ty)?) {
             Constant::Collection(..) => Some(self.collect(vec![], ty, span)),
             flat @ Constant::Flat(..) => Some(self.constant_expr(&flat, span)),

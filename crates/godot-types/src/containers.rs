@@ -13,7 +13,7 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 use super::crossing::{Source, Way};
 use super::host::relabel;
 use super::keys::has_dashed_keys;
-use super::types::{Sort, flat_fields};
+use super::types::{EngineKind, flat_fields};
 use crate::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ impl Container {
 #[ext(ContainersExt)]
 pub(crate) impl Checker<'_> {
     fn container(&mut self, ty: Ty) -> Option<Container> {
-        let (Sort::Builtin(builtin), args) = self.sort_and_args(ty)? else { return None };
+        let (EngineKind::Builtin(builtin), args) = self.kind_and_args(ty)? else { return None };
         let (key, element) = match args[..] {
             [element] => (Ty::INT, element),
             [key, element] => (key, element),
@@ -48,7 +48,7 @@ pub(crate) impl Checker<'_> {
     }
 
     fn array_of(&mut self, element: Ty) -> Ty {
-        self.sort_type(Sort::Builtin(VariantType::Array), &[element])
+        self.type_of_kind(EngineKind::Builtin(VariantType::Array), &[element])
     }
 
     fn is_map(&mut self, ty: Ty) -> bool {
@@ -75,7 +75,7 @@ pub(crate) impl Checker<'_> {
     fn engine_literal(&mut self, form: &Form, wanted: Ty) -> Res<Option<Expr>> {
         let keyed = match &form.kind {
             FormKind::Tagged(tag, items) if *tag == "map" && items.len() % 2 == 1 => {
-                let is_ours = self.godot_sort(wanted).is_some();
+                let is_ours = self.godot_kind(wanted).is_some();
                 return if is_ours {
                     Err(Diagnostic::error(form.span, "the last key of this map has no value"))
                 } else {
@@ -105,7 +105,7 @@ pub(crate) impl Checker<'_> {
             return self.loose_argument(arg);
         }
         let variant = self.variant_type();
-        match self.godot_sort(ty).is_some() || [Ty::INT, Ty::FLOAT].contains(&ty) {
+        match self.godot_kind(ty).is_some() || [Ty::INT, Ty::FLOAT].contains(&ty) {
             true => self.engine_argument(arg, ty, variant),
             false => self.check_arg(arg, ty),
         }
@@ -206,8 +206,8 @@ pub(crate) impl Checker<'_> {
         let (span, mut setup) = (collection.span, vec![]);
         let container = self.container(collection.ty);
         let iterable = matches!(
-            self.sort(collection.ty),
-            Some(Sort::Variant | Sort::Handle | Sort::Object { .. })
+            self.engine_kind(collection.ty),
+            Some(EngineKind::Variant | EngineKind::Handle | EngineKind::Object { .. })
         );
         if container.is_none() && !iterable {
             return Err(Diagnostic::error(

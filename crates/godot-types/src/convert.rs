@@ -13,7 +13,7 @@ use turmeric_syntax::{Diagnostic, Span};
 
 use super::crossing::{Source, Way};
 use super::host::{relabel, zero_bits};
-use super::types::Sort;
+use super::types::EngineKind;
 use crate::prelude::*;
 
 fn is_text(builtin: VariantType) -> bool {
@@ -114,16 +114,16 @@ pub(crate) impl Checker<'_> {
             Some(payload) => self.is_opaque(payload),
             None => {
                 matches!(self.types.kind(ty), TyKind::Named(..) | TyKind::Forall(_))
-                    && self.sort(ty).is_none()
+                    && self.engine_kind(ty).is_none()
             }
         }
     }
 
     /// The last resort of an implicit conversion, tests included. Gives the value back if there is none.
     fn engine_convert(&mut self, value: Expr, to: Ty) -> Result<Expr, Expr> {
-        use Sort::*;
+        use EngineKind::*;
         let (from, to, span) = (self.resolve(value.ty), self.resolve(to), value.span);
-        Ok(match (self.sort(from), self.sort(to)) {
+        Ok(match (self.engine_kind(from), self.engine_kind(to)) {
             (_, Some(Variant | Handle)) => relabel(self.pack_variant(value), to),
             (Some(Variant | Handle | Object { .. }), _) if to == Ty::BOOL => self.truth(value),
             (Some(Handle), _) if to == Ty::INT => self.helper("handle->int*", [value], span),
@@ -142,7 +142,7 @@ pub(crate) impl Checker<'_> {
             }
             (None, Some(Object { .. })) if from == Ty::NIL => null(value, to),
             (Some(Object { class: have, .. }), Some(Object { class: want, .. })) => {
-                match self.is_heir(have, want) {
+                match self.is_subclass(have, want) {
                     true => relabel(value, to),
                     false if self.may_overlap(have, want) => self.checked(value, to),
                     false => return Err(value),
@@ -256,7 +256,7 @@ pub(crate) impl Checker<'_> {
     fn engine_cast(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let from = self.resolve(value.ty);
         if self.is_dynamic(from) && to == Ty::BOOL
-            || self.sort(from) == Some(Sort::Variant) && to == Ty::INT
+            || self.engine_kind(from) == Some(EngineKind::Variant) && to == Ty::INT
         {
             return Ok(self.unpack(value, to));
         }
@@ -278,9 +278,9 @@ pub(crate) impl Checker<'_> {
     /// `(:: value Type)`, which upstream's scripts also use between handles and integers.
     fn engine_relabel(&mut self, value: Expr, to: Ty, span: Span) -> Res<Expr> {
         let from = self.resolve(value.ty);
-        Ok(match self.godot_sort(from) {
-            Some(Sort::Object { .. }) if to == Ty::INT => self.first_register(value),
-            Some(sort) if to == Ty::INT && sort != Sort::Variant => self.as_handle(value),
+        Ok(match self.godot_kind(from) {
+            Some(EngineKind::Object { .. }) if to == Ty::INT => self.first_register(value),
+            Some(kind) if to == Ty::INT && kind != EngineKind::Variant => self.as_handle(value),
             Some(_) if to == Ty::INT => self.unpack(value, to),
             None if from == Ty::INT && self.as_object(to).is_some() => {
                 self.host(Action::ObjectFromId, vec![value], to, span)
@@ -326,10 +326,10 @@ pub(crate) impl Checker<'_> {
     /// The type that two branches or elements of different types share.
     fn engine_join(&mut self, first: Ty, second: Ty) -> Option<Ty> {
         for (one, other) in [(first, second), (second, first)] {
-            match self.godot_sort(one) {
-                Some(Sort::Variant | Sort::Handle) => return Some(one),
-                Some(Sort::Object { .. }) if other == Ty::NIL => return Some(one),
-                Some(Sort::Builtin(text)) if is_text(text) && other == Ty::STR => {
+            match self.godot_kind(one) {
+                Some(EngineKind::Variant | EngineKind::Handle) => return Some(one),
+                Some(EngineKind::Object { .. }) if other == Ty::NIL => return Some(one),
+                Some(EngineKind::Builtin(text)) if is_text(text) && other == Ty::STR => {
                     return Some(other);
                 }
                 _ => {}
@@ -349,10 +349,10 @@ pub(crate) impl Checker<'_> {
                 .into_iter()
                 .chain(scripts)
                 .chain(natives)
-                .find(|&ancestor| self.is_heir(other, ancestor))?;
-            let is_open = [first, second]
-                .iter()
-                .any(|&ty| matches!(self.sort(ty), Some(Sort::Object { open: true, .. })));
+                .find(|&ancestor| self.is_subclass(other, ancestor))?;
+            let is_open = [first, second].iter().any(|&ty| {
+                matches!(self.engine_kind(ty), Some(EngineKind::Object { open: true, .. }))
+            });
             return Some(if is_open {
                 self.open_object_type(shared)
             } else {
@@ -369,11 +369,11 @@ pub(crate) impl Checker<'_> {
         expected: Ty,
         fault: Diagnostic,
     ) -> Diagnostic {
-        match (self.sort(found), self.as_builtin(expected)) {
-            (Some(Sort::TypedCallable), _) => {
+        match (self.engine_kind(found), self.as_builtin(expected)) {
+            (Some(EngineKind::TypedCallable), _) => {
                 fault.with_help("this names a method; to call it, put it in brackets")
             }
-            (Some(Sort::Builtin(have)), Some(want))
+            (Some(EngineKind::Builtin(have)), Some(want))
                 if have.is_flat() && have.kinds().len() == want.kinds().len() =>
             {
                 fault.with_help(format!("convert it: `({} ...)`", want.name()))

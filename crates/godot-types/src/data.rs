@@ -44,7 +44,7 @@ pub(crate) impl Checker<'_> {
         if ty == Ty::ANY {
             return Some(Structure::Host);
         }
-        self.godot_sort(ty)?;
+        self.godot_kind(ty)?;
         let container = self.container(ty).filter(|found| {
             [found.key, found.element].iter().any(|&part| !self.is_wholly_engines(part))
         });

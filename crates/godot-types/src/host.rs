@@ -11,7 +11,7 @@ use turmeric_ir::{Expr, ExprKind, Intrinsic, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::crossing::Source;
-use super::types::Sort;
+use super::types::EngineKind;
 use crate::prelude::*;
 
 /// A name in Godot's spelling, which has underscores for dashes.
@@ -137,7 +137,7 @@ pub(crate) impl Checker<'_> {
     /// An object's instance id, or the number of a Variant's type.
     fn first_register(&mut self, value: Expr) -> Expr {
         let (count, span) = (if self.is_dynamic(value.ty) { 3 } else { 2 }, value.span);
-        let registers = self.sort_type(Sort::Registers(count), &[]);
+        let registers = self.type_of_kind(EngineKind::Registers(count), &[]);
         FieldAt { variant: 0, index: 0, ty: Ty::INT }.of(relabel(value, registers), span)
     }
 

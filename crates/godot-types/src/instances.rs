@@ -51,7 +51,7 @@ pub(crate) impl Checker<'_> {
     fn engine_instance_needs(&mut self, wanted: &Constraint) -> Option<Vec<Constraint>> {
         let (class, ty) = (&self.world[wanted.class], *wanted.args.first()?);
         let name = (class.module == ModuleId::LIBRARY).then_some(class.name)?;
-        self.godot_sort(ty)?;
+        self.godot_kind(ty)?;
         let determined = match (name.as_str(), self.container(ty)) {
             ("Show" | "Debug" | "Display" | "Eq" | "Hash", _) | ("Counted" | "Clone", Some(_)) => {
                 vec![]
@@ -78,7 +78,7 @@ pub(crate) impl Checker<'_> {
         let (way, source) = (Way::of_method(&name), Source::of_method(&name));
         let is_template = way.is_none() && source.is_none() && name != FROM_ARGUMENT;
         if is_template {
-            self.godot_sort(ty)?;
+            self.godot_kind(ty)?;
             if let Some(own) =
                 self.as_builtin(ty).and_then(|builtin| self.stand_in(builtin.name(), &name))
             {

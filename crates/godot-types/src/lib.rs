@@ -81,7 +81,7 @@ fn extension(path: &str) -> String {
 pub(crate) impl Checker<'_> {
     /// Whether operators, iteration, `at` places, `is?`, `cast`, `as` and `::` on it come here.
     fn engine_owns(&mut self, ty: Ty) -> bool {
-        self.godot_sort(ty).is_some()
+        self.godot_kind(ty).is_some()
     }
 
     /// Whether `nil` is a value of the type.

@@ -15,7 +15,7 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 use super::host::{as_receiver, godot_name};
 use super::script::Member;
 use super::symbols;
-use super::types::{Sort, flat_fields};
+use super::types::{EngineKind, flat_fields};
 use crate::prelude::*;
 
 /// One use of a member.
@@ -105,7 +105,7 @@ pub(crate) impl Checker<'_> {
     }
 
     fn engine_has_members(&mut self, ty: Ty) -> bool {
-        ty == Ty::STR || self.godot_sort(ty).is_some() || self.is_function(ty)
+        ty == Ty::STR || self.godot_kind(ty).is_some() || self.is_function(ty)
     }
 
     fn engine_member(
@@ -128,8 +128,8 @@ pub(crate) impl Checker<'_> {
             self.lookup_library(Namespace::Method, name),
         );
         let is_closed = matches!(
-            self.sort(receiver.ty),
-            None | Some(Sort::Builtin(_) | Sort::Object { open: false, .. })
+            self.engine_kind(receiver.ty),
+            None | Some(EngineKind::Builtin(_) | EngineKind::Object { open: false, .. })
         );
         let lacks = (own.is_some() || library.is_some())
             && is_closed
@@ -155,10 +155,14 @@ pub(crate) impl Checker<'_> {
 
     fn access(&mut self, receiver: Expr, access: Access) -> Res<Expr> {
         let receiver = self.crossing(receiver);
-        match self.sort(receiver.ty) {
+        match self.engine_kind(receiver.ty) {
             None => Err(already_reported(access.span)),
-            Some(Sort::Object { class, open }) => self.object_member(receiver, class, open, access),
-            Some(Sort::Variant | Sort::Handle) => Ok(self.dynamic_member(receiver, access)),
+            Some(EngineKind::Object { class, open }) => {
+                self.object_member(receiver, class, open, access)
+            }
+            Some(EngineKind::Variant | EngineKind::Handle) => {
+                Ok(self.dynamic_member(receiver, access))
+            }
             Some(_) => self.builtin_member(receiver, access),
         }
     }
@@ -384,11 +388,11 @@ pub(crate) impl Checker<'_> {
         if let Some(container) = self.container(value.ty) {
             return self.container_method(value, container, method, args, span);
         }
-        let args = match self.sort(value.ty) {
-            Some(Sort::TypedSignal) if method.name == "emit" => {
+        let args = match self.engine_kind(value.ty) {
+            Some(EngineKind::TypedSignal) if method.name == "emit" => {
                 return self.emit_signal(value, args, span);
             }
-            Some(Sort::TypedSignal | Sort::TypedCallable) => {
+            Some(EngineKind::TypedSignal | EngineKind::TypedCallable) => {
                 self.with_known_signature(value.ty, method, args, span)?
             }
             _ => args,
@@ -411,8 +415,8 @@ pub(crate) impl Checker<'_> {
     ) -> Res<Place> {
         let (name, ty) = (godot_name(&written), self.resolve(base.read.ty));
         let access = Access::call(written, head, vec![], Want::Infer, span);
-        match self.sort(ty) {
-            Some(Sort::Object { class, open }) => {
+        match self.engine_kind(ty) {
+            Some(EngineKind::Object { class, open }) => {
                 let Place { mut setup, read, .. } = base;
                 let object = self.hoist_object(read, &mut setup);
                 let native = self.native_class(class.class);
@@ -437,8 +441,10 @@ pub(crate) impl Checker<'_> {
                     _ => self.value_place(setup, object, access),
                 }
             }
-            Some(Sort::Variant | Sort::Handle) => Ok(self.dynamic_place(base, written, None, span)),
-            Some(Sort::Builtin(builtin))
+            Some(EngineKind::Variant | EngineKind::Handle) => {
+                Ok(self.dynamic_place(base, written, None, span))
+            }
+            Some(EngineKind::Builtin(builtin))
                 if self.is_plain_dictionary(ty)
                     && api::builtin(builtin).method(&name).is_none() =>
             {
@@ -451,7 +457,9 @@ pub(crate) impl Checker<'_> {
                     span,
                 ))
             }
-            Some(Sort::Builtin(flat)) if let Some(member) = api::builtin(flat).property(&name) => {
+            Some(EngineKind::Builtin(flat))
+                if let Some(member) = api::builtin(flat).property(&name) =>
+            {
                 self.flat_place(base, flat, member, access)
             }
             _ => self.value_place(base.setup, base.read, access),

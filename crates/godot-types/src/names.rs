@@ -95,7 +95,7 @@ pub(crate) impl Checker<'_> {
     }
 
     /// A native member of `self`, and whether it is sure to have it. With no `:extends`, a script may
-    /// use what the common sorts of node have.
+    /// use what the common kinds of node have.
     fn own_native_member(&mut self, name: Name) -> Option<(Native, &'static api::Class, bool)> {
         if let Some((member, owner)) = native_member(self.own_native()?, &name) {
             return (self.has_self() || matches!(member, Native::Constant(_)))

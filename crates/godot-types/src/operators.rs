@@ -8,7 +8,7 @@ use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
-use super::types::Sort;
+use super::types::EngineKind;
 use crate::prelude::*;
 
 fn engine_spelling(operator: operators::Operator) -> Operator {
@@ -105,18 +105,18 @@ pub(crate) impl Checker<'_> {
         let is_null = |value: &Expr| {
             value.ty == Ty::NIL || matches!(value.kind, ExprKind::Literal(Literal::Int(0)))
         };
-        Ok(match (self.sort(left.ty), self.sort(right.ty)) {
-            (Some(Sort::Object { .. }), Some(Sort::Object { .. })) => {
+        Ok(match (self.engine_kind(left.ty), self.engine_kind(right.ty)) {
+            (Some(EngineKind::Object { .. }), Some(EngineKind::Object { .. })) => {
                 let ids = vec![self.first_register(left), self.first_register(right)];
                 Expr::intrinsic(Intrinsic::Eq, ids, Ty::BOOL, span)
             }
-            (Some(Sort::Object { .. }), _) if is_null(&right) => {
+            (Some(EngineKind::Object { .. }), _) if is_null(&right) => {
                 after(vec![right], not(self.truth(left)))
             }
-            (_, Some(Sort::Object { .. })) if is_null(&left) => {
+            (_, Some(EngineKind::Object { .. })) if is_null(&left) => {
                 after(vec![left], not(self.truth(right)))
             }
-            (Some(Sort::Handle), _) | (_, Some(Sort::Handle)) => {
+            (Some(EngineKind::Handle), _) | (_, Some(EngineKind::Handle)) => {
                 self.helper("handles-equal?*", [left, right], span)
             }
             _ => return Err([left, right].into()),

@@ -18,7 +18,7 @@ use super::host::{
 };
 use super::members::Access;
 use super::script::Member;
-use super::types::Sort;
+use super::types::EngineKind;
 use crate::prelude::*;
 
 /// The index of the constructors `Signal(object, name)` and `Callable(object, name)`.
@@ -33,7 +33,7 @@ pub(crate) impl Checker<'_> {
     }
 
     fn signal_of(&mut self, object: Expr, name: Name, params: &[Ty], span: Span) -> Expr {
-        let ty = self.sort_type(Sort::TypedSignal, params);
+        let ty = self.type_of_kind(EngineKind::TypedSignal, params);
         self.named_on_object(object, name, ty, span)
     }
 
@@ -55,7 +55,7 @@ pub(crate) impl Checker<'_> {
         let count =
             wanted.map_or(params.len(), |(given, _)| given.len().clamp(required, params.len()));
         let signature = self.types.function(&params[..count], result);
-        let ty = self.sort_type(Sort::TypedCallable, &[signature]);
+        let ty = self.type_of_kind(EngineKind::TypedCallable, &[signature]);
         self.named_on_object(object, name, ty, span)
     }
 
@@ -78,9 +78,9 @@ pub(crate) impl Checker<'_> {
 
     /// The parameters and result of a function, a typed Callable or a typed signal.
     fn known_signature(&mut self, ty: Ty) -> Option<(Vec<Ty>, Ty)> {
-        let function = match self.sort_and_args(ty) {
-            Some((Sort::TypedSignal, params)) => return Some((params.to_vec(), Ty::NIL)),
-            Some((Sort::TypedCallable, args)) => args[0],
+        let function = match self.kind_and_args(ty) {
+            Some((EngineKind::TypedSignal, params)) => return Some((params.to_vec(), Ty::NIL)),
+            Some((EngineKind::TypedCallable, args)) => args[0],
             _ => self.resolve(ty),
         };
         if let TyKind::Fn(params, result) = self.types.kind(function) {
@@ -298,7 +298,7 @@ pub(crate) impl Checker<'_> {
                 self.expr(&form, Want::Type(expected))
             }
             Arg::Form(form) => {
-                let want = Want::Type(self.sort_type(Sort::TypedCallable, &[expected]));
+                let want = Want::Type(self.type_of_kind(EngineKind::TypedCallable, &[expected]));
                 self.expr(&form, want)
             }
             Arg::Done(value) => value,
@@ -445,20 +445,21 @@ pub(crate) impl Checker<'_> {
         let value = self.infer(&form);
         let is_method = std::mem::replace(&mut self.world.engine_mut().awaited, outer)
             .is_some_and(|(_, taken)| taken);
-        let result = match self.sort_and_args(value.ty) {
-            Some((Sort::TypedSignal, params)) => match params[..] {
+        let result = match self.kind_and_args(value.ty) {
+            Some((EngineKind::TypedSignal, params)) => match params[..] {
                 [] => Ty::NIL,
                 [only] => only,
                 _ => self.builtin_type(VariantType::Array),
             },
-            Some((Sort::Variant | Sort::Handle | Sort::Builtin(VariantType::Signal), _)) => {
-                self.variant_type()
-            }
+            Some((
+                EngineKind::Variant | EngineKind::Handle | EngineKind::Builtin(VariantType::Signal),
+                _,
+            )) => self.variant_type(),
             _ if is_method && self.library_args(value.ty, "Future").is_none() => {
                 return Ok(value);
             }
-            Some((sort, _)) => {
-                let help = if sort == Sort::TypedCallable {
+            Some((kind, _)) => {
+                let help = if kind == EngineKind::TypedCallable {
                     "call the method: `(await (method))`"
                 } else {
                     "wait for one of an object's signals, as in `(await timer.timeout)`"

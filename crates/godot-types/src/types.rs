@@ -14,7 +14,7 @@ use crate::prelude::*;
 
 /// What the engine makes of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Sort {
+pub(crate) enum EngineKind {
     Variant,
     /// Upstream's untyped word: a Variant that also converts between objects and integers.
     Handle,
@@ -37,8 +37,8 @@ pub(crate) enum Sort {
 
 #[derive(Default)]
 pub(crate) struct TypeTable {
-    ids: FxHashMap<Sort, TypeId>,
-    sorts: FxHashMap<TypeId, Sort>,
+    ids: FxHashMap<EngineKind, TypeId>,
+    kinds: FxHashMap<TypeId, EngineKind>,
     /// The parent of each native class that the API description lacks.
     pub foreign_parents: FxHashMap<Name, Name>,
 }
@@ -66,27 +66,27 @@ pub(crate) fn flat_fields(flat: VariantType) -> (&'static [&'static str], &'stat
 
 #[ext(TypesExt)]
 pub(crate) impl Checker<'_> {
-    fn sort_type(&mut self, sort: Sort, args: &[Ty]) -> Ty {
-        let id = match self.world.engine().types.ids.get(&sort) {
+    fn type_of_kind(&mut self, kind: EngineKind, args: &[Ty]) -> Ty {
+        let id = match self.world.engine().types.ids.get(&kind) {
             Some(&id) => id,
             None => {
-                let def = self.sort_definition(sort);
+                let def = self.kind_definition(kind);
                 let id = self.types.define(def);
-                self.world.engine_mut().types.ids.insert(sort, id);
-                self.world.engine_mut().types.sorts.insert(id, sort);
+                self.world.engine_mut().types.ids.insert(kind, id);
+                self.world.engine_mut().types.kinds.insert(id, kind);
                 id
             }
         };
         self.types.named(id, args)
     }
 
-    fn sort_definition(&mut self, sort: Sort) -> TypeDef {
+    fn kind_definition(&mut self, kind: EngineKind) -> TypeDef {
         let primitive = |kinds: &[Kind]| Repr::Primitive(kinds.to_vec());
         let record = |name: &str, fields| Repr::Value(vec![Variant { name: name.into(), fields }]);
-        let (name, repr) = match sort {
-            Sort::Variant => ("Variant".into(), primitive(EngineType::Variant.kinds())),
-            Sort::Handle => ("Handle".into(), primitive(EngineType::Variant.kinds())),
-            Sort::Builtin(flat) if flat.is_flat() => {
+        let (name, repr) = match kind {
+            EngineKind::Variant => ("Variant".into(), primitive(EngineType::Variant.kinds())),
+            EngineKind::Handle => ("Handle".into(), primitive(EngineType::Variant.kinds())),
+            EngineKind::Builtin(flat) if flat.is_flat() => {
                 let (names, types) = flat_fields(flat);
                 let field = |(name, ty): (&&str, _)| Field {
                     name: Some((*name).into()),
@@ -100,14 +100,14 @@ pub(crate) impl Checker<'_> {
                     ),
                 )
             }
-            Sort::Builtin(builtin) => (builtin.name().into(), primitive(builtin.kinds())),
-            Sort::Object { class, .. } => {
+            EngineKind::Builtin(builtin) => (builtin.name().into(), primitive(builtin.kinds())),
+            EngineKind::Object { class, .. } => {
                 (EngineType::Object(class).to_string(), primitive(VariantType::Object.kinds()))
             }
-            Sort::TypedSignal => ("Signal".into(), primitive(&[Kind::Ref])),
-            Sort::TypedCallable => ("Callable".into(), primitive(&[Kind::Ref])),
-            Sort::Instance => ("Instance".into(), primitive(&[Kind::Ref])),
-            Sort::Registers(count) => {
+            EngineKind::TypedSignal => ("Signal".into(), primitive(&[Kind::Ref])),
+            EngineKind::TypedCallable => ("Callable".into(), primitive(&[Kind::Ref])),
+            EngineKind::Instance => ("Instance".into(), primitive(&[Kind::Ref])),
+            EngineKind::Registers(count) => {
                 let types = std::iter::repeat_n(Ty::INT, count - 1).chain([self.instance_type()]);
                 (
                     "Registers".into(),
@@ -115,9 +115,9 @@ pub(crate) impl Checker<'_> {
                 )
             }
         };
-        let params: &[&str] = match sort {
-            Sort::Builtin(VariantType::Array) | Sort::TypedCallable => &["T"],
-            Sort::Builtin(VariantType::Dictionary) => &["K", "V"],
+        let params: &[&str] = match kind {
+            EngineKind::Builtin(VariantType::Array) | EngineKind::TypedCallable => &["T"],
+            EngineKind::Builtin(VariantType::Dictionary) => &["K", "V"],
             _ => &[],
         };
         TypeDef {
@@ -137,22 +137,22 @@ pub(crate) impl Checker<'_> {
     }
 
     fn variant_type(&mut self) -> Ty {
-        self.sort_type(Sort::Variant, &[])
+        self.type_of_kind(EngineKind::Variant, &[])
     }
 
     fn instance_type(&mut self) -> Ty {
-        self.sort_type(Sort::Instance, &[])
+        self.type_of_kind(EngineKind::Instance, &[])
     }
 
     fn object_type(&mut self, class: ObjectType) -> Ty {
         // Nothing is known of the members of other languages' and other extensions' classes.
         let foreign = class.script.is_some_and(|script| script.id.is_none())
             || api::class(&class.class).is_none();
-        self.sort_type(Sort::Object { class, open: foreign }, &[])
+        self.type_of_kind(EngineKind::Object { class, open: foreign }, &[])
     }
 
     fn open_object_type(&mut self, class: ObjectType) -> Ty {
-        self.sort_type(Sort::Object { class, open: true }, &[])
+        self.type_of_kind(EngineKind::Object { class, open: true }, &[])
     }
 
     fn builtin_type(&mut self, builtin: VariantType) -> Ty {
@@ -168,7 +168,7 @@ pub(crate) impl Checker<'_> {
             _ => 0,
         };
         let variant = self.variant_type();
-        self.sort_type(Sort::Builtin(builtin), &[variant; 2][..count])
+        self.type_of_kind(EngineKind::Builtin(builtin), &[variant; 2][..count])
     }
 
     /// The checker's type for an engine type.
@@ -180,20 +180,20 @@ pub(crate) impl Checker<'_> {
             EngineType::Object(class) => self.object_type(class),
             EngineType::TypedArray(element) => {
                 let element = self.script_type(element.into());
-                self.sort_type(Sort::Builtin(VariantType::Array), &[element])
+                self.type_of_kind(EngineKind::Builtin(VariantType::Array), &[element])
             }
             EngineType::TypedDictionary(key, value) => {
                 let args = [key, value].map(|element| self.script_type(element.into()));
-                self.sort_type(Sort::Builtin(VariantType::Dictionary), &args)
+                self.type_of_kind(EngineKind::Builtin(VariantType::Dictionary), &args)
             }
             EngineType::Any => Ty::ANY,
             EngineType::Instance | EngineType::Closure | EngineType::Future => self.instance_type(),
         }
     }
 
-    /// What the engine makes of a type, with the type's arguments. Turmeric's own have no sort,
+    /// What the engine makes of a type, with the type's arguments. Turmeric's own have no kind,
     /// except for `bool`, `int`, `float` and strings, which are the engine's too.
-    fn sort_and_args(&mut self, ty: Ty) -> Option<(Sort, Arc<[Ty]>)> {
+    fn kind_and_args(&mut self, ty: Ty) -> Option<(EngineKind, Arc<[Ty]>)> {
         let builtin = match self.resolve(ty) {
             Ty::BOOL => VariantType::Bool,
             Ty::INT => VariantType::Int,
@@ -201,20 +201,20 @@ pub(crate) impl Checker<'_> {
             Ty::STR => VariantType::String,
             other => {
                 let (id, args) = self.types.as_named(other)?;
-                return Some((*self.world.engine().types.sorts.get(&id)?, args.clone()));
+                return Some((*self.world.engine().types.kinds.get(&id)?, args.clone()));
             }
         };
-        Some((Sort::Builtin(builtin), Arc::default()))
+        Some((EngineKind::Builtin(builtin), Arc::default()))
     }
 
-    fn sort(&mut self, ty: Ty) -> Option<Sort> {
-        self.sort_and_args(ty).map(|(sort, _)| sort)
+    fn engine_kind(&mut self, ty: Ty) -> Option<EngineKind> {
+        self.kind_and_args(ty).map(|(kind, _)| kind)
     }
 
-    /// The sort of a type that exists only with the engine.
-    fn godot_sort(&mut self, ty: Ty) -> Option<Sort> {
+    /// The kind of a type that exists only with the engine.
+    fn godot_kind(&mut self, ty: Ty) -> Option<EngineKind> {
         let ty = self.resolve(ty);
-        self.types.as_named(ty).is_some().then(|| self.sort(ty)).flatten()
+        self.types.as_named(ty).is_some().then(|| self.engine_kind(ty)).flatten()
     }
 
     fn is_type_variable(&mut self, ty: Ty) -> bool {
@@ -223,45 +223,51 @@ pub(crate) impl Checker<'_> {
     }
 
     fn is_dynamic(&mut self, ty: Ty) -> bool {
-        matches!(self.sort(ty), Some(Sort::Variant | Sort::Handle))
+        matches!(self.engine_kind(ty), Some(EngineKind::Variant | EngineKind::Handle))
     }
 
     fn as_object(&mut self, ty: Ty) -> Option<ObjectType> {
-        if let Sort::Object { class, .. } = self.sort(ty)? { Some(class) } else { None }
+        if let EngineKind::Object { class, .. } = self.engine_kind(ty)? {
+            Some(class)
+        } else {
+            None
+        }
     }
 
     fn as_builtin(&mut self, ty: Ty) -> Option<VariantType> {
-        match self.sort(ty)? {
-            Sort::Builtin(builtin) => Some(builtin),
-            Sort::TypedSignal => Some(VariantType::Signal),
-            Sort::TypedCallable => Some(VariantType::Callable),
+        match self.engine_kind(ty)? {
+            EngineKind::Builtin(builtin) => Some(builtin),
+            EngineKind::TypedSignal => Some(VariantType::Signal),
+            EngineKind::TypedCallable => Some(VariantType::Callable),
             _ => None,
         }
     }
 
     /// The engine type that has the same registers and the same meaning.
     fn exact_type(&mut self, ty: Ty) -> Option<EngineType> {
-        let Some((sort, args)) = self.sort_and_args(ty) else {
+        let Some((kind, args)) = self.kind_and_args(ty) else {
             return (self.resolve(ty) == Ty::NIL).then_some(EngineType::Void);
         };
-        let elements: Vec<_> = match sort {
-            Sort::Builtin(_) => {
+        let elements: Vec<_> = match kind {
+            EngineKind::Builtin(_) => {
                 args.iter().map(|&arg| self.crossing_type(arg).as_element()).collect()
             }
             _ => vec![],
         };
         let typed =
             elements.iter().any(|&element| EngineType::from(element) != EngineType::Variant);
-        Some(match (sort, &elements[..]) {
-            (Sort::Builtin(_), &[element]) if typed => EngineType::TypedArray(element),
-            (Sort::Builtin(_), &[key, value]) if typed => EngineType::TypedDictionary(key, value),
-            (Sort::Builtin(builtin), _) => EngineType::Builtin(builtin),
-            (Sort::Variant | Sort::Handle, _) => EngineType::Variant,
-            (Sort::Object { class, .. }, _) => EngineType::Object(class),
-            (Sort::TypedSignal, _) => EngineType::Builtin(VariantType::Signal),
-            (Sort::TypedCallable, _) => EngineType::Builtin(VariantType::Callable),
-            (Sort::Instance, _) => EngineType::Instance,
-            (Sort::Registers(_), _) => return None,
+        Some(match (kind, &elements[..]) {
+            (EngineKind::Builtin(_), &[element]) if typed => EngineType::TypedArray(element),
+            (EngineKind::Builtin(_), &[key, value]) if typed => {
+                EngineType::TypedDictionary(key, value)
+            }
+            (EngineKind::Builtin(builtin), _) => EngineType::Builtin(builtin),
+            (EngineKind::Variant | EngineKind::Handle, _) => EngineType::Variant,
+            (EngineKind::Object { class, .. }, _) => EngineType::Object(class),
+            (EngineKind::TypedSignal, _) => EngineType::Builtin(VariantType::Signal),
+            (EngineKind::TypedCallable, _) => EngineType::Builtin(VariantType::Callable),
+            (EngineKind::Instance, _) => EngineType::Instance,
+            (EngineKind::Registers(_), _) => return None,
         })
     }
 
@@ -297,16 +303,18 @@ pub(crate) impl Checker<'_> {
     }
 
     /// Whether every object of one type is also of another.
-    fn is_heir(&self, heir: ObjectType, ancestor: ObjectType) -> bool {
-        match (heir.script, ancestor.script) {
+    fn is_subclass(&self, subclass: ObjectType, ancestor: ObjectType) -> bool {
+        match (subclass.script, ancestor.script) {
             (_, None) => {
-                heir.class == ancestor.class
-                    || self.native_class(heir.class).inherits(&ancestor.class)
+                subclass.class == ancestor.class
+                    || self.native_class(subclass.class).inherits(&ancestor.class)
             }
             (None, Some(_)) => false,
-            (Some(heir), Some(ancestor)) => match heir.id.zip(ancestor.id) {
-                Some((heir, ancestor)) => self.world.engine().slots.inherits(heir, ancestor),
-                None => heir == ancestor,
+            (Some(subclass), Some(ancestor)) => match subclass.id.zip(ancestor.id) {
+                Some((subclass, ancestor)) => {
+                    self.world.engine().slots.inherits(subclass, ancestor)
+                }
+                None => subclass == ancestor,
             },
         }
     }
@@ -317,7 +325,9 @@ pub(crate) impl Checker<'_> {
         let related = natives[0].inherits(natives[1].name) || natives[1].inherits(natives[0].name);
         match first.script.zip(second.script) {
             Some((one, other)) if one.id.is_some() && other.id.is_some() => {
-                one.path == other.path || self.is_heir(first, second) || self.is_heir(second, first)
+                one.path == other.path
+                    || self.is_subclass(first, second)
+                    || self.is_subclass(second, first)
             }
             _ => related,
         }

@@ -18,7 +18,7 @@ use super::calls::{literal_text, wrong_count};
 use super::host::{godot_name, relabel};
 use super::members::{Access, read_only};
 use super::script::Member;
-use super::types::Sort;
+use super::types::EngineKind;
 use crate::prelude::*;
 
 /// Upstream's short names for builtin types, in type names and, in lower case, in functions.
@@ -110,7 +110,7 @@ pub(crate) impl Checker<'_> {
     /// `Vec2Handle`, `TimerHandle` and their kin are the real types.
     fn handle_type(&mut self, name: &str) -> Option<Ty> {
         if name == "Handle*" && !self.in_script() {
-            return Some(self.sort_type(Sort::Handle, &[]));
+            return Some(self.type_of_kind(EngineKind::Handle, &[]));
         }
         let stem = name.strip_suffix("Handle")?;
         match SHORT_NAMES.iter().find(|(short, _)| *short == stem) {
@@ -120,13 +120,13 @@ pub(crate) impl Checker<'_> {
     }
 
     fn as_handle(&mut self, value: Expr) -> Expr {
-        relabel(self.pack_variant(value), self.sort_type(Sort::Handle, &[]))
+        relabel(self.pack_variant(value), self.type_of_kind(EngineKind::Handle, &[]))
     }
 
     /// A handle as what it stands for when a member is wanted of it: an integer is an object's id.
     fn through_handle(&mut self, value: Expr) -> Expr {
         let span = value.span;
-        if self.sort(value.ty) == Some(Sort::Handle) {
+        if self.engine_kind(value.ty) == Some(EngineKind::Handle) {
             self.helper("handle->target*", [value], span)
         } else {
             value
@@ -322,7 +322,7 @@ pub(crate) impl Checker<'_> {
         let (target, method, handle) = (
             self.handle_object(args.remove(0), "Object"),
             args.remove(0),
-            self.sort_type(Sort::Handle, &[]),
+            self.type_of_kind(EngineKind::Handle, &[]),
         );
         if let Some(written) = literal_text(&method).filter(|_| !spreads) {
             return Ok(self.call_dynamic(target, written, args, handle, span));
@@ -340,7 +340,8 @@ pub(crate) impl Checker<'_> {
         let object = self.self_object("godot-prop-get", span)?;
         let Some(written) = literal_text(&name).map(Name::from) else {
             let (key, mut setup) = (self.check_arg(name, Ty::STR), vec![]);
-            let (key, handle) = (self.hoist(key, &mut setup), self.sort_type(Sort::Handle, &[]));
+            let (key, handle) =
+                (self.hoist(key, &mut setup), self.type_of_kind(EngineKind::Handle, &[]));
             let (read, new) = (
                 self.dynamic(Action::GetIndex, vec![object.clone(), key.clone()], handle, span),
                 self.temporary(handle, false, span),
@@ -358,7 +359,7 @@ pub(crate) impl Checker<'_> {
             });
         };
         let Some(class) = self.own_class() else {
-            let handle = self.sort_type(Sort::Handle, &[]);
+            let handle = self.type_of_kind(EngineKind::Handle, &[]);
             return Ok(self.dynamic_place(
                 read_only(vec![], object, "self", span),
                 written,

@@ -121,7 +121,7 @@ impl Checker<'_> {
         }
         params.extend(declared);
         if body.ty == Ty::NEVER && !self.world[def].recursive && self.is_unknown(signature.result) {
-            // A script's method may return after all: as a task, in an heir or after a reload.
+            // A script's method may return after all: as a task, in a subclass or after a reload.
             let result = if self.is_method(def) { Ty::NIL } else { Ty::NEVER };
             self.unify(signature.result, result);
         }

@@ -99,7 +99,7 @@ fn find(name: &str) -> Option<&'static Class> {
     BY_NAME.get(name).copied()
 }
 
-/// The engine class, `Object` or an heir of it, with this name.
+/// The engine class, `Object` or a subclass of it, with this name.
 pub fn class(name: &str) -> Option<&'static Class> {
     find(name).filter(|class| class.is_object())
 }
@@ -168,7 +168,7 @@ impl Class {
         std::iter::successors(Some(self), |class| class.parent())
     }
 
-    /// Whether this is the named class or an heir of it.
+    /// Whether this is the named class or a subclass of it.
     pub fn inherits(&'static self, ancestor: &str) -> bool {
         self.lineage().any(|class| class.name == ancestor)
     }

@@ -9,7 +9,7 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::builtin_named;
 use crate::prelude::*;
-use crate::types::Sort;
+use crate::types::EngineKind;
 
 #[ext(NamesTypesExt)]
 pub(crate) impl Checker<'_> {
@@ -36,7 +36,7 @@ pub(crate) impl Checker<'_> {
             (Some(container @ VariantType::Array), 1)
             | (Some(container @ VariantType::Dictionary), 2) => {
                 let args: Vec<Ty> = args.iter().map(|arg| self.type_of(arg)).collect();
-                return Ok(Some(self.sort_type(Sort::Builtin(container), &args)));
+                return Ok(Some(self.type_of_kind(EngineKind::Builtin(container), &args)));
             }
             (Some(VariantType::Array), 1..) => "(Array Element)",
             (Some(VariantType::Dictionary), 1..) => "(Dictionary Key Value)",

@@ -23,7 +23,7 @@ const MAX_CALL_DEPTH: usize = 16;
 
 #[ext(ScriptEarlyReadsExt)]
 pub(crate) impl Checker<'_> {
-    /// Searches each class that was waiting for this one to be checked, as an heir may be first.
+    /// Searches each class that was waiting for this one to be checked, as a subclass may be first.
     fn refuse_early_reads_in_methods(&mut self, checked: &Class) {
         let is_due = |class: &&Arc<Class>| {
             class.lineage().any(|level| level.module == checked.module)

@@ -23,7 +23,7 @@ use turmeric_syntax::{Diagnostic, Form, Span};
 use super::Class;
 use crate::host::godot_name;
 use crate::prelude::*;
-use crate::types::Sort;
+use crate::types::EngineKind;
 
 #[ext(ScriptGeneralExt)]
 pub(crate) impl Checker<'_> {
@@ -87,7 +87,7 @@ pub(crate) impl Checker<'_> {
     /// A plain function refuses a `float` when it is compiled, as it does upstream.
     fn needs_general_version(&mut self, def: DefId, given: Ty) -> bool {
         let given = self.known(given);
-        self.sort(given) == Some(Sort::Variant)
+        self.engine_kind(given) == Some(EngineKind::Variant)
             || self.types.as_num(given).is_some_and(|kind| kind.is_float())
                 && (self.is_method(def) || self.is_static(def))
     }

@@ -22,7 +22,7 @@ struct Layout {
     kinds: Vec<(u32, Kind)>,
     /// For each table, one past the last slot of this class.
     end: [u32; 2],
-    /// For each table, one past the last slot of this class and all its heirs.
+    /// For each table, one past the last slot of this class and all its subclasses.
     reach: [u32; 2],
 }
 
@@ -46,7 +46,7 @@ impl Slots {
         self.layouts.get(class.0 as usize).map(|layout| layout.identity)
     }
 
-    /// Whether `class` is `ancestor` or an heir of it.
+    /// Whether `class` is `ancestor` or a subclass of it.
     pub fn inherits(&self, class: ScriptId, ancestor: ScriptId) -> bool {
         self.lineage(class).any(|(id, _)| id == ancestor)
     }
@@ -114,25 +114,26 @@ mod tests {
     }
 
     #[test]
-    fn a_field_added_to_a_base_goes_past_those_of_its_heirs() {
+    fn a_field_added_to_a_base_goes_past_those_of_its_subclasses() {
         let mut slots = Slots::default();
         let base = class(&mut slots, "base", None);
-        let [heir, sibling] = ["heir", "sibling"].map(|name| class(&mut slots, name, Some(base)));
+        let [subclass, sibling] =
+            ["subclass", "sibling"].map(|name| class(&mut slots, name, Some(base)));
         assert_eq!(slots.field(base, "a".into(), Ty::INT, &[Kind::Int]), 0);
-        assert_eq!(slots.field(heir, "b".into(), Ty::STR, &[Kind::Ref]), 1);
+        assert_eq!(slots.field(subclass, "b".into(), Ty::STR, &[Kind::Ref]), 1);
         assert_eq!(slots.field(sibling, "c".into(), Ty::FLOAT, &[Kind::F64]), 1);
         assert_eq!(slots.field(base, "d".into(), Ty::STR, &[Kind::Ref]), 2);
         assert_eq!(slots.field(base, "a".into(), Ty::INT, &[Kind::Int]), 0);
         assert_eq!(slots.field_kinds(base), [Kind::Int, Kind::Int, Kind::Ref]);
-        assert_eq!(slots.field_kinds(heir), [Kind::Int, Kind::Ref, Kind::Ref]);
+        assert_eq!(slots.field_kinds(subclass), [Kind::Int, Kind::Ref, Kind::Ref]);
     }
 
     #[test]
     fn a_class_keeps_its_id_until_its_base_changes() {
         let mut slots = Slots::default();
         let [first, second] = ["first", "second"].map(|name| class(&mut slots, name, None));
-        let heir = class(&mut slots, "heir", Some(first));
-        assert_eq!(class(&mut slots, "heir", Some(first)), heir);
-        assert_ne!(class(&mut slots, "heir", Some(second)), heir);
+        let subclass = class(&mut slots, "subclass", Some(first));
+        assert_eq!(class(&mut slots, "subclass", Some(first)), subclass);
+        assert_ne!(class(&mut slots, "subclass", Some(second)), subclass);
     }
 }

@@ -16,11 +16,12 @@ fn a_class_is_described_with_its_bases() {
                     ;;; Pixels a second.
                     (top-speed : float (* 2 150)))
                   (defn hurt [by (loud : bool true)] : nil (print (+ by 1))))";
-    let heir = "(defgodot-script Hero :extends Unit :rpc ((hurt :any-peer :call-local :channel 2))
+    let subclass =
+        "(defgodot-script Hero :extends Unit :rpc ((hurt :any-peer :call-local :channel 2))
                   :fields ((lives 3))
                   (defn hurt [by (loud : bool false)] (super by loud) (await died))
                   (defn ^private secret []))";
-    let class = Game::new(&[("unit.tur", base), ("hero.tur", heir)]).compile("hero.tur").class;
+    let class = Game::new(&[("unit.tur", base), ("hero.tur", subclass)]).compile("hero.tur").class;
     assert_eq!(class.native_base, "Node2D");
     assert_eq!(class.dependencies, ["res://unit.tur"]);
     let [speed, lives] = &class.properties[..] else { panic!("{:?}", class.properties) };
@@ -39,8 +40,9 @@ fn a_class_is_described_with_its_bases() {
 #[test]
 fn a_reload_only_adds_slots() {
     let base = |fields: &str| format!("(defgodot-script A :fields ({fields}))");
-    let heir = "(defgodot-script B :extends \"a.tur\" :fields ((own : cstr)))";
-    let mut game = Game::new(&[("a.tur", &base("(kept : int) (changed : int)")), ("b.tur", heir)]);
+    let subclass = "(defgodot-script B :extends \"a.tur\" :fields ((own : cstr)))";
+    let mut game =
+        Game::new(&[("a.tur", &base("(kept : int) (changed : int)")), ("b.tur", subclass)]);
     let before = game.compile("b.tur").class;
     game.write("a.tur", &base("(added : Vector2) (changed : cstr) (kept : int)"));
     let after = game.compile("b.tur").class;

@@ -119,7 +119,7 @@ pub(crate) impl Checker<'_> {
         found
     }
 
-    /// The other fields whose tests name this one, in its class or the heir being checked.
+    /// The other fields whose tests name this one, in its class or the subclass being checked.
     fn dependents(&mut self, field: &Field, instance_is_own: bool) -> Vec<Arc<Field>> {
         let inherits = |own: &Arc<Class>| own.lineage().any(|level| level.id == field.class.id);
         let own = self.own_class().filter(|own| instance_is_own && inherits(own));
