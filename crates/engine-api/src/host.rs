@@ -193,8 +193,8 @@ pub enum Action {
 
     /// `(Instance) -> object`: its owner. Fails on null; a freed owner gives a freed object.
     Owner,
-    /// `(object) -> Instance`. Fails unless the object is alive and runs this script or a subclass of
-    /// it. The parameter may be an `Instance` already, to be checked likewise.
+    /// `(object) -> Instance`. Fails unless the object is alive and runs this script or a subclass
+    /// of it. The parameter may be an `Instance` already, to be checked likewise.
     InstanceOf(ScriptRef),
     /// `() -> Instance`: the one whose method, Callable or task the engine last entered on this
     /// thread and has not left, or null.

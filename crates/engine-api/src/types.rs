@@ -144,7 +144,8 @@ pub struct ScriptRef {
     pub id: Option<ScriptId>,
 }
 
-/// Objects of a native class or its subclasses that, if `script` is given, run that script or a subclass.
+/// Objects of a native class or its subclasses that, if `script` is given, run that script or a
+/// subclass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectType {
     pub class: Name,
@@ -225,6 +226,22 @@ impl EngineType {
             Self::TypedDictionary(..) => VariantType::Dictionary,
             _ => VariantType::Nil,
         }
+    }
+
+    /// The types of the keys and the elements of a typed container. An array gives its element's
+    /// twice.
+    pub fn typed_elements(&self) -> Option<[Element; 2]> {
+        match *self {
+            Self::TypedArray(element) => Some([element; 2]),
+            Self::TypedDictionary(key, value) => Some([key, value]),
+            _ => None,
+        }
+    }
+
+    /// The same for a typed container or a packed array.
+    pub fn elements(&self) -> Option<[Element; 2]> {
+        let packed = || Some([Element::Builtin(self.variant_type().packed_element()?); 2]);
+        self.typed_elements().or_else(packed)
     }
 
     /// What a container of this type is typed as.

@@ -132,11 +132,7 @@ fn keys(op: &HostOp) -> impl Iterator<Item = Key> {
     };
     let tested = if let Action::Is(ty) = op.action { Some(ty) } else { None };
     let types = op.params.iter().copied().chain([op.result]).chain(tested);
-    let elements = types.flat_map(|ty| match ty {
-        EngineType::TypedArray(element) => [element, Element::Variant],
-        EngineType::TypedDictionary(key, value) => [key, value],
-        _ => [Element::Variant; 2],
-    });
+    let elements = types.filter_map(|ty| ty.typed_elements()).flatten();
     own.into_iter().chain(elements.filter_map(|element| match element {
         Element::Object(ObjectType { script, .. }) => script.map(Key::Script),
         _ => None,

@@ -85,11 +85,7 @@ pub(crate) impl Checker<'_> {
                     if class.inherits("Script") { "code" } else { "an object and no resource" };
                 (!may_be_resource || class.inherits("Script")).then_some(what)
             }
-            EngineType::TypedArray(element) => self.engine_transience(element.into()),
-            EngineType::TypedDictionary(key, value) => {
-                self.engine_transience(key.into()).or_else(|| self.engine_transience(value.into()))
-            }
-            _ => None,
+            _ => ty.typed_elements()?.into_iter().find_map(|it| self.engine_transience(it.into())),
         }
     }
 

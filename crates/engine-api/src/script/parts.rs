@@ -208,10 +208,6 @@ impl Layout {
 impl Leaf {
     /// The types of the keys and the elements of a typed container, or else the leaf's own.
     pub fn elements(&self) -> [Element; 2] {
-        match self.ty {
-            EngineType::TypedDictionary(key, value) => [key, value],
-            EngineType::TypedArray(element) => [element; 2],
-            other => [other.as_element(); 2],
-        }
+        self.ty.typed_elements().unwrap_or([self.ty.as_element(); 2])
     }
 }

@@ -88,13 +88,11 @@ pub fn own_type(value: &Variant) -> EngineType {
 
 /// The types of a container's keys and of its elements.
 pub fn contents(ty: EngineType) -> [EngineType; 2] {
+    let [key, element] = ty.elements().unwrap_or([Element::Variant; 2]).map(EngineType::from);
     match ty {
-        EngineType::TypedArray(element) => [EngineType::INT, element.into()],
-        EngineType::TypedDictionary(key, value) => [key.into(), value.into()],
-        _ => {
-            let packed = ty.variant_type().packed_element();
-            [EngineType::Variant, packed.map_or(EngineType::Variant, EngineType::Builtin)]
-        }
+        EngineType::TypedArray(_) => [EngineType::INT, element],
+        EngineType::TypedDictionary(..) => [key, element],
+        _ => [EngineType::Variant, element],
     }
 }
 

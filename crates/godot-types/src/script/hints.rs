@@ -180,10 +180,7 @@ impl Hint {
 
 /// What the inspector edits one at a time: a container's element, or else the value itself.
 fn edited(ty: EngineType) -> Element {
-    match ty {
-        EngineType::TypedArray(element) | EngineType::TypedDictionary(_, element) => element,
-        _ => ty.variant_type().packed_element().map_or(ty.as_element(), Element::Builtin),
-    }
+    ty.elements().map_or(ty.as_element(), |[_, element]| element)
 }
 
 fn custom(value: &Form) -> Option<Hint> {

@@ -132,8 +132,8 @@ pub(crate) impl Checker<'_> {
         Ok(self.host(Action::Owner, vec![instance], ty, span))
     }
 
-    /// The state of an object whose type says that it runs this class or a subclass. Nothing else may
-    /// hold a counted object, so `setup` keeps it alive in the block that it begins.
+    /// The state of an object whose type says that it runs this class or a subclass. Nothing else
+    /// may hold a counted object, so `setup` keeps it alive in the block that it begins.
     fn instance_of(&mut self, mut object: Expr, class: &Arc<Class>, setup: &mut Vec<Expr>) -> Expr {
         if let Some(instance) = owning_instance(&object) {
             return instance.clone();

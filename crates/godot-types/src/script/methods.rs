@@ -2,7 +2,8 @@
 //!
 //! Each has two slots. The second holds its body, for a caller that awaits it. The first holds the
 //! same, unless the body awaits: then it holds a function that starts the body as a task.
-//! A caller that uses the result takes the second too, since a subclass or a reload may make it wait.
+//! A caller that uses the result takes the second too, since a subclass or a reload may make it
+//! wait.
 
 use std::sync::Arc;
 
@@ -243,7 +244,8 @@ pub(crate) impl Checker<'_> {
         Diagnostic::error(span, message).with_help("wait for it: `(await (...))`")
     }
 
-    /// Calls a method through its slot, so that a subclass's or a reloaded version is the one that runs.
+    /// Calls a method through its slot, so that a subclass's or a reloaded version is the one that
+    /// runs.
     fn call_method(
         &mut self,
         instance: Expr,

@@ -26,11 +26,7 @@ pub(crate) fn timing(op: &HostOp) -> Timing {
 fn loads_a_script(ty: EngineType) -> bool {
     let is_scripted =
         |element| matches!(element, Element::Object(object) if object.script.is_some());
-    match ty {
-        EngineType::TypedArray(element) => is_scripted(element),
-        EngineType::TypedDictionary(key, value) => is_scripted(key) || is_scripted(value),
-        _ => false,
-    }
+    ty.typed_elements().into_iter().flatten().any(is_scripted)
 }
 
 /// Objects are left alone, apart from naming a preloaded one: they have state, and run scripts.
