@@ -58,7 +58,7 @@ pub struct Symbol {
     /// The whole definition, above which its `;;;` comment stands.
     pub extent: Option<Span>,
     /// The platform's class whose help describes it.
-    pub engine_class: Option<Name>,
+    pub help_class: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ pub enum SymbolKind {
 impl Symbol {
     pub fn new(name: Name, kind: SymbolKind, detail: String) -> Self {
         let parameters = vec![];
-        Self { name, kind, detail, parameters, definition: None, extent: None, engine_class: None }
+        Self { name, kind, detail, parameters, definition: None, extent: None, help_class: None }
     }
 }
 

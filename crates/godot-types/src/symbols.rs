@@ -72,7 +72,7 @@ pub(crate) fn native_symbol(name: &str, member: Native, owner: &'static api::Cla
     };
     Symbol {
         parameters,
-        engine_class: Some(owner.name.into()),
+        help_class: Some(owner.name.into()),
         ..Symbol::new(script_name(name).as_str().into(), kind, detail)
     }
 }
@@ -158,10 +158,9 @@ pub(crate) impl Checker<'_> {
                 .map(|script| script.named_at().unwrap_or_else(|| ck.start_of(script.module)))
             {
                 Some(at) => Symbol { definition: Some(at), extent: Some(at), ..symbol },
-                None => Symbol {
-                    engine_class: Some(class.map_or(name, |class| class.name())),
-                    ..symbol
-                },
+                None => {
+                    Symbol { help_class: Some(class.map_or(name, |class| class.name())), ..symbol }
+                }
             }
         });
     }

@@ -102,7 +102,7 @@ impl Document<'_> {
     fn offer(&self, symbol: &Symbol) -> Completion {
         let file = symbol.definition.map(|span| self.compiler.files().get(span.file));
         let origin = match file {
-            _ if symbol.engine_class.is_some() => Origin::Engine,
+            _ if symbol.help_class.is_some() => Origin::Engine,
             Some(file) if file.path.starts_with("std/") => Origin::Language,
             _ => Origin::Own,
         };

@@ -90,7 +90,7 @@ impl Document<'_> {
             declaration: declaration(symbol),
             doc: self.doc(symbol),
             definition: symbol.definition.map(|span| self.location(span)),
-            engine_class: symbol.engine_class.map(|class| class.to_string()),
+            engine_class: symbol.help_class.map(|class| class.to_string()),
         })
     }
 
@@ -135,7 +135,7 @@ impl Document<'_> {
             }
             (None, None) => {
                 symbol.name == meaning.name
-                    && symbol.engine_class.as_deref() == meaning.engine_class.as_deref()
+                    && symbol.help_class.as_deref() == meaning.engine_class.as_deref()
             }
             _ => false,
         };

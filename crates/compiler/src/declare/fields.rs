@@ -11,7 +11,7 @@ use crate::world::DefId;
 
 /// The options that tell an editor how to show a field. They are read on every platform, so that
 /// one module can serve all, and mean something only on those that have an editor.
-const HINTS: [&str; 14] = [
+pub const HINTS: [&str; 14] = [
     "range",
     "enum",
     "flags",

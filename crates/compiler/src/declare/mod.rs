@@ -8,7 +8,7 @@ pub mod data;
 pub(crate) mod effects;
 mod entry;
 mod expand;
-mod fields;
+pub mod fields;
 mod fingerprint;
 pub mod functions;
 pub mod globals;

@@ -369,7 +369,7 @@ impl Declaration {
 }
 
 fn field_options() -> impl Iterator<Item = &'static str> {
-    ["get", "set"].into_iter().chain(hints::OPTIONS)
+    ["get", "set"].into_iter().chain(hints::options())
 }
 
 fn read_field_options(field: &mut FieldDeclaration, options: &[Form]) -> Parsed {
@@ -391,7 +391,7 @@ fn read_field_options(field: &mut FieldDeclaration, options: &[Form]) -> Parsed 
                 *(if option == "get" { &mut field.getter } else { &mut field.setter }) =
                     Some(method);
             }
-            known if !hints::OPTIONS.contains(&known) => {
+            known if hints::options().all(|hint| hint != known) => {
                 return Err(unknown_option(option, form.span, "a field", field_options()));
             }
             _ if field.section != Section::Exports => {

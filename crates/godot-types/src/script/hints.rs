@@ -1,28 +1,15 @@
 //! How the inspector edits an export: Godot's property hints.
 
+use turmeric_compiler::declare::fields::HINTS;
 use turmeric_engine_api::{
     Constant, Element, EngineType, Layout, Leaf, Limit, Part, VariantType, api,
 };
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name};
 
-pub const OPTIONS: [&str; 16] = [
-    "range",
-    "enum",
-    "flags",
-    "layers",
-    "file",
-    "dir",
-    "global-file",
-    "global-dir",
-    "multiline",
-    "placeholder",
-    "exp-easing",
-    "color-no-alpha",
-    "node-path",
-    "tool-button",
-    "storage",
-    "hint",
-];
+/// The options that give an export its hint: those of a struct's field, and two of a script's alone.
+pub fn options() -> impl Iterator<Item = &'static str> {
+    HINTS.into_iter().chain(["tool-button", "storage"])
+}
 
 /// A `PropertyHint` and its text. The default is no hint.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -63,7 +63,7 @@ pub(crate) impl Checker<'_> {
             let mut entry = vec![Form::symbol(name, at), typed(self.moved(unrefined(&ty), home))];
             entry.extend(field.default.map(|default| self.moved(&default, home)));
             for (option, value) in field.options {
-                if hints::OPTIONS.contains(&option.as_str()) {
+                if hints::options().any(|known| known == option.as_str()) {
                     entry.extend([Form::new(FormKind::Keyword(option), at), value]);
                 }
             }
