@@ -4,9 +4,8 @@
 //! The engine calls it from every thread, and again from inside its own calls whenever an error is
 //! printed, so no method borrows it.
 
+// gdext declares the methods that take or give pointers `unsafe`.
 #![allow(unsafe_code)]
-
-use std::ffi::c_void;
 
 use godot::builtin::AnyDictionary;
 use godot::classes::Script;
@@ -15,6 +14,8 @@ use godot::classes::script_language::ScriptNameCasing;
 use godot::global::Error;
 use godot::meta::conv::RawPtr;
 use godot::prelude::*;
+use turmeric_godot_ffi::instance::Handle;
+use turmeric_godot_ffi::language::write_profile;
 use turmeric_godot_host::debugging::profiler::{self, Period};
 use turmeric_godot_host::language::{EXTENSION, NAME, SCRIPT_CLASS};
 use turmeric_godot_host::{operations, running};
@@ -385,12 +386,8 @@ impl IScriptLanguageExtension for TurmericLanguage {
     }
 
     #[func(gd_self)]
-    unsafe fn debug_get_stack_level_instance_rawptr(
-        _this: Gd<Self>,
-        level: i32,
-    ) -> RawPtr<*mut c_void> {
-        // SAFETY: it is the engine's own instance, or null for a frame that has no `self`.
-        unsafe { RawPtr::new(stack::instance(level)) }
+    unsafe fn debug_get_stack_level_instance_rawptr(_this: Gd<Self>, level: i32) -> Handle {
+        stack::instance(level)
     }
 
     #[func(gd_self)]
@@ -424,7 +421,7 @@ impl IScriptLanguageExtension for TurmericLanguage {
         room: i32,
     ) -> i32 {
         // SAFETY: this is the engine's array.
-        unsafe { profiler::write(Period::SinceStart, entries.ptr(), room) }
+        unsafe { write_profile(entries, room, |most| profiler::figures(Period::SinceStart, most)) }
     }
 
     #[func(gd_self)]
@@ -434,6 +431,6 @@ impl IScriptLanguageExtension for TurmericLanguage {
         room: i32,
     ) -> i32 {
         // SAFETY: this is the engine's array.
-        unsafe { profiler::write(Period::Frame, entries.ptr(), room) }
+        unsafe { write_profile(entries, room, |most| profiler::figures(Period::Frame, most)) }
     }
 }

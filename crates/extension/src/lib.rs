@@ -32,7 +32,7 @@ use language::TurmericLanguage;
 /// Call it at the scene stage.
 pub fn start() {
     running::start(&embedding::Extension);
-    turmeric_godot_host::language::register(TurmericLanguage::new_alloc().upcast());
+    turmeric_godot_ffi::language::register(TurmericLanguage::new_alloc().upcast());
     script::start();
     resource_format::start();
 }

@@ -1,124 +1,31 @@
 //! Direct access to arrays, packed arrays and dictionaries that Variants hold.
 
-use std::ffi::c_void;
 use std::ptr;
-use std::sync::LazyLock;
 
 use godot::prelude::{StringName, Variant};
 use turmeric_engine_api::VariantType;
 
-use crate::call::BuiltinMethod;
+pub use crate::binds::ArrayAccess;
+use crate::core_functions::functions;
 use crate::{interface, names, variant};
-
-type ReadElement = unsafe extern "C" fn(*const c_void, i64) -> *const c_void;
-type WriteElement = unsafe extern "C" fn(*mut c_void, i64) -> *mut c_void;
-
-/// The engine's functions for one type of array. Each takes a pointer to the array itself.
-pub struct ArrayAccess {
-    read: ReadElement,
-    write: WriteElement,
-    size: BuiltinMethod,
-    push: BuiltinMethod,
-}
-
-impl ArrayAccess {
-    pub fn of(ty: VariantType) -> Option<Self> {
-        macro_rules! indexers {
-            ($($ty:ident: $read:ident $write:ident,)*) => {
-                match ty {
-                    // SAFETY: the signatures differ only in what their pointers point to.
-                    $(VariantType::$ty => unsafe {(
-                        std::mem::transmute::<*const (), ReadElement>(interface().$read as *const ()),
-                        std::mem::transmute::<*const (), WriteElement>(interface().$write as *const ()),
-                    )},)*
-                    _ => return None,
-                }
-            };
-        }
-        let (read, write) = indexers! {
-            Array: array_operator_index_const array_operator_index,
-            PackedByteArray: packed_byte_array_operator_index_const packed_byte_array_operator_index,
-            PackedInt32Array: packed_int32_array_operator_index_const packed_int32_array_operator_index,
-            PackedInt64Array: packed_int64_array_operator_index_const packed_int64_array_operator_index,
-            PackedFloat32Array: packed_float32_array_operator_index_const packed_float32_array_operator_index,
-            PackedFloat64Array: packed_float64_array_operator_index_const packed_float64_array_operator_index,
-            PackedStringArray: packed_string_array_operator_index_const packed_string_array_operator_index,
-            PackedVector2Array: packed_vector2_array_operator_index_const packed_vector2_array_operator_index,
-            PackedVector3Array: packed_vector3_array_operator_index_const packed_vector3_array_operator_index,
-            PackedVector4Array: packed_vector4_array_operator_index_const packed_vector4_array_operator_index,
-            PackedColorArray: packed_color_array_operator_index_const packed_color_array_operator_index,
-        };
-        Some(Self {
-            read,
-            write,
-            size: BuiltinMethod::named(ty, "size"),
-            push: BuiltinMethod::named(ty, "push_back"),
-        })
-    }
-
-    /// # Safety
-    /// `array` must point to an array of this type.
-    #[inline(always)]
-    pub unsafe fn length(&self, array: *mut c_void) -> i64 {
-        let mut length = 0i64;
-        // SAFETY: `size` takes nothing and gives an integer.
-        unsafe { self.size.call_exact(array, ptr::null(), 0, ptr::from_mut(&mut length).cast()) };
-        length
-    }
-
-    /// An element, counted from the end if the index is negative, or null if there is none.
-    ///
-    /// # Safety
-    /// As for [`Self::length`].
-    #[inline(always)]
-    pub unsafe fn element(&self, array: *mut c_void, index: i64) -> *const c_void {
-        // SAFETY: the engine checks the index.
-        unsafe { (self.read)(array, if index < 0 { index + self.length(array) } else { index }) }
-    }
-
-    /// As [`Self::element`], once a packed array has stopped sharing its storage.
-    ///
-    /// # Safety
-    /// As for [`Self::length`].
-    #[inline(always)]
-    pub unsafe fn element_to_write(&self, array: *mut c_void, index: i64) -> *mut c_void {
-        // SAFETY: the engine checks the index.
-        unsafe { (self.write)(array, if index < 0 { index + self.length(array) } else { index }) }
-    }
-
-    /// # Safety
-    /// As for [`Self::length`], and `element` must be as a pointer call takes one.
-    #[inline(always)]
-    pub unsafe fn push(&self, array: *mut c_void, element: *const c_void) {
-        // SAFETY: `push_back` takes one element, and gives a `bool` or nothing.
-        unsafe { self.push.ask(array, element) };
-    }
-}
-
-static ARRAY: LazyLock<ArrayAccess> =
-    LazyLock::new(|| ArrayAccess::of(VariantType::Array).expect("it is an array"));
 
 /// Appends to an `Array`. False if it is read-only or of another element type, which the engine reports.
 pub fn push(array: &Variant, element: &Variant) -> bool {
     assert!(variant::has_type(array, VariantType::Array));
-    let array = variant::value_pointer(array);
+    let (access, array) = (&functions().array, variant::value_pointer(array));
     // SAFETY: it is an `Array`, whose elements are Variants.
     unsafe {
-        let length = ARRAY.length(array);
-        ARRAY.push(array, ptr::from_ref(element).cast());
-        ARRAY.length(array) > length
+        let length = access.length(array);
+        access.push(array, ptr::from_ref(element).cast());
+        access.length(array) > length
     }
 }
 
 /// Whether two arrays, or two dictionaries, are typed alike.
 pub fn same_typed(first: &Variant, second: &Variant) -> bool {
-    static METHODS: LazyLock<[BuiltinMethod; 2]> = LazyLock::new(|| {
-        [VariantType::Array, VariantType::Dictionary]
-            .map(|ty| BuiltinMethod::named(ty, "is_same_typed"))
-    });
     let method = match (variant::type_of(first), variant::type_of(second)) {
-        (VariantType::Array, VariantType::Array) => METHODS[0],
-        (VariantType::Dictionary, VariantType::Dictionary) => METHODS[1],
+        (VariantType::Array, VariantType::Array) => functions().array_is_same_typed,
+        (VariantType::Dictionary, VariantType::Dictionary) => functions().dictionary_is_same_typed,
         _ => return false,
     };
     // SAFETY: the method is that of both values' type, and takes one such value.
@@ -127,12 +34,11 @@ pub fn same_typed(first: &Variant, second: &Variant) -> bool {
 
 /// The id of the script that an `Array`'s elements must run, or 0.
 pub fn element_script(array: &Variant) -> u64 {
-    static METHOD: LazyLock<BuiltinMethod> =
-        LazyLock::new(|| BuiltinMethod::named(VariantType::Array, "get_typed_script"));
+    let method = functions().array_typed_script;
     assert!(variant::has_type(array, VariantType::Array));
     let (array, mut script) = (variant::value_pointer(array), variant::nil());
     // SAFETY: the method is an Array's, takes nothing and gives a Variant.
-    unsafe { METHOD.call_exact(array, ptr::null(), 0, ptr::from_mut(&mut script).cast()) };
+    unsafe { method.call_exact(array, ptr::null(), 0, ptr::from_mut(&mut script).cast()) };
     variant::word(&script)
 }
 

@@ -1,10 +1,29 @@
-//! Godot's C interface behind small functions, for the paths where gdext's wrappers check too
-//! much, cost too much or do not reach. Nothing here knows of Turmeric values.
+//! Godot's C interface behind safe functions and traits, for the paths where gdext's wrappers check
+//! too much, cost too much or do not reach. Nothing here knows of Turmeric's values or its runtime.
+//!
+//! - The engine calls in through [`instance`], [`callable`] and [`methods`].
+//! - [`call`], [`object`], [`variant`], [`containers`] and [`operators`] call out.
+//!
+//! Two rules of the engine's are not checked, here or in GDScript's own release build, since each
+//! check would cost as much as the call: an [`object::Live`] is used before anything frees its
+//! object, and one thread does not free or change what another is using.
+//!
+//! The public `unsafe` functions are those of pointer calls, whose types only the caller knows.
 
 #![allow(unsafe_code)]
 
+mod binds;
+mod borrows;
 pub mod call;
+pub mod callable;
 pub mod containers;
+mod core_functions;
+mod error;
+pub mod info;
+pub mod instance;
+pub mod language;
+mod lists;
+pub mod methods;
 pub mod names;
 pub mod object;
 pub mod operators;
@@ -14,45 +33,33 @@ pub mod signatures;
 pub mod variant;
 
 use std::mem::ManuallyDrop;
-use std::ops::Deref;
 
 use godot::sys;
 
 pub use panics::guarded;
+pub use sharing::Shared;
 
 #[inline(always)]
-pub fn interface() -> &'static sys::GDExtensionInterface {
+fn interface() -> &'static sys::GDExtensionInterface {
     // SAFETY: gdext sets the table up before any of our code runs, and removes it afterwards.
     unsafe { sys::get_interface() }
 }
 
-/// Drops what the engine has handed back. `Engine`'s own metadata outlives gdext's table, and what
-/// comes back that late is leaked.
-pub fn dispose<T>(value: T) {
-    let mut value = ManuallyDrop::new(value);
-    if sys::is_godot_initialized() {
-        // SAFETY: the value is not used again.
-        guarded(|| unsafe { ManuallyDrop::drop(&mut value) });
+/// What the engine has handed back, which is dropped without letting a panic through. `Engine`'s own
+/// metadata outlives gdext's table, and what comes back that late is leaked.
+struct Disposed<T>(ManuallyDrop<T>);
+
+impl<T> Disposed<T> {
+    fn new(value: T) -> Self {
+        Self(ManuallyDrop::new(value))
     }
 }
 
-/// An engine value that threads may share.
-///
-/// gdext confines these to one thread, but Godot counts their references atomically. As in
-/// GDScript, two scripts that change one container or object at once are at fault themselves.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Shared<T>(pub T);
-
-// SAFETY: see the type's description.
-unsafe impl<T> Send for Shared<T> {}
-// SAFETY: see the type's description.
-unsafe impl<T> Sync for Shared<T> {}
-
-impl<T> Deref for Shared<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
+impl<T> Drop for Disposed<T> {
+    fn drop(&mut self) {
+        if sys::is_godot_initialized() {
+            // SAFETY: the value is not used again.
+            guarded(|| unsafe { ManuallyDrop::drop(&mut self.0) });
+        }
     }
 }

@@ -14,7 +14,7 @@ pub fn identity(name: &StringName) -> usize {
 }
 
 #[inline(always)]
-pub fn pointer(name: &StringName) -> sys::GDExtensionConstStringNamePtr {
+pub(crate) fn pointer(name: &StringName) -> sys::GDExtensionConstStringNamePtr {
     ptr::from_ref(name).cast()
 }
 

@@ -1,17 +1,18 @@
 //! Engine objects by bare pointer and by instance id.
 
+use std::ffi::c_void;
 use std::ptr::{self, NonNull};
-use std::sync::LazyLock;
 
 use godot::classes::ClassDb;
 use godot::classes::class_db::ApiType;
 use godot::obj::Singleton;
-use godot::prelude::{GString, Gd, GodotClass, StringName, Variant};
+use godot::prelude::{Base, GString, Gd, GodotClass, StringName, Variant};
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-use crate::call::MethodBind;
-use crate::{Shared, interface, names, variant};
+use crate::binds::MethodBind;
+use crate::core_functions::functions;
+use crate::{interface, names, variant};
 
 /// An id that no object has: the first slot of the engine's table with the last validator.
 pub const FREED_ID: u64 = 0x7fff_ffff_ff00_0000;
@@ -37,6 +38,11 @@ impl Live {
 
     pub fn of<T: GodotClass>(object: &Gd<T>) -> Self {
         Self(NonNull::new(object.obj_sys()).expect("a `Gd` is never null"))
+    }
+
+    /// The object that is being made around a Rust value. It has no reference yet for a `Gd` to count.
+    pub fn of_base<T: GodotClass>(base: &Base<T>) -> Self {
+        Self(NonNull::new(base.obj_sys()).expect("a base is never null"))
     }
 
     #[inline(always)]
@@ -105,12 +111,10 @@ impl Live {
 
     /// Unlike [`Self::class_name`], this sees the classes that the engine does not expose.
     pub fn is_class(self, class: &str) -> bool {
-        static IS_CLASS: LazyLock<MethodBind> =
-            LazyLock::new(|| MethodBind::named("Object", "is_class"));
         let (class, mut answer) = (GString::from(class), 0u8);
         // SAFETY: the method takes a `String` and gives a `bool`.
         unsafe {
-            IS_CLASS.call_exact(
+            functions().is_class.call_exact(
                 self.pointer(),
                 &ptr::from_ref(&class).cast(),
                 ptr::from_mut(&mut answer).cast(),
@@ -121,21 +125,73 @@ impl Live {
 
     /// The path of a resource, even of one that is being deleted. `None` for any other object.
     pub fn resource_path(self) -> Option<String> {
-        static GET_PATH: LazyLock<MethodBind> =
-            LazyLock::new(|| MethodBind::named("Resource", "get_path"));
         (is_counted(self.id()) && self.is_class("Resource")).then(|| {
             let mut path = GString::new();
             // SAFETY: this is a resource, and the method takes nothing and gives a string.
             unsafe {
-                GET_PATH.call_exact(self.pointer(), std::ptr::null(), (&raw mut path).cast())
+                functions().resource_path.call_exact(
+                    self.pointer(),
+                    std::ptr::null(),
+                    (&raw mut path).cast(),
+                )
             };
             path.to_string()
         })
     }
 
+    /// Gives the object a script, or removes its script if the value is null.
+    pub fn set_script(self, script: &Variant) {
+        let arguments = &ptr::from_ref(script).cast();
+        // SAFETY: the method takes one Variant and gives nothing.
+        unsafe { functions().set_script.call_exact(self.pointer(), arguments, ptr::null_mut()) };
+    }
+
+    /// Counts a reference, unless the object is no `RefCounted` or is already being freed.
+    #[inline]
+    pub fn hold(self) -> Option<Counted> {
+        Identified::new(self).hold()
+    }
+
     pub fn has_script_method(self, name: &StringName) -> bool {
         // SAFETY: the object is alive.
         unsafe { (interface().object_has_script_method)(self.pointer(), names::pointer(name)) != 0 }
+    }
+}
+
+/// An object with its id, which spares asking the engine. Keep it only in what the object frees first.
+#[derive(Clone, Copy)]
+pub struct Identified {
+    object: Live,
+    id: u64,
+}
+
+// SAFETY: any thread may ask an object for its id and count references to it.
+unsafe impl Send for Identified {}
+// SAFETY: as above.
+unsafe impl Sync for Identified {}
+
+impl Identified {
+    #[inline]
+    pub fn new(object: Live) -> Self {
+        Self { object, id: object.id() }
+    }
+
+    #[inline(always)]
+    pub fn object(self) -> Live {
+        self.object
+    }
+
+    #[inline(always)]
+    pub fn id(self) -> u64 {
+        self.id
+    }
+
+    /// As [`Live::hold`].
+    #[inline(always)]
+    pub fn hold(self) -> Option<Counted> {
+        // SAFETY: the id says that the object is a `RefCounted`.
+        (is_counted(self.id) && unsafe { Counted::count(&functions().reference, self.object) })
+            .then(|| Counted(self.object))
     }
 }
 
@@ -150,28 +206,8 @@ pub fn freed_variant(id: u64) -> Variant {
 /// One counted reference to a `RefCounted`.
 pub struct Counted(Live);
 
-struct CountingMethods {
-    reference: MethodBind,
-    unreference: MethodBind,
-}
-
-static COUNTING: LazyLock<CountingMethods> = LazyLock::new(|| {
-    let bind = |name| MethodBind::named("RefCounted", name);
-    CountingMethods { reference: bind("reference"), unreference: bind("unreference") }
-});
-
 impl Counted {
-    /// Counts a reference, unless the object is already being freed.
-    ///
-    /// # Safety
-    /// The object must be a `RefCounted`.
-    #[inline]
-    pub unsafe fn acquire(object: Live) -> Option<Self> {
-        // SAFETY: passed on to the caller.
-        unsafe { Self::count(&COUNTING.reference, object) }.then(|| Self(object))
-    }
-
-    pub fn object(&self) -> Live {
+    pub(crate) fn object(&self) -> Live {
         self.0
     }
 
@@ -193,7 +229,7 @@ impl Drop for Counted {
     fn drop(&mut self) {
         // SAFETY: we hold a reference, and the engine says whether it was the last.
         unsafe {
-            if Self::count(&COUNTING.unreference, self.0) {
+            if Self::count(&functions().unreference, self.0) {
                 (interface().object_destroy)(self.0.pointer());
             }
         }
@@ -201,37 +237,47 @@ impl Drop for Counted {
 }
 
 /// A test of whether objects are of a native class or its subclasses.
-pub enum ClassTest {
+#[derive(Default)]
+pub struct ClassTest(Test);
+
+#[derive(Default)]
+enum Test {
+    #[default]
     Any,
-    Tag(Shared<*mut std::ffi::c_void>),
+    Tag(*mut c_void),
     /// An extension's class shares the tag of its base, and a class that is absent has none.
     Name(String),
 }
 
+// SAFETY: the engine only compares a tag.
+unsafe impl Send for ClassTest {}
+// SAFETY: as above.
+unsafe impl Sync for ClassTest {}
+
 impl ClassTest {
     pub fn new(class: &str) -> Self {
         let (name, classes) = (StringName::from(class), ClassDb::singleton());
-        if class == "Object" {
-            Self::Any
+        Self(if class == "Object" {
+            Test::Any
         } else if classes.class_exists(&name)
             && [ApiType::CORE, ApiType::EDITOR].contains(&classes.class_get_api_type(&name))
         {
             // SAFETY: the class exists.
-            Self::Tag(Shared(unsafe { (interface().classdb_get_class_tag)(names::pointer(&name)) }))
+            Test::Tag(unsafe { (interface().classdb_get_class_tag)(names::pointer(&name)) })
         } else {
-            Self::Name(class.to_owned())
-        }
+            Test::Name(class.to_owned())
+        })
     }
 
     #[inline]
     pub fn passes(&self, object: Live) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Tag(tag) => {
+        match &self.0 {
+            Test::Any => true,
+            Test::Tag(tag) => {
                 // SAFETY: the object is alive, and the tag is the engine's.
-                !unsafe { (interface().object_cast_to)(object.pointer(), tag.0) }.is_null()
+                !unsafe { (interface().object_cast_to)(object.pointer(), *tag) }.is_null()
             }
-            Self::Name(name) => object.is_class(name),
+            Test::Name(name) => object.is_class(name),
         }
     }
 }

@@ -57,15 +57,14 @@ fn divide_components(
         unsafe { variant::value_pointer(value).cast::<i32>().add(index).read() }
     };
     let divide = if operator == Operator::Divide { i32::wrapping_div } else { i32::wrapping_rem };
-    let mut result = [0; 4];
+    let mut result = variant::Components::default();
     for (index, result) in result.iter_mut().enumerate().take(ty.kinds().len()) {
         *result = match component(divisor, index) {
             0 => return Err(Some("division by zero".to_owned())),
             divisor => divide(component(vector, index), divisor) as u32,
         };
     }
-    // SAFETY: the type is flat, and these are its components.
-    Ok(unsafe { variant::from_components(ty, result.as_ptr()) })
+    Ok(variant::from_components(ty, &result))
 }
 
 /// Whether a format string asks for too wide a field, by its digits or by a `*` among the values.

@@ -11,14 +11,19 @@ compile_error!("the addon must unwind, or a panic would take the engine with it"
 /// Runs work that the engine asked for, giving `None` if it panics. gdext's hook reports the panic.
 #[inline(always)]
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(
+    caught(
         #[inline(always)]
         || {
             drill_point();
             work()
         },
-    ))
-    .ok()
+    )
+}
+
+/// As [`guarded`], for work that a drill must not skip, as no real panic could before it starts.
+#[inline(always)]
+pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 #[cfg(debug_assertions)]

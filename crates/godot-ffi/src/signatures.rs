@@ -6,14 +6,15 @@
 use std::sync::{Arc, LazyLock};
 
 use godot::builtin::{AnyArray, AnyDictionary};
-use godot::classes::{ClassDb, Os};
+use godot::classes::ClassDb;
 use godot::prelude::*;
 use godot::register::info::MethodFlags;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{VariantType, api};
 
-use crate::call::CallError;
+use crate::core_functions::functions;
+use crate::error::CallError;
 use crate::object::{self, ClassTest, Live};
 use crate::{names, variant};
 
@@ -51,7 +52,11 @@ enum Target<'a> {
 
 /// Refuses a call whose arguments do not fit.
 #[inline]
-pub fn check(target: &Variant, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
+pub(crate) fn check(
+    target: &Variant,
+    name: &StringName,
+    arguments: &[&Variant],
+) -> Result<(), CallError> {
     if engine_checks(arguments) {
         Ok(())
     } else if variant::has_type(target, VariantType::Object) {
@@ -62,7 +67,7 @@ pub fn check(target: &Variant, name: &StringName, arguments: &[&Variant]) -> Res
     }
 }
 
-/// As [`check`], for an object.
+/// Refuses a call of an object's method whose arguments do not fit.
 pub fn check_on(object: Live, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
     if engine_checks(arguments) {
         Ok(())
@@ -73,9 +78,9 @@ pub fn check_on(object: Live, name: &StringName, arguments: &[&Variant]) -> Resu
 
 #[inline]
 fn engine_checks(arguments: &[&Variant]) -> bool {
-    static IS_DEBUG: LazyLock<bool> = LazyLock::new(|| Os::singleton().is_debug_build());
     // Even a debug build does not check the class of every object.
-    *IS_DEBUG && !arguments.iter().any(|it| variant::has_type(it, VariantType::Object))
+    functions().is_debug_build
+        && !arguments.iter().any(|it| variant::has_type(it, VariantType::Object))
 }
 
 /// Lets go of the names that calls have gathered, while the engine can still take them back.
@@ -161,7 +166,10 @@ impl Signature {
             let class = param.get("class_name")?.stringify();
             let is_class = ty == VariantType::Object
                 && ClassDb::singleton().class_exists(&StringName::from(&class));
-            Some((ty, if is_class { ClassTest::new(&class.to_string()) } else { ClassTest::Any }))
+            Some((
+                ty,
+                if is_class { ClassTest::new(&class.to_string()) } else { ClassTest::default() },
+            ))
         };
         let params: Vec<_> = list("args")?.iter_shared().map(param).collect::<Option<_>>()?;
         let is_vararg =
@@ -180,7 +188,10 @@ impl Signature {
             fewest: params.iter().filter(|param| param.default.is_none()).count(),
             // A newer engine may have added parameters with defaults.
             most: None,
-            params: params.iter().map(|param| (param.ty.variant_type(), ClassTest::Any)).collect(),
+            params: params
+                .iter()
+                .map(|param| (param.ty.variant_type(), ClassTest::default()))
+                .collect(),
             role: Role::Plain,
         })
     }

@@ -4,16 +4,19 @@
 //! value itself or, for the large types and packed arrays, a pointer.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::ptr;
-use std::sync::LazyLock;
 
 use godot::builtin::{GString, Variant};
+use godot::classes::object::ConnectFlags;
+use godot::obj::EngineBitfield;
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-use crate::call::{self, CallError};
+use crate::core_functions::functions;
+use crate::error::CallError;
 use crate::{interface, names};
 
 #[repr(C)]
@@ -31,7 +34,7 @@ fn layout(variant: &Variant) -> &Layout {
 }
 
 #[inline(always)]
-pub fn pointer(variant: &Variant) -> sys::GDExtensionConstVariantPtr {
+pub(crate) fn pointer(variant: &Variant) -> sys::GDExtensionConstVariantPtr {
     ptr::from_ref(variant).cast()
 }
 
@@ -161,6 +164,17 @@ pub fn signal_owner(signal: &Variant) -> u64 {
     unsafe { layout(signal).data[1].assume_init() }
 }
 
+/// Has a Signal's next emission call a Callable. False if its object lacks the signal, or is gone.
+pub fn connect_once(signal: &Variant, callable: &Variant) -> bool {
+    assert!(has_type(signal, VariantType::Signal) && has_type(callable, VariantType::Callable));
+    let (flags, mut error) = (ConnectFlags::ONE_SHOT.ord(), 0i64);
+    let arguments = [inline_pointer(callable).cast_const(), ptr::from_ref(&flags).cast()];
+    let (connect, result) = (functions().signal_connect, ptr::from_mut(&mut error).cast());
+    // SAFETY: the method is a Signal's, takes a Callable and an integer, and gives an integer.
+    unsafe { connect.call_exact(inline_pointer(signal), arguments.as_ptr(), 2, result) };
+    error == 0
+}
+
 /// The object's id and the method's name, if the value is a Callable that is just those two.
 pub fn as_method(callable: &Variant) -> Option<(u64, &godot::builtin::StringName)> {
     // SAFETY: a Callable is a name and then an id, unless the name is null.
@@ -175,28 +189,6 @@ pub fn as_string(variant: &Variant) -> Option<&GString> {
     has_type(variant, VariantType::String).then(|| unsafe { &*value_pointer(variant).cast() })
 }
 
-struct TypeFunctions {
-    copy_in: sys::GDExtensionVariantFromTypeConstructorFunc,
-    value_pointer: sys::GDExtensionVariantGetInternalPtrFunc,
-}
-
-fn functions(ty: VariantType) -> &'static TypeFunctions {
-    static TABLE: LazyLock<Vec<TypeFunctions>> = LazyLock::new(|| {
-        let look_up = |&ty: &VariantType| match ty {
-            VariantType::Nil => TypeFunctions { copy_in: None, value_pointer: None },
-            // SAFETY: both take any type but `Nil`.
-            _ => unsafe {
-                TypeFunctions {
-                    copy_in: (interface().get_variant_from_type_constructor)(ty as _),
-                    value_pointer: (interface().variant_get_ptr_internal_getter)(ty as _),
-                }
-            },
-        };
-        VariantType::ALL.iter().map(look_up).collect()
-    });
-    &TABLE[ty as usize]
-}
-
 /// Whether a value of this type lies in the Variant itself.
 #[inline(always)]
 pub fn is_inline(ty: VariantType) -> bool {
@@ -206,7 +198,7 @@ pub fn is_inline(ty: VariantType) -> bool {
 }
 
 #[inline(always)]
-pub fn inline_pointer(variant: &Variant) -> *mut c_void {
+pub(crate) fn inline_pointer(variant: &Variant) -> *mut c_void {
     layout(variant).data.as_ptr().cast_mut().cast()
 }
 
@@ -216,7 +208,9 @@ pub fn value_pointer(variant: &Variant) -> *mut c_void {
     match type_of(variant) {
         ty if is_inline(ty) => inline_pointer(variant),
         ty => {
-            let get = functions(ty).value_pointer.expect("the engine has a getter for each type");
+            let get = functions().types[ty as usize]
+                .value_pointer
+                .expect("the engine has a getter for each type");
             // SAFETY: the getter is that of the Variant's type, and only reads it.
             unsafe { get(pointer(variant).cast_mut()) }
         }
@@ -227,22 +221,26 @@ pub fn value_pointer(variant: &Variant) -> *mut c_void {
 ///
 /// # Safety
 /// `value` must point to a value of type `ty`, in the form that pointer calls take.
-pub unsafe fn from_value(ty: VariantType, value: *const c_void) -> Variant {
-    let copy_in = functions(ty).copy_in.expect("the engine has a constructor for each type");
+pub(crate) unsafe fn from_value(ty: VariantType, value: *const c_void) -> Variant {
+    let copy_in =
+        functions().types[ty as usize].copy_in.expect("the engine has a constructor for each type");
     // SAFETY: the constructor fills the Variant, and only reads the value.
     unsafe { filled(|result| copy_in(result, value.cast_mut().cast())) }
 }
 
-/// # Safety
-/// `ty` must be flat, and `components` must point to such a value, in at least 16 bytes.
+/// The 32-bit components of a vector, colour, rectangle or transform, in the engine's order.
+pub type Components = [u32; 16];
+
+/// A value of a flat type.
 #[inline]
-pub unsafe fn from_components(ty: VariantType, components: *const u32) -> Variant {
-    // SAFETY: passed on to the caller.
+pub fn from_components(ty: VariantType, components: &Components) -> Variant {
+    assert!(ty.is_flat());
+    // SAFETY: any bits are a value of a flat type, and none is larger than this.
     unsafe {
         if is_plain(ty) {
-            assemble(ty, components.cast::<[u64; 2]>().read_unaligned())
+            assemble(ty, components.as_ptr().cast::<[u64; 2]>().read_unaligned())
         } else {
-            from_value(ty, components.cast())
+            from_value(ty, components.as_ptr().cast())
         }
     }
 }
@@ -250,11 +248,23 @@ pub unsafe fn from_components(ty: VariantType, components: *const u32) -> Varian
 /// # Safety
 /// `fill` must construct a Variant at the pointer.
 #[inline(always)]
-pub unsafe fn filled(fill: impl FnOnce(sys::GDExtensionUninitializedVariantPtr)) -> Variant {
+pub(crate) unsafe fn filled(fill: impl FnOnce(sys::GDExtensionUninitializedVariantPtr)) -> Variant {
     // Some of the engine's functions leave the result alone when they fail.
     let mut result = nil();
     fill(ptr::from_mut(&mut result).cast());
     result
+}
+
+/// # Safety
+/// `call` must construct a Variant at its first pointer, or leave it alone.
+#[inline(always)]
+pub(crate) unsafe fn checked(
+    call: impl FnOnce(sys::GDExtensionUninitializedVariantPtr, *mut sys::GDExtensionCallError),
+) -> Result<Variant, CallError> {
+    let mut error = CallError::to_engine(None);
+    // SAFETY: passed on to the caller.
+    let result = unsafe { filled(|result| call(result, &mut error)) };
+    CallError::from_engine(&error).map_or(Ok(result), Err)
 }
 
 /// The value that a type's constructor gives for no arguments.
@@ -270,7 +280,7 @@ pub fn empty(ty: VariantType) -> Variant {
 pub fn construct(ty: VariantType, arguments: &[&Variant]) -> Result<Variant, CallError> {
     // SAFETY: the engine checks the arguments of a constructor in every build.
     unsafe {
-        call::checked(|result, error| {
+        checked(|result, error| {
             (interface().variant_construct)(
                 ty as _,
                 result,
@@ -373,31 +383,78 @@ unsafe fn valid(
     (ok != 0).then_some(result)
 }
 
-/// A Variant for the length of a call, which is copied and destroyed only where it has to be.
-pub struct Held {
-    variant: ManuallyDrop<Variant>,
-    is_owned: bool,
+/// A Variant that knows where its value lies, which for a packed array takes a call to find.
+pub struct Located {
+    variant: Variant,
+    /// Null if the value is in the Variant, and so moves with it.
+    outside: *mut c_void,
 }
 
-impl Held {
+// SAFETY: as for a `Shared` Variant, which owns what the pointer points to.
+unsafe impl Send for Located {}
+// SAFETY: as above.
+unsafe impl Sync for Located {}
+
+impl Located {
     #[inline(always)]
     pub fn new(variant: Variant) -> Self {
-        Self { is_owned: !is_plain(type_of(&variant)), variant: ManuallyDrop::new(variant) }
+        let is_inline = is_inline(type_of(&variant));
+        Self { outside: if is_inline { ptr::null_mut() } else { value_pointer(&variant) }, variant }
+    }
+
+    #[inline(always)]
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
+    /// As [`value_pointer`].
+    #[inline(always)]
+    pub fn value(&self) -> *mut c_void {
+        if self.outside.is_null() { inline_pointer(&self.variant) } else { self.outside }
+    }
+}
+
+/// A Variant for the length of a call, which is copied and destroyed only where it has to be.
+pub struct Held<'a> {
+    variant: ManuallyDrop<Variant>,
+    is_owned: bool,
+    original: PhantomData<&'a Variant>,
+}
+
+impl<'a> Held<'a> {
+    #[inline(always)]
+    pub fn new(variant: Variant) -> Self {
+        Self {
+            is_owned: !is_plain(type_of(&variant)),
+            variant: ManuallyDrop::new(variant),
+            original: PhantomData,
+        }
     }
 
     #[inline(always)]
     pub fn word(ty: VariantType, word: u64) -> Self {
-        Self { variant: ManuallyDrop::new(from_word(ty, word)), is_owned: false }
+        Self {
+            variant: ManuallyDrop::new(from_word(ty, word)),
+            is_owned: false,
+            original: PhantomData,
+        }
     }
 
     /// Stands for a Variant without counting a reference.
-    ///
-    /// # Safety
-    /// The original must outlive this, and keep its value.
     #[inline(always)]
-    pub unsafe fn alias(original: &Variant) -> Self {
+    pub fn alias(original: &'a Variant) -> Self {
         // SAFETY: a Variant has no pointer to itself, and this copy is never destroyed.
-        Self { variant: ManuallyDrop::new(unsafe { ptr::read(original) }), is_owned: false }
+        Self {
+            variant: ManuallyDrop::new(unsafe { ptr::read(original) }),
+            is_owned: false,
+            original: PhantomData,
+        }
+    }
+
+    /// Counts a reference if this only stands for another Variant.
+    #[inline(always)]
+    pub fn into_owned(self) -> Held<'static> {
+        Held::new(self.into_variant())
     }
 
     #[inline(always)]
@@ -412,7 +469,7 @@ impl Held {
     }
 }
 
-impl Deref for Held {
+impl Deref for Held<'_> {
     type Target = Variant;
 
     #[inline(always)]
@@ -421,7 +478,7 @@ impl Deref for Held {
     }
 }
 
-impl Drop for Held {
+impl Drop for Held<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.is_owned {

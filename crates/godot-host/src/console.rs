@@ -1,13 +1,10 @@
 //! Scripts' output and errors, sent to the engine's log.
 
-#![allow(unsafe_code)]
-
 use std::cell::RefCell;
-use std::ffi::CString;
 
 use godot::prelude::*;
 use parking_lot::Mutex;
-use turmeric_godot_ffi::{interface, variant};
+use turmeric_godot_ffi::{language, variant};
 use turmeric_runtime::{Console, Error, StackFrame};
 
 use crate::hooks;
@@ -66,18 +63,7 @@ pub fn report(error: &Error) {
 
 #[cold]
 pub fn report_at(message: &str, function: &str, file: &str, line: u32) {
-    let [message, function, file] = [message, function, file]
-        .map(|text| CString::new(text.replace('\0', "\u{fffd}")).expect("no NUL is left"));
-    // SAFETY: the three texts are C strings.
-    unsafe {
-        (interface().print_script_error)(
-            message.as_ptr(),
-            function.as_ptr(),
-            file.as_ptr(),
-            line as i32,
-            0,
-        )
-    };
+    language::report_error(message, function, file, line);
 }
 
 /// This thread's script calls, innermost first.

@@ -1,45 +1,13 @@
-//! The language's names, and its object in the engine.
+//! The language's names, and those of its scripts.
 
-#![allow(unsafe_code)]
-
-use std::sync::atomic::{AtomicPtr, Ordering};
-
-use godot::classes::{Engine, Script, ScriptLanguage};
+use godot::classes::{Engine, Script};
 use godot::prelude::*;
-use godot::sys;
-use turmeric_godot_ffi::object::Live;
 
 pub const NAME: &str = "Turmeric";
 
 pub const EXTENSION: &str = "tur";
 
 pub const SCRIPT_CLASS: &str = "TurmericScript";
-
-/// The registered object, or null.
-static REGISTERED: AtomicPtr<sys::__GdextObject> = AtomicPtr::new(std::ptr::null_mut());
-
-#[inline]
-pub fn pointer() -> sys::GDExtensionObjectPtr {
-    REGISTERED.load(Ordering::Acquire)
-}
-
-pub fn get() -> Option<Gd<ScriptLanguage>> {
-    // SAFETY: the pointer is cleared before the object is freed.
-    unsafe { Live::from_pointer(pointer()) }?.to_variant().try_to().ok()
-}
-
-/// Registers the language with the engine. [`unregister`] frees it.
-pub fn register(language: Gd<ScriptLanguage>) {
-    REGISTERED.store(language.obj_sys(), Ordering::Release);
-    Engine::singleton().register_script_language(&language);
-}
-
-pub fn unregister() {
-    let Some(language) = get() else { return };
-    Engine::singleton().unregister_script_language(&language);
-    REGISTERED.store(std::ptr::null_mut(), Ordering::Release);
-    language.free();
-}
 
 pub fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()

@@ -14,7 +14,7 @@
 //! | `debugging`, `calling` | Calls from the engine into compiled code, watched or not |
 //! | `describe`, `exports`, `nodes` | A class as the engine lists it; the stored forms of exports |
 //! | `script` | The versions of a script |
-//! | `tables`, `placeholders`, `instances` | A script on one object |
+//! | `placeholders`, `instances` | A script on one object |
 //! | `operations` | Everything that scripts ask of the engine |
 //! | `sandbox`, `running` | The runtimes: one for each export's default, and the process's |
 
@@ -41,5 +41,6 @@ pub mod running;
 mod sandbox;
 pub mod script;
 mod settings;
-mod tables;
 pub mod values;
+
+pub use calling::evaluating;

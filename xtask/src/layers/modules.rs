@@ -15,9 +15,7 @@ use super::paths::{Mentions, Path};
 const CRATES: [&str; 5] = ["godot-ffi", "godot-host", "extension", "editor", "addon"];
 
 /// The files that do name each other, as what they describe is recursive.
-const KNOTS: [&str; 2] = [
-    // A Variant holds an object, whose methods take Variants.
-    "godot-ffi/: call object signatures variant",
+const KNOTS: [&str; 1] = [
     // A row unfolds to the rows of its parts.
     "editor/inspector: collection dropping editing fields row summary",
 ];

@@ -3,7 +3,7 @@
 
 use godot::classes::{EditorInterface, Engine, Image, ImageTexture, OptionButton};
 use godot::prelude::*;
-use turmeric_godot_host::language::{self, NAME};
+use turmeric_godot_host::language::NAME;
 
 const DIALOGS: [&str; 2] = ["ScriptCreateDialog", "PluginConfigDialog"];
 
@@ -12,7 +12,7 @@ const ICON: &str = include_str!("../../../../addons/turmeric/icons/TurmericScrip
 
 /// Adds Turmeric to each menu of languages that ends just before it.
 pub fn complete() -> Option<()> {
-    let (engine, ours) = (Engine::singleton(), language::get());
+    let (engine, ours) = (Engine::singleton(), turmeric_godot_ffi::language::get());
     let index = (0..engine.get_script_language_count())
         .find(|&index| engine.get_script_language(index) == ours)?;
     let editor = EditorInterface::singleton().get_base_control()?.get_parent()?;

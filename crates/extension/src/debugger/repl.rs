@@ -9,12 +9,11 @@ use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{guarded, variant};
 use turmeric_godot_host::heap::State;
-use turmeric_godot_host::{context, debugging, running};
+use turmeric_godot_host::{context, debugging, evaluating, running};
 use turmeric_runtime::{Class, Stop};
 use turmeric_syntax::{FileId, Form, Name};
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
-use super::viewing;
 use crate::compiling::{self, Problem};
 use crate::{script, state};
 
@@ -67,7 +66,7 @@ fn evaluate(text: &str) -> Answer {
     let function = running::link(entry.unit)?.function(entry.entry);
     let root = root();
     let (outcome, printed) = turmeric_runtime::capture_output(|| {
-        context::as_instance(root.as_ref(), || viewing::run(&function))
+        context::as_instance(root.as_ref(), || evaluating::evaluate(&function, None))
     });
     let mut printed = printed.trim_end().to_owned();
     if let Some((end, _)) = printed.char_indices().nth(LONGEST_ANSWER) {

@@ -1,13 +1,12 @@
 //! What the engine's debugger and its error reports ask about the calls under way.
 
 use std::cell::Cell;
-use std::ffi::c_void;
 
 use godot::builtin::AnyDictionary;
 use godot::prelude::*;
+use turmeric_godot_ffi::instance::{Handle, handle_of, no_handle};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_host::debugging::stopping;
-use turmeric_godot_host::instances::Instance;
 use turmeric_godot_host::{console, context, heap};
 use turmeric_runtime::StackFrame;
 
@@ -65,9 +64,8 @@ fn owner(level: i32) -> Option<Live> {
         .or_else(|| heap::owner_of(&context::current_instance()?))
 }
 
-pub fn instance(level: i32) -> *mut c_void {
-    let instance = owner(level).and_then(|owner| Instance::with(owner, Instance::engine_pointer));
-    instance.unwrap_or(std::ptr::null_mut())
+pub fn instance(level: i32) -> Handle {
+    owner(level).map_or_else(no_handle, handle_of)
 }
 
 pub fn locals(level: i32) -> VarDictionary {

@@ -154,7 +154,7 @@ fn update_importers() -> bool {
         }
         for (name, format) in wanted {
             let known = importers.get(&name).and_then(|importer| importer.bind().format.clone());
-            if known.is_none_or(|known| known.object != format.object) {
+            if known.is_none_or(|known| known.object.0 != format.object.0) {
                 renewed.push(format.clone());
             }
             if let Some(importer) = importers.get_mut(&name) {

@@ -96,7 +96,7 @@ pub(super) fn clear() {
 pub fn project_scripts() -> Vec<Gd<Script>> {
     let scripts = |format: Registered| match format {
         Registered::Scripted(format) => {
-            [format.object.get_script(), format.resource_script.clone()]
+            [format.object.get_script(), format.resource_script().cloned()]
         }
         Registered::Declared(format) => [format.script(), None],
     };

@@ -10,6 +10,7 @@ use godot::classes::{ClassDb, FileAccess, ResourceLoader, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
+use turmeric_godot_ffi::Shared;
 
 use super::class::ResourceFormat;
 use super::script_errors;
@@ -21,26 +22,24 @@ pub(super) struct Scripted(Arc<Description>);
 
 /// What a script says of its format, asked once, so that recognising a file runs no script.
 pub(super) struct Description {
-    pub object: Gd<ResourceFormat>,
+    pub object: Shared<Gd<ResourceFormat>>,
     pub extensions: Vec<String>,
     pub native_class: StringName,
-    pub resource_script: Option<Gd<Script>>,
+    resource_script: Option<Shared<Gd<Script>>>,
     pub is_imported: bool,
     /// Whether any registered format loads a path.
     has_format: fn(&str) -> bool,
-    import_options: Vec<ImportOption>,
+    import_options: Shared<Vec<ImportOption>>,
     size_limit: u64,
     keeps_backup: bool,
     allows_empty_files: bool,
 }
 
-#[allow(unsafe_code)]
-// SAFETY: the fields never change. The engine counts references to objects and names atomically,
-// and with `experimental-threads` gdext guards the Rust object, which has no state.
-unsafe impl Send for Description {}
-#[allow(unsafe_code)]
-// SAFETY: as for `Send`.
-unsafe impl Sync for Description {}
+impl Description {
+    pub fn resource_script(&self) -> Option<&Gd<Script>> {
+        self.resource_script.as_deref()
+    }
+}
 
 impl std::ops::Deref for Scripted {
     type Target = Description;
@@ -70,14 +69,16 @@ impl Scripted {
                 has_format,
                 extensions,
                 native_class,
-                resource_script,
+                resource_script: resource_script.map(Shared),
                 size_limit: size_limit
                     .ok_or_else(|| misdeclared("_get_size_limit must be above zero"))?,
                 is_imported: ResourceFormat::is_imported(this()),
-                import_options: import_options(&ResourceFormat::get_import_options(this()))?,
+                import_options: Shared(import_options(
+                    &ResourceFormat::get_import_options(this()),
+                )?),
                 keeps_backup: ResourceFormat::keeps_backup(this()),
                 allows_empty_files: ResourceFormat::allows_empty_files(this()),
-                object: this(),
+                object: Shared(this()),
             })))
         })
     }
@@ -133,7 +134,7 @@ impl Format for Scripted {
         let (cache_mode, options) = (origin.cache_mode(), options.collect::<Result<_>>()?);
         let step =
             Step { cache_mode, options, ..self.step(origin.path(), Error::ERR_FILE_CORRUPT) };
-        let given = step.run(|| ResourceFormat::decode(self.object.clone(), bytes.into()))?;
+        let given = step.run(|| ResourceFormat::decode(self.object.0.clone(), bytes.into()))?;
         let resource = given
             .try_to::<Gd<Resource>>()
             .map_err(|_| Failure::corrupt("_decode gave no resource"))?;
@@ -155,18 +156,18 @@ impl Format for Scripted {
         let step = self.step("", Error::ERR_INVALID_DATA);
         self.content(
             "_encode",
-            &step.run(|| ResourceFormat::encode(self.object.clone(), resource.clone()))?,
+            &step.run(|| ResourceFormat::encode(self.object.0.clone(), resource.clone()))?,
         )
     }
 
     fn import_options(&self) -> Vec<ImportOption> {
-        self.import_options.clone()
+        self.import_options.0.clone()
     }
 
     fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
         let step = self.step(path, Error::ERR_FILE_CORRUPT);
         let given =
-            step.run(|| ResourceFormat::get_dependencies(self.object.clone(), bytes.into()))?;
+            step.run(|| ResourceFormat::get_dependencies(self.object.0.clone(), bytes.into()))?;
         let entries = strings(&given)
             .ok_or_else(|| Failure::corrupt("_get_dependencies gave no array of strings"))?;
         let dependency = |entry: &String| {
@@ -181,7 +182,7 @@ impl Format for Scripted {
             renames.iter().map(|(old, new)| (old.to_variant(), new.to_variant())).collect();
         let step = self.step(path, Error::ERR_FILE_CORRUPT);
         let given = step.run(|| {
-            ResourceFormat::rename_dependencies(self.object.clone(), bytes.into(), renames)
+            ResourceFormat::rename_dependencies(self.object.0.clone(), bytes.into(), renames)
         })?;
         self.content("_rename_dependencies", &given)
     }
@@ -200,7 +201,7 @@ impl Format for Scripted {
         }
         let bytes = formats::loading::read(path, self.size_limit)?;
         self.step(path, Error::ERR_INVALID_DATA)
-            .run(|| ResourceFormat::before_overwrite(self.object.clone(), bytes))
+            .run(|| ResourceFormat::before_overwrite(self.object.0.clone(), bytes))
     }
 
     fn resource_type(&self) -> StringName {
@@ -208,7 +209,7 @@ impl Format for Scripted {
     }
 
     fn script_class(&self) -> Option<GString> {
-        Some(GString::from(&self.resource_script.as_ref()?.get_global_name()))
+        Some(GString::from(&self.resource_script()?.get_global_name()))
             .filter(|name| !name.is_empty())
     }
 
@@ -216,10 +217,7 @@ impl Format for Scripted {
         let mut scripts =
             std::iter::successors(resource.get_script(), |script| script.get_base_script());
         resource.is_class(&GString::from(&self.native_class))
-            && self
-                .resource_script
-                .as_ref()
-                .is_none_or(|wanted| scripts.any(|script| script == *wanted))
+            && self.resource_script().is_none_or(|wanted| scripts.any(|script| script == *wanted))
     }
 
     fn is_plain_data(&self, path: &str) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn discard(format: &Scripted) -> bool {
 /// The checksums of the format's script and of every script that it may reach.
 fn fingerprint(format: &Scripted) -> String {
     let classes = global_classes();
-    let scripts = [format.object.get_script(), format.resource_script.clone()];
+    let scripts = [format.object.get_script(), format.resource_script().cloned()];
     let mut pending: Vec<GString> = scripts.iter().flatten().map(|it| it.get_path()).collect();
     let mut sums = BTreeMap::new();
     while let Some(path) = pending.pop() {

@@ -1,20 +1,11 @@
 //! `Script.new(arguments...)`.
 
-#![allow(unsafe_code)]
-
-use std::ffi::c_void;
-use std::ptr;
-
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use godot::private::{Storage, as_storage};
-use godot::register::info::MethodFlags;
-use godot::sys;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::{interface, names, variant};
-use turmeric_godot_host::describe::PropertyInfo;
+use turmeric_godot_ffi::{methods, variant};
 use turmeric_godot_host::instances::{self, Init, attach};
 
 use super::resource::TurmericScript;
@@ -40,48 +31,7 @@ fn construct(script: &Gd<TurmericScript>, arguments: &[&Variant]) -> Result<Vari
     Ok(object)
 }
 
-/// Adds `new` to the script class. gdext cannot declare a method with any number of arguments.
+/// Adds `new` to the script class.
 pub fn register_new() {
-    unsafe extern "C" fn new(
-        _method: *mut c_void,
-        script: sys::GDExtensionClassInstancePtr,
-        arguments: *const sys::GDExtensionConstVariantPtr,
-        count: sys::GDExtensionInt,
-        result: sys::GDExtensionVariantPtr,
-        error: *mut sys::GDExtensionCallError,
-    ) {
-        // SAFETY: the engine calls this on a `TurmericScript`, with the pointers of a call.
-        unsafe {
-            call::answer(arguments, count, result, error, |arguments, result| {
-                *result = construct(&as_storage::<TurmericScript>(script).get_gd(), arguments)?;
-                Ok(())
-            });
-        }
-    }
-
-    let (class, name) = (TurmericScript::class_id().to_string_name(), StringName::from("new"));
-    let result = PropertyInfo { ty: VariantType::Object as u32, ..PropertyInfo::default() };
-    let method = sys::GDExtensionClassMethodInfo {
-        name: names::pointer(&name).cast_mut(),
-        method_userdata: ptr::null_mut(),
-        call_func: Some(new),
-        ptrcall_func: None,
-        method_flags: (MethodFlags::NORMAL | MethodFlags::VARARG).ord() as u32,
-        has_return_value: 1,
-        return_value_info: &mut result.raw(),
-        return_value_metadata: sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE,
-        argument_count: 0,
-        arguments_info: ptr::null_mut(),
-        arguments_metadata: ptr::null_mut(),
-        default_argument_count: 0,
-        default_arguments: ptr::null_mut(),
-    };
-    // SAFETY: the class is ours and is registered, and the engine copies the description.
-    unsafe {
-        (interface().classdb_register_extension_class_method)(
-            sys::get_library(),
-            names::pointer(&class),
-            &method,
-        )
-    };
+    methods::register_vararg("new", VariantType::Object, construct);
 }

@@ -1,10 +1,10 @@
 //! What the editor is shown of a script's source as it is being typed, which is neither saved nor run.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 
 use godot::classes::Script;
 use godot::prelude::*;
+use turmeric_godot_ffi::instance::Handle;
 use turmeric_godot_host::language::path_of;
 use turmeric_godot_host::placeholders;
 
@@ -20,7 +20,7 @@ pub fn update(script: &Gd<Script>) {
 }
 
 /// Gives the engine's handle on a new placeholder.
-pub fn new_placeholder(script: &Gd<Script>, owner: &Gd<Object>) -> *mut c_void {
+pub fn new_placeholder(script: &Gd<Script>, owner: &Gd<Object>) -> Handle {
     let state = state::of(script);
     // A script from a template has not been compiled yet.
     if state.identity.lock().path.is_empty() {

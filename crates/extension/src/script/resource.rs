@@ -3,18 +3,18 @@
 //! The engine re-enters it from placeholders and from running scripts, and a borrow of it costs a
 //! system call. So its methods take the object's handle, and find the state by its id.
 
+// gdext declares the methods that give pointers `unsafe`.
 #![allow(unsafe_code)]
 
-use std::ffi::c_void;
 use std::sync::{Arc, LazyLock};
 
 use godot::builtin::AnyDictionary;
 use godot::classes::{Script, ScriptExtension, ScriptLanguage};
 use godot::global::Error;
-use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use turmeric_engine_api::{Constant, Method, Name, Project, Property, ScriptClass};
+use turmeric_godot_ffi::instance::{Handle, no_handle};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_host::exports::defaults;
 use turmeric_godot_host::instances::{self, WrongOwner};
@@ -110,8 +110,7 @@ trait IScriptExtension {
 #[godot_api]
 impl IScriptExtension for TurmericScript {
     fn init(base: Base<ScriptExtension>) -> Self {
-        // SAFETY: the object exists, though it has no reference yet that a `Gd` could count.
-        let object = unsafe { Live::from_pointer(base.obj_sys()) }.expect("a base is never null");
+        let object = Live::of_base(&base);
         Self { state: ScriptState::new(InstanceId::from_i64(object.id() as i64)), base }
     }
 
@@ -149,7 +148,7 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn get_language(_this: Gd<Self>) -> Option<Gd<ScriptLanguage>> {
-        language::get()
+        turmeric_godot_ffi::language::get()
     }
 
     // The source.
@@ -196,26 +195,19 @@ impl IScriptExtension for TurmericScript {
     }
 
     #[func(gd_self)]
-    unsafe fn instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> RawPtr<*mut c_void> {
+    unsafe fn instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> Handle {
         let (live, script) = (Self::state(&this).live.clone(), this.upcast());
-        let instance = match instances::create(&script, &live, &owner) {
+        match instances::create(&script, &live, &owner) {
             Ok(instance) => instance,
             // With nothing in its place, saving the scene would drop the script and its values.
             Err(WrongOwner) if language::in_editor() => outline::new_placeholder(&script, &owner),
-            Err(WrongOwner) => std::ptr::null_mut(),
-        };
-        // SAFETY: the engine takes the instance over, and accepts null.
-        unsafe { RawPtr::new(instance) }
+            Err(WrongOwner) => no_handle(),
+        }
     }
 
     #[func(gd_self)]
-    unsafe fn placeholder_instance_create_rawptr(
-        this: Gd<Self>,
-        owner: Gd<Object>,
-    ) -> RawPtr<*mut c_void> {
-        let placeholder = outline::new_placeholder(&this.upcast(), &owner);
-        // SAFETY: the engine takes the placeholder over.
-        unsafe { RawPtr::new(placeholder) }
+    unsafe fn placeholder_instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> Handle {
+        outline::new_placeholder(&this.upcast(), &owner)
     }
 
     #[func(gd_self)]

@@ -1,7 +1,5 @@
 //! Converts a call's arguments and its result, and reports its failure.
 
-#![allow(unsafe_code)]
-
 use std::mem::MaybeUninit;
 
 use godot::prelude::*;
@@ -183,7 +181,7 @@ impl Signature {
         callee: Callee,
         instance: Option<&State>,
         arguments: &[&Variant],
-    ) -> Result<Held, CallError> {
+    ) -> Result<Held<'static>, CallError> {
         let mut result = variant::nil();
         as_instance(instance, || self.call_entered(callee, instance, arguments, &mut result))?;
         Ok(Held::new(result))
@@ -297,7 +295,13 @@ impl Signature {
     fn result_after(&self, stop: Stop) -> Variant {
         match stop {
             Stop::Suspended(future) if self.may_give_signal => {
-                return task::completion_signal(&future, self.result);
+                let shape = self.result;
+                return task::completion_signal(&future, shape, move |values| {
+                    let registers: SmallVec<[Register; 4]> =
+                        values.slots().iter().map(|slot| slot.0).collect();
+                    // SAFETY: the future is that of a call with this result.
+                    parcel::open_or_keep(&unsafe { Value::new(shape, &registers) }.outward())
+                });
             }
             Stop::Suspended(future) => {
                 let message = format!(

@@ -1,7 +1,10 @@
 //! Calls from the engine into compiled code.
 
 mod code;
+#[allow(unsafe_code)]
 mod entry;
+#[allow(unsafe_code)]
+pub mod evaluating;
 mod task;
 
 pub use code::Code;

@@ -1,16 +1,11 @@
 //! A suspended call as something that GDScript can await.
 
-#![allow(unsafe_code)]
-
 use godot::prelude::*;
-use smallvec::SmallVec;
 use turmeric_godot_ffi::Shared;
-use turmeric_runtime::{Future, Outcome};
+use turmeric_runtime::{Future, Outcome, Values};
 
 use crate::console;
-use crate::crossing::parcel;
-use crate::heap::Register;
-use crate::values::{Shape, Value};
+use crate::values::Shape;
 
 /// Stands for a Turmeric method that is waiting. It lives as long as the wait does.
 #[derive(GodotClass)]
@@ -27,14 +22,13 @@ impl TurmericTask {
 
 /// A signal that gives the task's result, or the zero of its type if it fails. If the task is
 /// cancelled the signal's object is freed, and with it whatever awaits the signal.
-pub fn completion_signal(future: &Future, result: &'static Shape) -> Variant {
+pub fn completion_signal(
+    future: &Future,
+    result: &'static Shape,
+    convert: impl Fn(&Values) -> Variant + Send + Sync + 'static,
+) -> Variant {
     let finish = move |outcome: &Outcome| match outcome {
-        Outcome::Done(values) => {
-            let registers: SmallVec<[Register; 4]> =
-                values.slots().iter().map(|slot| slot.0).collect();
-            // SAFETY: the future is that of a call with this result.
-            Some(parcel::open_or_keep(&unsafe { Value::new(result, &registers) }.outward()))
-        }
+        Outcome::Done(values) => Some(convert(values)),
         Outcome::Failed(error) => {
             console::report(error);
             Some(result.zero())

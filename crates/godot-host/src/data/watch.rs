@@ -8,6 +8,7 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_data::{Flaw, Tape};
 use turmeric_engine_api::VariantType;
+use turmeric_godot_ffi::Shared;
 use turmeric_godot_ffi::containers::{self, address, are_equal};
 use turmeric_godot_ffi::variant;
 
@@ -28,11 +29,11 @@ pub fn note(tape: &mut Tape, value: Origin) {
 
 /// A value's data at one moment.
 struct Image {
-    whole: Variant,
+    whole: Shared<Variant>,
     /// For the address of each container that stands for a shared part, that of the part.
     shared: FxHashMap<usize, usize>,
     /// The other way, with the part unless it is the container itself.
-    parts: FxHashMap<usize, (Variant, Option<Origin>)>,
+    parts: FxHashMap<usize, (Shared<Variant>, Option<Origin>)>,
     /// The addresses of the engine's containers that the value holds. They are not looked into.
     leaves: FxHashSet<usize>,
 }
@@ -43,14 +44,14 @@ impl Image {
         let (mut notes, (whole, all)) =
             (notes.unwrap_or_default(), build::encode_with_containers(tape)?);
         let (shared, parts, leaves) = Default::default();
-        let mut image = Self { whole, shared, parts, leaves };
+        let mut image = Self { whole: Shared(whole), shared, parts, leaves };
         for container in all {
             let (place, origin) = (address(&container.data), notes.remove(&container.position));
             let leaf = place.filter(|_| container.is_leaf);
             image.leaves.extend(leaf);
             if let Some((place, part)) = place.zip(origin.as_ref().map(Origin::address).or(leaf)) {
                 image.shared.insert(place, part);
-                image.parts.insert(part, (container.data, origin));
+                image.parts.insert(part, (Shared(container.data), origin));
             }
         }
         Ok(image)
@@ -68,16 +69,16 @@ impl Image {
 
 /// What the caller passed for a part.
 struct Link {
-    source: Variant,
+    source: Shared<Variant>,
     /// The part's data and the source's own entries, before the call. `None` if the source leads to
     /// the part itself.
-    start: Option<[Variant; 2]>,
+    start: Option<Shared<[Variant; 2]>>,
 }
 
 impl Link {
     fn new(data: Variant, source: &Variant) -> Self {
         let seen = address(source).map(|_| containers::duplicate(source)).unwrap_or_default();
-        Self { source: source.clone(), start: Some([data, seen]) }
+        Self { source: Shared(source.clone()), start: Some(Shared([data, seen])) }
     }
 }
 
@@ -92,7 +93,7 @@ impl Watch {
     /// The tape has a value that has just been read from `source`.
     pub fn new(tape: &mut Tape, source: &Variant) -> Result<Self, Flaw> {
         let before = Image::of(tape)?;
-        let whole = before.whole.clone();
+        let whole = before.whole.0.clone();
         let mut watch =
             Self { root: Link::new(whole.clone(), source), before, links: FxHashMap::default() };
         watch.link(&whole, source);
@@ -104,7 +105,7 @@ impl Watch {
         if let Some(part) = self.before.part(data) {
             let origin = parcel::content(source).or_else(|| remembered::origin(source));
             if origin.map(|it| it.address()).or_else(|| address(source)) == Some(part) {
-                self.links.insert(part, Link { source: source.clone(), start: None });
+                self.links.insert(part, Link { source: Shared(source.clone()), start: None });
                 return;
             }
             let start = if is_made { data.clone() } else { containers::duplicate(data) };
@@ -140,11 +141,12 @@ impl Watch {
 
     /// The write for a part that has been taken out of the value, which the caller may still hold.
     fn write_removed(&self, part: usize, link: &Link) -> Result<Option<Write>, Flaw> {
-        let (Some([before, seen]), (data, origin)) = (&link.start, &self.before.parts[&part])
+        let (Some(Shared([before, seen])), (data, origin)) =
+            (&link.start, &self.before.parts[&part])
         else {
             return Ok(None);
         };
-        let now = origin.as_ref().map_or(Some(data.clone()), Origin::present_data);
+        let now = origin.as_ref().map_or(Some(data.0.clone()), Origin::present_data);
         let Some(now) = now.filter(|now| !are_equal(before, now)) else { return Ok(None) };
         let kept = |(key, item): (Variant, Variant)| {
             let is_same = entry(before, &key).is_some_and(|old| are_equal(&old, &item));
@@ -170,7 +172,7 @@ struct Change<'a> {
 
 impl Change<'_> {
     fn write(&self, link: &Link, now: &Variant) -> Result<Option<Write>, Flaw> {
-        let Some([before, seen]) = &link.start else { return Ok(None) };
+        let Some(Shared([before, seen])) = &link.start else { return Ok(None) };
         if self.have_same_entries(before, now) {
             return Ok(None);
         }
@@ -207,7 +209,7 @@ impl Change<'_> {
         let resolved = |(key, item): (Variant, Variant)| {
             let old = start.and_then(|[data, source]| entry(data, &key).zip(entry(source, &key)));
             let item = match (self.watch.linked(&self.after, &item), old) {
-                (Some((_, link)), _) => link.source.clone(),
+                (Some((_, link)), _) => link.source.0.clone(),
                 (_, Some((data, source))) if self.is_same(&data, &item) => source,
                 _ if self.after.made(&item) => {
                     let mut rebuilt = containers::duplicate(&item);

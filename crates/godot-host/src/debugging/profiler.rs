@@ -3,8 +3,6 @@
 //! The time between two lines is charged to the function of the first. A call ends when a line
 //! runs in its frame or an outer one, or when the engine's own call returns.
 
-#![allow(unsafe_code)]
-
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -111,39 +109,21 @@ fn end_calls(calls: &mut Vec<Call>, kept: usize) {
     }
 }
 
-/// An element of the engine's array. It has one field more than the published struct.
-#[repr(C)]
-struct Entry {
-    published: ScriptLanguageExtensionProfilingInfo,
-    internal_time: u64,
-}
-
-/// Fills the engine's array and gives the count. A frame's figures start again once they are read.
-///
-/// # Safety
-/// `entries` is the array that the engine passed, with `room` initialised elements.
-pub unsafe fn write(
-    period: Period,
-    entries: *mut ScriptLanguageExtensionProfilingInfo,
-    room: i32,
-) -> i32 {
+/// The figures of at most this many functions. A frame's start again once they are read.
+pub fn figures(period: Period, most: usize) -> Vec<ScriptLanguageExtensionProfilingInfo> {
     let mut table = TABLE.lock();
     let called = table.iter_mut().filter(|(_, figures)| figures[period as usize].calls > 0);
-    let mut count = 0;
-    for ((file, line, name), figures) in called.take(room.max(0) as usize) {
+    let listed = called.take(most).map(|((file, line, name), figures)| {
         let Figures { calls, total, own } = match period {
             Period::Frame => std::mem::take(&mut figures[period as usize]),
             Period::SinceStart => figures[period as usize],
         };
-        let published = ScriptLanguageExtensionProfilingInfo {
+        ScriptLanguageExtensionProfilingInfo {
             signature: StringName::from(&format!("{file}::{line}::{name}")),
             call_count: calls,
             total_time: total.as_micros() as u64,
             self_time: own.as_micros() as u64,
-        };
-        // SAFETY: the element is in bounds, and the name that it held is dropped by assigning.
-        unsafe { *entries.cast::<Entry>().add(count) = Entry { published, internal_time: 0 } };
-        count += 1;
-    }
-    count as i32
+        }
+    });
+    listed.collect()
 }

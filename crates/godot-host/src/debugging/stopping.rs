@@ -7,11 +7,11 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
+use turmeric_godot_ffi::language;
 use turmeric_runtime::{Error, Line, call_depth};
 
 use super::profiler;
 use super::status::{self, Reason, is_muted, muted};
-use crate::language;
 
 thread_local! {
     /// How many Turmeric calls the engine's depth accounts for.

@@ -8,7 +8,8 @@ use std::ptr;
 use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::object::{self, Live};
-use turmeric_godot_ffi::{Shared, sharing, variant};
+use turmeric_godot_ffi::sharing;
+use turmeric_godot_ffi::variant::{self, Located};
 use turmeric_runtime::{self as runtime, Ref, Slot, Str};
 
 use super::origins::Origins;
@@ -60,9 +61,7 @@ pub fn new_text(text: &str) -> Register {
 /// An engine value on the runtime's heap. It never takes another Variant, though a container that
 /// it holds may change.
 pub struct Boxed {
-    variant: Shared<Variant>,
-    /// Where the value is, if that is outside the Variant.
-    outside: Shared<*mut c_void>,
+    content: Located,
     origins: Option<Box<Origins>>,
 }
 
@@ -85,16 +84,7 @@ impl Boxed {
 
     #[inline(always)]
     fn with_origins(variant: Variant, origins: Option<Box<Origins>>) -> Register {
-        let outside = if variant::is_inline(variant::type_of(&variant)) {
-            ptr::null_mut()
-        } else {
-            variant::value_pointer(&variant)
-        };
-        give(runtime::Boxed::new(Self {
-            variant: Shared(variant),
-            outside: Shared(outside),
-            origins,
-        }))
+        give(runtime::Boxed::new(Self { content: Located::new(variant), origins }))
     }
 
     /// # Safety
@@ -107,13 +97,13 @@ impl Boxed {
 
     #[inline(always)]
     pub fn variant(&self) -> &Variant {
-        &self.variant
+        self.content.variant()
     }
 
     /// The value in the form that pointer calls take. Not for objects.
     #[inline(always)]
     pub fn value(&self) -> *mut c_void {
-        if self.outside.is_null() { variant::inline_pointer(&self.variant) } else { self.outside.0 }
+        self.content.value()
     }
 }
 

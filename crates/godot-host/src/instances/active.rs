@@ -43,7 +43,7 @@ impl Active {
         self.version.hooks.init.map_or(Ok(()), |init| self.method(init, arguments).map(drop))
     }
 
-    pub fn call(&self, call: Call, arguments: &[&Variant]) -> Result<Held, CallError> {
+    pub fn call(&self, call: Call, arguments: &[&Variant]) -> Result<Held<'static>, CallError> {
         let method = match call {
             Call::Method(method) => method,
             Call::Ready(method) => {
@@ -55,7 +55,7 @@ impl Active {
         self.method(method, arguments)
     }
 
-    fn method(&self, index: usize, arguments: &[&Variant]) -> Result<Held, CallError> {
+    fn method(&self, index: usize, arguments: &[&Variant]) -> Result<Held<'static>, CallError> {
         let entrance = &self.version.entrances[index];
         entrance.signature.call(entrance.callee(arguments.len())?, Some(&self.state), arguments)
     }
@@ -180,7 +180,7 @@ impl Instance {
         self.peek(&choose)?;
         let version = self.version()?;
         let choice = choose(&version)?;
-        Some((Active { version, state: self.state.clone(), _owner: self.hold_owner() }, choice))
+        Some((Active { version, state: self.state.clone(), _owner: self.owner.hold() }, choice))
     }
 
     pub(super) fn activate_on(object: Live) -> Option<Active> {

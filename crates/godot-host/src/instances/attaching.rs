@@ -1,13 +1,8 @@
 //! Giving an object a script.
 
-#![allow(unsafe_code)]
-
 use std::cell::Cell;
-use std::ptr;
-use std::sync::LazyLock;
 
 use godot::prelude::*;
-use turmeric_godot_ffi::call::MethodBind;
 use turmeric_godot_ffi::object::Live;
 
 /// Whether a new instance runs `_init` by itself, with no arguments.
@@ -34,13 +29,8 @@ pub fn take_init(owner: u64) -> Init {
 
 /// Sets the script of an object, or removes it if `script` is null.
 pub fn attach(owner: &Variant, script: &Variant, init: Init) {
-    static SET_SCRIPT: LazyLock<MethodBind> =
-        LazyLock::new(|| MethodBind::named("Object", "set_script"));
     let Some(object) = Live::in_variant(owner) else { return };
     let outer = SKIPS_INIT.replace(if init == Init::Skip { object.id() } else { 0 });
-    // SAFETY: the method takes one Variant and gives nothing.
-    unsafe {
-        SET_SCRIPT.call_exact(object.pointer(), &ptr::from_ref(script).cast(), ptr::null_mut())
-    };
+    object.set_script(script);
     SKIPS_INIT.set(outer);
 }

@@ -11,7 +11,7 @@ use super::assigning::Source;
 use super::attaching::{self, Init};
 use super::instance::Instance;
 use crate::nodes::companions::Marked;
-use crate::placeholders::placeholder;
+use crate::placeholders::placeholder::{self, Placeholder};
 use crate::script::Version;
 use crate::script::version::Member;
 
@@ -67,6 +67,7 @@ fn running_export(object: &Variant, name: &StringName) -> Option<(Active, usize)
 
 /// Works on the marked exports of an object's instance or placeholder.
 fn with_marked<T>(owner: InstanceId, work: impl Fn(&Marked) -> T) -> Option<T> {
-    let in_instance = || Instance::with(Live::find(owner.to_i64() as u64)?, |it| work(&it.marked));
-    placeholder::of(owner).map(|found| work(&found.marked)).or_else(in_instance)
+    let owner = Live::find(owner.to_i64() as u64)?;
+    Placeholder::with(owner, |it| work(&it.marked))
+        .or_else(|| Instance::with(owner, |it| work(&it.marked)))
 }

@@ -1,7 +1,5 @@
 //! The slots of an instance's fields, read and written without running any script.
 
-#![allow(unsafe_code)]
-
 use godot::prelude::*;
 use turmeric_engine_api::Property;
 use turmeric_godot_ffi::variant::Held;
@@ -10,15 +8,14 @@ use crate::heap::{self, State};
 use crate::script::Version;
 use crate::values::{MAX_WIDTH, Owned, Value};
 
-/// The result must be used before any script runs.
 #[inline(always)]
-pub(super) fn read_field(version: &Version, index: usize, state: &State) -> Held {
+pub(super) fn read_field(version: &Version, index: usize, state: &State) -> Held<'static> {
     let (slot, shape) = (version.class.properties[index].slot as usize, version.shapes[index]);
     let mut registers = [0; MAX_WIDTH];
     let registers = &mut registers[..shape.width];
     state.read(slot, heap::as_slots_mut(registers));
     // SAFETY: the field has the property's type.
-    unsafe { Value::new(shape, registers) }.outward()
+    unsafe { Value::new(shape, registers) }.outward().into_owned()
 }
 
 #[inline(always)]

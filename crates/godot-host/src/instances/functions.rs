@@ -50,7 +50,7 @@ impl NamedFunction {
         code: &Code,
         instance: Option<&State>,
         arguments: &[&Variant],
-    ) -> Option<Result<Held, CallError>> {
+    ) -> Option<Result<Held<'static>, CallError>> {
         let version = self.script.upgrade()?.runnable().filter(|it| !holds(it, code))?;
         let entrance = version.functions.get(&self.key)?;
         let callee = entrance.callee(arguments.len());

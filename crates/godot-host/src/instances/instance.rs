@@ -1,44 +1,36 @@
 //! A script on one object.
 //!
-//! A call can destroy the [`Instance`] that it came through, by freeing the owner or removing its
-//! script. So an instance is only ever borrowed for a moment, to make an `Active`, and that holds
-//! everything that running a script needs.
+//! A call can detach the [`Instance`] that it came through, by freeing the owner or removing its
+//! script. An `Active` holds everything that running a script needs, whatever becomes of those.
 
-#![allow(unsafe_code)]
-
-use std::ffi::c_void;
-use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::Guard;
 use godot::prelude::*;
-use turmeric_engine_api::{ScriptClass, ScriptId, VariantType};
-use turmeric_godot_ffi::interface;
-use turmeric_godot_ffi::object::{self, Counted, Live};
+use turmeric_engine_api::{ScriptId, VariantType};
+use turmeric_godot_ffi::instance;
+use turmeric_godot_ffi::object::{Identified, Live};
 use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_runtime::Function;
 
 use super::fields::{read_field, write_field};
 use super::records::{Loans, Unfit};
 use super::seldom::Seldom;
+use crate::calling::evaluating;
 use crate::context::{self, Context};
-use crate::heap::{self, State};
+use crate::heap::State;
 use crate::nodes::companions::Marked;
 use crate::script::version::Member;
 use crate::script::{LiveScript, Version};
 use crate::values::{Form, Value};
-use crate::{language, placeholders};
 
 pub struct Instance {
-    /// The owner frees its instance before itself.
-    pub(super) owner: Live,
-    pub(super) owner_id: u64,
+    /// The owner detaches its instance before it is freed.
+    pub(super) owner: Identified,
     pub(super) state: State,
     pub(super) class: ScriptId,
     pub(super) script: Arc<LiveScript>,
-    pub(super) resource: Counted,
-    /// The engine's object around this one.
-    pub(super) handle: *mut c_void,
     pub(super) loans: Loans,
     pub(super) marked: Seldom<Marked>,
     pub(super) unfit: Unfit,
@@ -46,61 +38,51 @@ pub struct Instance {
 
 impl Instance {
     /// Makes an instance whose fields are still zero.
-    pub(super) fn new(
-        resource: Counted,
-        script: &Arc<LiveScript>,
-        owner: Live,
-        unfit: Unfit,
-    ) -> Option<Box<Self>> {
-        let owner_id = owner.id();
+    pub(super) fn new(script: &Arc<LiveScript>, owner: Identified, unfit: Unfit) -> Option<Self> {
         let mut instances = script.instances.lock();
         let version = script.runnable()?;
-        let state = version.code.new_state(owner);
-        instances.insert(owner_id, state.clone());
-        Some(Box::new(Self {
+        let state = version.code.new_state(owner.object());
+        instances.insert(owner.id(), state.clone());
+        Some(Self {
             owner,
-            owner_id,
             state,
             class: version.class.id,
             script: script.clone(),
-            resource,
-            handle: ptr::null_mut(),
             loans: Loans::default(),
             marked: Seldom::default(),
             unfit,
-        }))
+        })
     }
 
-    /// Reads an object's instance, if it runs a Turmeric script. `read` must not run any script.
+    /// Reads an object's instance, if it runs a Turmeric script.
     #[inline]
     pub fn with<T>(object: Live, read: impl FnOnce(&Self) -> T) -> Option<T> {
-        if placeholders::stands_in_for(object) {
-            return None;
-        }
-        // SAFETY: placeholders aside, every script instance of our language is one of these.
-        unsafe {
-            (interface().object_get_script_instance)(object.pointer(), language::pointer())
-                .cast::<Self>()
-                .as_ref()
-        }
-        .map(read)
+        instance::with(object, read)
     }
 
     pub fn state(&self) -> &State {
         &self.state
     }
 
-    pub fn engine_pointer(&self) -> *mut c_void {
-        self.handle
-    }
-
-    pub fn class(&self) -> Option<Arc<ScriptClass>> {
-        Some(self.version()?.class.clone())
+    /// Each field by its written name, for the debugger. `viewer_for` is as [`evaluating::variables`] has it.
+    pub fn view_fields(
+        &self,
+        viewer_for: impl Fn(u32) -> Option<Function>,
+    ) -> Vec<(String, Option<Variant>)> {
+        let Some(class) = self.version().map(|version| version.class.clone()) else {
+            return vec![];
+        };
+        let shown = class.properties.iter().map(|property| {
+            let viewer = viewer_for(property.type_number);
+            let value = viewer.and_then(|viewer| evaluating::field(&self.state, property, &viewer));
+            (property.written.to_string(), value)
+        });
+        shown.collect()
     }
 
     /// Reads a field that has no getter, which runs no script.
     #[inline]
-    pub(super) fn read_field(&self, name: &StringName) -> Option<Held> {
+    pub(super) fn read_field(&self, name: &StringName) -> Option<Held<'static>> {
         self.peek(|version| match *version.members.get(name)? {
             Member::Property(index)
                 if version.class.properties[index].getter.is_none() && self.is_at_rest() =>
@@ -131,14 +113,6 @@ impl Instance {
         !self.loans.are_fresh() && !self.unfit.has_any()
     }
 
-    pub(super) fn owner(&self) -> Live {
-        self.owner
-    }
-
-    pub(super) fn resource(&self) -> Live {
-        self.resource.object()
-    }
-
     #[inline]
     pub fn is_of_class(&self, class: ScriptId) -> bool {
         let inherits = |version: &Version| {
@@ -147,18 +121,12 @@ impl Instance {
         self.class == class || self.peek(inherits).is_some()
     }
 
-    /// Reads the instance's version. `read` must not run any script.
+    /// Reads the instance's version.
     #[inline(always)]
     pub(super) fn peek<T>(&self, read: impl FnOnce(&Version) -> Option<T>) -> Option<T> {
-        let context = Context::get();
-        if context.is_main() {
-            // SAFETY: this is the main thread, and nothing runs.
-            read(
-                unsafe { self.script.version.borrow(context) }
-                    .filter(|version| self.runs(version))?,
-            )
-        } else {
-            read(&*self.version()?)
+        match self.script.version.borrow(Context::get()) {
+            Some(version) => read(Some(&*version).filter(|version| self.runs(version))?),
+            None => read(&*self.version()?),
         }
     }
 
@@ -168,39 +136,10 @@ impl Instance {
         version.class.id == self.class && !context::has_shut_down()
     }
 
-    #[inline(always)]
-    pub(super) fn hold_owner(&self) -> Option<Counted> {
-        // SAFETY: the id says that the owner is a `RefCounted`.
-        object::is_counted(self.owner_id).then(|| unsafe { Counted::acquire(self.owner) }).flatten()
-    }
-
-    /// Every processing node is notified on every frame, and few scripts listen.
-    #[inline(always)]
-    pub(super) fn may_want_notifications(&self) -> bool {
-        self.script.wants_notifications.load(Ordering::Relaxed)
-    }
-
     pub(super) fn version(&self) -> Option<Current> {
         let guard = self.script.version.load();
         let fits = guard.as_ref().is_some_and(|version| self.runs(version));
         fits.then(|| Current(guard))
-    }
-
-    /// Cancels an instance's tasks and empties its fields. Closures there refer back to the state,
-    /// so they must not wait for its last reference.
-    pub(super) fn end(state: &State) {
-        context::keep_if_running(state);
-        state.kill();
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        let listed = self.script.instances.lock().remove(&self.owner_id);
-        drop(listed);
-        // An owner that is being deleted has ended the state already, so this one changes its script.
-        self.state.part_with(self.owner_id);
-        Self::end(&self.state);
     }
 }
 
@@ -214,13 +153,6 @@ impl std::ops::Deref for Current {
     fn deref(&self) -> &Version {
         self.0.as_deref().expect("it is made only from a version")
     }
-}
-
-/// Keeps an instance's owner alive, if it is counted.
-pub fn hold_owner(state: &State) -> Option<Counted> {
-    let owner = heap::owner_of(state).filter(|owner| object::is_counted(owner.id()))?;
-    // SAFETY: the id says that the owner is a `RefCounted`.
-    unsafe { Counted::acquire(owner) }
 }
 
 /// Whether an object runs a Turmeric script that has this field or export.

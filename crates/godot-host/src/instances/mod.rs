@@ -1,13 +1,15 @@
 //! Scripts on objects.
 //!
 //! `instance` is what the engine holds, and `active` what running it takes. The modules above those
-//! each add one subject to `Active`, and keep what they know in `records`. `table` is the way in.
+//! each add one subject to `Active`, and keep what they know in `records`. `answers` is the way in.
 
 mod active;
+mod answers;
 mod assigning;
 mod attaching;
-mod calls;
+mod creating;
 mod displaced;
+#[allow(unsafe_code)]
 mod fields;
 mod following;
 mod functions;
@@ -18,18 +20,17 @@ mod records;
 mod retired;
 mod reviews;
 mod seldom;
-mod table;
 mod unfit;
 
 pub use active::run_init;
 pub use attaching::{Init, attach};
+pub use creating::{WrongOwner, create};
 pub use displaced::Displaced;
 pub use following::follow_reload;
 pub use functions::NamedFunction;
 pub use instance::{
-    Instance, has_property, hold_owner, is_of_class, note_written_signal_use, written_signal_name,
+    Instance, has_property, is_of_class, note_written_signal_use, written_signal_name,
 };
 pub use loans::{end_loans, lent_value, recall, settle_loans};
 pub use reviews::run_reviews;
-pub use table::{WrongOwner, create};
 pub use unfit::report_unfit_values;

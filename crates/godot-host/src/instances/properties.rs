@@ -4,6 +4,7 @@ use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Node;
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_godot_ffi::info::PropertyInfo;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant;
 
@@ -11,7 +12,7 @@ use super::active::Active;
 use super::assigning::Source;
 use super::instance::Instance;
 use crate::crossing::parcel;
-use crate::describe::{self, PropertyInfo};
+use crate::describe;
 use crate::nodes::companions::{Keeper, Marked};
 use crate::script::version::Member;
 use crate::values::{self, Shape};

@@ -16,13 +16,13 @@ use godot::classes::Node;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags as Usage;
 use parking_lot::Mutex;
+use turmeric_godot_ffi::info::PropertyInfo;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{Shared, containers};
 
 use super::container::NodeContainer;
 use super::inherited;
 use super::nested::{nodes_in, paths_in, with_marks, with_nodes};
-use crate::describe::PropertyInfo;
 use crate::plain;
 use crate::values::Shape;
 

@@ -3,8 +3,7 @@
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use turmeric_engine_api::{Element, EngineType, ObjectType, VariantType};
-
-use crate::describe::PropertyInfo;
+use turmeric_godot_ffi::info::PropertyInfo;
 
 #[derive(Clone)]
 pub struct NodeContainer {

@@ -8,6 +8,7 @@ use std::slice;
 use godot::prelude::Variant;
 use turmeric_engine_api::HostOp;
 use turmeric_godot_ffi::variant::Held;
+use turmeric_runtime::Slot;
 
 use crate::heap::Register;
 use crate::values::{Form, Shape, Value};
@@ -32,11 +33,18 @@ pub(super) fn places(op: &HostOp) -> Box<[Place]> {
 /// The arguments of one call of an operation.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
-    pub(super) places: &'a [Place],
-    pub(super) registers: *const Register,
+    places: &'a [Place],
+    registers: *const Register,
 }
 
 impl<'a> Arguments<'a> {
+    /// # Safety
+    /// The registers must hold a value of each place's shape, for as long as this is used.
+    #[inline(always)]
+    pub(super) unsafe fn new(places: &'a [Place], registers: *const Slot) -> Self {
+        Self { places, registers: registers.cast() }
+    }
+
     #[inline(always)]
     pub fn len(self) -> usize {
         self.places.len()

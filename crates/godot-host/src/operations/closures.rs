@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use turmeric_bytecode::{BinaryOp, Callee as Target, Instruction, Kind, Role};
 use turmeric_engine_api::{Action, EngineType, HostOp, Name, VariantType};
 use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::callable::Facts;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::backend::Code;
@@ -29,7 +30,6 @@ const MAX_SEARCHED: usize = 256;
 struct ClosureBody {
     closure: Closure,
     signature: Arc<Signature>,
-    identity: [usize; 2],
     named: Option<NamedFunction>,
     /// The parameters that are `int`s only by inference.
     guessed_ints: Vec<usize>,
@@ -60,7 +60,11 @@ impl ClosureBody {
 }
 
 impl Body for ClosureBody {
-    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+    fn call(
+        &self,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+    ) -> Result<Held<'static>, CallError> {
         let code = without_adapters(&self.closure).code();
         if let Some(result) =
             self.named.as_ref().and_then(|named| named.call_newer(code, instance, arguments))
@@ -72,14 +76,6 @@ impl Body for ClosureBody {
             return Ok(Held::new(variant::nil()));
         }
         self.signature.call(Callee::Closure(&self.closure), instance, arguments)
-    }
-
-    fn identity(&self) -> [usize; 2] {
-        self.identity
-    }
-
-    fn argument_count(&self) -> Option<usize> {
-        Some(self.signature.len())
     }
 }
 
@@ -117,11 +113,11 @@ pub fn to_callable(
         let body = ClosureBody {
             closure: closure.clone(),
             signature: signature.clone(),
-            identity,
             named,
             guessed_ints,
         };
-        output.put(Held::new(callables::make(body, instance)))
+        let facts = Facts { identity: Some(identity), argument_count: Some(signature.len()) };
+        output.put(Held::new(callables::make(body, facts, instance)))
     })
 }
 

@@ -3,7 +3,6 @@
 use parking_lot::Mutex;
 use turmeric_data::{Flaw, Mode, Schema, Tape};
 use turmeric_engine_api::{HostOp, VariantType};
-use turmeric_godot_ffi::Shared;
 use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::{Boxed, SharedTape};
 
@@ -11,7 +10,6 @@ use super::operation::Operation;
 use crate::data::watch::{self, Watch};
 use crate::data::{self};
 use crate::fault::Fault;
-use crate::heap::give;
 use crate::values::{Output, Value};
 
 /// Runs `work` on the tape that an argument holds.
@@ -26,14 +24,7 @@ pub fn with_tape<T>(
 
 /// For an operation whose result is a tape.
 pub fn put_tape(output: Output, tape: Tape) {
-    put_boxed(output, Boxed::new(Mutex::new(tape)));
-}
-
-#[allow(unsafe_code)]
-pub fn put_boxed<T: Send + Sync + 'static>(output: Output, boxed: Boxed<T>) {
-    assert!(output.shape.width == 1 && output.shape.has_reference);
-    // SAFETY: the result is one reference, which only operations on tapes look into.
-    unsafe { output.put_registers(&[give(boxed)]) }
+    output.put_opaque(Boxed::new(Mutex::new(tape)));
 }
 
 fn fault(flaw: Flaw) -> Fault {
@@ -86,14 +77,14 @@ pub fn watch_data(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, output| {
         let source = arguments.get(1).held();
         let watch = with_tape(arguments.get(0), |tape| Watch::new(tape, &source))?;
-        put_boxed(output, Boxed::new(Shared(watch)));
+        output.put_opaque(Boxed::new(watch));
         Ok(())
     })
 }
 
 pub fn write_back(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, _| {
-        let watch = arguments.get(0).reference().downcast::<Boxed<Shared<Watch>>>();
+        let watch = arguments.get(0).reference().downcast::<Boxed<Watch>>();
         let watch = watch.ok_or_else(|| Fault::new("there is no watch"))?;
         with_tape(arguments.get(1), |tape| watch.write_back(tape))
     })

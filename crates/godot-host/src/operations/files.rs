@@ -5,7 +5,7 @@ use turmeric_data::Schema;
 use turmeric_engine_api::{FormatSpec, HostOp};
 use turmeric_godot_ffi::variant::Held;
 
-use super::data::{put_boxed, with_tape};
+use super::data::with_tape;
 use super::operation::Operation;
 use crate::fault::Fault;
 use crate::files::FormatFile;
@@ -26,7 +26,7 @@ pub fn file_to_tape(op: &'static HostOp) -> Operation {
         let schema = Schema::by_number(arguments.get(1).integer() as u32);
         let schema = schema.ok_or_else(|| Fault::new("there is no such schema"))?;
         let tape = file_of(arguments.get(0))?.bind().open_tape(schema);
-        put_boxed(output, tape.map_err(|failure| Fault::new(failure.to_string()))?);
+        output.put_opaque(tape.map_err(|failure| Fault::new(failure.to_string()))?);
         Ok(())
     })
 }

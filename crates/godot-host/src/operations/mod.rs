@@ -1,6 +1,5 @@
 //! What scripts ask of the engine: a function for each [`HostOp`], made when a unit first links it.
 
-mod accessors;
 mod arguments;
 mod callables;
 mod closures;
@@ -17,10 +16,6 @@ mod parcels;
 mod refusals;
 mod signals;
 
-use std::sync::LazyLock;
-
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use turmeric_bytecode::HostCall;
 use turmeric_engine_api::{Action, EngineType, HostOp};
 use turmeric_godot_ffi::signatures;
@@ -31,28 +26,20 @@ use crate::instances;
 use dynamic::Member;
 use exact::Target;
 use hazards::Hazard;
-use operation::Operation;
+use operation::{Operation, Operations};
 
 pub use objects::set_autoload;
 pub use signals::cancel_abandoned_waits;
 
-static OPERATIONS: LazyLock<Mutex<FxHashMap<u32, Operation>>> = LazyLock::new(Mutex::default);
+static OPERATIONS: Operations = Operations::new();
 
 /// Godot, as the runtime's host.
 pub struct Engine;
 
 impl Host for Engine {
-    #[allow(unsafe_code)]
     fn operation(&self, call: &HostCall) -> Result<Native, String> {
         let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
-        // SAFETY: an operation's data stays where it is until `stop`, after which no script runs.
-        Ok(unsafe {
-            OPERATIONS
-                .lock()
-                .entry(call.operation)
-                .or_insert_with(|| parcels::escorted(op, prepare(op)))
-                .native()
-        })
+        Ok(OPERATIONS.native(call.operation, || parcels::escorted(op, prepare(op))))
     }
 }
 
@@ -60,7 +47,7 @@ impl Host for Engine {
 pub fn stop() {
     // A task whose object was leaked is dropped later still, with the signal that it awaits.
     turmeric_runtime::stop_defers();
-    OPERATIONS.lock().clear();
+    OPERATIONS.clear();
     signatures::forget();
 }
 
@@ -78,7 +65,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         }
 
         &Action::Method { class, name, hash, receiver, counted } => {
-            accessors::accessor(op, Target::new(class, name, hash, receiver))
+            exact::accessor(op, Target::new(class, name, hash, receiver))
                 .unwrap_or_else(|target| exact::method(op, target, counted))
         }
         &Action::VarargMethod { class, name, hash, receiver } => {

@@ -1,7 +1,5 @@
 //! Finding and making objects, and going between an object and its script instance.
 
-#![allow(unsafe_code)]
-
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +9,7 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
 use turmeric_godot_ffi::call;
-use turmeric_godot_ffi::object::{FREED_ID, Live};
+use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant::Held;
 
 use super::arguments::with_variants;
@@ -19,7 +17,6 @@ use super::exact;
 use super::operation::Operation;
 use super::refusals::refusal;
 use crate::fault::Fault;
-use crate::heap::give;
 use crate::instances::Instance;
 use crate::named::{Key, Named};
 use crate::values::{Absence, describe};
@@ -118,8 +115,7 @@ pub fn owner(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, output| {
         match arguments.get(0).object() {
             Ok(owner) => output.put_object(Some(owner)),
-            // SAFETY: an id that no object has is a freed object of any class.
-            Err(Absence::Freed) => unsafe { output.put_registers(&[FREED_ID, 0]) },
+            Err(Absence::Freed) => output.put_freed(),
             Err(Absence::Null) => {
                 return Err(Fault::new("there is no `self` here: no object's method is running"));
             }
@@ -149,16 +145,14 @@ pub fn instance_of(op: &'static HostOp, script: ScriptRef) -> Operation {
                 describe(&object.to_variant())
             ))
         })?;
-        // SAFETY: the result is a reference to an instance's state.
-        unsafe { output.put_registers(&[give(state)]) };
+        output.put_state(Some(state));
         Ok(())
     })
 }
 
 pub fn current_instance(op: &'static HostOp) -> Operation {
     Operation::new(op, |_, output| {
-        // SAFETY: the result is a reference to an instance's state, or null.
-        unsafe { output.put_registers(&[context::current_instance().map_or(0, give)]) };
+        output.put_state(context::current_instance());
         Ok(())
     })
 }

@@ -3,14 +3,17 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::slice;
 
+use parking_lot::Mutex;
 use turmeric_engine_api::HostOp;
 use turmeric_godot_ffi::panics;
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
 use super::arguments::{Arguments, Place, places};
 use super::copies::{self, Writes};
+use crate::context;
 use crate::fault::Fault;
 use crate::heap::Register;
 use crate::values::{Form, Output, Owned, Shape, Value};
@@ -87,6 +90,11 @@ impl<F> Data<F> {
     }
 }
 
+/// What an operation does.
+pub trait Body: Fn(Arguments, Output) -> Result<(), Fault> + Send + Sync + 'static {}
+
+impl<F: Fn(Arguments, Output) -> Result<(), Fault> + Send + Sync + 'static> Body for F {}
+
 /// A host operation, ready to run.
 pub struct Operation {
     op: &'static HostOp,
@@ -95,7 +103,7 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// Unless it fails, `body` must fill its output.
+    /// Unless it fails, `body` fills its output.
     pub fn new<F>(op: &'static HostOp, body: F) -> Self
     where
         F: Fn(Arguments, Output) -> Result<(), Fault> + Send + Sync + 'static,
@@ -115,7 +123,12 @@ impl Operation {
                 let data = &*data.cast::<Data<F>>();
                 (data, data.results(results))
             };
-            let arguments = Arguments { places: &data.places, registers: arguments.cast() };
+            // A body that gives nothing leaves a null reference, which any type may hold.
+            if let Some(last) = results.last_mut() {
+                *last = 0;
+            }
+            // SAFETY: the runtime passes the arguments that the operation declares.
+            let arguments = unsafe { Arguments::new(&data.places, arguments) };
             thread.guard(|| {
                 panics::drill_point();
                 (data.body)(arguments, Output::new(data.result, results))
@@ -136,7 +149,7 @@ impl Operation {
             // SAFETY: as in `run`.
             unsafe {
                 let known = &*data.cast::<Data<F>>();
-                let arguments = Arguments { places: &known.places, registers: registers.cast() };
+                let arguments = Arguments::new(&known.places, registers);
                 if known.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
                     return known.run_on_copies(run::<F>, thread, arguments, results);
                 }
@@ -174,7 +187,8 @@ impl Operation {
         {
             // SAFETY: `native` pairs this function with its data.
             let (inner, places, around) = unsafe { &*data.cast::<(Operation, Box<[Place]>, F)>() };
-            let arguments = Arguments { places, registers: registers.cast() };
+            // SAFETY: the runtime passes the arguments that the operation declares.
+            let arguments = unsafe { Arguments::new(places, registers) };
             let run = |others: &[(usize, Owned)]| {
                 let mut changed = if others.is_empty() { vec![] } else { arguments.registers() };
                 for (index, other) in others {
@@ -204,17 +218,29 @@ impl Operation {
         let message = fault.into_message();
         Self::new(op, move |_, _| Err(Fault::new(message.clone())))
     }
+}
 
-    /// # Safety
-    /// The operation must outlive every call through the result.
-    pub unsafe fn native(&self) -> Native {
-        let signature = Signature {
-            params: self.op.argument_kinds(),
-            results: self.op.result_kinds().to_vec(),
-        };
-        // SAFETY: the function keeps to the operation's types; the rest is passed on to the caller.
-        unsafe {
-            Native::from_raw(self.function, std::ptr::from_ref(&*self.data).cast(), signature)
-        }
+/// The operations that units have linked, by number.
+pub struct Operations(Mutex<BTreeMap<u32, Operation>>);
+
+impl Operations {
+    pub const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    /// An operation for the runtime to call, which is made if it is new.
+    pub fn native(&'static self, number: u32, make: impl FnOnce() -> Operation) -> Native {
+        let mut operations = self.0.lock();
+        let Operation { op, function, data } = operations.entry(number).or_insert_with(make);
+        let signature =
+            Signature { params: op.argument_kinds(), results: op.result_kinds().to_vec() };
+        // SAFETY: the function keeps to the operation's types. Its data stays where it is until
+        // `clear`, after which no script runs.
+        unsafe { Native::from_raw(*function, std::ptr::from_ref(&**data).cast(), signature) }
+    }
+
+    pub fn clear(&self) {
+        assert!(context::has_shut_down(), "compiled code may still call the operations");
+        self.0.lock().clear();
     }
 }

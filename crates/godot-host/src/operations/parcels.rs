@@ -1,16 +1,14 @@
 //! The operations that wrap and unwrap Turmeric's values, and the choice of who gets a parcel.
 
-#![allow(unsafe_code)]
-
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
 use turmeric_engine_api::{Action, EngineType, HostOp, Recognition, VariantType, Wrapping};
+use turmeric_godot_ffi::callable;
 use turmeric_godot_ffi::containers::ask;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant::{self, Held};
 
 use super::arguments::Arguments;
-use super::callables;
 use super::operation::Operation;
 use crate::crossing::{Origin, parcel, remembered};
 use crate::fault::Fault;
@@ -39,8 +37,7 @@ pub fn unwrap(op: &'static HostOp, recognition: Recognition) -> Operation {
             || (recognition == Recognition::Shared).then(|| instances::lent_value(&value))?;
         let origin = parcel::content(&value)
             .or_else(|| remembered::origin(&value).filter(is_recognised).or_else(lent));
-        // SAFETY: these are the registers of an `any`, and zeros are those of `nil`.
-        unsafe { output.put_registers(&origin.map_or([0; 3], Origin::into_registers)) };
+        output.put_any(origin);
         Ok(())
     })
 }
@@ -133,7 +130,7 @@ fn runs(object: Live, method: &StringName) -> bool {
 fn is_ours(callable: &Variant) -> bool {
     match variant::as_method(callable) {
         Some((id, method)) => Live::find(id).is_some_and(|object| runs(object, method)),
-        None => callables::is_ours(callable),
+        None => callable::is_ours(callable),
     }
 }
 

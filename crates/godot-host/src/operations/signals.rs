@@ -1,15 +1,10 @@
 //! Awaiting a signal, or a call that has suspended in either language.
 
-#![allow(unsafe_code)]
-
-use std::ptr;
-use std::sync::LazyLock;
-
-use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
-use turmeric_godot_ffi::call::{BuiltinMethod, CallError};
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::callable::Facts;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
@@ -19,7 +14,7 @@ use super::operation::Operation;
 use crate::context;
 use crate::crossing::parcel;
 use crate::fault::Fault;
-use crate::heap::{self, State};
+use crate::heap::State;
 use crate::values::{Owned, Shape};
 
 /// The promises of signals that can no longer be emitted.
@@ -40,7 +35,11 @@ struct Wait {
 }
 
 impl Body for Wait {
-    fn call(&self, instance: Option<&State>, arguments: &[&Variant]) -> Result<Held, CallError> {
+    fn call(
+        &self,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+    ) -> Result<Held<'static>, CallError> {
         let values = match arguments {
             [] => Values::new((0u64, 0u64, Ref::default())),
             [only] => to_values(self.variant, only),
@@ -58,14 +57,6 @@ impl Body for Wait {
             context::as_instance(instance, || promise.complete(values));
         }
         Ok(Held::new(variant::nil()))
-    }
-
-    fn identity(&self) -> [usize; 2] {
-        [std::ptr::from_ref(self).addr(), 0]
-    }
-
-    fn argument_count(&self) -> Option<usize> {
-        None
     }
 }
 
@@ -98,23 +89,10 @@ fn completion_of(value: &Variant) -> Option<Variant> {
 
 /// Calls a Callable at a signal's next emission.
 fn connect_once(signal: &Variant, callable: &Variant) -> Result<(), Fault> {
-    static CONNECT: LazyLock<BuiltinMethod> =
-        LazyLock::new(|| BuiltinMethod::named(VariantType::Signal, "connect"));
     if Live::find(variant::signal_owner(signal)).is_none() {
         return Err(Fault::new("cannot await a signal of a null or freed object"));
     }
-    let (flags, mut error) = (ConnectFlags::ONE_SHOT.ord(), 0i64);
-    let arguments = [variant::value_pointer(callable).cast_const(), ptr::from_ref(&flags).cast()];
-    // SAFETY: the method is a Signal's, takes a Callable and an integer, and gives an integer.
-    unsafe {
-        CONNECT.call_exact(
-            variant::value_pointer(signal),
-            arguments.as_ptr(),
-            2,
-            ptr::from_mut(&mut error).cast(),
-        )
-    };
-    if error == 0 {
+    if variant::connect_once(signal, callable) {
         Ok(())
     } else {
         Err(Fault::new(format!("cannot await {signal}: its object has no such signal")))
@@ -131,13 +109,15 @@ pub fn wait(op: &'static HostOp) -> Operation {
             let promise = Promise::new();
             let future = promise.future();
             let wait = Wait { promise: Some(promise), variant };
-            connect_once(signal, &callables::make(wait, arguments.get(1).state().cloned()))?;
+            connect_once(
+                signal,
+                &callables::make(wait, Facts::default(), arguments.get(1).state().cloned()),
+            )?;
             future
         } else {
             Future::ready(Outcome::Done(to_values(variant, &awaited)))
         };
-        // SAFETY: the result is a reference to a future of a Variant.
-        unsafe { output.put_registers(&[heap::give(future)]) };
+        output.put_future(future);
         Ok(())
     })
 }

@@ -5,6 +5,7 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, Layout, Leaf, Part, Property, VariantType};
+use turmeric_godot_ffi::Shared;
 use turmeric_godot_ffi::{containers, variant};
 
 use crate::exports::stored::{self, Flaw, Purpose};
@@ -15,16 +16,16 @@ use crate::values;
 /// What a placeholder knows of one property.
 #[derive(Clone, Default)]
 pub struct Choice {
-    chosen: Option<Variant>,
+    chosen: Option<Shared<Variant>>,
     /// The container that was last given out and its twin, to tell whether a tool has changed it.
-    shown: Option<([Variant; 2], Part)>,
+    shown: Option<(Shared<[Variant; 2]>, Part)>,
     /// The type that the choice has been reported not to fit.
     refused_by: Option<Part>,
 }
 
 impl Choice {
     pub fn of(value: &Variant) -> Self {
-        Self { chosen: Some(value.clone()), ..Self::default() }
+        Self { chosen: Some(Shared(value.clone())), ..Self::default() }
     }
 
     /// What assigning a value to an export leaves. The inspector reverts an export, and undoes its
@@ -49,15 +50,15 @@ impl Choice {
 
     pub fn chosen(&self) -> Option<&Variant> {
         match &self.shown {
-            Some(([given, twin], form)) if !are_equal(given, twin, form) => Some(given),
-            _ => self.chosen.as_ref(),
+            Some((Shared([given, twin]), form)) if !are_equal(given, twin, form) => Some(given),
+            _ => self.chosen.as_deref(),
         }
     }
 
     /// The export's value, which is null if it has neither a choice nor a known default. A choice
     /// that does not fit is given as it is, so that it is still saved, and its flaws come once.
     pub fn read(&mut self, property: &Property) -> (Variant, Vec<Flaw>) {
-        self.chosen = self.chosen().cloned();
+        self.chosen = self.chosen().cloned().map(Shared);
         let (value, mut flaws) = self.value(property);
         if flaws.is_empty()
             || self.refused_by.replace(property.whole.clone()).as_ref() == Some(&property.whole)
@@ -74,13 +75,13 @@ impl Choice {
                 && are_equal(twin, &value, &property.whole)
                 && (ty > VariantType::Array || containers::same_typed(twin, &value))
         };
-        let shown = self.shown.take().map(|(shown, _)| shown).filter(is_current);
+        let shown = self.shown.take().map(|(shown, _)| shown.0).filter(is_current);
         let shown = shown.unwrap_or_else(|| [value, self.value(property).0]);
-        (self.shown.insert((shown, property.whole.clone())).0[0].clone(), flaws)
+        (self.shown.insert((Shared(shown), property.whole.clone())).0[0].clone(), flaws)
     }
 
     fn value(&self, property: &Property) -> (Variant, Vec<Flaw>) {
-        let Some(chosen) = &self.chosen else {
+        let Some(Shared(chosen)) = &self.chosen else {
             return (default(property).unwrap_or_default(), Vec::new());
         };
         let form = (property, &property.whole);

@@ -4,9 +4,9 @@
 //! and cannot leave an unknown default unsaved. While the source does not compile, ours *fall back*
 //! on keeping whatever they are given, so that saving a scene loses nothing.
 
+mod answers;
 mod choices;
 pub mod placeholder;
-mod table;
 
+pub use answers::create;
 pub use placeholder::stands_in_for;
-pub use table::create;

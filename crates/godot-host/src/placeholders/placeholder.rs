@@ -1,19 +1,18 @@
 //! The placeholder on one object.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use godot::classes::{Node, Script};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Property, ScriptClass};
+use turmeric_engine_api::{Property, ScriptClass, VariantType};
+use turmeric_godot_ffi::info::PropertyInfo;
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::{Shared, variant};
+use turmeric_godot_ffi::{Shared, instance, variant};
 
 use super::choices::Choice;
-use crate::describe::{self, PropertyInfo};
+use crate::describe;
 use crate::exports::{arrival, defaults};
 use crate::nodes::companions::{Companion, Keeper, Marked};
 use crate::nodes::container::NodeContainer;
@@ -22,23 +21,15 @@ use crate::script::LiveScript;
 use crate::values::{self, Shape};
 use crate::{console, language};
 
-/// Every placeholder of every script by its owner, and the number of them, to read without the lock.
-static ALL: LazyLock<Mutex<FxHashMap<u64, Arc<Placeholder>>>> = LazyLock::new(Mutex::default);
-static COUNT: AtomicUsize = AtomicUsize::new(0);
-
-/// Whether an object has one of our placeholders, which the engine would mistake for an instance.
-#[inline]
 pub fn stands_in_for(object: Live) -> bool {
-    COUNT.load(Ordering::Relaxed) > 0 && ALL.lock().contains_key(&object.id())
-}
-
-pub fn of(owner: InstanceId) -> Option<Arc<Placeholder>> {
-    ALL.lock().get(&(owner.to_i64() as u64)).cloned()
+    Placeholder::with(object, |_| ()).is_some()
 }
 
 /// Whether an object has a placeholder in which nothing has been chosen for a property.
 pub fn lacks_choice(owner: InstanceId, name: &StringName) -> bool {
-    of(owner).is_some_and(|found| found.choice(&name.to_string()).chosen().is_none())
+    let lacks = |found: &Placeholder| found.choice(&name.to_string()).chosen().is_none();
+    Live::find(owner.to_i64() as u64).and_then(|owner| Placeholder::with(owner, lacks))
+        == Some(true)
 }
 
 pub struct Placeholder {
@@ -46,7 +37,7 @@ pub struct Placeholder {
     pub script: Shared<Gd<Script>>,
     pub live: Arc<LiveScript>,
     /// By name in Godot's spelling, in the order given. The lock is never held while the engine runs.
-    choices: Mutex<Vec<(String, Shared<Choice>)>>,
+    choices: Mutex<Vec<(String, Choice)>>,
     pub marked: Marked,
 }
 
@@ -56,41 +47,34 @@ fn export<'a>(class: &'a ScriptClass, name: &str) -> Option<&'a Property> {
 }
 
 impl Placeholder {
-    pub(super) fn new(script: &Gd<Script>, live: &Arc<LiveScript>, owner: InstanceId) -> Arc<Self> {
+    pub(super) fn new(script: &Gd<Script>, live: &Arc<LiveScript>, owner: InstanceId) -> Self {
         live.placeholders.owners.lock().insert(owner);
-        let placeholder = Arc::new(Self {
+        Self {
             owner,
             script: Shared(script.clone()),
             live: live.clone(),
             choices: Mutex::default(),
             marked: Marked::default(),
-        });
-        let mut all = ALL.lock();
-        all.insert(owner.to_i64() as u64, placeholder.clone());
-        COUNT.store(all.len(), Ordering::Relaxed);
-        placeholder
+        }
     }
 
-    /// The engine has freed it.
-    pub fn forget(&self) {
-        self.live.placeholders.owners.lock().remove(&self.owner);
-        let mut all = ALL.lock();
-        let _listed = all.remove(&(self.owner.to_i64() as u64));
-        COUNT.store(all.len(), Ordering::Relaxed);
+    /// Reads an object's placeholder, if it has one of ours.
+    pub fn with<T>(object: Live, read: impl FnOnce(&Self) -> T) -> Option<T> {
+        instance::with(object, read)
     }
 
     fn choice(&self, name: &str) -> Choice {
         let choices = self.choices.lock();
         let found = choices.iter().find(|(known, _)| known == name);
-        found.map(|(_, choice)| choice.0.clone()).unwrap_or_default()
+        found.map(|(_, choice)| choice.clone()).unwrap_or_default()
     }
 
     fn choose(&self, name: &str, mut choice: Choice) {
         let mut choices = self.choices.lock();
         match choices.iter_mut().find(|(known, _)| known == name) {
             // The old one is dropped after the lock, since that can free an object.
-            Some((_, known)) => std::mem::swap(&mut known.0, &mut choice),
-            None => choices.push((name.to_owned(), Shared(choice))),
+            Some((_, known)) => std::mem::swap(known, &mut choice),
+            None => choices.push((name.to_owned(), choice)),
         }
     }
 
@@ -102,7 +86,7 @@ impl Placeholder {
         Companion::of(name).filter(|(of, _)| self.marked.has(of) || self.may_hide_nodes(of))
     }
 
-    pub fn get(&self, name: &str) -> Option<Variant> {
+    pub(super) fn value_of(&self, name: &str) -> Option<Variant> {
         if let Some((export, companion)) = self.companion(name) {
             return Some(self.read_companion(export, companion));
         }
@@ -139,7 +123,7 @@ impl Placeholder {
     }
 
     /// False if there is no such export.
-    pub fn set(&self, name: &str, value: &Variant) -> bool {
+    pub(super) fn assign(&self, name: &str, value: &Variant) -> bool {
         if let Some((export, companion)) = self.companion(name) {
             self.write_companion(export, companion, value);
             return true;
@@ -158,7 +142,7 @@ impl Placeholder {
     }
 
     /// Takes a value that neither the script nor the owner's class has a property for.
-    pub fn set_stray(&self, name: &str, value: &Variant) {
+    pub(super) fn keep_stray(&self, name: &str, value: &Variant) {
         match Companion::of(name) {
             _ if !self.live.placeholders.is_falling_back() => {}
             Some((export, Companion::Value)) => {
@@ -168,12 +152,12 @@ impl Placeholder {
         }
     }
 
-    pub fn type_of(&self, name: &str) -> Option<u32> {
+    pub(super) fn type_of(&self, name: &str) -> Option<VariantType> {
         let declared = self.live.describe(|class| Some(export(class, name)?.ty.variant_type()));
-        declared.or_else(|| Some(variant::type_of(&self.get(name)?))).map(|ty| ty as u32)
+        declared.or_else(|| Some(variant::type_of(&self.value_of(name)?)))
     }
 
-    pub fn properties(&self) -> Vec<PropertyInfo> {
+    pub(super) fn listing(&self) -> Vec<PropertyInfo> {
         let mut list = self.live.describe(|class| {
             let path = self.script.get_path().to_string();
             let mut list = describe::properties(class, &path, |property| property.exported);
@@ -214,11 +198,11 @@ impl Keeper for Placeholder {
     }
 
     fn read_export(&self, export: &str) -> Variant {
-        self.get(export).unwrap_or_default()
+        self.value_of(export).unwrap_or_default()
     }
 
     fn write_export(&self, export: &str, value: &Variant, _is_whole: bool) {
-        if !self.set(export, value) {
+        if !self.assign(export, value) {
             self.choose(export, Choice::of(value));
         }
     }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use turmeric_bytecode::Unit;
+use turmeric_godot_ffi::language;
 use turmeric_runtime::{Program, Runtime};
 
 use crate::console::{self, EngineConsole};
@@ -14,7 +15,7 @@ use crate::context::{self, Context, has_shut_down};
 use crate::crossing::{self, remembered};
 use crate::hooks::{self, Embedder, Hooks};
 use crate::operations::{self, Engine};
-use crate::{debugging, heap, instances, language, sandbox, settings};
+use crate::{debugging, heap, instances, sandbox, settings};
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 

@@ -1,22 +1,19 @@
 //! Works out the defaults of exports that are not constants, in a runtime of their own.
 
-#![allow(unsafe_code)]
-
 mod freezing;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use turmeric_bytecode::HostCall;
-use turmeric_engine_api::{Constant, DefaultKey, DefaultsCode, EngineType, Probe};
+use turmeric_engine_api::{Constant, DefaultKey, DefaultsCode, Probe};
 use turmeric_runtime::{Class, Host, Native, Runtime};
 
-use crate::heap::{self, Register, State};
+use crate::calling::evaluating;
+use crate::heap::State;
 use crate::operations::Engine;
-use crate::values::{MAX_WIDTH, Shape, Value};
 
 /// The most calls and turns of loops that one default may take.
 const MOST_STEPS: u64 = 5_000_000;
@@ -28,38 +25,24 @@ pub fn evaluate(code: &DefaultsCode) -> Option<Vec<(DefaultKey, Constant)>> {
     let runtime = Runtime::with_host(Arc::new(Sandbox(progress.clone())));
     let program = runtime.link(code.unit.clone()).ok()?;
     let state = State::new(&Class::new(code.field_slots.clone(), Vec::new()), std::ptr::null_mut());
-    let call = |function, results: &mut [Register]| {
+    // A script can catch a refusal, but what it then gives is not what the game would get.
+    let call = |function| {
         progress.lock().begin();
-        // SAFETY: each of these functions takes an instance with these slots.
-        unsafe { program.function(function).call(&[state.slot()], heap::as_slots_mut(results)) }
-            .is_ok()
+        let result = evaluating::evaluate(&program.function(function), Some(&state));
+        result.ok().filter(|_| !progress.lock().has_refused)
     };
     for field in &code.fields {
-        let is_done = field.initialiser.is_none_or(|initialiser| {
-            // A script can catch a refusal, but what it then gives is not what the game would get.
-            call(initialiser, &mut []) && !progress.lock().has_refused
-        });
-        if !is_done {
+        if field.initialiser.is_some_and(|initialiser| call(initialiser).is_none()) {
             let mut progress = progress.lock();
             progress.unknown_fields.insert(field.slot.into());
             progress.set_constants.clear();
         }
     }
-    let shape = Shape::of(EngineType::Variant);
-    let read = |reader| {
-        let registers = &mut [0; MAX_WIDTH][..shape.width];
-        // SAFETY: a reader that is done has given a Variant, which is released once it is read.
-        call(reader, registers).then(|| unsafe {
-            let value: Variant = Value::new(shape, registers).held().into_variant();
-            shape.release(registers);
-            freezing::as_constant(&value).filter(|_| !progress.lock().has_refused)
-        })?
-    };
     let mut results = Vec::new();
     for field in &code.fields {
         for &(member, reader) in &field.readers {
             let key = DefaultKey { slot: field.slot, member };
-            match read(reader) {
+            match call(reader).and_then(|value| freezing::as_constant(&value)) {
                 Some(default) => results.push((key, default)),
                 None => progress.lock().set_constants.clear(),
             }

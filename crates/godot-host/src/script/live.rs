@@ -13,9 +13,8 @@ use turmeric_engine_api::ScriptClass;
 use turmeric_godot_ffi::object::Live;
 
 use super::placeholders::Placeholders;
-use super::published::Published;
 use super::version::Version;
-use crate::context;
+use crate::context::Published;
 use crate::exports::defaults;
 use crate::heap::State;
 
@@ -26,7 +25,7 @@ pub struct LiveScript {
     /// The id of the script resource.
     pub resource: InstanceId,
     /// The last source that compiled. It goes on running if a later one does not.
-    pub version: Published,
+    pub version: Published<Version>,
     /// What the engine is told of the script. While the user types, it is ahead of the version.
     pub outline: ArcSwapOption<ScriptClass>,
     /// Whether the version has a `_notification`.
@@ -93,7 +92,7 @@ impl LiveScript {
         let previous = self.version.replace(Some(version.clone()));
         self.wants_notifications.store(!version.hooks.notification.is_empty(), Ordering::Relaxed);
         drop(instances);
-        context::retire(previous);
+        drop(previous);
     }
 
     /// Takes the version back, unless an object runs it.
@@ -101,7 +100,7 @@ impl LiveScript {
         let instances = self.instances.lock();
         let withdrawn = instances.is_empty().then(|| self.version.replace(None));
         drop(instances);
-        context::retire(withdrawn);
+        drop(withdrawn);
     }
 
     /// The objects that have an instance.

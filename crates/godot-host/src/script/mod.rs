@@ -3,7 +3,6 @@
 
 mod live;
 mod placeholders;
-mod published;
 pub mod version;
 
 pub use live::LiveScript;

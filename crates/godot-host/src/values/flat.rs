@@ -1,7 +1,5 @@
 //! Vectors, colours, rectangles and transforms, which are rows of 32-bit components.
 
-#![allow(unsafe_code)]
-
 use std::mem::MaybeUninit;
 
 use godot::prelude::Variant;
@@ -21,7 +19,5 @@ pub fn from_numbers(ty: VariantType, values: &[f64]) -> Variant {
         *component =
             if ty.kinds()[0] == Kind::Int { value as i32 as u32 } else { (value as f32).to_bits() };
     }
-    assert!(ty.is_flat());
-    // SAFETY: any bits are a value of a flat type, and none is larger than this.
-    unsafe { variant::from_components(ty, components.as_ptr()) }
+    variant::from_components(ty, &components)
 }

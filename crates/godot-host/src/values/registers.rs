@@ -2,14 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use std::mem::MaybeUninit;
-
 use godot::prelude::Variant;
 use turmeric_engine_api::{EngineType, VariantType};
 use turmeric_godot_ffi::containers::ask;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant::{self, Held};
-use turmeric_runtime::{Ref, Slot, StackFrame};
+use turmeric_runtime::{Future, Ref, Slot, StackFrame};
 
 use super::flat::{Components, MAX_WIDTH};
 use super::shape::{Form, Mismatch, Shape};
@@ -109,9 +107,9 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The value as a Variant, which must not outlive the registers.
+    /// The value as a Variant.
     #[inline(always)]
-    pub fn held(self) -> Held {
+    pub fn held(self) -> Held<'a> {
         match self.shape.form {
             Form::Word(ty) => Held::word(ty, self.registers[0]),
             Form::Void => Held::new(variant::nil()),
@@ -119,10 +117,9 @@ impl<'a> Value<'a> {
         }
     }
 
-    fn held_slowly(self) -> Held {
+    fn held_slowly(self) -> Held<'a> {
         if let Some(boxed) = self.boxed() {
-            // SAFETY: the registers keep the box alive, and a box never takes another Variant.
-            return unsafe { Held::alias(boxed.variant()) };
+            return Held::alias(boxed.variant());
         }
         let object = |id| match self.object() {
             Ok(object) => object.to_variant(),
@@ -131,10 +128,11 @@ impl<'a> Value<'a> {
         };
         Held::new(match self.shape.form {
             Form::Flat(ty) => {
-                let mut components = [MaybeUninit::new(0); MAX_WIDTH];
-                self.components(&mut components);
-                // SAFETY: these are the components of such a value, in the engine's order.
-                unsafe { variant::from_components(ty, components.as_ptr().cast()) }
+                let mut components = [0; MAX_WIDTH];
+                for (component, &register) in components.iter_mut().zip(self.registers) {
+                    *component = register as u32;
+                }
+                variant::from_components(ty, &components)
             }
             Form::Text => variant::from_text(self.text()),
             Form::Object => object(self.registers[0]),
@@ -267,6 +265,37 @@ impl<'a> Output<'a> {
         self.registers.copy_from_slice(&[id, boxed]);
     }
 
+    /// An object that is no more. An id that no object has is a freed object of any class.
+    pub fn put_freed(self) {
+        assert!(self.shape.form == Form::Object);
+        self.registers.copy_from_slice(&[object::FREED_ID, 0]);
+    }
+
+    #[inline]
+    pub fn put_state(self, state: Option<State>) {
+        assert!(self.shape.form == Form::Instance);
+        self.registers[0] = state.map_or(0, give);
+    }
+
+    /// The future must be of a Variant.
+    pub fn put_future(self, future: Future) {
+        assert!(self.shape.ty == EngineType::Future);
+        self.registers[0] = give(future);
+    }
+
+    /// `None` gives `nil`.
+    #[inline]
+    pub fn put_any(self, value: Option<Origin>) {
+        assert!(matches!(self.shape.ty, EngineType::Any));
+        self.registers.copy_from_slice(&value.map_or([0; 3], Origin::into_registers));
+    }
+
+    /// A value of the host's own, which compiled code only hands to other operations.
+    pub fn put_opaque<T: Send + Sync + 'static>(self, value: turmeric_runtime::Boxed<T>) {
+        assert!(self.shape.form == Form::Runtime && self.shape.width == 1);
+        self.registers[0] = give(value);
+    }
+
     /// # Safety
     /// The registers must be an owned value of the shape.
     #[inline(always)]
@@ -285,6 +314,18 @@ impl<'a> Output<'a> {
             }
             Form::Variant => self.registers.copy_from_slice(&[ty as Register, word, give(boxed)]),
             form => assert!(form == Form::Void, "a box is shared only as its own type"),
+        }
+    }
+}
+
+impl Shape {
+    /// # Safety
+    /// The registers must own a value of this shape, and are not to be used again.
+    #[inline(always)]
+    pub unsafe fn release(&self, registers: &[Register]) {
+        if self.has_reference {
+            // SAFETY: passed on to the caller.
+            drop(unsafe { heap::take(registers[self.width - 1]) });
         }
     }
 }
@@ -332,13 +373,13 @@ impl<'a> Value<'a> {
     /// As [`Self::held`], for the engine to keep. Its writes to a copy could not be carried over, so
     /// it gets the original if its type allows that, and otherwise a copy that refuses them.
     #[inline(always)]
-    pub fn outward(self) -> Held {
+    pub fn outward(self) -> Held<'a> {
         self.outward_from(running_place)
     }
 
     /// The same, where `place` tells what gives the value away.
     #[inline(always)]
-    pub fn outward_from(self, place: impl FnOnce() -> Option<StackFrame>) -> Held {
+    pub fn outward_from(self, place: impl FnOnce() -> Option<StackFrame>) -> Held<'a> {
         self.origins()
             .and_then(|origins| self.instead_of_copy(origins, place))
             .map_or_else(|| self.held(), Held::new)

@@ -1,7 +1,5 @@
 //! An engine type, with what has been worked out once about its registers and its checks.
 
-#![allow(unsafe_code)]
-
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
@@ -19,7 +17,7 @@ use turmeric_godot_ffi::{call, variant};
 use super::flat;
 use crate::crossing::parcel;
 use crate::fault::Fault;
-use crate::heap::{self, Kept, Register};
+use crate::heap::Kept;
 use crate::hooks;
 use crate::named::{Key, Named};
 
@@ -85,16 +83,6 @@ impl Shape {
             class: OnceLock::new(),
             pattern: Kept::default(),
             element_script: AtomicU64::new(0),
-        }
-    }
-
-    /// # Safety
-    /// The registers must own a value of this shape, and are not to be used again.
-    #[inline(always)]
-    pub unsafe fn release(&self, registers: &[Register]) {
-        if self.has_reference {
-            // SAFETY: passed on to the caller.
-            drop(unsafe { heap::take(registers[self.width - 1]) });
         }
     }
 

@@ -3,8 +3,6 @@ extends Case
 
 const ThreadedLoads := preload("res://threaded_loads.gd")
 
-const ThreadedLoads := preload("res://threaded_loads.gd")
-
 
 func run() -> void:
 	var path := write("latin1.tur", "(def a 1)\n; caf".to_utf8_buffer() + PackedByteArray([0xE9]))
@@ -13,7 +11,6 @@ func run() -> void:
 	ResourceLoader.load_threaded_request(path)
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 		await frames()
-	ThreadedLoads.settle([path])
 	equal(ResourceLoader.load_threaded_get_status(path), ResourceLoader.THREAD_LOAD_FAILED)
 	ThreadedLoads.settle([path])
 	check(ResourceLoader.load_threaded_get(path) == null)

@@ -1,10 +1,12 @@
 //! The entries from the engine that are under way on a thread.
 //!
 //! Counting a reference is atomic, and four such operations would double the cost of a short call.
-//! So the main thread borrows an instance and its version, and whatever would free one during a
-//! call hands it over to be kept: see [`keep_if_running`] and [`retire`].
+//! So the main thread borrows a script's version, and one that is replaced meanwhile is *retired*:
+//! kept until that thread is outside every entry and borrow. See [`Published`].
 
 #![allow(unsafe_code)]
+
+mod published;
 
 use std::cell::Cell;
 use std::ptr;
@@ -14,6 +16,8 @@ use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 
 use crate::heap::{self, State};
+
+pub use published::Published;
 
 /// One entry, which lives on the stack of the call that it stands for.
 struct Entry {
@@ -34,7 +38,6 @@ impl Entry {
 /// What is left to do once an entry has been left.
 #[derive(Default)]
 struct Epilogue {
-    kept: Option<State>,
     /// The fields that were used while the engine held copies of them, each by its slot.
     lent: Vec<(State, u32, Review)>,
 }
@@ -54,13 +57,15 @@ impl Drop for Epilogue {
 
 pub struct Context {
     is_main: Cell<bool>,
+    /// How many published values this thread has borrowed.
+    borrows: Cell<usize>,
     innermost: Cell<*const Entry>,
     /// The entry whose operation is calling Turmeric functions, with nothing in between.
     parcel_taker: Cell<*const Entry>,
 }
 
 thread_local! {
-    static CONTEXT: Context = const { Context { is_main: Cell::new(false), innermost: Cell::new(ptr::null()), parcel_taker: Cell::new(ptr::null()) } };
+    static CONTEXT: Context = const { Context { is_main: Cell::new(false), borrows: Cell::new(0), innermost: Cell::new(ptr::null()), parcel_taker: Cell::new(ptr::null()) } };
 }
 
 static RETIRED: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
@@ -73,7 +78,8 @@ impl Context {
         unsafe { &*CONTEXT.with(ptr::from_ref) }
     }
 
-    pub fn mark_as_main(&self) {
+    /// For one thread of the process.
+    pub(crate) fn mark_as_main(&self) {
         self.is_main.set(true);
     }
 
@@ -147,34 +153,27 @@ pub fn entered_owners() -> Vec<u64> {
     owners.map(Live::id).collect()
 }
 
-/// Has each of this thread's calls on an instance keep it alive until that call ends.
-pub fn keep_if_running(state: &State) {
-    for (entry, _) in Context::get().entries().filter(|&(_, instance)| instance == Some(state)) {
-        entry.add(|epilogue| epilogue.kept = Some(state.clone()));
-    }
-}
-
 /// Has the engine's copies of a field looked at once the present entry has been left.
 pub fn review_on_leaving(state: &State, slot: u32, review: Review) {
     /// A loop over many objects may add one many times, which costs less than searching them all.
     const RECENT: usize = 64;
     let Some((entry, _)) = Context::get().entries().next() else { return };
-    entry.add(|Epilogue { lent, .. }| {
+    entry.add(|Epilogue { lent }| {
         if !lent.iter().rev().take(RECENT).any(|known| known.0 == *state && known.1 == slot) {
             lent.push((state.clone(), slot, review));
         }
     });
 }
 
-/// Drops a value once the main thread is outside every entry.
-pub fn retire(value: impl Send + 'static) {
+/// Drops a value once the main thread is outside every entry and borrow.
+fn retire(value: impl Send + 'static) {
     RETIRED.lock().push(Box::new(value));
     drop_retired();
 }
 
 pub fn drop_retired() {
     let context = Context::get();
-    if context.is_main() && context.innermost.get().is_null() {
+    if context.is_main() && context.borrows.get() == 0 && context.innermost.get().is_null() {
         let retired = std::mem::take(&mut *RETIRED.lock());
         drop(retired);
     }

@@ -1,16 +1,14 @@
 //! Engine methods that only give, or only take, one number or one vector of floats. Most properties
 //! are read and written so, and knowing the width spares them the general call's loops.
 
-#![allow(unsafe_code)]
-
 use std::ptr;
 
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{HostOp, Receiver};
 
-use super::exact::Target;
-use super::operation::Operation;
+use super::Target;
 use crate::heap::Register;
+use crate::operations::operation::Operation;
 use crate::values::{Form, Shape};
 
 /// A value as the engine lays it out. It is moved in whole words, since a processor stalls on

@@ -5,6 +5,9 @@
 
 #![allow(unsafe_code)]
 
+mod accessors;
+pub mod in_place;
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -14,10 +17,10 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use godot::sys;
 use turmeric_engine_api::{HostOp, Name, Receiver, VariantType};
-use turmeric_godot_ffi::call::{BuiltinMethod, MethodBind, Pointers};
-use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::call::{BuiltinMethod, Constructor, MethodBind, Pointers, Utility};
+use turmeric_godot_ffi::object::{Identified, Live};
+use turmeric_godot_ffi::signatures;
 use turmeric_godot_ffi::variant::{self, Held};
-use turmeric_godot_ffi::{Shared, interface, names, signatures};
 
 use super::arguments::{Arguments, with_variants};
 use super::operation::Operation;
@@ -27,29 +30,31 @@ use crate::heap::Boxed;
 use crate::instances;
 use crate::values::{Absence, Components, Form, Output, Shape, Value};
 
+pub use accessors::accessor;
+
 /// More than any method of the engine has.
 const MAX_PARAMS: usize = 32;
 
 /// Room for one argument or result that registers do not already hold in the engine's form.
 #[repr(C)]
-union Scratch {
+union Scratch<'a> {
     components: Components,
     object: sys::GDExtensionObjectPtr,
     word: u64,
-    held: std::mem::ManuallyDrop<Held>,
+    held: std::mem::ManuallyDrop<Held<'a>>,
 }
 
 /// The arguments of one pointer call, on the stack.
-struct Frame {
+struct Frame<'a> {
     pointers: [MaybeUninit<*const c_void>; MAX_PARAMS],
-    scratch: [MaybeUninit<Scratch>; MAX_PARAMS],
+    scratch: [MaybeUninit<Scratch<'a>>; MAX_PARAMS],
     /// A bit for each piece of scratch that is `held`.
     held: u32,
 }
 
-impl Frame {
+impl<'a> Frame<'a> {
     #[inline(always)]
-    fn add(&mut self, index: usize, value: Value, callee: Name) -> Result<(), Fault> {
+    fn add(&mut self, index: usize, value: Value<'a>, callee: Name) -> Result<(), Fault> {
         let scratch = self.scratch[index].as_mut_ptr();
         // SAFETY: each arm writes the scratch before it points to it. A `bool` is read from the first
         // byte of its register, since Godot runs only on little-endian processors.
@@ -71,7 +76,7 @@ impl Frame {
     fn add_slowly(
         &mut self,
         index: usize,
-        value: Value,
+        value: Value<'a>,
         callee: Name,
     ) -> Result<*const c_void, Fault> {
         if matches!(value.shape.form, Form::Object | Form::Instance) {
@@ -95,7 +100,7 @@ impl Frame {
     }
 }
 
-impl Drop for Frame {
+impl Drop for Frame<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         while self.held != 0 {
@@ -201,7 +206,8 @@ pub struct Target {
     name: Name,
     hash: u32,
     pub receiver: Receiver,
-    found: OnceLock<(MethodBind, Shared<sys::GDExtensionObjectPtr>)>,
+    /// With the singleton, if that is the receiver.
+    found: OnceLock<(MethodBind, Option<Identified>)>,
 }
 
 impl Target {
@@ -220,7 +226,11 @@ impl Target {
             None => self.look_up()?,
         };
         if !matches!(self.receiver, Receiver::First) {
-            return Ok((method, singleton.0, arguments));
+            return Ok((
+                method,
+                singleton.map_or(ptr::null_mut(), |it| it.object().pointer()),
+                arguments,
+            ));
         }
         let (first, rest) = arguments.split_first();
         match first.object() {
@@ -235,14 +245,14 @@ impl Target {
     }
 
     #[cold]
-    fn look_up(&self) -> Result<&(MethodBind, Shared<sys::GDExtensionObjectPtr>), Fault> {
+    fn look_up(&self) -> Result<&(MethodBind, Option<Identified>), Fault> {
         let method = MethodBind::find(&self.class, &self.name, self.hash);
         let method = method.ok_or_else(|| missing(&format!("{}.{}", self.class, self.name)))?;
         let object = match self.receiver {
-            Receiver::Singleton(name) => singleton(name)?.pointer(),
-            _ => ptr::null_mut(),
+            Receiver::Singleton(name) => Some(Identified::new(singleton(name)?)),
+            _ => None,
         };
-        Ok(self.found.get_or_init(|| (method, Shared(object))))
+        Ok(self.found.get_or_init(|| (method, object)))
     }
 }
 
@@ -339,20 +349,13 @@ pub fn builtin_method(
 }
 
 pub fn utility(op: &'static HostOp, name: Name, hash: u32, vararg: bool) -> Operation {
-    // SAFETY: the engine gives null for a function that it does not have.
-    let function = unsafe {
-        (interface().variant_get_ptr_utility_function)(
-            names::pointer(&name.as_str().into()),
-            hash.into(),
-        )
+    let Some(function) = Utility::find(&name, hash) else {
+        return Operation::failing(op, missing(&name));
     };
-    let Some(function) = function else { return Operation::failing(op, missing(&name)) };
     Operation::new(op, move |arguments, output| {
         // SAFETY: the compiler matched every type to the function's, and none gives a `Ref`.
         let call = |pointers: Pointers| unsafe {
-            receive(output, false, |result| {
-                function(result.cast(), pointers.cast(), arguments.len() as i32)
-            });
+            receive(output, false, |result| function.call_exact(pointers, arguments.len(), result));
         };
         if vararg {
             with_variants(arguments, |variants| call(variants.as_ptr().cast()));
@@ -365,42 +368,25 @@ pub fn utility(op: &'static HostOp, name: Name, hash: u32, vararg: bool) -> Oper
 
 pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
     let (ty, name) = (op.result.variant_type(), Name::from(op.result.variant_type().name()));
-    // SAFETY: the engine gives null for a constructor that it does not have, and for a destructor
-    // that is not needed.
-    let (construct, destroy) = unsafe {
-        (
-            (interface().variant_get_ptr_constructor)(ty as _, index as i32),
-            (interface().variant_get_ptr_destructor)(ty as _),
-        )
+    let Some(constructor) = Constructor::find(ty, index) else {
+        return Operation::failing(op, missing(&name));
     };
-    let Some(construct) = construct else { return Operation::failing(op, missing(&name)) };
-    if variant::is_inline(ty) && !Shape::of(op.result).is_typed_container() {
+    if matches!(Shape::of(op.result).form, Form::Boxed(_))
+        && !Shape::of(op.result).is_typed_container()
+    {
         return Operation::new(op, move |arguments, output| {
-            with_pointers(arguments, name, |pointers| {
-                let mut data = [0u64; 2];
-                // SAFETY: the compiler matched the types, and a Variant stores this type as it is.
-                unsafe {
-                    construct(data.as_mut_ptr().cast(), pointers.cast());
-                    let made = variant::assemble(ty, data);
-                    match output.shape.form {
-                        Form::Boxed(_) => output.put_registers(&[Boxed::allocate(made)]),
-                        _ => output.try_put(&Held::new(made)).expect("it has the output's type"),
-                    }
-                }
+            // SAFETY: the compiler matched the types, and what is made is of the output's.
+            with_pointers(arguments, name, |pointers| unsafe {
+                output.put_registers(&[Boxed::allocate(constructor.call_exact(pointers))])
             })
         });
     }
     Operation::new(op, move |arguments, output| {
-        let mut made = variant::nil();
-        // SAFETY: the compiler matched the types, and the value is destroyed once it has been copied.
-        with_pointers(arguments, name, |pointers| unsafe {
-            let mut scratch = MaybeUninit::<Scratch>::zeroed();
-            construct(scratch.as_mut_ptr().cast(), pointers.cast());
-            made = variant::from_value(ty, scratch.as_ptr().cast());
-            if let Some(destroy) = destroy {
-                destroy(scratch.as_mut_ptr().cast());
-            }
+        let mut made = Held::new(variant::nil());
+        // SAFETY: the compiler matched the types.
+        with_pointers(arguments, name, |pointers| {
+            made = Held::new(unsafe { constructor.call_exact(pointers) })
         })?;
-        output.put(Held::new(made))
+        output.put(made)
     })
 }

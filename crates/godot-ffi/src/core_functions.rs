@@ -1,0 +1,90 @@
+//! The engine's functions that this crate calls itself, looked up once. They own nothing.
+
+use std::sync::{LazyLock, OnceLock};
+
+use godot::classes::Os;
+use godot::obj::Singleton;
+use godot::sys;
+use turmeric_engine_api::VariantType;
+
+use crate::binds::{ArrayAccess, BuiltinMethod, MethodBind};
+use crate::interface;
+
+type SetScriptInstance =
+    unsafe extern "C" fn(sys::GDExtensionObjectPtr, sys::GDExtensionScriptInstancePtr);
+
+pub struct CoreFunctions {
+    pub is_debug_build: bool,
+    /// Whether a container's count of references lies where [`crate::sharing`] reads it, once tried.
+    pub can_read_counts: OnceLock<bool>,
+    /// By the type's number.
+    pub types: [TypeFunctions; VariantType::ALL.len()],
+    pub array: ArrayAccess,
+    pub array_is_same_typed: BuiltinMethod,
+    pub array_typed_script: BuiltinMethod,
+    pub dictionary_is_same_typed: BuiltinMethod,
+    pub signal_connect: BuiltinMethod,
+    pub is_class: MethodBind,
+    pub set_script: MethodBind,
+    pub reference: MethodBind,
+    pub unreference: MethodBind,
+    pub resource_path: MethodBind,
+    /// Godot 4.4 lacks it.
+    pub set_script_instance: Option<SetScriptInstance>,
+}
+
+/// `Nil` has neither.
+#[derive(Default)]
+pub struct TypeFunctions {
+    pub copy_in: sys::GDExtensionVariantFromTypeConstructorFunc,
+    pub value_pointer: sys::GDExtensionVariantGetInternalPtrFunc,
+}
+
+#[inline(always)]
+pub fn functions() -> &'static CoreFunctions {
+    static FUNCTIONS: LazyLock<CoreFunctions> = LazyLock::new(CoreFunctions::look_up);
+    &FUNCTIONS
+}
+
+impl CoreFunctions {
+    /// Nothing that this calls may ask for [`functions`].
+    fn look_up() -> Self {
+        let of_type = |index: usize| match VariantType::ALL[index] {
+            VariantType::Nil => TypeFunctions::default(),
+            // SAFETY: both take any type but `Nil`.
+            ty => unsafe {
+                TypeFunctions {
+                    copy_in: (interface().get_variant_from_type_constructor)(ty as _),
+                    value_pointer: (interface().variant_get_ptr_internal_getter)(ty as _),
+                }
+            },
+        };
+        // SAFETY: this is the function's signature in every version that has it.
+        let set_script_instance = || unsafe {
+            std::mem::transmute::<_, Option<SetScriptInstance>>(sys::get_ffi_ptr_by_cstr(
+                b"object_set_script_instance\0",
+            ))
+        };
+        Self {
+            is_debug_build: Os::singleton().is_debug_build(),
+            can_read_counts: OnceLock::new(),
+            types: std::array::from_fn(of_type),
+            array: ArrayAccess::of(VariantType::Array).expect("it is an array"),
+            array_is_same_typed: BuiltinMethod::named(VariantType::Array, "is_same_typed"),
+            array_typed_script: BuiltinMethod::named(VariantType::Array, "get_typed_script"),
+            dictionary_is_same_typed: BuiltinMethod::named(
+                VariantType::Dictionary,
+                "is_same_typed",
+            ),
+            signal_connect: BuiltinMethod::named(VariantType::Signal, "connect"),
+            is_class: MethodBind::named("Object", "is_class"),
+            set_script: MethodBind::named("Object", "set_script"),
+            reference: MethodBind::named("RefCounted", "reference"),
+            unreference: MethodBind::named("RefCounted", "unreference"),
+            resource_path: MethodBind::named("Resource", "get_path"),
+            set_script_instance: godot::init::GdextBuild::since_api("4.5")
+                .then(set_script_instance)
+                .flatten(),
+        }
+    }
+}
