@@ -17,6 +17,9 @@ macro_rules! instructions {
 
         #[allow(unused_variables)]
         impl Instruction {
+            /// The name of every instruction.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$name { .. } => stringify!($name),)*

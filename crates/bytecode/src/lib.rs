@@ -32,6 +32,7 @@ mod liveness;
 mod operand;
 mod ownership;
 mod revision;
+mod rule;
 mod unit;
 mod verify;
 
@@ -41,6 +42,7 @@ pub use liveness::{Liveness, RegSet};
 pub use operand::{Access, BinaryOp, Callee, Comparison, Operand, Pc, Reg, Regs, UnaryOp};
 pub use ownership::{FrameMap, FrameMaps};
 pub use revision::{Move, Revision};
+pub use rule::Rule;
 pub use unit::{
     Clause, Constant, ConstantId, Extern, ExternId, Function, FunctionId, Global, GlobalIndex,
     Handler, HandlerId, HostCall, HostId, Local, Native, NativeId, Position, PositionId,

@@ -1,7 +1,8 @@
 //! Follows ownership through a function: what its frame holds before each instruction.
 
 use crate::liveness::Blocks;
-use crate::{Access, Function, Instruction, Kind, Pc, Reg};
+use crate::rule::Violation;
+use crate::{Access, Function, Instruction, Kind, Pc, Reg, Rule};
 
 /// What must be undone if a frame is left at some instruction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,42 +14,42 @@ pub struct FrameMap {
 }
 
 impl FrameMap {
-    fn apply(&mut self, instruction: &Instruction, kinds: &[Kind]) -> Result<(), String> {
+    fn apply(&mut self, instruction: &Instruction, kinds: &[Kind]) -> Result<(), Violation> {
         let mut outcome = Ok(());
         instruction.for_each_register(|register, access| {
             if access != Access::Read && kinds[register.index()] == Kind::Ref && outcome.is_ok() {
-                outcome = self.access(register, access).map_err(|why| format!("{register} {why}"));
+                outcome = self.access(register, access).map_err(|rule| rule.broken_by(register));
             }
         });
         outcome?;
         match instruction {
             Instruction::Defer { closure } if !self.owned.contains(closure) => {
-                Err(format!("{closure} is deferred but does not own"))
+                Err(Rule::DeferOwner.into())
             }
             Instruction::Defer { closure } => {
                 self.defers.push(*closure);
                 Ok(())
             }
             Instruction::Undefer { closure } if self.defers.pop() != Some(*closure) => {
-                Err(format!("{closure} is not the latest defer"))
+                Err(Rule::UndeferLatest.into())
             }
             Instruction::Return { .. } | Instruction::TailCall { .. } => match self.owned.first() {
-                Some(register) => Err(format!("{register} still owns as the function ends")),
+                Some(register) => Err(Rule::EndOwningNothing.broken_by(register)),
                 None => Ok(()),
             },
             _ => Ok(()),
         }
     }
 
-    fn access(&mut self, register: Reg, access: Access) -> Result<(), &'static str> {
+    fn access(&mut self, register: Reg, access: Access) -> Result<(), Rule> {
         match (access, self.owned.binary_search(&register)) {
             (Access::Consume, Ok(_)) if self.defers.contains(&register) => {
-                return Err("is consumed while its defer is pending");
+                return Err(Rule::DeferKept);
             }
             (Access::Consume, Ok(index)) => drop(self.owned.remove(index)),
-            (Access::Consume, Err(_)) => return Err("is consumed but does not own"),
-            (Access::Acquire, Ok(_)) => return Err("is retained but owns already"),
-            (Access::Write | Access::Produce, Ok(_)) => return Err("is overwritten while it owns"),
+            (Access::Consume, Err(_)) => return Err(Rule::ConsumeOwner),
+            (Access::Acquire, Ok(_)) => return Err(Rule::RetainBorrower),
+            (Access::Write | Access::Produce, Ok(_)) => return Err(Rule::OverwriteBorrower),
             (Access::Acquire | Access::Produce, Err(index)) => self.owned.insert(index, register),
             (Access::Read, _) | (Access::Write, Err(_)) => {}
         }
@@ -61,7 +62,7 @@ pub(crate) fn follow(
     function: &Function,
     blocks: &Blocks,
     mut visit: impl FnMut(usize, &FrameMap),
-) -> Result<(), (Pc, String)> {
+) -> Result<(), (Pc, Violation)> {
     let mut at_start: Vec<Option<FrameMap>> = vec![None; blocks.len()];
     let mut pending = vec![(0, FrameMap::default())];
     at_start[0] = Some(FrameMap::default());
@@ -76,8 +77,8 @@ pub(crate) fn follow(
                 Some(known) if *known == map => {}
                 Some(known) => {
                     let (from, to) = (blocks.range(block).end - 1, blocks.range(next).start);
-                    let why = format!("reaches {to} with {map}, but another path has {known}");
-                    return Err((from as Pc, why));
+                    let why = format!("this reaches {to} with {map}, but another path has {known}");
+                    return Err((from as Pc, Rule::PathsAgree.broken_by(why)));
                 }
             }
         }

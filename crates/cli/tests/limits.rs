@@ -176,6 +176,21 @@ fn chains_are_as_deep_as_all_their_links() {
 }
 
 #[test]
+fn the_most_parameters_can_be_passed() {
+    let typed = |count| numbered(count, "p{n} : int");
+    let (params, args) = (typed(limits::PARAMETERS), numbered(limits::PARAMETERS - 1, "p{n}"));
+    let function = format!("(defn f [{params}] : int (if (= p0 0) 0 (+ 1 (f (- p0 1) {args}))))");
+    let call = format!("(f (rand-die 6) {})", "1 ".repeat(limits::PARAMETERS - 1));
+    on_small_stack(|compiler| assert_accepted(compiler, &format!("{function} {call}")));
+
+    let effect = |count| {
+        format!("(defeffect Ask [{}] : int) (perform (Ask {}))", typed(count), "1 ".repeat(count))
+    };
+    on_small_stack(|compiler| assert_accepted(compiler, &effect(limits::PARAMETERS - 2)));
+    assert_refused(&effect(limits::PARAMETERS - 1), "this effect passes more than 2045");
+}
+
+#[test]
 fn types_that_double_are_refused() {
     let doubling = numbered(60, "x{next} (pair x{n} x{n})");
     assert_refused(&format!("(let [x0 1 {doubling}] 1)"), "more than 10000 parts");

@@ -16,9 +16,9 @@ pub fn check_limits(graph: &Graph) -> Result<(), Diagnostic> {
         let count = inst.args.len as usize;
         let (what, count, limit) = match inst.op {
             _ if params > MAX_ARGUMENTS => ("this function takes", params, MAX_ARGUMENTS),
-            Op::Call(_) | Op::TailCall(_) | Op::Perform { .. } => {
-                ("this call passes", count, MAX_ARGUMENTS)
-            }
+            Op::Call(_) | Op::TailCall(_) => ("this call passes", count, MAX_ARGUMENTS),
+            // The clause also takes its own closure and a continuation.
+            Op::Perform { .. } => ("this effect passes", count, MAX_ARGUMENTS - 2),
             Op::Record { tag } if tag as usize >= MAX_VARIANTS => {
                 let message = format!("a recursive type can have at most {MAX_VARIANTS} variants");
                 return Err(Diagnostic::error(inst.site.span, message));
