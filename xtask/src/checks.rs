@@ -55,7 +55,9 @@ pub fn run(options: &Options) -> Result<()> {
     if options.quick {
         packages.extend(["--exclude", HARNESS]);
     }
-    if steps.run("build", cargo().arg("build").args(&packages).arg("--all-targets")) {
+    // Unlike `--all-targets`, these do not build a library again for unit tests that it lacks.
+    let targets = ["--lib", "--bins", "--examples", "--tests"];
+    if steps.run("build", cargo().arg("build").args(&packages).args(targets)) {
         let folders = FORMATTED_FOLDERS.map(|folder| workspace().join(folder));
         steps.run(
             "Turmeric formatting",

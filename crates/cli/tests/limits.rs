@@ -184,7 +184,12 @@ fn the_most_parameters_can_be_passed() {
     on_small_stack(|compiler| assert_accepted(compiler, &format!("{function} {call}")));
 
     let effect = |count| {
-        format!("(defeffect Ask [{}] : int) (perform (Ask {}))", typed(count), "1 ".repeat(count))
+        let (params, args, names) = (typed(count), "1 ".repeat(count), numbered(count, "p{n}"));
+        format!(
+            "(defeffect Ask [{params}] : int) \
+             (defn ask [n : int] : int (if (= n 0) (perform (Ask {args})) (* 2 (ask (- n 1))))) \
+             (handle (ask (rand-die 6)) (Ask [{names}] k) (resume k p0))"
+        )
     };
     on_small_stack(|compiler| assert_accepted(compiler, &effect(limits::PARAMETERS - 2)));
     assert_refused(&effect(limits::PARAMETERS - 1), "this effect passes more than 2045");

@@ -5,10 +5,12 @@ mod differential;
 mod generate;
 mod grammar;
 mod operators;
+mod shared_functions;
 mod tiering;
 
 use std::sync::Arc;
 
+use turmeric_bytecode::{Function, Position, PositionId, Unit};
 use turmeric_compiler::{Compiler, Options, Program, Sources};
 use turmeric_runtime::backend::Backend;
 use turmeric_runtime::{Runtime, Stop, capture_output, live_objects};
@@ -30,6 +32,20 @@ fn compile(compiler: &mut Compiler, text: &str) -> Result<Program, String> {
     let render =
         |diagnostic: &_| turmeric_syntax::Diagnostic::render(diagnostic, compiler.files(), false);
     outcome.value.ok_or_else(|| outcome.diagnostics.iter().map(render).collect())
+}
+
+/// A unit of one function that was written by hand, with no positions.
+fn unit_of(mut function: Function) -> Unit {
+    let position = Position {
+        file: "test".into(),
+        line: 1,
+        revision: None,
+        function: "test".into(),
+        library: false,
+        inlined_at: None,
+    };
+    function.positions = vec![PositionId(0); function.code.len()];
+    Unit { functions: vec![function], positions: vec![position], ..Unit::default() }
 }
 
 /// Everything that a run shows.

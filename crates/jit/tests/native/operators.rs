@@ -2,8 +2,7 @@
 #![allow(unsafe_code)]
 
 use turmeric_bytecode::{
-    BinaryOp, Comparison, Function, FunctionId, Instruction, Kind, Operand, Position, PositionId,
-    Reg, Signature, UnaryOp, Unit,
+    BinaryOp, Comparison, Function, FunctionId, Instruction, Kind, Operand, Reg, Signature, UnaryOp,
 };
 use turmeric_jit::Jit;
 use turmeric_runtime::{Runtime, Slot, Stop};
@@ -31,22 +30,13 @@ fn operands(kind: Kind) -> impl Iterator<Item = Operand> {
 /// Runs code that takes `LEFT` and `RIGHT` and leaves `RESULT`, both ways, on every pair of samples.
 fn check(from: Kind, to: Kind, mut code: Vec<Instruction>) {
     code.push(Instruction::Return { values: [RESULT].into() });
-    let position = Position {
-        file: "test".into(),
-        line: 1,
-        revision: None,
-        function: "test".into(),
-        library: false,
-        inlined_at: None,
-    };
     let function = Function {
         signature: Signature { params: vec![from; 2], results: vec![to] },
         registers: vec![from, from, to],
-        positions: vec![PositionId(0); code.len()],
         code,
         ..Function::default()
     };
-    let unit = Unit { functions: vec![function], positions: vec![position], ..Unit::default() };
+    let unit = crate::unit_of(function);
     let (runtime, jit) = (Runtime::new(), Jit::eager());
     let interpreted = runtime.link(unit.clone()).unwrap();
     runtime.set_backend(Some(jit.clone()));

@@ -203,4 +203,50 @@ mod tests {
         }
         assert!(seen.len() <= 10 * BATCH, "{} blocks were carved", seen.len());
     }
+
+    /// Debug builds do not pool, so nothing else in the suite reaches the free lists.
+    #[test]
+    fn blocks_of_every_class_keep_their_contents_while_others_come_and_go() {
+        // The tests beside this one count the blocks of the last two classes.
+        for class in 1..CLASSES - 2 {
+            let (heaps, mut random) = ([Heap::new(), Heap::new()], fastrand::Rng::with_seed(1));
+            let mut held: Vec<(*mut u8, u8)> = Vec::new();
+            // Growing and shrinking by several batches crosses every edge of a list.
+            for target in [3 * BATCH, 1, 5 * BATCH, BATCH, 2 * BATCH, 0] {
+                while held.len() != target {
+                    let heap = &heaps[usize::from(random.u8(..10) == 0)];
+                    if held.is_empty() || (held.len() < target) == (random.u8(..4) > 0) {
+                        let (block, mark) = (heap.take_block(class), random.u8(..));
+                        assert!(block.addr().is_multiple_of(ALIGN));
+                        // SAFETY: the block is ours, and this long.
+                        unsafe { block.write_bytes(mark, class * ALIGN) };
+                        held.push((block, mark));
+                    } else {
+                        let (block, mark) = held.swap_remove(random.usize(..held.len()));
+                        // SAFETY: the block is ours, of this class, and not used again.
+                        unsafe {
+                            let bytes = std::slice::from_raw_parts(block, class * ALIGN);
+                            assert!(bytes.iter().all(|&byte| byte == mark), "in class {class}");
+                            heap.give_block(block, class);
+                        }
+                    }
+                }
+                heaps[1].retire();
+            }
+        }
+    }
+
+    #[test]
+    fn a_heap_that_retires_loses_no_block() {
+        const CLASS: usize = CLASSES - 2;
+        let take =
+            |heap: &Heap| HashSet::<_>::from_iter((0..2 * BATCH).map(|_| heap.take_block(CLASS)));
+        let (first, second) = (Heap::new(), Heap::new());
+        let blocks = take(&first);
+        // SAFETY: the blocks are of this class, and nothing uses them.
+        blocks.iter().for_each(|&block| unsafe { first.give_block(block, CLASS) });
+        first.retire();
+        assert_eq!(take(&second), blocks);
+        assert!(take(&first).is_disjoint(&blocks));
+    }
 }
