@@ -55,7 +55,7 @@ fn the_table_holds_the_values_in_the_code() {
         ("Call depth", turmeric_runtime::STACK_BYTES),
         ("Allocation size", turmeric_runtime::MAX_ALLOCATION_BYTES),
         ("Loop over a Variant", addon("godot-host/src/operations/containers.rs", "MAX_ELEMENTS")),
-        ("Inheritance depth", addon("project/src/classes.rs", "MAX_BASES")),
+        ("Inheritance depth", turmeric_engine_api::MAX_INHERITANCE_DEPTH),
         ("Depth of stored data", turmeric_data::limits::DEPTH),
         ("Depth of JSON", turmeric_data::limits::JSON_DEPTH),
         ("Values in stored data", turmeric_data::limits::VALUES),

@@ -23,3 +23,6 @@ pub use types::{Element, EngineType, ObjectType, ScriptId, ScriptRef, VariantTyp
 
 /// An interned name or path.
 pub type Name = ustr::Ustr;
+
+/// The most scripts that may extend one another in a chain.
+pub const MAX_INHERITANCE_DEPTH: usize = 1000;

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{Base, ScriptHeader};
-
-/// The most scripts that a search through a class's bases visits.
-pub const MAX_BASES: usize = 1000;
+use turmeric_engine_api::{Base, MAX_INHERITANCE_DEPTH, ScriptHeader};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GlobalClass {
@@ -67,7 +64,7 @@ pub fn listed_base(
 ) -> String {
     let is_own = |name: &String| own.global_name.as_ref() == Some(name);
     let (mut next, mut nearest) = (own.base.clone(), None);
-    for _ in 0..MAX_BASES {
+    for _ in 0..MAX_INHERITANCE_DEPTH {
         let Some(base) = next else { break };
         let header = header_of(&base).unwrap_or_default();
         let written = match base {

@@ -20,7 +20,7 @@ mod text_format;
 
 use turmeric_engine_api::ScriptHeader;
 
-pub use classes::{GlobalClass, GlobalClasses, MAX_BASES, listed_base};
+pub use classes::{GlobalClass, GlobalClasses, listed_base};
 pub use reader::Reader;
 pub use scan::Scan;
 

@@ -3,9 +3,9 @@
 //! The answer must be the same in the editor and in an exported game, where text resources have
 //! become binary ones, or a script that compiles in the one would not in the other.
 
-use turmeric_engine_api::{FORMAT_RESOURCE, api};
+use turmeric_engine_api::{FORMAT_RESOURCE, MAX_INHERITANCE_DEPTH, api};
 
-use crate::{Catalog, Files, MAX_BASES, paths, text_format};
+use crate::{Catalog, Files, paths, text_format};
 
 /// Longer than any class name, or than the first tag of a scene or a text resource.
 const HEADER_BYTES: usize = 4096;
@@ -44,7 +44,7 @@ pub fn type_of(catalog: &impl Catalog, path: &str) -> ResourceType {
 
 fn general_class(catalog: &impl Catalog, class: &str) -> Option<&'static str> {
     let lineage = std::iter::successors(Some(class.to_owned()), |it| catalog.native_parent(it));
-    let described = lineage.take(MAX_BASES).find_map(|class| api::class(&class))?;
+    let described = lineage.take(MAX_INHERITANCE_DEPTH).find_map(|class| api::class(&class))?;
     GENERAL_CLASSES.into_iter().find(|general| described.inherits(general))
 }
 

@@ -5,10 +5,9 @@
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use turmeric_engine_api::{Base, Element, EngineType, Project};
+use turmeric_engine_api::{Base, Element, EngineType, MAX_INHERITANCE_DEPTH, Project};
 use turmeric_godot_host::nodes::container::{NodeContainer, node};
 use turmeric_godot_types::script_header;
-use turmeric_project::MAX_BASES;
 use turmeric_syntax::{FileId, Form, FormKind};
 
 use crate::project::OpenProject;
@@ -68,7 +67,7 @@ fn is_node(class: &str, project: &OpenProject) -> bool {
     let lineage =
         std::iter::successors(Some(class.to_owned()), |class| Some(project.class(class)?.base));
     lineage
-        .take(MAX_BASES)
+        .take(MAX_INHERITANCE_DEPTH)
         .find(|class| classes.class_exists(class))
         .is_some_and(|native| classes.is_parent_class(&native, "Node"))
 }

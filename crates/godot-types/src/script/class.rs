@@ -185,6 +185,11 @@ pub(crate) impl Checker<'_> {
                 .with_help("Godot lets a script extend only scripts in its own language"));
         }
         let base = self.class_at(&path, span)?;
+        let limit = turmeric_engine_api::MAX_INHERITANCE_DEPTH;
+        if base.lineage().count() >= limit {
+            let message = format!("more than {limit} scripts extend one another in this chain");
+            return Err(Diagnostic::error(span, message));
+        }
         Ok((base.object.class, Some(base)))
     }
 
