@@ -3,6 +3,8 @@
 //!
 //! The engine starts each plugin by itself.
 
+#![forbid(unsafe_code)]
+
 mod code;
 mod export;
 mod inspector;

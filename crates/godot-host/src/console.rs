@@ -3,17 +3,13 @@
 use std::cell::RefCell;
 
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_godot_ffi::{language, variant};
 use turmeric_runtime::{Console, Error, StackFrame};
 
-use crate::hooks;
+use crate::process::{self, PROCESS};
 
 /// The most frames that the engine is shown of a running script.
 const MAX_FRAMES: usize = 64;
-
-/// The engine prints whole lines, so the start of one waits here for its end, or for the frame's.
-static UNFINISHED_LINE: Mutex<String> = Mutex::new(String::new());
 
 thread_local! {
     /// The stack of the error that is being reported, whose frames have already been left.
@@ -24,7 +20,7 @@ pub struct EngineConsole;
 
 impl Console for EngineConsole {
     fn print(&self, text: &str) {
-        let mut unfinished = UNFINISHED_LINE.lock();
+        let mut unfinished = PROCESS.unfinished_line.lock();
         let Some((lines, rest)) = text.rsplit_once('\n') else { return unfinished.push_str(text) };
         let lines = std::mem::replace(&mut *unfinished, rest.to_owned()) + lines;
         drop(unfinished);
@@ -41,7 +37,7 @@ impl Console for EngineConsole {
 }
 
 pub fn flush() {
-    let unfinished = std::mem::take(&mut *UNFINISHED_LINE.lock());
+    let unfinished = std::mem::take(&mut *PROCESS.unfinished_line.lock());
     if !unfinished.is_empty() {
         godot_print!("{unfinished}");
     }
@@ -52,7 +48,7 @@ pub fn flush() {
 pub fn report(error: &Error) {
     let outer = FAILED_STACK.replace(Some(error.stack.clone()));
     let (file, line) = error.location().map_or(("", 0), |frame| (&frame.file, frame.line));
-    hooks::embedder().note_script_error(&error.message, file, line);
+    process::embedder().note_script_error(&error.message, file, line);
     match error.location() {
         _ if formats::is_trial() => {}
         Some(frame) => report_at(&error.message, &frame.function, &frame.file, frame.line),

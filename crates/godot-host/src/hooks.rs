@@ -1,7 +1,5 @@
 //! The only ways in which a lower layer calls a higher one.
 
-use std::sync::OnceLock;
-
 use formats::Dependency;
 use godot::classes::Script;
 use godot::classes::resource_loader::CacheMode;
@@ -43,19 +41,4 @@ pub(crate) struct Hooks {
     /// Whether an object's script is a class or extends it. `None` if it runs no Turmeric script.
     pub is_of_class: fn(Live, ScriptId) -> Option<bool>,
     pub evaluate_defaults: fn(&DefaultsCode) -> Option<Defaults>,
-}
-
-static HOOKS: OnceLock<Hooks> = OnceLock::new();
-
-pub(crate) fn install(hooks: Hooks) {
-    HOOKS.get_or_init(|| hooks);
-}
-
-#[inline]
-pub(crate) fn get() -> &'static Hooks {
-    HOOKS.get().expect("the host is started before any script is loaded")
-}
-
-pub(crate) fn embedder() -> &'static dyn Embedder {
-    get().embedder
 }

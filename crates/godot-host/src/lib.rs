@@ -6,6 +6,7 @@
 //! | Modules | Job |
 //! | --- | --- |
 //! | `hooks`, `language`, `settings` | What the layer above supplies |
+//! | `process` | What lasts from start-up to unloading |
 //! | `fault`, `console`, `plain`, `named` | Errors, output, plain containers, loaded resources |
 //! | `heap`, `context` | Engine values on the runtime's heap; the calls under way |
 //! | `crossing` | Turmeric's own values inside the engine |
@@ -37,6 +38,7 @@ pub mod nodes;
 pub mod operations;
 pub mod placeholders;
 pub mod plain;
+mod process;
 pub mod running;
 mod sandbox;
 pub mod script;

@@ -14,7 +14,7 @@ use turmeric_engine_api::{Action, Element, EngineType, HostOp, Name, ObjectType,
 use turmeric_godot_ffi::Shared;
 use turmeric_godot_ffi::object::Live;
 
-use crate::hooks;
+use crate::process;
 
 static NAMED: LazyLock<Mutex<FxHashMap<Key, Arc<Named>>>> = LazyLock::new(Mutex::default);
 
@@ -65,7 +65,7 @@ impl Named {
 
     #[inline]
     pub fn get_script(&self, script: &ScriptRef) -> Result<Variant, String> {
-        self.get_or_load(|| hooks::embedder().script(script).map(|script| script.to_variant()))
+        self.get_or_load(|| process::embedder().script(script).map(|script| script.to_variant()))
     }
 
     #[cold]

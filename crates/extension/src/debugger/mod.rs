@@ -2,6 +2,7 @@
 
 pub mod messages;
 mod repl;
+mod session;
 pub mod stack;
 mod viewing;
 
@@ -19,6 +20,6 @@ pub fn stop() {
     debugging::stop();
     if was_attached {
         repl::stop();
-        viewing::forget();
+        session::SESSION.viewers.lock().clear();
     }
 }

@@ -5,20 +5,17 @@ use std::ops::Range;
 use godot::classes::{Engine, EngineDebugger, Os, SceneTree, Script};
 use godot::global::Error;
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{guarded, variant};
-use turmeric_godot_host::heap::State;
+use turmeric_godot_host::heap::{State, bare_state};
 use turmeric_godot_host::{context, debugging, evaluating, running};
-use turmeric_runtime::{Class, Stop};
+use turmeric_runtime::Stop;
 use turmeric_syntax::{FileId, Form, Name};
 
 use super::messages::{self, ANSWER, EVALUATE, PREFIX};
+use super::session::SESSION;
 use crate::compiling::{self, Problem};
 use crate::{script, state};
-
-/// What entries call `self`: the root of the scene tree.
-static ROOT: Mutex<Option<State>> = Mutex::new(None);
 
 /// The most characters that are sent of what an entry prints.
 const LONGEST_ANSWER: usize = 10_000;
@@ -89,21 +86,20 @@ fn errors(problems: &[Problem]) -> String {
 }
 
 fn root() -> Option<State> {
-    let mut known = ROOT.lock();
+    let mut known = SESSION.root.lock();
     if known.is_none() {
         let tree = Engine::singleton().get_main_loop()?.try_cast::<SceneTree>().ok()?;
         let mut root = tree.get_root().filter(|root| root.is_inside_tree())?;
         root.connect("tree_exited", &Callable::from_fn("forget_root", |_| forget_root()));
-        *known = Some(State::new(&Class::new(vec![], vec![]), Live::of(&root).pointer().cast()));
+        *known = Some(bare_state(Live::of(&root)));
     }
     known.clone()
 }
 
 /// Tasks and closures of the REPL's end before the root does.
 fn forget_root() {
-    let root = ROOT.lock().take();
+    let root = SESSION.root.lock().take();
     if let Some(root) = root {
-        root.set_owner(std::ptr::null_mut());
         root.kill();
     }
 }

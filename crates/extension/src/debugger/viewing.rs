@@ -1,10 +1,6 @@
 //! Registers as values that the editor can show, through code compiled for each type.
 
-use std::sync::LazyLock;
-
 use godot::prelude::*;
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use turmeric_compiler::{Compiler, Outcome, Program, Sources};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_host::instances::Instance;
@@ -12,24 +8,11 @@ use turmeric_godot_host::{evaluating, running};
 use turmeric_godot_types::Viewers;
 use turmeric_runtime::Function;
 
+use super::session::{SESSION, Viewed};
 use crate::compiling;
 
 /// Stands for a value that cannot be read, such as a field that has none yet.
 const UNREADABLE: &str = "<not set>";
-
-/// What a viewer shows, by the compiler's number for it.
-#[derive(PartialEq, Eq, Hash)]
-enum Viewed {
-    Type(u32),
-    Global(u32),
-}
-
-static VIEWERS: LazyLock<Mutex<FxHashMap<Viewed, Option<Function>>>> =
-    LazyLock::new(Mutex::default);
-
-pub fn forget() {
-    VIEWERS.lock().clear();
-}
 
 /// The variables in scope at a level of this thread's stack, whose names pass a test.
 pub fn variables(level: usize, is_wanted: fn(&str) -> bool) -> Vec<(String, Variant)> {
@@ -73,5 +56,5 @@ fn viewer(
         let program = compiling::with_compiler("", compile).value?;
         Some(running::link(program.unit).ok()?.function(program.entry))
     };
-    VIEWERS.lock().entry(viewed).or_insert_with(make).clone()
+    SESSION.viewers.lock().entry(viewed).or_insert_with(make).clone()
 }

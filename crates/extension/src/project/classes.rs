@@ -5,24 +5,16 @@ use std::sync::Arc;
 use godot::classes::ProjectSettings;
 use godot::global::is_same;
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_godot_ffi::Shared;
 use turmeric_project::{GlobalClass, GlobalClasses};
 
-struct Listing {
-    /// The engine hands out a copy of its array, but the dictionaries in it are its own. It
-    /// replaces them all whenever the editor finds a script changed, or a game loads a pack.
-    first: Shared<Variant>,
-    classes: Arc<GlobalClasses>,
-}
-
-static LAST: Mutex<Option<Listing>> = Mutex::new(None);
+use super::caches::{CACHES, Listing};
 
 /// The same `Arc` for as long as the engine's list is the same.
 pub fn global_classes() -> Arc<GlobalClasses> {
     let list = ProjectSettings::singleton().get_global_class_list();
     let first = list.front().map(|class| class.to_variant()).unwrap_or_default();
-    if let Some(last) = LAST.lock().as_ref().filter(|last| is_same(&last.first, &first)) {
+    if let Some(last) = CACHES.classes.lock().as_ref().filter(|last| is_same(&last.first, &first)) {
         return last.classes.clone();
     }
     let entry = |class: VarDictionary| {
@@ -30,10 +22,6 @@ pub fn global_classes() -> Arc<GlobalClasses> {
         (field("class"), GlobalClass { path: field("path"), base: field("base") })
     };
     let classes: Arc<GlobalClasses> = Arc::new(list.iter_shared().map(entry).collect());
-    *LAST.lock() = Some(Listing { first: Shared(first), classes: classes.clone() });
+    *CACHES.classes.lock() = Some(Listing { first: Shared(first), classes: classes.clone() });
     classes
-}
-
-pub(super) fn forget() {
-    LAST.lock().take();
 }

@@ -1,25 +1,18 @@
 //! The class that the engine's loaders make of files with an extension.
 
-use std::collections::BTreeMap;
-
 use godot::classes::{ClassDb, ResourceLoader};
 use godot::prelude::*;
-use parking_lot::Mutex;
 
-/// What a search found, and a hash of what the loaders took at the time.
-type Found = (Option<String>, u32);
-
-/// A search asks every loader about every class of resource, which takes milliseconds.
-static FOUND: Mutex<BTreeMap<String, Found>> = Mutex::new(BTreeMap::new());
+use super::caches::CACHES;
 
 pub(super) fn class_of_extension(extension: &str) -> Option<String> {
-    let known = FOUND.lock().get(extension).cloned();
+    let known = CACHES.loaders.lock().get(extension).cloned();
     if let Some((class, _)) = known.filter(|(class, then)| *then == loaders_now(class.as_deref())) {
         return class;
     }
     let class = search(&extension.into());
     let found = (class.clone(), loaders_now(class.as_deref()));
-    FOUND.lock().insert(extension.to_owned(), found);
+    CACHES.loaders.lock().insert(extension.to_owned(), found);
     class
 }
 

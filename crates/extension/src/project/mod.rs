@@ -3,6 +3,7 @@
 //! No script is loaded here, so the compiler may ask. What is kept from one compilation to the
 //! next is tested against the engine or the file before each use.
 
+mod caches;
 mod classes;
 mod headers;
 mod loaders;
@@ -37,7 +38,7 @@ pub struct EngineCatalog {
 
 /// Lets go of the engine's values.
 pub(crate) fn stop() {
-    classes::forget();
+    caches::CACHES.clear();
 }
 
 impl Catalog for EngineCatalog {

@@ -7,7 +7,6 @@
 use godot::classes::{IResourceFormatSaver, PackedScene, ResourceSaver, SceneState};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use turmeric_engine_api::{ScriptClass, VariantType};
 use turmeric_godot_ffi::object::Live;
@@ -18,17 +17,15 @@ use turmeric_godot_host::{console, plain};
 
 use crate::state::{self, ScriptState};
 
-static SAVER: Mutex<Option<InstanceId>> = Mutex::new(None);
-
-pub fn start() {
+/// Gives the id of the saver, for [`stop`].
+pub fn start() -> InstanceId {
     let saver = TurmericSaveCheck::new_gd();
-    *SAVER.lock() = Some(saver.instance_id());
     ResourceSaver::singleton().add_resource_format_saver_ex(&saver).at_front(true).done();
+    saver.instance_id()
 }
 
-pub fn stop() {
-    let saver = SAVER.lock().take().map(Gd::<TurmericSaveCheck>::try_from_instance_id);
-    if let Some(Ok(saver)) = saver {
+pub fn stop(saver: InstanceId) {
+    if let Ok(saver) = Gd::<TurmericSaveCheck>::try_from_instance_id(saver) {
         ResourceSaver::singleton().remove_resource_format_saver(&saver);
     }
 }

@@ -13,6 +13,7 @@ use std::sync::Once;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use parking_lot::Mutex;
 use turmeric_godot_host::language::in_editor;
 
 use format::{TurmericResourceLoader, TurmericResourceSaver};
@@ -21,22 +22,33 @@ pub use global_class::global_class;
 pub use reloading::{reload, reload_changed_files, reload_from_files};
 pub use resource::TurmericScript;
 
+/// What the engine has been given besides the loader and the saver of scripts.
+struct Registrations {
+    save_check: Mutex<Option<InstanceId>>,
+    /// The connections of [`watch_project`], which end with the editor.
+    project_watch: Once,
+}
+
+static REGISTRATIONS: Registrations =
+    Registrations { save_check: Mutex::new(None), project_watch: Once::new() };
+
 pub fn start() {
     construct::register_new();
     formats::register::<TurmericResourceLoader, TurmericResourceSaver>();
-    lost_nodes::start();
+    *REGISTRATIONS.save_check.lock() = Some(lost_nodes::start());
 }
 
 pub fn stop() {
-    lost_nodes::stop();
+    if let Some(saver) = REGISTRATIONS.save_check.lock().take() {
+        lost_nodes::stop(saver);
+    }
     formats::unregister::<TurmericResourceLoader, TurmericResourceSaver>();
 }
 
 /// The editor loads scripts before it has listed every class or imported every file that they
 /// name, so a script that was refused gets another try whenever the project's files change.
 pub fn watch_project() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
+    REGISTRATIONS.project_watch.call_once(|| {
         let editor =
             in_editor().then(|| Engine::singleton().get_singleton("EditorInterface")).flatten();
         let files = editor.and_then(|mut editor| {

@@ -7,6 +7,8 @@
 mod block;
 mod script_instance;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::any::TypeId;
 use std::ffi::c_void;

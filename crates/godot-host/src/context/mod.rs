@@ -10,12 +10,12 @@ mod published;
 
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 
 use crate::heap::{self, State};
+use crate::process::PROCESS;
 
 pub use published::Published;
 
@@ -67,8 +67,6 @@ pub struct Context {
 thread_local! {
     static CONTEXT: Context = const { Context { is_main: Cell::new(false), borrows: Cell::new(0), innermost: Cell::new(ptr::null()), parcel_taker: Cell::new(ptr::null()) } };
 }
-
-static RETIRED: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
 
 impl Context {
     #[inline(always)]
@@ -167,26 +165,24 @@ pub fn review_on_leaving(state: &State, slot: u32, review: Review) {
 
 /// Drops a value once the main thread is outside every entry and borrow.
 fn retire(value: impl Send + 'static) {
-    RETIRED.lock().push(Box::new(value));
+    PROCESS.retired.lock().push(Box::new(value));
     drop_retired();
 }
 
 pub fn drop_retired() {
     let context = Context::get();
     if context.is_main() && context.borrows.get() == 0 && context.innermost.get().is_null() {
-        let retired = std::mem::take(&mut *RETIRED.lock());
+        let retired = std::mem::take(&mut *PROCESS.retired.lock());
         drop(retired);
     }
 }
 
-static HAS_SHUT_DOWN: AtomicBool = AtomicBool::new(false);
-
 /// Whether the language has finished. Scripts and instances may outlive that, but run no more.
 #[inline(always)]
 pub fn has_shut_down() -> bool {
-    HAS_SHUT_DOWN.load(Ordering::Relaxed)
+    PROCESS.has_shut_down.load(Ordering::Relaxed)
 }
 
 pub(crate) fn note_shut_down() {
-    HAS_SHUT_DOWN.store(true, Ordering::SeqCst);
+    PROCESS.has_shut_down.store(true, Ordering::SeqCst);
 }

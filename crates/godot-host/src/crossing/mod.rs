@@ -14,8 +14,10 @@ mod converters;
 mod origin;
 pub mod parcel;
 pub mod remembered;
+mod tables;
 
 pub use origin::Origin;
+pub use tables::CENSUS;
 
 /// Lets go of every value and all code that is kept for data. No script may run afterwards.
 pub fn stop() {

@@ -4,30 +4,25 @@
 //! sorts stay closed: a reference that the script asked for, and a value that has no data, such as
 //! one that holds a function or a cycle. The second reports any attempt to save it.
 
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use godot::meta::ClassId;
 use godot::prelude::*;
 use godot::register::info::{PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use turmeric_engine_api::{VariantType, Wrapping};
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::{containers, sharing, variant};
 
-use super::origin::{Identity, Origin, Refusal};
+use super::origin::{Origin, Refusal};
 use super::remembered;
+use super::tables::{CENSUS, TABLES};
 use crate::{console, plain};
-
-/// The id of each value's parcel. A parcel leaves this before its memory is freed.
-static PARCELS: LazyLock<Mutex<FxHashMap<Identity, u64>>> = LazyLock::new(Mutex::default);
 
 impl Origin {
     /// A shared value has one parcel at a time, by which the engine's containers can find it.
     pub fn into_parcel(self) -> Variant {
         let Some(identity) = self.identity() else { return TurmericValue::holding(self, None) };
-        let mut parcels = PARCELS.lock();
+        let mut parcels = TABLES.parcels.lock();
         // One whose last reference has just gone gives null.
         let known = parcels.get(&identity).and_then(|&id| Live::find(id)).map(Live::to_variant);
         if let Some(parcel) = known.filter(|parcel| variant::word(parcel) != 0) {
@@ -82,14 +77,8 @@ fn freeze(data: &Variant) {
     }
 }
 
-/// How many of the objects below have an id that ends in each number. Asking an object for its
-/// class is slow, and this spares nearly all others the question.
-static CENSUS: [AtomicU32; 1 << 16] = [const { AtomicU32::new(0) }; _];
-/// How many of them stand for values that have no data.
-static REFUSED: AtomicUsize = AtomicUsize::new(0);
-
 fn census(id: u64) -> &'static AtomicU32 {
-    &CENSUS[usize::from(id as u16)]
+    &CENSUS.by_id[usize::from(id as u16)]
 }
 
 /// A Turmeric value that the engine cannot look inside.
@@ -103,7 +92,7 @@ pub struct TurmericValue {
 
 impl TurmericValue {
     fn holding(origin: Origin, refusal: Option<Refusal>) -> Variant {
-        REFUSED.fetch_add(refusal.is_some().into(), Ordering::Relaxed);
+        CENSUS.refused.fetch_add(refusal.is_some().into(), Ordering::Relaxed);
         let mut object = Gd::from_object(Self { origin, refusal, id: 0 });
         let id = Live::of(&object).id();
         object.bind_mut().id = id;
@@ -173,10 +162,10 @@ impl IRefCounted for TurmericValue {
 
 impl Drop for TurmericValue {
     fn drop(&mut self) {
-        REFUSED.fetch_sub(self.refusal.is_some().into(), Ordering::Relaxed);
+        CENSUS.refused.fetch_sub(self.refusal.is_some().into(), Ordering::Relaxed);
         census(self.id).fetch_sub(1, Ordering::Relaxed);
         if let Some(identity) = self.origin.identity() {
-            let mut parcels = PARCELS.lock();
+            let mut parcels = TABLES.parcels.lock();
             if parcels.get(&identity) == Some(&self.id) {
                 parcels.remove(&identity);
             }
@@ -228,7 +217,7 @@ pub fn open_or_keep(value: &Variant) -> Variant {
 
 /// Why a Variant cannot be written out, if at any depth it holds a value that has no data.
 pub fn unwritable(value: &Variant) -> Option<String> {
-    if REFUSED.load(Ordering::Relaxed) == 0 {
+    if CENSUS.refused.load(Ordering::Relaxed) == 0 {
         return None;
     }
     plain::find_within(value, |part| {

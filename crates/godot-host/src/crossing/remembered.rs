@@ -5,36 +5,18 @@
 //! at by the end of their frame, since most are dead by then. Older ones take turns, a fixed number
 //! at a time, so no frame pays for the size of the table.
 
-use std::collections::VecDeque;
-use std::sync::LazyLock;
-
 use godot::prelude::Variant;
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use turmeric_godot_ffi::{Shared, containers, sharing};
 
 use super::origin::Origin;
+use super::tables::{Entry, Remembered, TABLES};
 
 /// How many new entries start a sweep before the frame ends.
 const MOST_YOUNG: usize = 64;
 /// How many older entries a sweep looks at. It outnumbers the new ones, so the dead cannot pile up.
 const OLD_AT_A_TIME: usize = 4 * MOST_YOUNG;
 
-struct Entry {
-    container: Shared<Variant>,
-    origin: Origin,
-}
-
-#[derive(Default)]
-struct Table {
-    entries: FxHashMap<usize, Entry>,
-    young: Vec<usize>,
-    old: VecDeque<usize>,
-}
-
-static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
-
-impl Table {
+impl Remembered {
     /// Takes out entries that nothing holds. Drop them without the lock, since that may run scripts.
     fn sweep(&mut self) -> Vec<Entry> {
         let turns = self.old.len().min(OLD_AT_A_TIME);
@@ -54,7 +36,7 @@ impl Table {
 /// Notes the origin of an array or a dictionary. Any other value is passed over.
 pub fn add(container: &Variant, origin: Origin) {
     let Some(address) = containers::address(container) else { return };
-    let mut table = TABLE.lock();
+    let mut table = TABLES.remembered.lock();
     let entry = Entry { container: Shared(container.clone()), origin };
     let former = table.entries.insert(address, entry);
     table.young.extend(former.is_none().then_some(address));
@@ -65,19 +47,19 @@ pub fn add(container: &Variant, origin: Origin) {
 
 pub fn origin(container: &Variant) -> Option<Origin> {
     let address = containers::address(container)?;
-    Some(TABLE.lock().entries.get(&address)?.origin.clone())
+    Some(TABLES.remembered.lock().entries.get(&address)?.origin.clone())
 }
 
 /// The work between frames.
 pub fn sweep() {
-    let dead = TABLE.lock().sweep();
+    let dead = TABLES.remembered.lock().sweep();
     drop(dead);
 }
 
 pub fn forget_all() {
     // A value that is dropped may run a script, which may add more.
     loop {
-        let table = std::mem::take(&mut *TABLE.lock());
+        let table = std::mem::take(&mut *TABLES.remembered.lock());
         if table.entries.is_empty() {
             break;
         }

@@ -11,7 +11,7 @@ use turmeric_engine_api::EngineType;
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{Shared, variant};
 
-use crate::hooks;
+use crate::process;
 use crate::values::{Shape, describe};
 
 pub const PATH_KEY: &str = "$resource";
@@ -63,7 +63,7 @@ pub fn reference(tape: &mut Tape, object: &Variant, declared: EngineType) -> Res
     }
     let path = resource.get_path().to_string();
     let dependency = Dependency::new(&path).of_class(class_of(declared));
-    hooks::embedder().check_dependency(&dependency).map_err(|it| refuse(&it.to_string()))?;
+    process::embedder().check_dependency(&dependency).map_err(|it| refuse(&it.to_string()))?;
     let id = ResourceLoader::singleton().get_resource_uid(&path);
     let uid = (id != i64::from(ResourceUid::INVALID_ID))
         .then(|| Data::text(ResourceUid::singleton().id_to_text(id).to_string()));
@@ -97,7 +97,7 @@ pub fn load(tape: &mut Tape, reference: Data, ty: EngineType) -> Result<Variant,
     let moved = key.1.starts_with("uid://").then(|| formats::resolve_uid(&key.1));
     let path = moved.filter(|path| *path != key.1).unwrap_or_else(|| key.0.clone());
     let dependency = Dependency::new(path).of_class(class_of(ty));
-    let loaded = hooks::embedder().load_dependency(&dependency, known(tape).source.as_ref());
+    let loaded = process::embedder().load_dependency(&dependency, known(tape).source.as_ref());
     known(tape).refusal = loaded.as_ref().err().map(formats::Failure::code);
     let resource = loaded.map_err(|failure| Flaw::new(failure.to_string()))?.to_variant();
     if !Shape::of(ty).is_type_of(&resource) {

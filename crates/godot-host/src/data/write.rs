@@ -1,7 +1,7 @@
 //! Puts a value of one of the engine's types on a tape: as it is, as a copy that a file can hold,
 //! or in the form that JSON can.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use godot::prelude::*;
 use turmeric_bytecode::Kind;
@@ -13,13 +13,12 @@ use turmeric_godot_ffi::{containers, variant};
 use super::resources;
 use super::typing::{contents, own_type, tag_of};
 use super::variants::{self, data_of, each, filled, filled_dictionary, unopened, variant_of};
+use crate::crossing::CENSUS;
 use crate::values::{Owned, Shape};
-
-static HAS_MET_OBJECT: AtomicBool = AtomicBool::new(false);
 
 /// Whether the data of any of Turmeric's values has had an object in it.
 pub fn may_hold_objects() -> bool {
-    HAS_MET_OBJECT.load(Ordering::Relaxed)
+    CENSUS.has_met_object.load(Ordering::Relaxed)
 }
 
 /// `depth` counts the containers that hold the value.
@@ -27,7 +26,7 @@ pub fn put_leaf(tape: &mut Tape, value: Variant, ty: EngineType, depth: usize) -
     let data = match tape.mode.shares() {
         true => {
             if variant::has_type(&value, VariantType::Object) {
-                HAS_MET_OBJECT.store(true, Ordering::Relaxed);
+                CENSUS.has_met_object.store(true, Ordering::Relaxed);
             }
             unopened(value)
         }

@@ -3,34 +3,15 @@
 
 use std::collections::BTreeSet;
 use std::ops::Bound;
-use std::sync::Arc;
 
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
-use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 use turmeric_bytecode::{Revision, Unit};
 
+use super::session::{Place, SESSION, Sweep};
 use super::status::{self, Reason};
 
 const LINES_PER_FRAME: usize = 256;
-
-type Place = (Arc<str>, u32);
-
-struct Sweep {
-    /// Every line of every unit so far.
-    lines: BTreeSet<Place>,
-    /// The lines that units hold copies of, which an edit of their file can move.
-    movable: FxHashSet<(Place, Revision)>,
-    /// The next sweep goes on from here. It is the line with a breakpoint, while there is one.
-    next: Option<Place>,
-}
-
-static SWEEP: Mutex<Sweep> = Mutex::new(Sweep {
-    lines: BTreeSet::new(),
-    movable: FxHashSet::with_hasher(FxBuildHasher),
-    next: None,
-});
 
 /// The first of these places that has a breakpoint.
 fn first_marked<'a>(places: impl Iterator<Item = &'a Place>) -> Option<&'a Place> {
@@ -47,7 +28,7 @@ fn first_marked<'a>(places: impl Iterator<Item = &'a Place>) -> Option<&'a Place
 pub fn note_unit(unit: &Unit) {
     if status::is_attached() {
         let own = unit.positions.iter().filter(|position| !position.library);
-        let mut sweep = SWEEP.lock();
+        let mut sweep = SESSION.sweep.lock();
         let mut lines = BTreeSet::new();
         for position in own {
             let place = (position.file.clone(), position.line);
@@ -70,7 +51,7 @@ pub fn note_unit(unit: &Unit) {
 
 /// Looks at the next few lines. Before it lets go of a breakpoint, it looks at all of them.
 pub fn sweep() {
-    let Sweep { lines, next, .. } = &mut *SWEEP.lock();
+    let Sweep { lines, next, .. } = &mut *SESSION.sweep.lock();
     let start = next.take().map_or(Bound::Unbounded, Bound::Included);
     let count =
         if Reason::Breakpoint.holds() { lines.len() } else { lines.len().min(LINES_PER_FRAME) };
@@ -78,8 +59,4 @@ pub fn sweep() {
     let marked = first_marked(ahead.by_ref().take(count));
     Reason::Breakpoint.set(marked.is_some());
     *next = marked.or_else(|| ahead.next()).cloned();
-}
-
-pub fn forget() {
-    SWEEP.lock().lines.clear();
 }

@@ -5,6 +5,7 @@
 
 mod breakpoints;
 pub mod profiler;
+mod session;
 mod status;
 pub mod stopping;
 
@@ -15,7 +16,8 @@ use godot::prelude::*;
 use turmeric_godot_ffi::guarded;
 use turmeric_runtime::{Error, Line, Observer};
 
-use status::{ATTACHED, REASONS, Reason};
+use session::SESSION;
+use status::Reason;
 
 pub use breakpoints::note_unit;
 pub use status::{is_attached, muted};
@@ -41,17 +43,16 @@ impl Observer for Watcher {
 
 pub fn start() {
     if EngineDebugger::singleton().is_active() {
-        ATTACHED.store(true, Ordering::Relaxed);
+        SESSION.is_attached.store(true, Ordering::Relaxed);
         turmeric_runtime::set_observer(&Watcher);
     }
 }
 
 pub fn stop() {
-    if ATTACHED.swap(false, Ordering::Relaxed) {
-        REASONS.store(0, Ordering::SeqCst);
+    if SESSION.is_attached.swap(false, Ordering::Relaxed) {
+        SESSION.reasons.store(0, Ordering::SeqCst);
         turmeric_runtime::watch_lines(false);
-
-        breakpoints::forget();
+        SESSION.clear();
     }
 }
 

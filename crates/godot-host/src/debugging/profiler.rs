@@ -3,27 +3,14 @@
 //! The time between two lines is charged to the function of the first. A call ends when a line
 //! runs in its frame or an outer one, or when the engine's own call returns.
 
-use std::cell::RefCell;
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use godot::classes::native::ScriptLanguageExtensionProfilingInfo;
 use godot::prelude::*;
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use turmeric_runtime::Line;
 
+use super::session::{Call, Figures, SESSION, THREAD};
 use super::status::{self, Reason};
-
-/// A function's file, first line and name.
-type Key = (Arc<str>, u32, Arc<str>);
-
-#[derive(Clone, Copy, Default)]
-struct Figures {
-    calls: u64,
-    total: Duration,
-    own: Duration,
-}
 
 #[derive(Clone, Copy)]
 pub enum Period {
@@ -31,22 +18,8 @@ pub enum Period {
     SinceStart,
 }
 
-/// For each function, its figures in each [`Period`].
-static TABLE: LazyLock<Mutex<FxHashMap<Key, [Figures; 2]>>> = LazyLock::new(Mutex::default);
-
-struct Call {
-    key: Key,
-    frame: usize,
-    began: Instant,
-    in_callees: Duration,
-}
-
-thread_local! {
-    static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
-}
-
 pub fn start() {
-    TABLE.lock().clear();
+    SESSION.profile.lock().clear();
     Reason::Profile.set(status::is_attached());
 }
 
@@ -58,7 +31,7 @@ pub(super) fn line(line: &Line) {
     if status::is_muted() {
         return;
     }
-    CALLS.with_borrow_mut(|calls| {
+    with_calls(|calls| {
         let has_ended = |call: &Call| {
             call.frame > line.frame || (call.frame == line.frame && line.begins.is_some())
         };
@@ -77,11 +50,11 @@ pub(super) fn line(line: &Line) {
 
 /// A call from the engine begins. Gives what [`leaving`] needs.
 pub(super) fn entering() -> usize {
-    CALLS.with_borrow(Vec::len)
+    with_calls(|calls| calls.len())
 }
 
 pub(super) fn leaving(outer_calls: usize) {
-    CALLS.with_borrow_mut(|calls| end_calls(calls, outer_calls));
+    with_calls(|calls| end_calls(calls, outer_calls));
 }
 
 /// Runs something whose time belongs to no function.
@@ -89,7 +62,11 @@ pub(super) fn uncounted(work: impl FnOnce()) {
     let began = Instant::now();
     work();
     let lost = began.elapsed();
-    CALLS.with_borrow_mut(|calls| calls.iter_mut().for_each(|call| call.began += lost));
+    with_calls(|calls| calls.iter_mut().for_each(|call| call.began += lost));
+}
+
+fn with_calls<T>(work: impl FnOnce(&mut Vec<Call>) -> T) -> T {
+    THREAD.with(|thread| work(&mut thread.calls.borrow_mut()))
 }
 
 fn end_calls(calls: &mut Vec<Call>, kept: usize) {
@@ -101,7 +78,7 @@ fn end_calls(calls: &mut Vec<Call>, kept: usize) {
         // A function that calls itself would otherwise have its time counted at every level.
         let recurs = caller.as_ref().is_some_and(|caller| caller.key == call.key);
         caller.into_iter().for_each(|caller| caller.in_callees += total);
-        for figures in TABLE.lock().entry(call.key).or_default() {
+        for figures in SESSION.profile.lock().entry(call.key).or_default() {
             figures.calls += 1;
             figures.own += total.saturating_sub(call.in_callees);
             figures.total += if recurs { Duration::ZERO } else { total };
@@ -111,7 +88,7 @@ fn end_calls(calls: &mut Vec<Call>, kept: usize) {
 
 /// The figures of at most this many functions. A frame's start again once they are read.
 pub fn figures(period: Period, most: usize) -> Vec<ScriptLanguageExtensionProfilingInfo> {
-    let mut table = TABLE.lock();
+    let mut table = SESSION.profile.lock();
     let called = table.iter_mut().filter(|(_, figures)| figures[period as usize].calls > 0);
     let listed = called.take(most).map(|((file, line, name), figures)| {
         let Figures { calls, total, own } = match period {

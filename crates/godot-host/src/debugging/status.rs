@@ -1,12 +1,8 @@
 //! Whether a debugger is attached, and whether it is to look at the lines that run.
 
-use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::atomic::Ordering;
 
-pub(super) static ATTACHED: AtomicBool = AtomicBool::new(false);
-
-/// The [`Reason`]s that hold.
-pub(super) static REASONS: AtomicU8 = AtomicU8::new(0);
+use super::session::{SESSION, THREAD};
 
 /// Why lines are watched.
 #[derive(Clone, Copy)]
@@ -18,36 +14,31 @@ pub(super) enum Reason {
 
 impl Reason {
     pub(super) fn holds(self) -> bool {
-        REASONS.load(Ordering::Relaxed) & self as u8 != 0
+        SESSION.reasons.load(Ordering::Relaxed) & self as u8 != 0
     }
 
     pub(super) fn set(self, holds: bool) {
         match holds {
-            true => REASONS.fetch_or(self as u8, Ordering::SeqCst),
-            false => REASONS.fetch_and(!(self as u8), Ordering::SeqCst),
+            true => SESSION.reasons.fetch_or(self as u8, Ordering::SeqCst),
+            false => SESSION.reasons.fetch_and(!(self as u8), Ordering::SeqCst),
         };
-        turmeric_runtime::watch_lines(REASONS.load(Ordering::SeqCst) != 0);
+        turmeric_runtime::watch_lines(SESSION.reasons.load(Ordering::SeqCst) != 0);
     }
 }
 
 #[inline(always)]
 pub fn is_attached() -> bool {
-    ATTACHED.load(Ordering::Relaxed)
-}
-
-thread_local! {
-    /// Code that the debugger runs for itself never stops.
-    static IS_MUTED: Cell<bool> = const { Cell::new(false) };
+    SESSION.is_attached.load(Ordering::Relaxed)
 }
 
 /// Runs code on the debugger's own behalf.
 pub fn muted<T>(work: impl FnOnce() -> T) -> T {
-    let was_muted = IS_MUTED.replace(true);
+    let was_muted = THREAD.with(|thread| thread.is_muted.replace(true));
     let result = work();
-    IS_MUTED.set(was_muted);
+    THREAD.with(|thread| thread.is_muted.set(was_muted));
     result
 }
 
 pub fn is_muted() -> bool {
-    IS_MUTED.get()
+    THREAD.with(|thread| thread.is_muted.get())
 }

@@ -3,37 +3,28 @@
 //! The engine holds how many lines are left to step, and a depth: how many calls must return
 //! before lines count. Each language adds its own calls to that depth, so steps cross languages.
 
-use std::cell::{Cell, RefCell};
-
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
 use turmeric_godot_ffi::language;
 use turmeric_runtime::{Error, Line, call_depth};
 
 use super::profiler;
+use super::session::THREAD;
 use super::status::{self, Reason, is_muted, muted};
-
-thread_local! {
-    /// How many Turmeric calls the engine's depth accounts for.
-    static COUNTED_DEPTH: Cell<usize> = const { Cell::new(0) };
-    /// Why this thread is stopped, while it is.
-    static STOPPED_FOR: RefCell<Option<String>> = const { RefCell::new(None) };
-
-}
 
 pub fn is_stepping() -> bool {
     EngineDebugger::singleton().get_lines_left() > 0
 }
 
 pub fn reason() -> Option<String> {
-    STOPPED_FOR.try_with(|reason| reason.borrow().clone()).ok().flatten()
+    THREAD.try_with(|thread| thread.stopped_for.borrow().clone()).ok().flatten()
 }
 
 /// A call from the engine begins. Says whether it is to be followed.
 pub fn entering() -> bool {
     if !is_muted() && is_stepping() {
         Reason::Step.set(true);
-        COUNTED_DEPTH.set(call_depth());
+        THREAD.with(|thread| thread.counted_depth.set(call_depth()));
     }
     !is_muted()
 }
@@ -47,7 +38,7 @@ pub fn leaving(is_followed: bool) {
 /// Tells the engine of the calls and returns since it was last told.
 fn count_calls() {
     let (mut debugger, now) = (EngineDebugger::singleton(), call_depth());
-    let change = now as i32 - COUNTED_DEPTH.replace(now) as i32;
+    let change = now as i32 - THREAD.with(|thread| thread.counted_depth.replace(now)) as i32;
     let depth = debugger.get_depth();
     if depth >= 0 {
         debugger.set_depth((depth + change).max(-1));
@@ -85,7 +76,7 @@ pub fn failed(error: &Error) {
 /// Returns when the user lets the game go on.
 fn stop(reason: &str, is_error: bool) {
     let Some(language) = language::get() else { return };
-    STOPPED_FOR.set(Some(reason.to_owned()));
+    THREAD.with(|thread| thread.stopped_for.replace(Some(reason.to_owned())));
     profiler::uncounted(|| {
         muted(|| {
             EngineDebugger::singleton()
@@ -94,8 +85,8 @@ fn stop(reason: &str, is_error: bool) {
                 .done()
         });
     });
-    STOPPED_FOR.set(None);
-    COUNTED_DEPTH.set(call_depth());
+    THREAD.with(|thread| thread.stopped_for.replace(None));
+    THREAD.with(|thread| thread.counted_depth.set(call_depth()));
     if is_stepping() {
         Reason::Step.set(true);
     }

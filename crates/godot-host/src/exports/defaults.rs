@@ -2,7 +2,7 @@
 
 use turmeric_engine_api::{Constant, DefaultKey, Property, ScriptClass};
 
-use crate::{context, hooks};
+use crate::{context, process};
 
 /// The value that an export starts with, unless only the running game can tell.
 pub fn of(property: &Property) -> Option<Constant> {
@@ -15,7 +15,7 @@ pub fn computed(property: &Property, member: Option<u32>) -> Option<&Constant> {
         (property.defaults_code.as_ref()?, DefaultKey { slot: property.slot, member });
     // No lock is held meanwhile: loading a preloaded resource may ask for these same defaults.
     if code.results.get().is_none() && !context::has_shut_down() {
-        let results = (hooks::get().evaluate_defaults)(code).unwrap_or_default();
+        let results = (process::hooks().evaluate_defaults)(code).unwrap_or_default();
         code.results.get_or_init(|| results);
     }
     code.results.get()?.iter().find(|(key, _)| *key == wanted).map(|(_, default)| default)

@@ -1,11 +1,10 @@
 //! One copy of an export that the engine has been given. See `instances::loans`.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::prelude::*;
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use turmeric_engine_api::{Part, Property};
 use turmeric_godot_ffi::{Shared, containers, sharing, variant};
 
@@ -20,7 +19,21 @@ use crate::plain;
 const FRAME_ALLOWANCE: usize = 1_000_000;
 const LOOK_COST: std::ops::RangeInclusive<usize> = 100..=10_000;
 
-static FRAME: AtomicU64 = AtomicU64::new(0);
+/// What all loans share.
+struct Lending {
+    /// The number of the present frame.
+    frame: AtomicU64,
+    /// For the address of each copy that leads back to its export, the object's id and the slot.
+    listed: Mutex<FxHashMap<usize, (u64, u32)>>,
+}
+
+static LENDING: Lending =
+    Lending { frame: AtomicU64::new(0), listed: Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) };
+
+/// Forgets the loans of objects that outlive the language.
+pub(crate) fn stop() {
+    *LENDING.listed.lock() = FxHashMap::default();
+}
 
 /// What watching a value has cost, and in which frame.
 #[derive(Default)]
@@ -31,12 +44,12 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn renew_all() {
-        FRAME.fetch_add(1, Ordering::Relaxed);
+        LENDING.frame.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Counts one look at a value, and says whether that can be afforded still.
     pub fn charge(&mut self, value: &Variant) -> bool {
-        let frame = FRAME.load(Ordering::Relaxed);
+        let frame = LENDING.frame.load(Ordering::Relaxed);
         if std::mem::replace(&mut self.frame, frame) != frame {
             self.cost = 0;
         }
@@ -62,28 +75,25 @@ pub struct Loan {
     pub is_passed: bool,
 }
 
-/// For the address of each copy that leads back to its export, the object's id and the slot.
-static LISTED: LazyLock<Mutex<FxHashMap<usize, (u64, u32)>>> = LazyLock::new(Mutex::default);
-
 struct Listing(usize);
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        LISTED.lock().remove(&self.0);
+        LENDING.listed.lock().remove(&self.0);
     }
 }
 
 /// The id of the object that has lent a container, and the field's slot.
 pub fn lender(copy: &Variant) -> Option<(u64, u32)> {
     let address = containers::address(copy)?;
-    LISTED.lock().get(&address).copied()
+    LENDING.listed.lock().get(&address).copied()
 }
 
 impl Loan {
     /// With the id of an `owner`, [`lender`] knows the copy for as long as the loan lasts.
     pub fn new(owner: Option<u64>, slot: u32, copy: Variant, form: &Part) -> Self {
         let listing = owner.zip(containers::address(&copy)).map(|(owner, address)| {
-            LISTED.lock().insert(address, (owner, slot));
+            LENDING.listed.lock().insert(address, (owner, slot));
             Listing(address)
         });
         let snapshot = walking::copy(&copy, form);

@@ -107,6 +107,12 @@ impl Boxed {
     }
 }
 
+/// A state with no fields or methods, for code outside any script to call `self`. Kill it before
+/// its owner is freed.
+pub fn bare_state(owner: Live) -> State {
+    State::new(&runtime::Class::new(vec![], vec![]), owner.pointer().cast())
+}
+
 /// The owner of an instance's state, while it has one.
 #[inline(always)]
 pub fn owner_of(state: &State) -> Option<Live> {

@@ -6,14 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::prelude::Variant;
-use parking_lot::Mutex;
 use turmeric_runtime::Ref;
 
 use super::boxes::{self, Boxed};
-use super::origins;
+use super::holdings::HOLDINGS;
 use crate::named;
-
-static FILLED: Mutex<Vec<Arc<AtomicU64>>> = Mutex::new(Vec::new());
 
 /// A box that is filled on first use. Threads may race to fill it, and then all see the winner's.
 #[derive(Default)]
@@ -53,7 +50,7 @@ impl Kept {
     fn fill(&self, value: Variant) {
         let boxed = Boxed::allocate(value);
         match self.0.compare_exchange(0, boxed, Ordering::AcqRel, Ordering::Acquire) {
-            Ok(_) => FILLED.lock().push(self.0.clone()),
+            Ok(_) => HOLDINGS.filled.lock().push(self.0.clone()),
             // SAFETY: the new box was stored nowhere.
             Err(_) => drop(unsafe { boxes::take(boxed) }),
         }
@@ -63,9 +60,10 @@ impl Kept {
 /// Empties every cell. No script may be running.
 pub fn release_kept() {
     named::release_all();
-    origins::stop_watching();
+    let watched = std::mem::take(&mut *HOLDINGS.watched.lock());
+    drop(watched);
     // Freeing an object can run its script, which can fill cells again.
-    while let Some(cell) = { FILLED.lock().pop() } {
+    while let Some(cell) = { HOLDINGS.filled.lock().pop() } {
         // SAFETY: the cell owned its box.
         drop(unsafe { boxes::take(cell.swap(0, Ordering::AcqRel)) });
     }

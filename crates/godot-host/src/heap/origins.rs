@@ -9,15 +9,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::global::is_same;
 use godot::prelude::Variant;
-use parking_lot::Mutex;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::containers::{self, ask};
 use turmeric_godot_ffi::{Shared, sharing, variant};
 use turmeric_runtime::StackFrame;
 
+use super::holdings::{Containers, HOLDINGS, Watched};
 use crate::console;
-
-type Containers = Arc<Mutex<Vec<Shared<Variant>>>>;
 
 /// The original, and its own originals if it is a copy too, and the stand-ins that others keep.
 pub struct Origins {
@@ -59,12 +57,12 @@ impl Origins {
     pub(crate) fn protect(&self, duplicate: &Variant, place: impl FnOnce() -> Option<StackFrame>) {
         if can_be_read_only(duplicate) {
             containers::make_read_only(duplicate);
-        } else if !WATCHED.lock().last().is_some_and(|it| is_same(&it.array, duplicate)) {
+        } else if !HOLDINGS.watched.lock().last().is_some_and(|it| is_same(&it.array, duplicate)) {
             let (array, snapshot) =
                 (Shared(duplicate.clone()), Shared(ask(duplicate, "duplicate", &[])));
             let watched =
                 Watched { array, snapshot, origins: self.containers.clone(), place: place() };
-            WATCHED.lock().push(watched);
+            HOLDINGS.watched.lock().push(watched);
         }
     }
 
@@ -85,16 +83,6 @@ impl Origins {
     }
 }
 
-/// A packed array that the engine has been given, which it must not change.
-struct Watched {
-    array: Shared<Variant>,
-    snapshot: Shared<Variant>,
-    origins: Containers,
-    place: Option<StackFrame>,
-}
-
-static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
-
 /// Reports the writes to packed arrays that missed their originals. An array is read only once all
 /// others have let go of it, since another thread may be changing it until then.
 pub fn check_packed_copies() {
@@ -102,7 +90,7 @@ pub fn check_packed_copies() {
         let is_listed = origins.lock().iter().any(|it| is_same(it, array));
         !sharing::has_more_holders(array, 1 + u32::from(is_listed))
     };
-    let done: Vec<_> = WATCHED.lock().extract_if(.., is_done).collect();
+    let done: Vec<_> = HOLDINGS.watched.lock().extract_if(.., is_done).collect();
     for Watched { array, snapshot, origins, place } in done {
         let mut originals = origins.lock();
         originals.retain(|it| !is_same(it, &array));
@@ -128,10 +116,6 @@ pub fn check_packed_copies() {
             }
         }
     }
-}
-
-pub(super) fn stop_watching() {
-    drop(std::mem::take(&mut *WATCHED.lock()));
 }
 
 pub fn running_place() -> Option<StackFrame> {

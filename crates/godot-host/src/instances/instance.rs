@@ -4,7 +4,7 @@
 //! script. An `Active` holds everything that running a script needs, whatever becomes of those.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use arc_swap::Guard;
 use godot::prelude::*;
@@ -14,6 +14,7 @@ use turmeric_godot_ffi::object::{Identified, Live};
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::Function;
 
+use super::agenda::AGENDA;
 use super::fields::{read_field, write_field};
 use super::records::{Loans, Unfit};
 use super::seldom::Seldom;
@@ -161,18 +162,15 @@ pub fn has_property(object: Live, name: &StringName) -> bool {
     matches!(Instance::with(object, member), Some(Some(Member::Property(_))))
 }
 
-/// Set once anything has asked for a signal by its written name, with dashes.
-static WRITTEN_SIGNALS_ARE_USED: AtomicBool = AtomicBool::new(false);
-
 pub fn note_written_signal_use() {
-    WRITTEN_SIGNALS_ARE_USED.store(true, Ordering::Relaxed);
+    AGENDA.has_written_signals.store(true, Ordering::Relaxed);
 }
 
 /// The engine keeps the connections to each spelling of a signal apart. This gives the other
 /// spelling under which an emission has to be repeated, if there may be any such connection.
 #[inline]
 pub fn written_signal_name(emitter: Value, signal: Value) -> Option<Variant> {
-    if !WRITTEN_SIGNALS_ARE_USED.load(Ordering::Relaxed)
+    if !AGENDA.has_written_signals.load(Ordering::Relaxed)
         || signal.shape.form != Form::Boxed(VariantType::StringName)
     {
         return None;

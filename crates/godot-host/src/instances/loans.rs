@@ -9,17 +9,15 @@
 //! read-only instead, as the engine's call that made the change returns. But a copy that is
 //! given to the script stands for the export itself, and shows what that call has done to it.
 
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
 use godot::prelude::*;
-use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
 use turmeric_engine_api::{EngineType, Property, Wrapping};
 use turmeric_godot_ffi::containers;
 use turmeric_godot_ffi::object::Live;
 
 use super::active::Active;
+use super::agenda::AGENDA;
 use super::fields;
 use super::instance::Instance;
 use super::records::{HAS_RETIRED, Loans, Retired};
@@ -39,9 +37,6 @@ const MOST_LOANS: usize = 16;
 /// How many of the engine's calls and reads after a loan begin by settling it.
 const FRESH_ENTRIES: u8 = 8;
 
-/// The objects that have lent something on the main thread, or have retired fields.
-static WATCHED: LazyLock<Mutex<FxHashSet<u64>>> = LazyLock::new(Mutex::default);
-
 impl Active {
     fn with_all_loans<T>(&self, work: impl FnOnce(&Loans) -> T) -> Option<T> {
         Instance::with(heap::owner_of(&self.state)?, |instance| {
@@ -54,7 +49,7 @@ impl Active {
     }
 
     fn watch(&self) {
-        WATCHED.lock().extend(heap::owner_of(&self.state).map(Live::id));
+        AGENDA.watched.lock().extend(heap::owner_of(&self.state).map(Live::id));
     }
 
     pub(super) fn take_retired(&self) -> Vec<Retired> {
@@ -291,7 +286,7 @@ pub fn end_all_loans(state: &State) {
 /// reported, by the end of the frame.
 pub fn settle_loans() {
     Allowance::renew_all();
-    let watched = std::mem::take(&mut *WATCHED.lock());
+    let watched = std::mem::take(&mut *AGENDA.watched.lock());
     for id in watched {
         let Some(active) = Live::find(id).and_then(Instance::activate_on) else { continue };
         active.follow_retired();

@@ -4,6 +4,7 @@
 //! each add one subject to `Active`, and keep what they know in `records`. `answers` is the way in.
 
 mod active;
+mod agenda;
 mod answers;
 mod assigning;
 mod attaching;
@@ -23,6 +24,7 @@ mod seldom;
 mod unfit;
 
 pub use active::run_init;
+pub(crate) use agenda::stop;
 pub use attaching::{Init, attach};
 pub use creating::{WrongOwner, create};
 pub use displaced::Displaced;

@@ -5,12 +5,13 @@
 //! is converted into the other. A write that cannot be carried over is reported.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use godot::prelude::*;
 use turmeric_godot_ffi::{Shared, containers};
 
 use super::active::Active;
+use super::agenda::AGENDA;
 use super::fields;
 use super::records::Retired;
 use crate::context::Context;
@@ -19,13 +20,10 @@ use crate::exports::stored::{self, Flaw};
 use crate::exports::walking::are_equal;
 use crate::script::Version;
 
-/// Whether any instance has had one. Outside development none does.
-static ANY: AtomicBool = AtomicBool::new(false);
-
 impl Active {
     /// Starts to watch a field of an earlier version, whose successor has just been given its value.
     pub(super) fn retire(&self, version: &Arc<Version>, index: usize, successor: usize) {
-        ANY.store(true, Ordering::Relaxed);
+        AGENDA.has_retired.store(true, Ordering::Relaxed);
         let mut retired = Retired {
             version: version.clone(),
             index,
@@ -45,7 +43,7 @@ impl Active {
     /// Brings each retired field and its successor up to date with one another.
     #[inline]
     pub(super) fn follow_retired(&self) {
-        if ANY.load(Ordering::Relaxed) && Context::get().is_main() {
+        if AGENDA.has_retired.load(Ordering::Relaxed) && Context::get().is_main() {
             let mut all = self.take_retired();
             all.retain_mut(|retired| self.follow(retired));
             self.keep_retired(all);

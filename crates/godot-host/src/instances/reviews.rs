@@ -3,18 +3,13 @@
 //! The engine loads an object one property at a time and never says that it is done, so such a
 //! test waits for the end of the frame.
 
-use std::collections::BTreeSet;
-
-use parking_lot::Mutex;
 use turmeric_godot_ffi::object::Live;
 
 use super::active::Active;
+use super::agenda::AGENDA;
 use super::instance::Instance;
 use crate::context::Context;
 use crate::heap;
-
-/// The id of each object that is due, with the slot of the field to test.
-static DUE: Mutex<BTreeSet<(u64, u32)>> = Mutex::new(BTreeSet::new());
 
 impl Active {
     /// Notes the tests that assigning a property puts in doubt.
@@ -27,14 +22,14 @@ impl Active {
                 && Context::get().is_main()
                 && let Some(owner) = heap::owner_of(&self.state)
             {
-                DUE.lock().insert((owner.id(), property.slot));
+                AGENDA.due.lock().insert((owner.id(), property.slot));
             }
         }
     }
 }
 
 pub fn run_reviews() {
-    let due = std::mem::take(&mut *DUE.lock());
+    let due = std::mem::take(&mut *AGENDA.due.lock());
     for (id, slot) in due {
         let Some(active) = Live::find(id).and_then(Instance::activate_on) else { continue };
         let property = active.version.class.properties.iter().find(|found| found.slot == slot);

@@ -7,17 +7,15 @@
 //! Nothing says that a read is for a save. But whatever saves or copies an object lists its
 //! properties and then reads each once, the native ones first.
 
-use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_engine_api::{Name, Property};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{Shared, containers};
 
 use super::active::Active;
+use super::agenda::{AGENDA, HANDOVER};
 use super::instance::Instance;
 use super::records::{Kept, Save, Unfit};
 use crate::context::Context;
@@ -27,18 +25,6 @@ use crate::exports::stored::Flaw;
 use crate::exports::walking::are_equal;
 use crate::{console, heap, values};
 
-/// Whether any instance has kept a value.
-static ANY: AtomicBool = AtomicBool::new(false);
-
-/// The objects with flaws to report, each with whether the main thread loaded it. A loader names an
-/// object only after it has assigned the exports.
-static UNREPORTED: Mutex<BTreeSet<(u64, bool)>> = Mutex::new(BTreeSet::new());
-
-thread_local! {
-    /// The object that has just given out a kept value, which may be on its way to a copy.
-    static GIVER: Cell<Option<u64>> = const { Cell::new(None) };
-}
-
 impl Active {
     fn with_unfit<T>(&self, work: impl FnOnce(&Unfit) -> Option<T>) -> Option<T> {
         Instance::with(heap::owner_of(&self.state)?, |instance| work(&instance.unfit))?
@@ -46,7 +32,7 @@ impl Active {
 
     /// What `work` takes out must be in its result, since dropping that can free an object.
     fn with_kept<T>(&self, work: impl FnOnce(&mut Vec<Kept>) -> T) -> Option<T> {
-        ANY.load(Ordering::Relaxed).then_some(())?;
+        AGENDA.has_unfit.load(Ordering::Relaxed).then_some(())?;
         self.with_unfit(|unfit| {
             let mut kept = unfit.kept.lock();
             let result = work(&mut kept);
@@ -80,7 +66,8 @@ impl Active {
         let Some(owner) = heap::owner_of(&self.state).filter(|_| property.exported) else {
             return false;
         };
-        let giver = GIVER.take().filter(|&id| id != owner.id()).and_then(Live::find);
+        let giver =
+            HANDOVER.with(|it| it.giver.take()).filter(|&id| id != owner.id()).and_then(Live::find);
         let given = giver.and_then(Instance::activate_on);
         let given = given.and_then(|it| it.with_kept_of(property.name, |it| it.stored.0.clone()));
         // Of an export that is not followed, only its value shows that it has been assigned.
@@ -104,13 +91,13 @@ impl Active {
             flaws: flaws.iter().map(|flaw| flaw.message(&property.written)).collect(),
             save: None,
         };
-        ANY.store(true, Ordering::Relaxed);
+        AGENDA.has_unfit.store(true, Ordering::Relaxed);
         self.forget_stored(property);
         self.with_kept(|all| all.push(kept));
         let Some(owner) = heap::owner_of(&self.state) else { return };
         match arrival::is_placed(owner) {
             true => self.report_unfit(),
-            false => _ = UNREPORTED.lock().insert((owner.id(), Context::get().is_main())),
+            false => _ = AGENDA.unreported.lock().insert((owner.id(), Context::get().is_main())),
         }
     }
 
@@ -156,7 +143,7 @@ impl Active {
             self.report_unfit();
         }
         let stored = is_saving.then(|| self.stored_for(property, &present)).flatten();
-        stored.inspect(|_| GIVER.set(owner.map(Live::id))).unwrap_or(present)
+        stored.inspect(|_| HANDOVER.with(|it| it.giver.set(owner.map(Live::id)))).unwrap_or(present)
     }
 
     /// Reports the flaws of the kept values, once.
@@ -177,13 +164,13 @@ impl Active {
 
 /// Reports what has been loaded in this frame. Another thread may not have finished its object.
 pub fn report_unfit_values() {
-    let due = std::mem::take(&mut *UNREPORTED.lock());
+    let due = std::mem::take(&mut *AGENDA.unreported.lock());
     for (id, is_finished) in due {
         let Some(owner) = Live::find(id) else { continue };
         if is_finished || arrival::is_placed(owner) {
             Instance::activate_on(owner).inspect(Active::report_unfit);
         } else {
-            UNREPORTED.lock().insert((id, false));
+            AGENDA.unreported.lock().insert((id, false));
         }
     }
 }

@@ -10,6 +10,7 @@ mod dynamic;
 mod exact;
 mod files;
 mod hazards;
+mod linked;
 mod objects;
 mod operation;
 mod parcels;
@@ -26,12 +27,11 @@ use crate::instances;
 use dynamic::Member;
 use exact::Target;
 use hazards::Hazard;
-use operation::{Operation, Operations};
+use linked::LINKED;
+use operation::Operation;
 
 pub use objects::set_autoload;
 pub use signals::cancel_abandoned_waits;
-
-static OPERATIONS: Operations = Operations::new();
 
 /// Godot, as the runtime's host.
 pub struct Engine;
@@ -39,7 +39,7 @@ pub struct Engine;
 impl Host for Engine {
     fn operation(&self, call: &HostCall) -> Result<Native, String> {
         let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
-        Ok(OPERATIONS.native(call.operation, || parcels::escorted(op, prepare(op))))
+        Ok(LINKED.operations.native(call.operation, || parcels::escorted(op, prepare(op))))
     }
 }
 
@@ -47,7 +47,8 @@ impl Host for Engine {
 pub fn stop() {
     // A task whose object was leaked is dropped later still, with the signal that it awaits.
     turmeric_runtime::stop_defers();
-    OPERATIONS.clear();
+    LINKED.operations.clear();
+    LINKED.autoloads.lock().clear();
     signatures::forget();
 }
 

@@ -1,12 +1,10 @@
 //! Finding and making objects, and going between an object and its script instance.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::classes::{ClassDb, ResourceLoader};
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
 use turmeric_godot_ffi::call;
 use turmeric_godot_ffi::object::Live;
@@ -14,6 +12,7 @@ use turmeric_godot_ffi::variant::Held;
 
 use super::arguments::with_variants;
 use super::exact;
+use super::linked::LINKED;
 use super::operation::Operation;
 use super::refusals::refusal;
 use crate::fault::Fault;
@@ -22,11 +21,8 @@ use crate::named::{Key, Named};
 use crate::values::{Absence, describe};
 use crate::{context, placeholders};
 
-/// The id of each autoload, or 0 while it has no node.
-static AUTOLOADS: Mutex<BTreeMap<String, Arc<AtomicU64>>> = Mutex::new(BTreeMap::new());
-
 fn autoload_id(name: &str) -> Arc<AtomicU64> {
-    AUTOLOADS.lock().entry(name.to_owned()).or_default().clone()
+    LINKED.autoloads.lock().entry(name.to_owned()).or_default().clone()
 }
 
 pub fn set_autoload(name: &StringName, node: &Variant) {

@@ -1,7 +1,6 @@
 //! Awaiting a signal, or a call that has suspended in either language.
 
 use godot::prelude::*;
-use parking_lot::Mutex;
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
 use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::callable::Facts;
@@ -10,6 +9,7 @@ use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 
 use super::callables::{self, Body};
+use super::linked::LINKED;
 use super::operation::Operation;
 use crate::context;
 use crate::crossing::parcel;
@@ -17,13 +17,10 @@ use crate::fault::Fault;
 use crate::heap::State;
 use crate::values::{Owned, Shape};
 
-/// The promises of signals that can no longer be emitted.
-static ABANDONED: Mutex<Vec<Promise>> = Mutex::new(Vec::new());
-
 /// Cancels the tasks whose signals' owners have been freed.
 pub fn cancel_abandoned_waits() {
     // A defer may free more objects.
-    while let Some(promise) = { ABANDONED.lock().pop() } {
+    while let Some(promise) = { LINKED.abandoned.lock().pop() } {
         drop(promise);
     }
 }
@@ -70,7 +67,7 @@ impl Drop for Wait {
             .take()
             .filter(|promise| is_waited_for(promise) && !context::has_shut_down())
         {
-            ABANDONED.lock().push(promise);
+            LINKED.abandoned.lock().push(promise);
         }
     }
 }

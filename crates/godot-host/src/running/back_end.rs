@@ -7,25 +7,31 @@ use turmeric_runtime::backend::Backend;
 
 use crate::settings;
 
-static JIT: OnceLock<Arc<Jit>> = OnceLock::new();
+pub struct BackEnd(OnceLock<Arc<Jit>>);
 
-/// A script keeps the choice that was made when it was loaded.
-pub fn choose() -> Option<Arc<dyn Backend>> {
-    // `TURMERIC_JIT=eager` compiles each function at its first call, so that tests reach native code.
-    let make = || {
-        if std::env::var_os("TURMERIC_JIT").is_some_and(|mode| mode == "eager") {
-            Jit::eager()
-        } else {
-            Jit::in_background()
+impl BackEnd {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// A script keeps the choice that was made when it was loaded.
+    pub fn choose(&self) -> Option<Arc<dyn Backend>> {
+        // `TURMERIC_JIT=eager` compiles each function at its first call, so that tests reach native code.
+        let make = || {
+            if std::env::var_os("TURMERIC_JIT").is_some_and(|mode| mode == "eager") {
+                Jit::eager()
+            } else {
+                Jit::in_background()
+            }
+        };
+        (turmeric_jit::is_allowed() && settings::jit_enabled())
+            .then(|| self.0.get_or_init(make).clone() as _)
+    }
+
+    /// Ends the compiler's thread, which must not outlive the library.
+    pub fn stop(&self) {
+        if let Some(jit) = self.0.get() {
+            jit.stop();
         }
-    };
-    (turmeric_jit::is_allowed() && settings::jit_enabled())
-        .then(|| JIT.get_or_init(make).clone() as _)
-}
-
-/// Ends the compiler's thread, which must not outlive the library.
-pub fn stop() {
-    if let Some(jit) = JIT.get() {
-        jit.stop();
     }
 }

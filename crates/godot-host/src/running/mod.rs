@@ -3,8 +3,7 @@
 #[cfg(feature = "jit")]
 mod back_end;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use turmeric_bytecode::Unit;
 use turmeric_godot_ffi::language;
@@ -13,21 +12,28 @@ use turmeric_runtime::{Program, Runtime};
 use crate::console::{self, EngineConsole};
 use crate::context::{self, Context, has_shut_down};
 use crate::crossing::{self, remembered};
-use crate::hooks::{self, Embedder, Hooks};
+use crate::exports::loan;
+use crate::hooks::{Embedder, Hooks};
 use crate::operations::{self, Engine};
+use crate::process::PROCESS;
 use crate::{debugging, heap, instances, sandbox, settings};
 
-static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+/// Each part is made when the first unit needs it, so a project with no script pays for neither.
+struct Machine {
+    runtime: OnceLock<Runtime>,
+    #[cfg(feature = "jit")]
+    back_end: back_end::BackEnd,
+}
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    turmeric_runtime::set_console(Some(Arc::new(EngineConsole)));
-    HAS_STARTED.store(true, Ordering::Release);
-    Runtime::with_host(Arc::new(Engine))
-});
+static MACHINE: Machine = Machine {
+    runtime: OnceLock::new(),
+    #[cfg(feature = "jit")]
+    back_end: back_end::BackEnd::new(),
+};
 
 /// Call it on the main thread, before any script is loaded.
 pub fn start(embedder: &'static dyn Embedder) {
-    hooks::install(Hooks {
+    PROCESS.hooks.get_or_init(|| Hooks {
         embedder,
         is_of_class: instances::is_of_class,
         evaluate_defaults: sandbox::evaluate,
@@ -38,14 +44,18 @@ pub fn start(embedder: &'static dyn Embedder) {
 
 pub fn link(unit: Unit) -> Result<Program, String> {
     debugging::note_unit(&unit);
+    let runtime = MACHINE.runtime.get_or_init(|| {
+        turmeric_runtime::set_console(Some(Arc::new(EngineConsole)));
+        Runtime::with_host(Arc::new(Engine))
+    });
     #[cfg(feature = "jit")]
-    RUNTIME.set_backend(back_end::choose());
-    RUNTIME.link(unit).map_err(|error| error.to_string())
+    runtime.set_backend(MACHINE.back_end.choose());
+    runtime.link(unit).map_err(|error| error.to_string())
 }
 
 /// The work between frames.
 pub fn frame() {
-    if HAS_STARTED.load(Ordering::Acquire) {
+    if MACHINE.runtime.get().is_some() {
         operations::cancel_abandoned_waits();
         instances::settle_loans();
         instances::run_reviews();
@@ -61,13 +71,15 @@ pub fn frame() {
 
 /// Lets go of every engine value that scripts hold outside their instances.
 pub fn shut_down() {
-    if HAS_STARTED.load(Ordering::Acquire) && !has_shut_down() {
+    if let Some(runtime) = MACHINE.runtime.get()
+        && !has_shut_down()
+    {
         // The objects that these free still hear of it.
         operations::cancel_abandoned_waits();
         turmeric_runtime::report_lost_writes();
         turmeric_runtime::stop_watching_writes();
         remembered::forget_all();
-        RUNTIME.clear_globals();
+        runtime.clear_globals();
         context::note_shut_down();
         operations::cancel_abandoned_waits();
         console::flush();
@@ -77,7 +89,7 @@ pub fn shut_down() {
     heap::release_kept();
     context::drop_retired();
     #[cfg(feature = "jit")]
-    back_end::stop();
+    MACHINE.back_end.stop();
 }
 
 /// Ends the language, once the engine has let go of its scripts.
@@ -86,4 +98,6 @@ pub fn stop() {
     shut_down();
     language::unregister();
     operations::stop();
+    instances::stop();
+    loan::stop();
 }

@@ -13,6 +13,6 @@ mod registers;
 mod shape;
 
 pub use constants::{constant, names_a_resource};
-pub use flat::{Components, MAX_WIDTH};
-pub use registers::{Absence, Output, Owned, Value};
+pub(crate) use flat::{Components, MAX_WIDTH};
+pub(crate) use registers::{Absence, Output, Owned, Value};
 pub use shape::{Form, Mismatch, Shape, describe};

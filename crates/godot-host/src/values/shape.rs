@@ -18,8 +18,8 @@ use super::flat;
 use crate::crossing::parcel;
 use crate::fault::Fault;
 use crate::heap::Kept;
-use crate::hooks;
 use crate::named::{Key, Named};
+use crate::process;
 
 /// How a type lies in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,7 +220,7 @@ fn is_script(script: &ScriptRef) -> bool {
 
 fn runs(object: Live, script: &ScriptRef) -> bool {
     if let Some(class) = script.id
-        && let Some(answer) = (hooks::get().is_of_class)(object, class)
+        && let Some(answer) = (process::hooks().is_of_class)(object, class)
     {
         return answer;
     }
