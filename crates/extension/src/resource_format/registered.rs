@@ -1,4 +1,4 @@
-//! A format of either sort, as the registry holds it.
+//! A format of either kind, as the registry holds it.
 
 use formats::{Dependency, Format, Origin, Renames, Result};
 use godot::prelude::*;

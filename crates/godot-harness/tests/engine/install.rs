@@ -111,7 +111,10 @@ fn unzip_the_minimal_package(archive: &Path) -> Result<()> {
     list_extension(&project.path(), "res://addons/turmeric/turmeric.gdextension")?;
     let library =
         project.path().join("addons/turmeric/bin").join(platform()).join(Addon::Turmeric.library());
-    assert!(!String::from_utf8_lossy(&fs::read(library)?).contains("cranelift"));
+    let content = String::from_utf8_lossy(&fs::read(library)?).into_owned();
+    for left_out in ["cranelift", "turmeric_ide", "TurmericRows", "TurmericEditing"] {
+        assert!(!content.contains(left_out), "it has {left_out}");
+    }
     run_main_job(project).map(drop)
 }
 

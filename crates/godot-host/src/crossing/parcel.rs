@@ -1,7 +1,7 @@
 //! The object that carries a Turmeric value, and the plain data that it is opened to.
 //!
 //! Only a type of [`EngineType::Parcel`] takes one as it is; every other conversion opens it. Two
-//! sorts stay closed: a reference that the script asked for, and a value that has no data, such as
+//! kinds stay closed: a reference that the script asked for, and a value that has no data, such as
 //! one that holds a function or a cycle. The second reports any attempt to save it.
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -58,10 +58,10 @@ pub fn merge(versions: Versions, part: &Part, flaws: &mut Vec<Flaw>) -> Variant 
         _ => Some(copy.clone()),
     };
     merged.unwrap_or_else(|| {
-        let sort =
+        let kind =
             if variant::has_type(copy, VariantType::Array) { "an array" } else { "a dictionary" };
         flaws.push(Flaw::new(format!(
-            "was changed through {sort} that is out of date, since something else has changed it \
+            "was changed through {kind} that is out of date, since something else has changed it \
              too; read the property again"
         )));
         field.clone()
