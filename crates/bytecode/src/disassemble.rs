@@ -61,7 +61,7 @@ fn list(out: &mut Formatter, unit: &Unit, index: usize, function: &Function) -> 
     let mut last_line = None;
     for (pc, instruction) in function.code.iter().enumerate() {
         let position = function.positions.get(pc).and_then(|id| unit.positions.get(id.index()));
-        let line = position.map(|position| (&position.file, position.line));
+        let line = position.map(|position| (&position.file, position.current_line()));
         if let Some((file, number)) = line.filter(|_| line != last_line) {
             write!(out, "\n  ; {file}:{number}")?;
         }

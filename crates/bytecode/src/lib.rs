@@ -46,7 +46,7 @@ pub use rule::Rule;
 pub use unit::{
     Clause, Constant, ConstantId, Extern, ExternId, Function, FunctionId, Global, GlobalIndex,
     Handler, HandlerId, HostCall, HostId, Local, Native, NativeId, Position, PositionId,
-    Resumption, Role, Signature, Unit,
+    Resumption, Role, SharedUnit, Signature, Unit,
 };
 pub use verify::{VerifyError, verify};
 

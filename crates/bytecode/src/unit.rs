@@ -18,6 +18,19 @@ pub struct Unit {
     pub positions: Vec<Position>,
 }
 
+/// The functions of one file that other units call as [`Extern`]s. It replaces the file's last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SharedUnit {
+    pub file: Arc<str>,
+    pub unit: Unit,
+    /// Each function after its number.
+    pub provided: Vec<(u32, FunctionId)>,
+    /// Takes nothing. It must run before any other code of the file, and may run again.
+    pub preparation: Option<FunctionId>,
+    /// Takes nothing. If the file's top level has run, this brings its definitions up to date.
+    pub refresh: Option<FunctionId>,
+}
+
 macro_rules! table_indices {
     ($($index:ident: $table:ident of $entry:ty,)*) => {$(
         #[doc = concat!("An index into [`Unit::", stringify!($table), "`].")]

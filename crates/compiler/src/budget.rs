@@ -101,7 +101,7 @@ impl Checker<'_> {
         if account.steps.get() <= account.allowance || account.is_halted {
             return account.is_halted;
         }
-        let files = self.world[account.module].files.iter();
+        let files = self.world.peek_module(account.module).files.iter();
         let bytes: usize = files.map(|&file| self.world.files.get(file).text.len()).sum();
         account.allowance = limits::STEPS + limits::STEPS_PER_BYTE * bytes.min(MAX_SOURCE_BYTES);
         if account.steps.get() > account.allowance {
@@ -125,7 +125,10 @@ impl Checker<'_> {
         }
         let (account, span) = (&mut self.budget.current, fault.span);
         if !std::mem::replace(&mut account.is_halted, true) {
-            self.world[account.module].diagnostics.push(fault);
+            let module = account.module;
+            self.world[module].diagnostics.push(fault);
+            self.world[module].is_halted = true;
+            self.world.note_faulty(module);
         }
         already_reported(span)
     }

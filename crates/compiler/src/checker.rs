@@ -1,18 +1,17 @@
 //! The state of one compilation. Its methods are spread over `declare` and `check`.
 
-use std::sync::Arc;
-
-use turmeric_ir::{Callee, Definitions, Expr, Function, Ty, Types};
-use turmeric_syntax::{Diagnostic, SourceMap, Span};
+use turmeric_ir::{Expr, Ty, Types};
+use turmeric_syntax::{Diagnostic, Span};
 
 use crate::analysis::Analysis;
 use crate::budget::{Budget, STEPS_PER_DIAGNOSTIC};
 use crate::check::body::Body;
 use crate::check::infer::Inference;
-use crate::limits;
+use crate::database::Findings;
 use crate::platform::Platform;
 use crate::stack::Caller;
-use crate::world::{DefId, DefKind, ModuleId, World};
+use crate::units::Plan;
+use crate::world::{DefId, ModuleId, World};
 
 /// A form that fails gives one diagnostic; its caller reports that and goes on.
 pub type Res<T> = Result<T, Diagnostic>;
@@ -32,6 +31,10 @@ pub struct Checker<'a> {
     /// How many files are being read, one inside another.
     pub(crate) import_depth: usize,
     pub(crate) budget: Budget,
+    pub(crate) findings: Findings,
+    /// Every module has been read again in this compilation.
+    pub(crate) has_reset_all: bool,
+    pub(crate) plan: Plan,
 }
 
 impl<'a> Checker<'a> {
@@ -47,12 +50,17 @@ impl<'a> Checker<'a> {
             nesting: 0,
             import_depth: 0,
             budget: Budget::new(),
+            findings: Findings::default(),
+            has_reset_all: false,
+            plan: Plan::default(),
         }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         // An empty message stands for a fault that was reported where it arose.
-        if !diagnostic.message.is_empty() && !self.budget.current.is_halted {
+        if diagnostic.message.is_empty() {
+            self.body.is_spoiled = true;
+        } else if !self.budget.current.is_halted {
             self.spend(STEPS_PER_DIAGNOSTIC);
             self.body.diagnostics.push(diagnostic);
         }
@@ -76,21 +84,26 @@ impl<'a> Checker<'a> {
         let waiting = std::mem::replace(&mut self.body, fresh);
         self.nesting += 1;
         let payer = self.budget.switch_to(module);
-        let result = work(self);
+        let result = self.reading_as(module, work);
         self.budget.switch_to(payer);
         self.nesting -= 1;
         let finished = std::mem::replace(&mut self.body, waiting);
         if self.nesting == 0 {
             self.inference = Inference::default();
         }
-        let kept = &mut self.world[module].diagnostics;
+        if finished.is_spoiled {
+            self.world.spoil(module, finished.def);
+        }
         for diagnostic in finished.diagnostics {
-            let room = if diagnostic.is_error() { 2 } else { 1 } * limits::DIAGNOSTICS / 2;
-            if kept.len() < room && !kept.contains(&diagnostic) {
-                kept.push(diagnostic);
-            }
+            self.world.add_diagnostic(module, finished.def, diagnostic);
         }
         result
+    }
+
+    /// As [`Self::within_def`], for a result that goes to the reader and is not kept.
+    pub fn looking_into<T>(&mut self, def: DefId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let reader = self.world.reader();
+        self.within_def(def, |ck| ck.reading_as(reader, work))
     }
 
     /// Runs `work` on a fresh body that sees what a definition sees.
@@ -100,18 +113,6 @@ impl<'a> Checker<'a> {
             ck.body.macro_homes.extend(ck.world[def].macro_home);
             work(ck)
         })
-    }
-
-    /// The diagnostics of a module, of those it depends on and of the library, in source order.
-    pub fn diagnostics_of(&self, root: ModuleId) -> Vec<Diagnostic> {
-        let mut all = vec![];
-        for module in std::iter::once(ModuleId::LIBRARY).chain(self.world.closure(root)) {
-            let start = all.len();
-            let kept = self.world[module].diagnostics.iter();
-            all.extend(kept.filter(|found| module == root || found.is_error()).cloned());
-            all[start..].sort_by_key(|found| (found.span.file, found.span.start));
-        }
-        all
     }
 }
 
@@ -134,29 +135,4 @@ pub fn malformed(span: Span, shape: &str) -> Diagnostic {
 /// `1 argument`, `2 arguments`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-impl Definitions for Checker<'_> {
-    fn types(&mut self) -> &mut Types {
-        self.types
-    }
-
-    fn files(&self) -> &SourceMap {
-        &self.world.files
-    }
-
-    fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)> {
-        let (mut def, mut type_args) =
-            (self.real_function(callee.id.into()), callee.type_args.clone());
-        let storable = self.check_stored_types(def, &type_args, call);
-        self.reported(storable)?;
-        if self.world[def].kind == DefKind::Method {
-            let resolved = self.resolve_method(def, &type_args, call);
-            (def, type_args) = self.reported(resolved)?;
-        }
-        let function = self.function_body(def)?;
-        // Library functions are checked only now, and a wrong tree must go no further.
-        let faults = &self.world[self.world[def].module].diagnostics;
-        (!faults.iter().any(Diagnostic::is_error)).then_some((function, type_args))
-    }
 }

@@ -7,6 +7,8 @@
 //! - `check` turns the forms of one function into a typed tree.
 //! - `resolve` says what a name means, for both.
 //! - [`platform`] is what they ask about the types and names that are not the language's own.
+//! - [`database`] records what each module has read of the others, so that an edit redoes little.
+//! - `units` decides which functions go into which unit of bytecode.
 //!
 //! What this page exports is for those who compile. The public modules are for a platform, which
 //! answers with the checker's own tools.
@@ -15,6 +17,7 @@ mod analysis;
 mod budget;
 pub mod check;
 pub mod checker;
+pub mod database;
 pub mod declare;
 mod library;
 pub mod limits;
@@ -22,6 +25,7 @@ pub mod platform;
 pub mod resolve;
 mod session;
 pub mod stack;
+mod units;
 pub mod world;
 
 pub use analysis::{Analysis, CURSOR, LocalVariable, Reference, Symbol, SymbolKind};

@@ -54,7 +54,7 @@ pub(crate) fn provides(module: &str) -> bool {
 impl Checker<'_> {
     /// Declares the library's names, the first time that anything is compiled.
     pub(crate) fn load_library(&mut self) {
-        if !self.world.modules.is_empty() {
+        if self.world.module_ids().next().is_some() {
             return;
         }
         let name = Name::from("std");

@@ -15,9 +15,10 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::hash::Hasher;
 
 use turmeric_data::Node;
-use turmeric_ir::{Expr, Intrinsic, LocalId, Ty};
+use turmeric_ir::{Expr, Function, Intrinsic, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use crate::check::call::Arg;
@@ -29,6 +30,7 @@ use crate::check::operators::Operator;
 use crate::check::places::Place;
 use crate::check::refinement::Refinement;
 use crate::checker::{Checker, Res};
+use crate::database::Fact;
 use crate::declare::classes::Constraint;
 use crate::declare::header::Header;
 use crate::declare::signature::Signature;
@@ -75,7 +77,7 @@ pub trait Platform: Debug + Sync {
     /// All definitions of the current module have been checked.
     fn module_checked(&self, ck: &mut Checker) {}
 
-    /// A module has been dropped. Its number and those of its definitions will be used again.
+    /// A reading of a module has ended. Its number and those of its definitions will be used again.
     fn module_forgotten(&self, ck: &mut Checker, module: ModuleId) {}
 
     /// The result of a REPL's entry, given its last expression with its settled type, if it has one.
@@ -83,6 +85,39 @@ pub trait Platform: Debug + Sync {
         let printed = last.map(|(value, ty)| ck.printed(value, ty)).transpose()?;
         Ok(Expr::block(printed.into_iter().chain([Expr::int(0, span)]).collect(), span))
     }
+
+    // What modules learn of each other and of their surroundings: see [`crate::database`].
+
+    /// Whatever was learnt from outside may have changed since the last compilation.
+    fn compilation_begun(&self, ck: &mut Checker) {}
+
+    /// Asks again what these modules asked from outside. Gives every module that got another answer.
+    fn outdated(&self, ck: &mut Checker, modules: &[ModuleId]) -> Vec<ModuleId> {
+        vec![]
+    }
+
+    /// Adds to the hash of a fact what the platform lets a reader learn with it.
+    fn hash_fact(&self, ck: &mut Checker, module: ModuleId, fact: Fact, hasher: &mut dyn Hasher) {}
+
+    /// Whether a function itself has one of the platform's qualities. If not, `called` has gained
+    /// the functions through which it could. See [`Checker::reaches`].
+    fn has_quality(
+        &self,
+        ck: &mut Checker,
+        quality: u8,
+        function: &Function,
+        called: &mut Vec<DefId>,
+    ) -> bool {
+        false
+    }
+
+    /// Whether a function with this host operation must be in the unit of the script that calls it.
+    fn binds(&self, operation: u32) -> bool {
+        false
+    }
+
+    /// Writes a function that the platform has declared and put off, if that can be done now.
+    fn write_late_function(&self, ck: &mut Checker, def: DefId) {}
 
     // Names. `resolve` says where these rank among the language's.
 

@@ -1,16 +1,18 @@
 //! The compiler's public face: programs, checks and entries of a REPL.
 
 use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_ir::{Callee, Types};
+use turmeric_ir::Types;
 use turmeric_syntax::{Diagnostic, Name, SourceMap};
 
 use crate::Analysis;
 use crate::checker::Checker;
 use crate::platform::{Plain, Platform};
 use crate::stack::{Caller, Stack};
-use crate::world::{DefId, Module, ModuleId, World};
+use crate::world::{Module, ModuleId, World};
 
 /// Where imported and loaded files come from.
 pub trait Sources: Sync {
@@ -68,8 +70,8 @@ pub struct Compiler {
     pub(crate) types: Types,
     pub world: World,
     /// The module of the last entry that compiled. The next one starts from its names.
-    last_entry: Option<ModuleId>,
-    entry_before_last: Option<ModuleId>,
+    last_entry: Option<(ModuleId, Arc<AtomicBool>)>,
+    entry_before_last: Option<(ModuleId, Arc<AtomicBool>)>,
     stack: Stack,
 }
 
@@ -100,19 +102,24 @@ impl Compiler {
         path: &str,
         text: &str,
     ) -> Outcome<Program> {
-        self.with_scratch_module(sources, path, text, |ck, module| {
+        self.run(sources, |ck| {
+            let module =
+                ck.private_module((path.into(), path.into()), text, Checker::check_closure);
             let entry = ck.program_entry(module);
             let outcome = ck.generate(module, &[entry]);
+            ck.forget(module);
             outcome.map(|code| Program { unit: code.unit, entry: code.roots[0] })
         })
     }
 
     /// Everything that is wrong with a file, short of running it.
     pub fn check(&mut self, sources: &dyn Sources, path: &str, text: &str) -> Vec<Diagnostic> {
-        self.with_scratch_module(sources, path, text, |ck, module| {
-            // Some faults, such as a generic that grows its own type, show only in specialising.
-            let roots = ck.concrete_functions(module);
-            ck.generate(module, &roots).diagnostics
+        self.run(sources, |ck| {
+            ck.with_checked_text(path.into(), text, |ck, module| {
+                // Some faults, such as a generic that grows its own type, show only in specialising.
+                let roots = ck.concrete_functions(module);
+                ck.generate_alone(module, &roots).diagnostics
+            })
         })
     }
 
@@ -135,90 +142,85 @@ impl Compiler {
         focus: Option<usize>,
     ) -> Analysis {
         self.run(sources, |ck| {
-            let module = ck.world.add_module(Module::new(path.into(), path.into()));
-            ck.analysis = Some(Analysis::default());
-            ck.body.module = module;
-            ck.declare_module(module, text);
-            match focus.and_then(|offset| ck.function_around(module, offset)) {
-                Some(function) => ck.check_definition(function),
-                None => ck.check_closure(module),
-            }
+            let begin = |ck: &mut Checker, module| {
+                ck.analysis = Some(Analysis::default());
+                ck.body.module = module;
+            };
+            let module =
+                ck.private_module_after((path.into(), path.into()), text, begin, |ck, module| {
+                    match focus.and_then(|offset| ck.function_around(module, offset)) {
+                        Some(function) => ck.check_definition(function),
+                        None => ck.check_closure(module),
+                    }
+                });
             let analysis = ck.finish_analysis(module);
-            ck.forget(&[module]);
+            ck.forget(module);
             analysis
         })
     }
 
     /// Compiles one entry of a REPL. Its definitions stay in scope for later entries.
     pub fn compile_entry(&mut self, sources: &dyn Sources, text: &str) -> Outcome<Entry> {
-        let previous = self.last_entry;
-        let (module, outcome) = self.run(sources, |ck| {
+        let last = self.last_entry.clone();
+        let (made, outcome) = self.run(sources, |ck| {
+            // An entry is dropped when something that it has used changes.
+            let previous = last.filter(|(_, is_outdated)| !is_outdated.load(Ordering::Acquire));
             let identity = Name::from(&format!("repl#{}", ck.world.next_number()));
-            let mut module = Module::new(identity, "repl".into());
-            if let Some(previous) = previous {
-                module.scope = ck.world[previous].scope.clone();
-                module.aliases = ck.world[previous].aliases.clone();
-                module.uses.push(previous);
+            let module = ck.world.add_module(Module::new(identity, "repl".into()));
+            if let Some((previous, _)) = previous {
+                ck.world[module].scope = ck.world[previous].scope.clone();
+                ck.world[module].aliases = ck.world[previous].aliases.clone();
+                ck.reading_as(module, |ck| ck.world.extend(module, previous));
             }
-            let module = ck.world.add_module(module);
             ck.declare_module(module, text);
             let (entry, description) = ck.repl_entry(module);
             let outcome = ck.generate(module, &[entry]);
-            if outcome.value.is_none() {
-                ck.forget(&[module]);
+            let made = (module, ck.world.outdated_flag(module));
+            match outcome.value {
+                Some(_) => ck.record_for_good(module),
+                None => ck.forget(module),
             }
             let entry = |code: turmeric_codegen::Generated| Entry {
                 unit: code.unit,
                 entry: code.roots[0],
                 description,
             };
-            (module, outcome.map(entry))
+            (made, outcome.map(entry))
         });
         if outcome.value.is_some() {
-            self.entry_before_last = self.last_entry.replace(module);
+            self.entry_before_last = self.last_entry.replace(made);
         }
         outcome
     }
 
     /// Takes the last entry's definitions out of scope again, as after a failure that left them unset.
     pub fn retract_entry(&mut self) {
-        self.last_entry = self.entry_before_last;
+        self.last_entry = self.entry_before_last.clone();
     }
 
-    /// Notes that a file has changed. Returns the paths of the modules that must be read again:
-    /// its own and those of all that depend on it.
-    pub fn invalidate(&mut self, path: &str) -> Vec<Name> {
-        let readers = self.world.readers(path.into());
-        if readers.is_empty() {
-            return vec![];
-        }
-        self.run(&NoSources, |ck| ck.forget(&readers))
+    /// Says that a file has changed, so that the next compilation looks at it.
+    pub fn invalidate(&mut self, path: &str) {
+        self.world.suspect(path.into());
     }
 
-    /// Checks a module that nothing else can import, runs `work`, and drops the module.
-    fn with_scratch_module<T>(
-        &mut self,
-        sources: &dyn Sources,
-        path: &str,
-        text: &str,
-        work: impl FnOnce(&mut Checker, ModuleId) -> T,
-    ) -> T {
-        self.run(sources, |ck| {
-            let module = ck.world.add_module(Module::new(path.into(), path.into()));
-            ck.declare_module(module, text);
-            ck.check_closure(module);
-            let result = work(ck, module);
-            ck.forget(&[module]);
-            result
-        })
+    /// Says that the platform's questions may have other answers now, and asks them all again.
+    pub fn review_answers(&mut self, sources: &dyn Sources) {
+        self.run(sources, |ck| ck.review_answers());
     }
 
     /// Runs one compilation.
     pub fn run<T>(&mut self, sources: &dyn Sources, work: impl FnOnce(&mut Checker) -> T) -> T {
         let compile = |caller: Caller| {
             let mut checker = Checker::new(&mut self.types, &mut self.world, caller);
+            // A panic may have ended the last one anywhere.
+            checker.world.replace_reader(ModuleId::LIBRARY);
             checker.load_library();
-            work(&mut checker)
+            checker.platform.compilation_begun(&mut checker);
+            checker.catch_up();
+            let result = work(&mut checker);
+            checker.record_reads();
+            checker.free_scratch_functions();
+            result
         };
         self.stack
             .run(sources, compile)
@@ -240,44 +242,5 @@ struct NoSources;
 impl Sources for NoSources {
     fn read(&self, path: &str) -> Result<String, String> {
         Err(format!("`{path}` cannot be read now"))
-    }
-}
-
-impl Checker<'_> {
-    /// Bytecode for these functions and all that they reach, unless `module` has errors.
-    pub fn generate(
-        &mut self,
-        module: ModuleId,
-        roots: &[DefId],
-    ) -> Outcome<turmeric_codegen::Generated> {
-        let diagnostics = self.diagnostics_of(module);
-        if diagnostics.iter().any(Diagnostic::is_error) {
-            return Outcome { value: None, diagnostics };
-        }
-        let roots: Vec<Callee> =
-            roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
-        let options =
-            turmeric_codegen::Options { debug: self.world.options.debug, is_shared: false };
-        let generate = match self.world.is_unoptimised {
-            true => turmeric_codegen::generate_unoptimised,
-            false => turmeric_codegen::generate,
-        };
-        let value = self.within(module, |ck| {
-            let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
-            generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
-        });
-        let diagnostics = self.diagnostics_of(module);
-        let value = value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-        Outcome { value, diagnostics }
-    }
-
-    /// Drops these modules and all that depend on them. Returns their paths.
-    pub fn forget(&mut self, modules: &[ModuleId]) -> Vec<Name> {
-        let dropped = self.world.forget(modules);
-        for &(id, _) in &dropped {
-            self.platform.module_forgotten(self, id);
-            self.budget.forget(id);
-        }
-        dropped.into_iter().map(|(_, module)| module.path).collect()
     }
 }

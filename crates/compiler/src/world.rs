@@ -1,10 +1,14 @@
 //! The tables that outlive one compilation: modules and their definitions.
+//!
+//! Indexing the world by another module, or by one of its definitions, is recorded as a read of
+//! it: see [`crate::database`].
 
 use std::any::Any;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use slab::Slab;
 use turmeric_ir::{EffectId, FnId, Function, GlobalId, Intrinsic, Ty, TypeId};
 use turmeric_macros::Macro;
@@ -12,6 +16,7 @@ use turmeric_syntax::{Diagnostic, FileId, Form, Name, SourceMap, Span};
 
 use crate::Options;
 use crate::check::erasure::Existential;
+use crate::database::{Database, Fact, Record, Role, Trace};
 use crate::declare::classes::Class;
 use crate::declare::data::Data;
 use crate::declare::effects::Effect;
@@ -20,8 +25,9 @@ use crate::declare::instance_index::InstanceIndex;
 use crate::declare::instances::Instance;
 use crate::declare::signature::Signature;
 use crate::declare::state::editions::{Editions, Reading};
+use crate::units::{Shared, SharedUnits};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId(u32);
 
 impl ModuleId {
@@ -95,6 +101,8 @@ impl IndexMut<Namespace> for Names {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// It has been reset, or its file is gone.
+    Unread,
     /// Its top-level forms are being read; to import it now would be a cycle.
     Declaring,
     Declared,
@@ -121,9 +129,12 @@ pub struct Module {
     pub aliases: FxHashMap<Name, ModuleId>,
     /// Modules whose top-level forms run before its own.
     pub imports: Vec<ModuleId>,
+    /// The module whose code it continues: the class that it extends, or a REPL's last entry.
+    pub base: Option<ModuleId>,
     /// Other modules whose definitions it names. These may form cycles.
     pub uses: Vec<ModuleId>,
     pub defs: Vec<DefId>,
+    pub(crate) instances: Vec<DefId>,
     pub statements: Vec<Statement>,
     /// The modules of the macros that wrote some of its statements.
     pub macro_homes: Vec<ModuleId>,
@@ -133,6 +144,11 @@ pub struct Module {
     /// Runs its top-level `defer`s.
     pub exit: Option<DefId>,
     pub diagnostics: Vec<Diagnostic>,
+    /// It has run out of steps or stack, so any of its results may be incomplete.
+    pub(crate) is_halted: bool,
+    pub(crate) record: Record,
+    pub(crate) trace: Trace,
+    pub(crate) shared: Shared,
 }
 
 /// What a module does when it is loaded, in order.
@@ -157,7 +173,9 @@ impl Module {
             exports: None,
             aliases: FxHashMap::default(),
             imports: vec![],
+            base: None,
             uses: vec![],
+            instances: vec![],
             defs: vec![],
             statements: vec![],
             macro_homes: vec![],
@@ -165,11 +183,16 @@ impl Module {
             init: None,
             exit: None,
             diagnostics: vec![],
+            is_halted: false,
+            record: Record::default(),
+            trace: Trace::default(),
+            shared: Shared::default(),
         }
     }
 
-    fn dependencies(&self) -> impl Iterator<Item = ModuleId> {
-        self.imports.iter().chain(&self.uses).copied()
+    /// Whether it does anything as it loads, besides giving definitions their values.
+    pub(crate) fn has_statements(&self) -> bool {
+        self.statements.iter().any(|statement| matches!(statement, Statement::Run(_)))
     }
 }
 
@@ -195,11 +218,15 @@ pub struct Def {
     /// Was asked for while it was busy.
     pub recursive: bool,
     pub body: Option<Arc<Function>>,
-    /// Identifies the shape of a type, or what a function or a global is computed from.
-    pub(crate) fingerprint: Option<u64>,
+    /// What it is for, if the compiler wrote it and other modules may name it.
+    pub(crate) role: Option<Role>,
+    /// An error arose in it.
+    pub(crate) is_faulty: bool,
+    /// It belongs to a reading that has ended, and only its number is left.
+    pub(crate) is_vacant: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DefKind {
     Function,
     Intrinsic(Intrinsic),
@@ -248,7 +275,7 @@ pub struct World {
     /// See [`crate::Compiler::unoptimised`].
     pub is_unoptimised: bool,
     pub files: SourceMap,
-    pub modules: Slab<Module>,
+    modules: Slab<Module>,
     /// The modules that others may import, by path.
     pub published: FxHashMap<Name, ModuleId>,
     defs: Slab<Def>,
@@ -260,15 +287,18 @@ pub struct World {
     /// So does an `exists` type, by its classes and its fields.
     pub existential_ids: FxHashMap<(Vec<Name>, Name, Vec<Ty>), TypeId>,
     /// So does a global, which thereby keeps its value.
-    global_ids: FxHashMap<(Name, Name, Ty), GlobalId>,
+    global_ids: IndexSet<(Name, Name, Ty), FxBuildHasher>,
     /// So does an effect, so that a handler from before the reload still matches it.
     effect_ids: FxHashMap<(Name, Name, Vec<Ty>), EffectId>,
     pub editions: Editions,
     /// Which arguments of a type are free when it stands for a higher-kinded variable.
     pub holes: FxHashMap<TypeId, Vec<bool>>,
-    pub existentials: FxHashMap<TypeId, Arc<Existential>>,
+    /// One for each copy of the module of its classes.
+    pub existentials: FxHashMap<TypeId, Vec<Arc<Existential>>>,
     /// Numbers effects, instances, readings of modules and generated symbols. None is ever used twice.
     counter: u32,
+    pub(crate) database: Database,
+    pub(crate) shared_units: SharedUnits,
     /// See [`Self::platform_state`].
     pub(crate) platform_state: Option<Box<dyn Any + Send>>,
 }
@@ -287,17 +317,45 @@ impl World {
         ModuleId(self.modules.insert(module) as u32)
     }
 
-    pub(crate) fn add_def(&mut self, def: Def) -> DefId {
-        let (module, parent) = (def.module, def.parent);
-        let id = DefId(self.defs.insert(def) as u32);
-        self[module].defs.push(id);
-        parent.into_iter().for_each(|parent| self[parent].children.push(id));
-        id
+    pub(crate) fn remove_module(&mut self, module: ModuleId) {
+        self.modules.remove(module.0 as usize);
+    }
+
+    pub(crate) fn module_ids(&self) -> impl Iterator<Item = ModuleId> {
+        self.modules.iter().map(|(id, _)| ModuleId(id as u32))
+    }
+
+    /// `None` if it has been dropped.
+    pub(crate) fn module_mut(&mut self, module: ModuleId) -> Option<&mut Module> {
+        self.modules.get_mut(module.0 as usize)
+    }
+
+    /// A module, for a purpose that no result rests on. This is not recorded as a read.
+    pub fn peek_module(&self, module: ModuleId) -> &Module {
+        &self.modules[module.0 as usize]
+    }
+
+    /// The same for a definition.
+    pub fn peek(&self, def: DefId) -> &Def {
+        &self.defs[def.0 as usize]
+    }
+
+    pub(crate) fn insert_def(&mut self, def: Def) -> DefId {
+        DefId(self.defs.insert(def) as u32)
+    }
+
+    pub(crate) fn remove_def(&mut self, def: DefId) {
+        self.defs.remove(def.0 as usize);
     }
 
     pub(crate) fn global_id(&mut self, module: ModuleId, name: Name, ty: Ty) -> GlobalId {
-        let (key, next) = ((self[module].identity, name, ty), self.global_ids.len() as u32);
-        *self.global_ids.entry(key).or_insert(GlobalId(next))
+        let key = (self[module].identity, name, ty);
+        GlobalId(self.global_ids.insert_full(key).0 as u32)
+    }
+
+    /// The identity of the module that a global belongs to.
+    pub(crate) fn home_of_global(&self, id: GlobalId) -> Name {
+        self.global_ids[id.0 as usize].0
     }
 
     /// `types` are those of all that passes between the effect's performer and its handler.
@@ -307,89 +365,91 @@ impl World {
     }
 
     pub(crate) fn add_data(&mut self, id: TypeId, def: DefId) {
-        self.data.entry(id).or_default().push(def);
+        let is_published = self.peek_module(self.peek(def).module).record.is_published;
+        let copies = self.data.entry(id).or_default();
+        copies.insert(if is_published { 0 } else { copies.len() }, def);
     }
 
-    /// The oldest definition of a type. Its module is the one that scripts share, if any is.
+    pub(crate) fn remove_data(&mut self, id: TypeId, def: DefId) {
+        self.data.entry(id).or_default().retain(|&copy| copy != def);
+    }
+
+    /// The definition of a type. Its module is the one that scripts share, if any is.
     pub(crate) fn data_def(&self, id: TypeId) -> Option<DefId> {
         self.data.get(&id)?.first().copied()
     }
 
-    /// The module and all that it depends on, dependencies first.
+    /// Makes a module's code part of the reader's, which is then made again whenever that is.
+    pub fn extend(&mut self, module: ModuleId, base: ModuleId) {
+        self.note(base, Fact::Whole);
+        self[module].base = Some(base);
+    }
+
+    /// The module, and then its bases.
+    pub fn lineage(&self, module: ModuleId) -> Vec<ModuleId> {
+        std::iter::successors(Some(module), |&module| self.peek_module(module).base).collect()
+    }
+
+    /// The module and all that it imports or extends, at any remove. Each comes after its imports.
     pub fn closure(&self, root: ModuleId) -> Vec<ModuleId> {
+        self.closure_of_all([root])
+    }
+
+    pub(crate) fn closure_of_all(
+        &self,
+        roots: impl IntoIterator<Item = ModuleId>,
+    ) -> Vec<ModuleId> {
         let (mut order, mut seen) = (vec![], FxHashSet::default());
-        let mut work = vec![(root, false)];
-        while let Some((module, finished)) = work.pop() {
-            if finished {
-                order.push(module);
-            } else if seen.insert(module) {
-                work.push((module, true));
-                work.extend(self[module].dependencies().map(|next| (next, false)));
+        let mut roots = Vec::from_iter(roots);
+        // A base may import its subclass, so it waits for the imports that are under way.
+        while let Some(root) = roots.pop() {
+            let mut work = vec![(root, false)];
+            while let Some((id, finished)) = work.pop() {
+                if finished {
+                    order.push(id);
+                } else if seen.insert(id) {
+                    let module = self.peek_module(id);
+                    work.push((id, true));
+                    work.extend(module.imports.iter().map(|&next| (next, false)));
+                    roots.extend(module.base);
+                }
             }
         }
         order
     }
+}
 
-    /// The modules that read, or failed to read, a file.
-    pub fn readers(&self, path: Name) -> Vec<ModuleId> {
-        let reads = |module: &Module| {
-            module.missing.contains(&path)
-                || module.files.iter().any(|&file| self.files.get(file).path == path)
-        };
-        let found = self.modules.iter().filter(|(_, module)| reads(module));
-        found.map(|(id, _)| ModuleId(id as u32)).filter(|&id| id != ModuleId::LIBRARY).collect()
-    }
+impl Index<ModuleId> for World {
+    type Output = Module;
 
-    /// Drops these modules and all that depend on them, and returns what was dropped.
-    pub fn forget(&mut self, modules: &[ModuleId]) -> Vec<(ModuleId, Module)> {
-        let mut stale: FxHashSet<ModuleId> = modules.iter().copied().collect();
-        loop {
-            let before = stale.len();
-            for (id, module) in &self.modules {
-                if module.dependencies().any(|dependency| stale.contains(&dependency)) {
-                    stale.insert(ModuleId(id as u32));
-                }
-            }
-            if stale.len() == before {
-                break;
-            }
-        }
-        self.published.retain(|_, module| !stale.contains(module));
-        let defs = &self.defs;
-        let kept = |def: &DefId| !stale.contains(&defs[def.0 as usize].module);
-        for shelves in self.instances.values_mut() {
-            shelves.retain(|module, _| !stale.contains(module));
-        }
-        self.data.values_mut().for_each(|list| list.retain(kept));
-        self.existentials.retain(|_, existential| existential.classes.iter().all(kept));
-        let mut dropped = vec![];
-        for id in stale {
-            let module = self.modules.remove(id.0 as usize);
-            module.defs.iter().for_each(|def| drop(self.defs.remove(def.0 as usize)));
-            module.files.iter().for_each(|&file| self.files.release(file));
-            dropped.push((id, module));
-        }
-        dropped
+    #[inline]
+    fn index(&self, id: ModuleId) -> &Module {
+        self.note(id, Fact::Outline);
+        self.peek_module(id)
     }
 }
 
-macro_rules! table {
-    ($id:ty => $item:ty, $field:ident) => {
-        impl Index<$id> for World {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id.0 as usize]
-            }
-        }
-
-        impl IndexMut<$id> for World {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.0 as usize]
-            }
-        }
-    };
+impl IndexMut<ModuleId> for World {
+    #[inline]
+    fn index_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut self.modules[id.0 as usize]
+    }
 }
 
-table!(ModuleId => Module, modules);
-table!(DefId => Def, defs);
+impl Index<DefId> for World {
+    type Output = Def;
+
+    #[inline]
+    fn index(&self, id: DefId) -> &Def {
+        let def = self.peek(id);
+        self.note(def.module, Fact::Def(id));
+        def
+    }
+}
+
+impl IndexMut<DefId> for World {
+    #[inline]
+    fn index_mut(&mut self, id: DefId) -> &mut Def {
+        &mut self.defs[id.0 as usize]
+    }
+}

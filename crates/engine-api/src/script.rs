@@ -7,6 +7,7 @@ mod defaults;
 mod parts;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use defaults::{DefaultKey, DefaultsCode, FieldCode, Probe};
 pub use parts::{
@@ -23,10 +24,14 @@ pub struct CompiledScript {
     pub roots: Vec<FunctionId>,
     pub class: ScriptClass,
     /// The root that must run before any other, also where the top-level forms may not.
-    pub preparation: usize,
+    pub preparation: Option<usize>,
+    /// The files whose shared units must be prepared before that, since nothing else loads them.
+    pub modules: Vec<Name>,
     /// The functions that a Callable may stand for by name, each with its file. None uses the
     /// instance that it is entered with.
     pub functions: Vec<(Name, Method)>,
+    /// Raised once anything that it was made from has changed.
+    pub is_outdated: Arc<AtomicBool>,
 }
 
 /// Whether a compilation stands for the file at its path.
@@ -91,7 +96,7 @@ pub struct ScriptClass {
     pub top_level: usize,
     /// `(Instance) -> ()`: sets the `:onready` fields of every level. Run it just before `_ready`.
     pub onready: Option<usize>,
-    /// Every other source file that went into this version. If one changes, compile again.
+    /// The source files that it names as classes, and all that it imports, loads or extends.
     pub dependencies: Vec<Name>,
     /// The resources that this script preloads.
     pub preloads: Vec<Name>,

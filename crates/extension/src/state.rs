@@ -42,6 +42,8 @@ pub struct Identity {
     pub loading_on: Option<ThreadId>,
     /// Whether the compiler refused it. Mending another file may then mend this one.
     pub was_refused: bool,
+    /// That of the source which the compiler was last given.
+    pub source_hash: u32,
 }
 
 impl ScriptState {
@@ -109,9 +111,13 @@ pub fn of(script: &Gd<Script>) -> Arc<ScriptState> {
     ScriptState::of(script.instance_id_unchecked()).expect("a script keeps its state")
 }
 
+pub fn unordered() -> Vec<Arc<ScriptState>> {
+    SCRIPTS.lock().values().filter_map(Weak::upgrade).collect()
+}
+
 /// Every script that has been compiled, or has failed to.
 pub fn all() -> Vec<Arc<ScriptState>> {
-    let mut states: Vec<_> = SCRIPTS.lock().values().filter_map(Weak::upgrade).collect();
+    let mut states = unordered();
     states.retain(|state| !state.identity.lock().path.is_empty());
     states.sort_by_cached_key(|state| state.identity.lock().path.clone());
     states

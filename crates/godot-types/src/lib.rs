@@ -34,6 +34,8 @@ mod types;
 mod upstream;
 mod viewer;
 
+use std::cell::RefCell;
+
 pub use crossing::outgoing::Converters;
 use easy_ext::ext;
 pub use platform::Godot;
@@ -54,6 +56,7 @@ use crate::prelude::*;
 pub(crate) struct EngineState {
     types: types::TypeTable,
     slots: script::Slots,
+    answers: RefCell<project::Answers>,
     scripts: FxHashMap<ModuleId, script::ModuleScript>,
     /// Performed to learn which instance a plain function is running for.
     instance_effect: Option<EffectId>,

@@ -1,6 +1,7 @@
 //! Godot's answer to each question of the checker. [`Platform`] says what the questions mean.
 
 use std::any::Any;
+use std::hash::Hasher;
 
 use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::check::data::Structure;
@@ -10,6 +11,7 @@ use turmeric_compiler::check::operators::Operator;
 use turmeric_compiler::check::places::Place;
 use turmeric_compiler::check::refinement::Refinement;
 use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::database::{Fact, Quality};
 use turmeric_compiler::declare::classes::Constraint;
 use turmeric_compiler::declare::header::Header;
 use turmeric_compiler::declare::signature::Signature;
@@ -18,14 +20,15 @@ use turmeric_compiler::resolve::{GlobalCall, MemberCall, PlatformValue};
 use turmeric_compiler::world::{DefId, ModuleId, Namespace};
 use turmeric_data::Node;
 use turmeric_engine_api::data::leaf_node;
-use turmeric_engine_api::{HostOp, api};
-use turmeric_ir::{Expr, LocalId, Ty};
+use turmeric_engine_api::{Action, HostOp, api};
+use turmeric_ir::{Expr, Function, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use crate::EngineState;
 use crate::names::builtin_named;
 use crate::prelude::*;
 use crate::script::purity::timing;
+use crate::script::waiting::WAITS;
 
 /// The platform of scripts that run in Godot.
 #[derive(Debug)]
@@ -69,6 +72,42 @@ impl Platform for Godot {
             Some((value, ty)) => ck.printed_and_viewed(value, ty),
             None => Ok(ck.pack_variant(Expr::nil(span))),
         }
+    }
+
+    // What modules learn of each other and of their surroundings.
+
+    fn compilation_begun(&self, ck: &mut Checker) {
+        ck.world.engine_mut().answers.get_mut().begin_compilation()
+    }
+
+    fn outdated(&self, ck: &mut Checker, modules: &[ModuleId]) -> Vec<ModuleId> {
+        ck.with_outdated_answers(modules)
+    }
+
+    fn hash_fact(&self, ck: &mut Checker, module: ModuleId, fact: Fact, hasher: &mut dyn Hasher) {
+        ck.hash_class_fact(module, fact, hasher)
+    }
+
+    fn has_quality(
+        &self,
+        ck: &mut Checker,
+        quality: u8,
+        function: &Function,
+        called: &mut Vec<DefId>,
+    ) -> bool {
+        match Quality::Platform(quality) {
+            WAITS => ck.awaits_in(function, called),
+            _ => ck.asks_for_instance_in(function, called),
+        }
+    }
+
+    /// A Callable finds the newest version of its function through the script that made it.
+    fn binds(&self, operation: u32) -> bool {
+        HostOp::by_number(operation).is_some_and(|op| matches!(op.action, Action::Callable { .. }))
+    }
+
+    fn write_late_function(&self, ck: &mut Checker, def: DefId) {
+        ck.finish_late_call(def)
     }
 
     // Names.

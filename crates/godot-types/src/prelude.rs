@@ -32,6 +32,7 @@ pub(crate) use crate::script::class::ScriptClassExt as _;
 pub(crate) use crate::script::defaults::ScriptDefaultsExt as _;
 pub(crate) use crate::script::early_reads::ScriptEarlyReadsExt as _;
 pub(crate) use crate::script::entries::ScriptEntriesExt as _;
+pub(crate) use crate::script::facts::ScriptFactsExt as _;
 pub(crate) use crate::script::fields::ScriptFieldsExt as _;
 pub(crate) use crate::script::fields::guards::ScriptFieldsGuardsExt as _;
 pub(crate) use crate::script::format::ScriptFormatExt as _;

@@ -1,24 +1,33 @@
 //! Questions about the project around a script. They travel as data through the compiler, which
-//! knows nothing of projects, to the [`Sources`] of the compilation.
+//! knows nothing of projects, to the [`Sources`] of the compilation. Each answer is recorded with
+//! the modules that asked, which are read again when it changes.
 
 use std::any::Any;
+use std::cell::RefCell;
 
 use easy_ext::ext;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_compiler::Sources;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::stack::Caller;
+use turmeric_compiler::world::ModuleId;
 use turmeric_engine_api::{Project, ProjectClass};
+use turmeric_syntax::Name;
+
+use crate::prelude::*;
 
 /// One method of [`Project`], with its arguments.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Question {
-    Class(String),
-    Autoload(String),
-    Resource(String),
+    Class(Name),
+    Autoload(Name),
+    Resource(Name),
     Names,
-    Members(String),
-    Constant(String, String),
+    Members(Name),
+    Constant(Name, Name),
 }
 
+#[derive(Clone, PartialEq)]
 enum Answer {
     Nothing,
     Class(ProjectClass),
@@ -26,9 +35,74 @@ enum Answer {
     Constant(i64),
 }
 
+/// The answers that modules rest on.
+#[derive(Default)]
+pub(crate) struct Answers {
+    given: FxHashMap<Question, Given>,
+    asked: FxHashMap<ModuleId, Vec<Question>>,
+    /// Counts the compilations. A question is put to the project once in each.
+    compilation: u32,
+    /// The modules that rest on an answer which has changed.
+    outdated: FxHashSet<ModuleId>,
+}
+
+struct Given {
+    answer: Answer,
+    compilation: u32,
+    askers: FxHashSet<ModuleId>,
+}
+
+impl Answers {
+    pub fn begin_compilation(&mut self) {
+        self.compilation += 1;
+    }
+
+    pub fn forget(&mut self, module: ModuleId) {
+        self.outdated.remove(&module);
+        for question in self.asked.remove(&module).into_iter().flatten() {
+            let given = self.given.get_mut(&question);
+            if given.is_some_and(|it| it.askers.remove(&module) && it.askers.is_empty()) {
+                self.given.remove(&question);
+            }
+        }
+    }
+
+    fn current(&mut self, question: Question, caller: Caller) -> &mut Given {
+        let compilation = self.compilation;
+        let ask = || Inquiry::put(question, |inquiry| caller.ask(inquiry));
+        let first = || Given { answer: ask(), compilation, askers: FxHashSet::default() };
+        let given = self.given.entry(question).or_insert_with(first);
+        if std::mem::replace(&mut given.compilation, compilation) != compilation {
+            let answer = ask();
+            if answer != given.answer {
+                self.outdated.extend(&given.askers);
+                given.answer = answer;
+            }
+        }
+        given
+    }
+
+    fn give(&mut self, question: Question, asker: ModuleId, caller: Caller) -> Answer {
+        let given = self.current(question, caller);
+        let answer = given.answer.clone();
+        if asker != ModuleId::LIBRARY && given.askers.insert(asker) {
+            self.asked.entry(asker).or_default().push(question);
+        }
+        answer
+    }
+}
+
 struct Inquiry {
     question: Question,
     answer: Answer,
+}
+
+impl Inquiry {
+    fn put(question: Question, send: impl FnOnce(&mut Self)) -> Answer {
+        let mut inquiry = Self { question, answer: Answer::Nothing };
+        send(&mut inquiry);
+        inquiry.answer
+    }
 }
 
 /// The body of `Sources::answer` for sources that lie in a project. Others stand for an empty one.
@@ -50,14 +124,25 @@ pub struct AskedProject<'a>(Asked<'a>);
 
 enum Asked<'a> {
     Directly(&'a dyn Sources),
-    /// From the compiler's stack.
-    Through(Caller<'a>),
+    /// From the compiler's stack, for a module that comes to rest on the answers.
+    Through(Caller<'a>, &'a RefCell<Answers>, ModuleId),
 }
 
 #[ext(ProjectExt)]
 pub(crate) impl Checker<'_> {
     fn project(&self) -> AskedProject<'_> {
-        AskedProject(Asked::Through(self.caller))
+        AskedProject(Asked::Through(self.caller, &self.world.engine().answers, self.world.reader()))
+    }
+
+    /// Puts these modules' questions again, and gives all modules that rest on an outdated answer.
+    fn with_outdated_answers(&mut self, modules: &[ModuleId]) -> Vec<ModuleId> {
+        let answers = self.world.engine_mut().answers.get_mut();
+        let asked = std::mem::take(&mut answers.asked);
+        for &question in modules.iter().filter_map(|module| asked.get(module)).flatten() {
+            answers.current(question, self.caller);
+        }
+        answers.asked = asked;
+        answers.outdated.iter().copied().collect()
     }
 }
 
@@ -92,12 +177,16 @@ impl<'a> AskedProject<'a> {
     }
 
     fn ask(&self, question: Question) -> Answer {
-        let mut inquiry = Inquiry { question, answer: Answer::Nothing };
         match self.0 {
-            Asked::Directly(sources) => sources.answer(&mut inquiry),
-            Asked::Through(caller) => caller.ask(&mut inquiry),
+            Asked::Directly(sources) => Inquiry::put(question, |inquiry| sources.answer(inquiry)),
+            // The list of all names serves only to suggest one.
+            Asked::Through(caller, ..) if question == Question::Names => {
+                Inquiry::put(question, |inquiry| caller.ask(inquiry))
+            }
+            Asked::Through(caller, answers, asker) => {
+                answers.borrow_mut().give(question, asker, caller)
+            }
         }
-        inquiry.answer
     }
 }
 

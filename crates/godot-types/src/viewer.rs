@@ -70,7 +70,7 @@ pub(crate) impl Checker<'_> {
         let span = self.start_of(module);
         let viewer = self.make_function(module, "view", span, |ck| body(ck, span));
         let outcome = self.generate(module, &[viewer]);
-        self.forget(&[module]);
+        self.forget(module);
         outcome.map(|code| Program { unit: code.unit, entry: code.roots[0] })
     }
 

@@ -20,6 +20,8 @@ pub struct Body {
     pub(crate) in_source_order: bool,
     pub(crate) in_defmodule: bool,
     pub diagnostics: Vec<Diagnostic>,
+    /// Something in it was abandoned for a fault that was reported elsewhere.
+    pub is_spoiled: bool,
     /// The modules of the macros being expanded, outermost first.
     pub(crate) macro_homes: Vec<ModuleId>,
     /// How many expressions enclose the current one.

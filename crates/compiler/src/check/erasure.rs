@@ -19,7 +19,7 @@ use super::members::FieldAt;
 use crate::budget::STEPS_PER_EXPRESSION;
 use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::declare::classes::Constraint;
-use crate::world::DefId;
+use crate::world::{DefId, ModuleId};
 
 /// What an `(exists ...)` type stands for. It is a struct whose first field is the value.
 pub struct Existential {
@@ -40,6 +40,13 @@ struct Erasure<'t> {
 
 /// How many structs and functions inside one another a value may be converted through.
 const TRANSPORT_DEPTH: u32 = 8;
+
+impl Existential {
+    /// Its classes and their methods.
+    pub(crate) fn defs(&self) -> impl Iterator<Item = DefId> {
+        self.classes.iter().copied().chain(self.methods.iter().map(|method| method.0))
+    }
+}
 
 impl Checker<'_> {
     /// Named by position, so that two spellings of one type are equal.
@@ -99,14 +106,6 @@ impl Checker<'_> {
             }
             next += 1;
         }
-        let known = self
-            .world
-            .existentials
-            .iter()
-            .find(|(_, found)| found.classes == classes && found.body == body);
-        if let Some((&id, _)) = known {
-            return Ok(self.types.named(id, &[]));
-        }
         let is_package = body == self.bound_variable(0);
         let erased = if is_package { Ty::ANY } else { self.erased_type(classes.clone(), span)? };
         let methods = if is_package { self.method_table(&classes, span)? } else { vec![] };
@@ -130,7 +129,15 @@ impl Checker<'_> {
         let define = || self.types.define(TypeDef { name, params: vec![], repr });
         // A private copy of a module may be checked while the shared one is in use.
         let id = *self.world.existential_ids.entry(key).or_insert_with(define);
-        self.world.existentials.insert(id, Existential { classes, body, methods }.into());
+        let is_private = |class: &DefId| {
+            let home = self.world.peek(*class).module;
+            home != ModuleId::LIBRARY && !self.world.peek_module(home).record.is_published
+        };
+        let is_shared = !classes.iter().any(is_private);
+        let copies = self.world.existentials.entry(id).or_default();
+        copies.retain(|copy| copy.classes != classes);
+        let at = if is_shared { 0 } else { copies.len() };
+        copies.insert(at, Existential { classes, body, methods }.into());
         Ok(self.types.named(id, &[]))
     }
 
@@ -158,7 +165,11 @@ impl Checker<'_> {
 
     fn existential(&mut self, ty: Ty) -> Option<Arc<Existential>> {
         let ty = self.shallow(ty);
-        self.world.existentials.get(&self.types.as_named(ty)?.0).cloned()
+        let copies = self.world.existentials.get(&self.types.as_named(ty)?.0)?;
+        let is_own = |copy: &&Arc<Existential>| {
+            copy.classes.iter().any(|&class| self.world.peek(class).module == self.world.reader())
+        };
+        copies.iter().find(is_own).or(copies.first()).cloned()
     }
 
     fn field_of(&mut self, package: Expr, index: usize) -> Expr {

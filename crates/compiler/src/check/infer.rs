@@ -169,7 +169,7 @@ impl Checker<'_> {
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Res<T>) -> Res<T> {
         self.solve_pending();
         let (mark, reported) = (self.inference.trail.len(), self.body.diagnostics.len());
-        let obligations = self.body.obligations.clone();
+        let (obligations, was_spoiled) = (self.body.obligations.clone(), self.body.is_spoiled);
         let result = work(self);
         self.solve_pending();
         let first = self.body.diagnostics[reported..].iter().find(|found| found.is_error());
@@ -180,7 +180,7 @@ impl Checker<'_> {
         };
         self.inference.undo_to(mark);
         self.body.diagnostics.truncate(reported);
-        self.body.obligations = obligations;
+        (self.body.obligations, self.body.is_spoiled) = (obligations, was_spoiled);
         Err(fault)
     }
 

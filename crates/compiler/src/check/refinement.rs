@@ -3,6 +3,8 @@
 //! A refinement is no part of a type, so generic code and inference never see one. It belongs to
 //! the place where it is written, and `enforce` checks whatever goes there.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId, Ty, TyKind};
 use turmeric_syntax::{Form, FormKind, Name, Span};
@@ -10,6 +12,7 @@ use turmeric_syntax::{Form, FormKind, Name, Span};
 use super::body::is_path;
 use super::members::FieldAt;
 use crate::checker::Checker;
+use crate::database::hash_form;
 use crate::declare::globals::def_parts;
 use crate::declare::signature::Param;
 use crate::declare::type_syntax::{bare, function_parts, refinement_parts, type_name};
@@ -54,6 +57,19 @@ pub struct Refined {
 }
 
 impl Refinement {
+    /// Hashes one that a definition of `home` has.
+    pub fn hash_in(&self, home: ModuleId, mut hasher: &mut dyn Hasher) {
+        for Predicate { variable, test, module, macro_homes, .. } in &self.predicates {
+            // Whoever copies a test points into its file, which only that file's readers keep.
+            (module, macro_homes, (*module != home).then_some(test.span.file)).hash(&mut hasher);
+            [variable, test].into_iter().for_each(|form| hash_form(form, hasher));
+        }
+        for part in self.parts.iter().chain(self.members.iter().map(|member| &member.1)) {
+            part.is_some().hash(&mut hasher);
+            part.iter().for_each(|part| part.hash_in(home, hasher));
+        }
+    }
+
     pub(crate) fn of_parts(parts: Vec<Option<Self>>) -> Option<Self> {
         parts.iter().any(Option::is_some).then(|| Self { parts, ..Self::default() })
     }
@@ -208,7 +224,7 @@ impl Checker<'_> {
         }
         let target = self.world[def].form.children().last()?.clone();
         aliases.push(def);
-        let refinement = self.within_def(def, |ck| ck.read_refinement(&target, aliases));
+        let refinement = self.looking_into(def, |ck| ck.read_refinement(&target, aliases));
         aliases.pop();
         refinement
     }
@@ -217,7 +233,7 @@ impl Checker<'_> {
     pub(super) fn global_refinement(&mut self, def: DefId) -> Option<Refinement> {
         let form = self.world[def].form.clone();
         let annotation = def_parts(&form).ok()?.2?;
-        self.within_def(def, |ck| ck.refinement(annotation))
+        self.looking_into(def, |ck| ck.refinement(annotation))
     }
 
     /// Notes that the body names a top-level variable, which is stored under this number.

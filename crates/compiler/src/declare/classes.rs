@@ -15,7 +15,7 @@ use crate::checker::{Checker, Res, already_reported, counted, malformed};
 use crate::world::{DefId, DefKind, Info, Namespace};
 
 /// These types have an instance of this class.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Constraint {
     pub class: DefId,
     pub args: Vec<Ty>,

@@ -141,7 +141,7 @@ impl Checker<'_> {
         let def = self.data_of(ty)?.0;
         let form = self.world[def].form.clone();
         let base = *shape(&form).ok()?.body.first()?;
-        self.within_def(def, |ck| ck.refinement(base))
+        self.looking_into(def, |ck| ck.refinement(base))
     }
 
     pub fn is_heap(&self, ty: Ty) -> bool {
@@ -205,6 +205,9 @@ impl Checker<'_> {
                 Repr::Value(variants.collect::<Res<_>>()?)
             }
         };
+        let former = self.types.def(id);
+        self.world.database.has_reshaped_type |=
+            former.repr != Repr::Value(vec![]) && former.repr != definition.repr;
         self.types.redefine(id, definition);
         self.check_hidden_variables(&constructors, own)
     }

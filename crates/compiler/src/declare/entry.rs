@@ -6,6 +6,7 @@ use turmeric_syntax::{Diagnostic, Span};
 use crate::check::call::Arg;
 use crate::check::expr::Want;
 use crate::checker::{Checker, Res};
+use crate::database::Role;
 use crate::world::{DefId, DefKind, ModuleId, Namespace, Statement};
 
 /// What stack traces call the top level of a file.
@@ -20,7 +21,7 @@ impl Checker<'_> {
     /// Writes the module's `init` and `exit`.
     pub(super) fn make_module_functions(&mut self, module: ModuleId) {
         let (span, statements) = (self.start_of(module), self.world[module].statements.clone());
-        let init = self.make_function(module, TOP_LEVEL, span, |ck| {
+        let init = self.make_function_for(Some(Role::TopLevel), module, TOP_LEVEL, span, |ck| {
             ck.body.macro_homes = ck.world[module].macro_homes.clone();
             ck.body.in_source_order = true;
             Ok((vec![], ck.top_level(span)))
@@ -43,9 +44,11 @@ impl Checker<'_> {
 
     /// Calls that give a checked module's definitions their values and run its statements.
     fn call_init(&mut self, module: ModuleId) -> Vec<Expr> {
-        let functions = [Some(self.preparation(module)), self.world[module].init];
+        let modules = self.world.closure(module).into_iter();
+        let mut functions = Vec::from_iter(modules.filter_map(|it| self.own_preparation(it)));
+        functions.extend(self.world[module].init);
         let span = self.start_of(module);
-        functions.into_iter().flatten().map(|def| self.call_plain(def, vec![], span)).collect()
+        functions.into_iter().map(|def| self.call_plain(def, vec![], span)).collect()
     }
 
     /// A function that runs a checked module and its `main`, and gives the exit status.

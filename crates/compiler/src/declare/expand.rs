@@ -6,6 +6,7 @@ use turmeric_macros::Macro;
 use turmeric_syntax::{Diagnostic, Form, Name};
 
 use crate::checker::{Checker, Res, already_reported, counted};
+use crate::database::Fact;
 use crate::limits;
 use crate::world::{DefId, Info, ModuleId};
 
@@ -98,7 +99,9 @@ impl turmeric_macros::Scope for Checker<'_> {
     }
 
     fn find_definition(&mut self, name: Name) -> Option<Form> {
-        self.definition_for_macro(name).map(|def| self.world[def].form.clone())
+        let def = self.definition_for_macro(name)?;
+        self.world.note(self.world[def].module, Fact::Body(def));
+        Some(self.world[def].form.clone())
     }
 
     fn spend(&mut self, steps: usize) {

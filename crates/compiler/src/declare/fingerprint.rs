@@ -22,13 +22,18 @@ struct Search {
 impl Checker<'_> {
     pub(super) fn fingerprint(&mut self, def: DefId) -> u64 {
         self.visit(def, &mut Search::default());
-        self.world[def].fingerprint.unwrap_or_default()
+        self.known_fingerprint(def).unwrap_or_default()
+    }
+
+    /// Each reader keeps its own, since it rests on all that went into one.
+    fn known_fingerprint(&self, def: DefId) -> Option<u64> {
+        self.world[self.world.reader()].reading.fingerprints.get(&def).copied()
     }
 
     /// The least depth of an open definition that this one reaches.
     fn visit(&mut self, def: DefId, search: &mut Search) -> usize {
         let module = self.world[def].module;
-        if module == ModuleId::LIBRARY || self.world[def].fingerprint.is_some() {
+        if module == ModuleId::LIBRARY || self.known_fingerprint(def).is_some() {
             return usize::MAX;
         }
         if let Some(&depth) = search.depths.get(&def) {
@@ -52,7 +57,7 @@ impl Checker<'_> {
         let mut parts = vec![];
         for named in named {
             least = least.min(self.visit(named, search));
-            parts.push(self.world[named].fingerprint);
+            parts.push(self.known_fingerprint(named));
         }
         parts.sort_unstable();
         parts.hash(&mut hasher);
@@ -64,7 +69,8 @@ impl Checker<'_> {
         // The search may have entered the group at any member.
         group.sort_by_key(|(_, part)| *part);
         let whole = FxBuildHasher.hash_one(Vec::from_iter(group.iter().map(|(_, part)| part)));
-        group.iter().for_each(|&(member, _)| self.world[member].fingerprint = Some(whole));
+        let reader = self.world.reader();
+        self.world[reader].reading.fingerprints.extend(group.iter().map(|it| (it.0, whole)));
         usize::MAX
     }
 

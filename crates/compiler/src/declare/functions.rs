@@ -10,6 +10,7 @@ use super::signature::{Param, Signature};
 use super::top_level::named_parts;
 use crate::check::body::{FrameKind, Unknowns, after};
 use crate::checker::{Checker, Res};
+use crate::database::{Fact, Role};
 use crate::world::{DefId, DefKind, Info, ModuleId};
 
 /// The header of a `defn`, a built-in, or a method with or without `defn` before its name.
@@ -48,7 +49,10 @@ impl Checker<'_> {
     /// A function's typed tree, or `None` if it has no body or could not be read.
     pub fn function_body(&mut self, def: DefId) -> Option<Arc<Function>> {
         let known = &self.world[def];
-        if known.body.is_none() && !known.busy && !matches!(known.info, Info::Failed) {
+        self.world.note(known.module, Fact::Body(def));
+        if known.body.is_none() && known.kind == DefKind::Made {
+            self.platform.write_late_function(self, def);
+        } else if known.body.is_none() && !known.busy && !matches!(known.info, Info::Failed) {
             self.elaborate(def, true);
         }
         self.world[def].body.clone()
@@ -194,9 +198,20 @@ impl Checker<'_> {
         span: Span,
         build: impl FnOnce(&mut Self) -> Res<(Vec<LocalId>, Expr)>,
     ) -> DefId {
+        self.make_function_for(None, module, name, span, build)
+    }
+
+    /// The same. With a role, other modules can name it without resting on all of its module.
+    pub(crate) fn make_function_for(
+        &mut self,
+        role: Option<Role>,
+        module: ModuleId,
+        name: impl Into<Name>,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Res<(Vec<LocalId>, Expr)>,
+    ) -> DefId {
         self.within(module, |ck| {
-            let name = name.into();
-            let def = ck.new_def(name, span, &Form::symbol(name, span), DefKind::Made, None);
+            let def = ck.new_function(name.into(), span, role);
             ck.body.def = Some(def);
             ck.body.unknowns = Unknowns::Inferred;
             ck.body.extent = span;

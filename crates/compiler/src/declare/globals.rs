@@ -8,7 +8,8 @@ use turmeric_syntax::{Diagnostic, Form};
 use super::header::take_annotation;
 use super::top_level::named_parts;
 use crate::checker::{Checker, Res, malformed};
-use crate::world::{DefId, DefKind, Info};
+use crate::database::Role;
+use crate::world::{DefId, DefKind, Info, ModuleId};
 
 pub struct Global {
     pub id: GlobalId,
@@ -63,6 +64,15 @@ impl Checker<'_> {
         if let Info::Global(global) = &self.world[def].info { Some(global.clone()) } else { None }
     }
 
+    /// The definition that is stored under a number, unless that is one of the compiler's own.
+    pub fn defined_global(&self, id: GlobalId) -> Option<DefId> {
+        let (reader, identity) = (self.world.reader(), self.world.home_of_global(id));
+        let is_own = self.world[reader].identity == identity;
+        let published = self.world.published.get(&identity).copied();
+        let home = if is_own { reader } else { published.unwrap_or(ModuleId::LIBRARY) };
+        self.world[home].reading.globals.get(&id).copied()
+    }
+
     fn define_global(&mut self, def: DefId) -> Res<Global> {
         let known = &self.world[def];
         let (form, name, module) = (known.form.clone(), known.name, known.module);
@@ -70,14 +80,15 @@ impl Checker<'_> {
         self.step(form.span)?;
         let (mutable, _, annotation, value) = def_parts(&form)?;
         let mut guessed = false;
-        let initialiser = self.make_function(module, name, form.span, |ck| {
-            ck.body.macro_homes.extend(home);
-            ck.body.in_source_order = true;
-            let value = ck.annotated(annotation, value);
-            ck.solve_pending();
-            guessed = ck.has_unknowns(value.ty);
-            Ok((vec![], if is_dynamic { ck.vector_of(vec![value], form.span)? } else { value }))
-        });
+        let initialiser =
+            self.make_function_for(Some(Role::Initialiser(def)), module, name, form.span, |ck| {
+                ck.body.macro_homes.extend(home);
+                ck.body.in_source_order = true;
+                let value = ck.annotated(annotation, value);
+                ck.solve_pending();
+                guessed = ck.has_unknowns(value.ty);
+                Ok((vec![], if is_dynamic { ck.vector_of(vec![value], form.span)? } else { value }))
+            });
         let function = self.function_body(initialiser);
         let stored = function.as_ref().map_or(Ty::ERROR, |function| function.result);
         let element = self.library_args(stored, "Vec").filter(|_| is_dynamic);
@@ -97,6 +108,7 @@ impl Checker<'_> {
             guard: None,
             dynamic: is_dynamic.then(|| self.world.effect_id(module, name, &[stored])),
         };
+        self.world[module].reading.globals.insert(global.id, def);
         global.guard = (global.is_stored() && !is_inert).then(|| self.guard_stand_in(def));
         Ok(global)
     }

@@ -1,5 +1,6 @@
 //! Finds the instances that might serve a type, without going through all those of its class.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,8 @@ use turmeric_syntax::Name;
 
 use super::instances::Instance;
 use crate::checker::Checker;
-use crate::world::{DefId, ModuleId};
+use crate::database::Fact;
+use crate::world::{DefId, ModuleId, World};
 
 /// One module's instances of the classes that have one name.
 #[derive(Default)]
@@ -30,10 +32,20 @@ fn last_segment(name: Name) -> Name {
     name.rsplit_once('/').map_or(name, |(_, last)| last.into())
 }
 
+impl World {
+    pub(crate) fn unlist_instances(&mut self, module: ModuleId) {
+        for def in std::mem::take(&mut self[module].instances) {
+            let key = last_segment(self.peek(def).name);
+            self.instances.entry(key).or_default().remove(&module);
+        }
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn list_instance(&mut self, def: DefId) {
         let (key, module) = (last_segment(self.world[def].name), self.world[def].module);
         let number = self.world.next_number();
+        self.world[module].instances.push(def);
         let shelf = self.shelf(key, module);
         shelf.declared.push(def);
         shelf.unread.push((number, def));
@@ -41,6 +53,7 @@ impl Checker<'_> {
 
     /// A module's instances of the classes with a name, whether or not they have been read.
     pub(crate) fn declared_instances(&self, class: Name, module: ModuleId) -> Vec<DefId> {
+        self.world.note(module, Fact::Outline);
         let shelf = self.world.instances.get(&class).and_then(|shelves| shelves.get(&module));
         shelf.map_or(vec![], |shelf| shelf.declared.clone())
     }
@@ -62,8 +75,10 @@ impl Checker<'_> {
             kind => (None, matches!(kind, TyKind::Infer(_) | TyKind::Apply(..) | TyKind::Error)),
         };
         let mut listed: Vec<Listed> = vec![];
-        let home = named.and_then(|id| self.world.data_def(id)).map(|def| self.world[def].module);
-        for module in self.read_instances(key, home) {
+        let defs = named.and_then(|id| self.world.data_def(id)).into_iter().chain([class]);
+        let mut homes = Vec::from_iter(defs.map(|def| self.world[def].module));
+        homes.retain(|&home| home != ModuleId::LIBRARY);
+        for module in self.read_instances(key, homes) {
             let lists = &self.shelf(key, module).by_type;
             if fits_all {
                 listed.extend(lists.values().flatten());
@@ -79,16 +94,27 @@ impl Checker<'_> {
     }
 
     /// Reads the heads of the instances under a key that the current module can see, and gives
-    /// the modules that have them. Those in a type's `home` go wherever its values do, as into
-    /// code that the compiler writes for a value that it is handed.
-    fn read_instances(&mut self, key: Name, home: Option<ModuleId>) -> Vec<ModuleId> {
-        let own = self.body.module;
-        let shelves = self.world.instances.get(&key).into_iter().flat_map(|shelves| shelves.keys());
-        let mut modules: Vec<ModuleId> = shelves.copied().collect();
-        if modules.iter().any(|module| ![ModuleId::LIBRARY, own].contains(module)) {
-            let closure = self.world.closure(own);
-            let is_known = |module| module == ModuleId::LIBRARY || Some(module) == home;
-            modules.retain(|module| is_known(*module) || closure.contains(module));
+    /// the modules that have them. It sees its own and those of the files that it imports, extends
+    /// or names, with their imports. Those in the `homes` of the type and the class go everywhere.
+    fn read_instances(&mut self, key: Name, homes: Vec<ModuleId>) -> Vec<ModuleId> {
+        homes.iter().for_each(|&home| self.world.note(home, Fact::Outline));
+        let has_shelf = |ck: &Self, module: &ModuleId| {
+            ck.world.instances.get(&key).is_some_and(|shelves| shelves.contains_key(module))
+        };
+        let (own, count) =
+            (self.body.module, self.world.instances.get(&key).map_or(0, HashMap::len));
+        let mut modules = vec![ModuleId::LIBRARY];
+        modules.extend((own != ModuleId::LIBRARY).then_some(own));
+        modules.retain(|module| has_shelf(self, module));
+        if modules.len() < count {
+            let lineage = self.world.lineage(own).into_iter();
+            let named = lineage.flat_map(|module| &self.world.peek_module(module).uses);
+            let near = named.chain(&self.plan.copied).copied().chain([own]);
+            for module in self.world.closure_of_all(near).into_iter().chain(homes) {
+                modules.extend(
+                    (has_shelf(self, &module) && !modules.contains(&module)).then_some(module),
+                );
+            }
         }
         for &module in &modules {
             while let Some(listed) = self.shelf(key, module).unread.pop() {

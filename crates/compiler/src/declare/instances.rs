@@ -35,7 +35,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(super) fn instance(&mut self, def: DefId) -> Option<Arc<Instance>> {
+    pub(crate) fn instance(&mut self, def: DefId) -> Option<Arc<Instance>> {
         if matches!(self.world[def].info, Info::Pending) {
             self.world[def].info = Info::Failed;
             let instance = self.within_def(def, |ck| {

@@ -1,9 +1,13 @@
 //! Reading modules: `defmodule`, `import`, `export` and `load`.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use turmeric_syntax::{Diagnostic, Form, Name, SourceFile, Span};
 
 use super::paths;
 use crate::checker::{Checker, Res, malformed};
+use crate::database::Fact;
 use crate::world::{DefKind, Module, ModuleId, Namespace, Stage};
 use crate::{library, limits};
 
@@ -13,6 +17,7 @@ impl Checker<'_> {
         let file = self.world.files.add(SourceFile::new(path, text));
         let module = &mut self.world[self.body.module];
         module.files.push(file);
+        self.world.note_use_of_path(self.body.module, path.into());
         let parsed = turmeric_syntax::read(file, text, path);
         parsed.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         parsed.forms
@@ -36,39 +41,47 @@ impl Checker<'_> {
     /// The module at a path, read now if it has not been. It may still be `Declaring`.
     pub fn module_at(&mut self, path: &str, root: Option<&str>) -> Result<ModuleId, String> {
         let name = Name::from(path);
-        if let Some(&known) = self.world.published.get(&name) {
+        let known = self.world.published.get(&name).copied();
+        if let Some(known) = known.filter(|&it| self.world.peek_module(it).stage != Stage::Unread) {
             return Ok(known);
         }
         let text = self.read_source(path)?;
-        let mut module = Module::new(name, name);
-        if let Some(root) = root {
-            module.root = root.to_string();
-        }
-        let module = self.world.add_module(module);
+        let module = known.unwrap_or_else(|| {
+            let mut module = Module::new(name, name);
+            module.root = root.map_or(module.root, String::from);
+            (module.record.is_published, module.record.is_kept) = (true, true);
+            self.world.add_module(module)
+        });
         self.world.published.insert(name, module);
+        self.world[module].stage = Stage::Declaring;
         self.import_depth += 1;
         self.declare_module(module, &text);
         self.import_depth -= 1;
         Ok(module)
     }
 
-    fn read_source(&mut self, path: &str) -> Result<String, String> {
+    fn read_source(&mut self, path: &str) -> Result<Arc<str>, String> {
         if self.import_depth >= limits::IMPORT_DEPTH {
             return Err(format!("files may name each other only {} deep", limits::IMPORT_DEPTH));
         }
-        let text = self.caller.read(path);
-        if text.is_err() {
-            self.world[self.body.module].missing.push(path.into());
+        let (path, reader) = (Name::from(path), self.world.reader());
+        let text = self.text_at(path);
+        if text.is_err()
+            && reader != ModuleId::LIBRARY
+            && !self.world[reader].missing.contains(&path)
+        {
+            self.world[reader].missing.push(path);
+            self.world.note_use_of_path(reader, path);
         }
         text
     }
 
-    /// Checks every definition of a module and of all that it depends on.
+    /// Checks every definition of a module, and of all that it imports or extends.
     pub fn check_closure(&mut self, root: ModuleId) {
-        // Checking may find more dependencies: scripts name each other without importing.
+        // Checking may find a base.
         loop {
             let mut pending = self.world.closure(root);
-            pending.retain(|&module| self.world[module].stage == Stage::Declared);
+            pending.retain(|&module| self.world.peek_module(module).stage == Stage::Declared);
             if pending.is_empty() {
                 return;
             }
@@ -77,9 +90,13 @@ impl Checker<'_> {
     }
 
     fn check_module(&mut self, module: ModuleId) {
-        self.world[module].stage = Stage::Checked;
-        self.make_module_functions(module);
-        self.check_definitions(module);
+        if std::mem::replace(&mut self.world[module].stage, Stage::Checked) == Stage::Checked {
+            return;
+        }
+        self.reading_as(module, |ck| {
+            ck.make_module_functions(module);
+            ck.check_definitions(module);
+        });
         self.within(module, |ck| {
             ck.check_rows();
             ck.platform.module_checked(ck);
@@ -190,17 +207,36 @@ impl Checker<'_> {
     fn import(&mut self, name: Name, span: Span) -> Res<ModuleId> {
         let importer = self.body.module;
         let module = self.find_module(name, span)?;
-        let (from, to) = (&self.world[importer], &self.world[module]);
-        if module != ModuleId::LIBRARY && (to.stage == Stage::Declaring || to.path == from.path) {
+        if module != ModuleId::LIBRARY && self.leads_back(module) {
             return Err(Diagnostic::error(span, format!("importing `{name}` makes a cycle"))
                 .with_help("move what both modules need into a third"));
         }
+        self.world[module].record.is_imported = true;
         let importer = &mut self.world[importer];
         importer.aliases.insert(name, module);
         if module != ModuleId::LIBRARY && !importer.imports.contains(&module) {
             importer.imports.push(module);
         }
         Ok(module)
+    }
+
+    /// Whether a module is the current one, or imports it at any remove. Those on the way that have
+    /// been reset are read again.
+    fn leads_back(&mut self, module: ModuleId) -> bool {
+        let own = self.world[self.body.module].path;
+        self.world.note(module, Fact::Outline);
+        let (mut pending, mut seen) = (vec![module], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            let path = self.world.peek_module(next).path;
+            if !seen.insert(next) || path != own && self.module_at(&path, None).is_err() {
+                continue;
+            }
+            if path == own || self.world.peek_module(next).stage == Stage::Declaring {
+                return true;
+            }
+            pending.extend(&self.world.peek_module(next).imports);
+        }
+        false
     }
 
     fn find_module(&mut self, name: Name, span: Span) -> Res<ModuleId> {
@@ -243,12 +279,13 @@ impl Checker<'_> {
                 continue;
             }
             self.world[self.body.module].scope[namespace].insert(name, def);
-            for child in self.world[def].children.clone() {
+            // Only a use of the name makes this module rest on what it means.
+            for child in self.world.peek(def).children.clone() {
                 let (namespace, name) =
-                    (self.world[child].kind.namespace(), self.world[child].name);
+                    (self.world.peek(child).kind.namespace(), self.world.peek(child).name);
                 self.world[self.body.module].scope[namespace].entry(name).or_insert(child);
-                if self.world[def].kind == DefKind::Enum {
-                    let qualified = Name::from(&format!("{}/{name}", self.world[def].name));
+                if self.world.peek(def).kind == DefKind::Enum {
+                    let qualified = Name::from(&format!("{}/{name}", self.world.peek(def).name));
                     self.world[self.body.module].scope[namespace].insert(qualified, child);
                 }
             }

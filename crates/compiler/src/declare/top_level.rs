@@ -5,6 +5,7 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::header::{Marks, take_marks};
 use crate::checker::{Checker, Res, malformed};
+use crate::database::Role;
 use crate::resolve::plain;
 use crate::world::{Def, DefId, DefKind, Info, ModuleId, Namespace, Statement};
 
@@ -155,6 +156,22 @@ impl Checker<'_> {
         kind: DefKind,
         parent: Option<DefId>,
     ) -> DefId {
+        self.add_def((name, span), form, kind, parent, None)
+    }
+
+    /// The same for a function that the compiler is about to write.
+    pub fn new_function(&mut self, name: Name, span: Span, role: Option<Role>) -> DefId {
+        self.add_def((name, span), &Form::symbol(name, span), DefKind::Made, None, role)
+    }
+
+    fn add_def(
+        &mut self,
+        (name, span): (Name, Span),
+        form: &Form,
+        kind: DefKind,
+        parent: Option<DefId>,
+        role: Option<Role>,
+    ) -> DefId {
         let def = self.world.add_def(Def {
             name,
             span,
@@ -170,7 +187,9 @@ impl Checker<'_> {
             busy: false,
             recursive: false,
             body: None,
-            fingerprint: None,
+            role,
+            is_faulty: false,
+            is_vacant: false,
         });
         if !matches!(kind, DefKind::Made | DefKind::Instance | DefKind::InstanceMethod(_)) {
             self.note_def(span, def);
@@ -182,7 +201,7 @@ impl Checker<'_> {
     pub(crate) fn publish(&mut self, def: DefId, name: Name) -> Res<()> {
         let (module, namespace) = (self.body.module, self.world[def].kind.namespace());
         let first = self.world[module].scope.get(namespace, name);
-        if let Some(first) = first.filter(|&first| self.world[first].module == module) {
+        if let Some(first) = first.filter(|&first| self.world.peek(first).module == module) {
             // Its constructors or methods will not be declared, so nothing more can be made of it.
             self.world[def].info = Info::Failed;
             return Err(Diagnostic::error(

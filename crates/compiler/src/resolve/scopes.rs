@@ -43,31 +43,27 @@ impl Checker<'_> {
         if module == ModuleId::LIBRARY {
             return None;
         }
-        self.defined_in(module, namespace, name).or_else(|| {
+        self.world.find(module, namespace, name).or_else(|| {
             let (target, rest) = self.split_qualified(module, name)?;
             match target == module {
-                true => self.defined_in(module, namespace, rest),
+                true => self.world.find(module, namespace, rest),
                 false => self.exported(target, namespace, rest),
             }
         })
-    }
-
-    /// What a module's own scope holds under a name.
-    fn defined_in(&self, module: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
-        self.world[module].scope.get(namespace, name)
     }
 
     /// The library's definition, written bare or as `std/name`.
     pub fn lookup_library(&self, namespace: Namespace, name: Name) -> Option<DefId> {
         let name = match name.strip_prefix("std/") {
             Some(rest) if let Some(private) = rest.strip_prefix(PRIVATE_MARK) => {
-                return self.defined_in(ModuleId::LIBRARY, namespace, private.into());
+                return self.world.find(ModuleId::LIBRARY, namespace, private.into());
             }
             Some(rest) => rest.into(),
             None => name,
         };
         let inside = self.body.module == ModuleId::LIBRARY;
-        self.defined_in(ModuleId::LIBRARY, namespace, name)
+        self.world
+            .find(ModuleId::LIBRARY, namespace, name)
             .filter(|&def| inside || !self.world[def].private)
     }
 
@@ -93,7 +89,7 @@ impl Checker<'_> {
 
     /// A definition of the library's that the language itself relies on.
     pub fn library_def(&self, namespace: Namespace, name: &str, span: Span) -> Res<DefId> {
-        let found = self.defined_in(ModuleId::LIBRARY, namespace, name.into());
+        let found = self.world.find(ModuleId::LIBRARY, namespace, name.into());
         found.ok_or_else(|| {
             Diagnostic::error(span, format!("this needs `{name}`, which the library lacks"))
         })
@@ -105,7 +101,7 @@ impl Checker<'_> {
         (namespaces.iter().find_map(|&namespace| self.lookup_own(namespace, name)))
             .or_else(|| namespaces.iter().find_map(|&it| self.lookup_library(it, name)))
             // The library's functions are interpreted too, and call its private ones by bare names.
-            .or_else(|| self.defined_in(ModuleId::LIBRARY, Namespace::Value, name))
+            .or_else(|| self.world.find(ModuleId::LIBRARY, Namespace::Value, name))
     }
 
     /// The module that the start of `a/b/name` means in `from`, and the rest of the name.
@@ -123,11 +119,11 @@ impl Checker<'_> {
     /// A name of another module, if that lets others see it. A type brings its constructors.
     pub fn exported(&self, id: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
         let module = &self.world[id];
-        let def = module.scope.get(namespace, name)?;
+        let def = self.world.find(id, namespace, name)?;
         let Some(exports) = &module.exports else {
-            return (!self.world[def].private).then_some(def);
+            return (!self.world.peek(def).private).then_some(def);
         };
-        let parent = self.world[def].parent.map(|parent| self.world[parent].name);
+        let parent = self.world.peek(def).parent.map(|parent| self.world.peek(parent).name);
         std::iter::once(name).chain(parent).any(|name| exports.contains_key(&name)).then_some(def)
     }
 

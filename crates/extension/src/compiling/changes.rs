@@ -22,11 +22,12 @@ impl Texts {
         self.0.lock().insert(path.into(), FxBuildHasher.hash_one(text));
     }
 
-    /// Records that code was made from them, and gives the paths of those that have changed.
-    pub fn commit(self) -> Vec<Name> {
-        let mut known = TEXTS.lock();
-        let differs =
-            |(path, hash)| known.insert(path, hash).filter(|&old| old != hash).map(|_| path);
-        self.0.into_inner().into_iter().filter_map(differs).collect()
+    /// Records that code was made from them. True if any has changed.
+    pub fn commit(self) -> bool {
+        let (mut known, mut has_changed) = (TEXTS.lock(), false);
+        for (path, hash) in self.0.into_inner() {
+            has_changed |= known.insert(path, hash).is_some_and(|old| old != hash);
+        }
+        has_changed
     }
 }

@@ -4,15 +4,18 @@ mod changes;
 
 use std::any::Any;
 
+use godot::classes::Os;
+use godot::obj::Singleton;
 use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
 use turmeric_compiler::{Compiler, Occasion, Options, Outcome, Sources};
 use turmeric_engine_api::{CompiledScript, ScriptClass, Sharing};
 use turmeric_godot_ffi::guarded;
 use turmeric_godot_host::heap::Boxed;
+use turmeric_godot_host::running::{self, Provided};
 use turmeric_godot_host::{console, debugging};
 use turmeric_godot_types::{Godot, Scripts};
-use turmeric_syntax::{Diagnostic, Name, Position, SourceMap};
+use turmeric_syntax::{Diagnostic, Position, SourceMap};
 
 use crate::project::OpenProject;
 use crate::{files, state};
@@ -62,22 +65,52 @@ pub struct Compiled<T> {
     pub problems: Vec<Problem>,
 }
 
-/// Also gives the paths of the files that it has found changed since other code was made from them.
+/// What compiling a script brings with it, whether or not the script itself has compiled.
+#[derive(Default)]
+pub struct Aftermath {
+    /// A file has turned out to differ from what other code was made from.
+    pub has_found_changes: bool,
+    /// The shared units that have been linked, which have yet to be started.
+    pub shared: Vec<Provided>,
+}
+
 pub fn compile(
     path: &str,
     text: &str,
     sharing: Sharing,
     occasion: Occasion,
-) -> (Compiled<CompiledScript>, Vec<Name>) {
-    let sources = ProjectSources::default();
-    let compiled = with_compiler(path, |compiler, _| {
-        compiler.compile_script_for(occasion, &sources, path, text, sharing)
+) -> (Compiled<CompiledScript>, Aftermath) {
+    let (sources, mut aftermath, mut unlinked) =
+        (ProjectSources::default(), Aftermath::default(), vec![]);
+    let mut compiled = with_compiler(path, |compiler, _| {
+        let outcome = compiler.compile_script_for(occasion, &sources, path, text, sharing);
+        // Under the lock, since the next compilation counts on them.
+        for unit in compiler.take_shared_units() {
+            let file = unit.file.clone();
+            match running::provide(unit) {
+                Ok(provided) => aftermath.shared.push(provided),
+                Err(message) => unlinked.push(Problem::of_file(&file, message)),
+            }
+        }
+        outcome
     });
+    compiled.value.take_if(|_| !unlinked.is_empty());
+    compiled.problems.append(&mut unlinked);
     if matches!(sharing, Sharing::Shared) {
         sources.texts.note(path, text);
     }
-    let changed = if compiled.value.is_some() { sources.texts.commit() } else { vec![] };
-    (compiled, changed)
+    aftermath.has_found_changes = compiled.value.is_some() && sources.texts.commit();
+    (compiled, aftermath)
+}
+
+/// Has the compiler ask again all that it has asked about the project's classes and resources.
+pub fn review_answers() {
+    if COMPILER.lock().is_some() {
+        with_compiler("", |compiler, sources| Outcome {
+            value: Some(compiler.review_answers(sources)),
+            diagnostics: vec![],
+        });
+    }
 }
 
 /// Checks a text without making code, and without changing what other scripts see.
@@ -95,7 +128,14 @@ pub fn with_compiler<T>(
     let compiled = guarded(|| {
         let compiler = compiler.get_or_insert_with(|| {
             turmeric_runtime::Ref::digest_boxes_with(digest);
-            Compiler::new(Options { platform: &Godot, debug: debugging::is_attached() })
+            let compiler =
+                Compiler::new(Options { platform: &Godot, debug: debugging::is_attached() });
+            // A released game is not edited while it runs.
+            if Os::singleton().is_debug_build() {
+                compiler
+            } else {
+                compiler.copying_small_functions()
+            }
         });
         let Outcome { value, diagnostics } = work(compiler, &sources);
         let problems = diagnostics

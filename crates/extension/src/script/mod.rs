@@ -55,7 +55,7 @@ pub fn watch_project() {
             editor.call("get_resource_filesystem", &[]).try_to::<Gd<Object>>().ok()
         });
         if let Some(mut files) = files {
-            let retry = Callable::from_fn("retry_refused_scripts", |_| reloading::retry_refused());
+            let retry = Callable::from_fn("follow_project", |_| reloading::follow_project());
             for signal in ["filesystem_changed", "script_classes_updated"] {
                 // gdext's own `connect` would warn at exit of a connection that ends with the editor.
                 files.call("connect", &[signal.to_variant(), retry.to_variant()]);

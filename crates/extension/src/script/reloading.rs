@@ -7,7 +7,7 @@ use godot::classes::{ClassDb, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use turmeric_compiler::Occasion;
-use turmeric_engine_api::{FORMAT_RESOURCE, Name, Sharing};
+use turmeric_engine_api::{CompiledScript, FORMAT_RESOURCE, Sharing};
 use turmeric_godot_ffi::{Shared, variant};
 use turmeric_godot_host::instances::{self, Displaced, Init};
 use turmeric_godot_host::language::{self, SCRIPT_CLASS};
@@ -15,7 +15,7 @@ use turmeric_godot_host::script::Version;
 use turmeric_godot_host::{context, running};
 use turmeric_godot_types::script_header;
 
-use crate::compiling::{self, Problem};
+use crate::compiling::{self, Aftermath, Problem};
 use crate::files;
 use crate::resource_format::renew_declared;
 use crate::state::{self, Identity, ScriptState};
@@ -37,16 +37,16 @@ pub fn load(script: &Gd<Script>, path: &str, is_shared: bool) {
     let state = state::of(script);
     let loading_on = Some(std::thread::current().id());
     *state.identity.lock() =
-        Identity { path: path.to_owned(), is_shared, loading_on, was_refused: false };
-    let mut changed = Vec::new();
+        Identity { path: path.to_owned(), is_shared, loading_on, ..Identity::default() };
+    let mut changed = false;
     build(script, Occasion::Load, Errors::Report, &mut changed);
-    if !changed.is_empty() {
-        follow_changes(&changed);
+    if changed {
+        follow_changes();
     }
     state.identity.lock().loading_on = None;
 }
 
-/// Builds a script from its present source, and then the scripts that depend on it.
+/// Builds a script from its present source, and then the scripts that rest on what has changed.
 pub fn reload(script: &Gd<Script>) -> Error {
     reload_together(std::slice::from_ref(script), Occasion::Reload)
 }
@@ -68,9 +68,11 @@ pub fn reload_changed_files() {
     reload_together(&changed, Occasion::Reload);
 }
 
-/// Builds again each script that the compiler has refused, in case the project has changed for it.
-pub fn retry_refused() {
-    follow_changes(&[]);
+/// Builds again each script for which the project's classes or resources have changed, and each
+/// that the compiler has refused.
+pub fn follow_project() {
+    compiling::review_answers();
+    follow_changes();
 }
 
 /// Takes a script's source from its file, if it has one, and says whether that differs.
@@ -87,7 +89,7 @@ fn read_again(script: &Gd<Script>) -> Option<bool> {
 
 fn reload_together(scripts: &[Gd<Script>], occasion: Occasion) -> Error {
     let mut outcome = Error::OK;
-    let mut changed = Vec::new();
+    let mut changed = false;
     for script in scripts {
         let path = script.get_path().to_string();
         let is_shared = !script.is_built_in() && state::cached(&path).as_ref() == Some(script);
@@ -99,56 +101,47 @@ fn reload_together(scripts: &[Gd<Script>], occasion: Occasion) -> Error {
             }
         }
         match build(script, occasion, Errors::Report, &mut changed) {
-            Error::OK if is_shared => changed.push(Name::from(path.as_str())),
+            Error::OK if is_shared => changed = true,
             Error::OK => {}
             error => outcome = error,
         }
     }
-    if !changed.is_empty() {
-        follow_changes(&changed);
+    if changed {
+        follow_changes();
     }
     outcome
 }
 
-/// Builds the scripts that were made from changed files, bases first, and those that were refused.
-fn follow_changes(changed: &[Name]) {
+/// Builds the scripts whose code is outdated, bases first, and those that were refused.
+fn follow_changes() {
     let mut stale = Vec::new();
-    for state in state::all() {
-        let identity = state.identity.lock().clone();
+    for state in state::unordered() {
         let version = state.live.version.load_full();
-        let depends = version.as_ref().is_some_and(|version| {
-            version.class.dependencies.iter().any(|path| changed.contains(path))
-        });
-        let is_done =
-            identity.is_shared && changed.iter().any(|path| *path == identity.path.as_str());
-        if (depends || identity.was_refused) && !is_done && identity.loading_on.is_none() {
-            let depth = version.map_or(usize::MAX, |version| version.class.ancestors.len());
-            stale.push((
-                depth,
-                state,
-                if identity.was_refused { Errors::Ignore } else { Errors::Report },
-            ));
+        let is_outdated = version.as_ref().is_some_and(|version| version.is_outdated());
+        let identity = state.identity.lock();
+        if identity.loading_on.is_some() || !is_outdated && !identity.was_refused {
+            continue;
+        }
+        let depth = version.map_or(usize::MAX, |version| version.class.ancestors.len());
+        stale.push((depth, identity.clone(), state.clone()));
+    }
+    stale.sort_by(|a, b| (a.0, &a.1.path).cmp(&(b.0, &b.1.path)));
+    let mut changed = false;
+    for (_, identity, state) in stale {
+        // A source that has been changed since is compiled when its owner says so.
+        let is_due = identity.was_refused || identity.source_hash == state.source().hash_u32();
+        if let Some(script) = state.resource().filter(|_| is_due) {
+            let errors = if identity.was_refused { Errors::Ignore } else { Errors::Report };
+            build(&script, Occasion::Load, errors, &mut changed);
         }
     }
-    stale.sort_by_key(|&(depth, ..)| depth);
-    let mut also_changed = Vec::new();
-    for (_, state, errors) in stale {
-        if let Some(script) = state.resource() {
-            build(&script, Occasion::Load, errors, &mut also_changed);
-        }
-    }
-    if !also_changed.is_empty() {
-        follow_changes(&also_changed);
+    if changed {
+        follow_changes();
     }
 }
 
-/// Adds to `changed` the files that turn out to differ from what other scripts were made from.
-fn build(
-    script: &Gd<Script>,
-    occasion: Occasion,
-    errors: Errors,
-    changed: &mut Vec<Name>,
-) -> Error {
+/// Sets `changed` if a file turns out to differ from what other scripts were made from.
+fn build(script: &Gd<Script>, occasion: Occasion, errors: Errors, changed: &mut bool) -> Error {
     /// Leaves the list of scripts being built, also in a panic.
     struct Building;
     impl Drop for Building {
@@ -163,10 +156,11 @@ fn build(
     let _building = Building;
 
     let state = state::of(script);
-    let compiled = compile(&state, occasion, changed);
+    let (compiled, aftermath) = compile(&state, occasion);
+    *changed |= aftermath.has_found_changes;
     state.identity.lock().was_refused = compiled.is_err();
     state.set_valid(compiled.is_ok());
-    match compiled {
+    let outcome = match compiled {
         Ok(version) => {
             let is_format = version.is_shared && version.class.native_base == FORMAT_RESOURCE;
             let carried = is_format.then(|| {
@@ -185,14 +179,12 @@ fn build(
             state.live.placeholders.fall_back();
             Error::ERR_PARSE_ERROR
         }
-    }
+    };
+    aftermath.shared.into_iter().for_each(running::Provided::refresh);
+    outcome
 }
 
-fn compile(
-    state: &ScriptState,
-    occasion: Occasion,
-    changed: &mut Vec<Name>,
-) -> Result<Version, Vec<Problem>> {
+fn compile(state: &ScriptState, occasion: Occasion) -> (Result<Version, Vec<Problem>>, Aftermath) {
     let Identity { path, is_shared, .. } = state.identity.lock().clone();
     let last_private = state
         .live
@@ -202,17 +194,29 @@ fn compile(
         .filter(|version| !version.is_shared)
         .map(|version| version.class.id);
     let sharing = if is_shared { Sharing::Shared } else { Sharing::Private(last_private) };
-    let text = state.text();
-    let (compiled, found) = compiling::compile(&path, &text, sharing, occasion);
-    changed.extend(found);
-    let script = compiled.value.ok_or(compiled.problems)?;
+    let source = state.source();
+    state.identity.lock().source_hash = source.hash_u32();
+    let text = variant::rust_text(&source);
+    let (compiled, aftermath) = compiling::compile(&path, &text, sharing, occasion);
+    aftermath.shared.iter().for_each(running::Provided::prepare);
+    let script = compiled.value.ok_or(compiled.problems);
+    (script.and_then(|script| link(script, &path, is_shared, &text)), aftermath)
+}
+
+fn link(
+    script: CompiledScript,
+    path: &str,
+    is_shared: bool,
+    text: &str,
+) -> Result<Version, Vec<Problem>> {
+    let imports = script.modules.iter().map(|file| running::import(file)).collect();
     let base = script.class.ancestors.first().map(state::resolve).transpose();
     let version = base.and_then(|base: Option<Gd<Script>>| {
-        Version::new(script, running::link, &path, is_shared, base)
+        Version::new(script, running::link, imports, path, is_shared, base)
     });
-    let mut version = version.map_err(|message| vec![Problem::of_file(&path, message)])?;
+    let mut version = version.map_err(|message| vec![Problem::of_file(path, message)])?;
     // A script that extends nothing fits any object. As in GDScript, its own objects are counted.
-    if version.class.native_base == "Object" && extends_nothing(&version, &text) {
+    if version.class.native_base == "Object" && extends_nothing(&version, text) {
         version.new_class = "RefCounted".into();
     }
     Ok(version)

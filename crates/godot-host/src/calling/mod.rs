@@ -8,4 +8,4 @@ pub mod evaluating;
 mod task;
 
 pub use code::Code;
-pub use entry::{Callee, Signature, get, set};
+pub use entry::{Callee, Signature, get, run, set};

@@ -3,30 +3,36 @@
 #[cfg(feature = "jit")]
 mod back_end;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use turmeric_bytecode::Unit;
+use parking_lot::Mutex;
+use turmeric_bytecode::{Extern, SharedUnit, Unit};
 use turmeric_godot_ffi::language;
-use turmeric_runtime::{Program, Runtime};
+use turmeric_runtime::{Function, Program, Runtime};
 
 use crate::console::{self, EngineConsole};
 use crate::context::{self, Context, has_shut_down};
 use crate::crossing::{self, remembered};
 use crate::exports::loan;
 use crate::hooks::{Embedder, Hooks};
+use crate::named::Holds;
 use crate::operations::{self, Engine};
 use crate::process::PROCESS;
-use crate::{debugging, heap, instances, sandbox, settings};
+use crate::script::imports::{Import, SharedFile};
+use crate::{calling, debugging, heap, instances, sandbox, settings};
 
 /// Each part is made when the first unit needs it, so a project with no script pays for neither.
 struct Machine {
     runtime: OnceLock<Runtime>,
+    shared_files: Mutex<BTreeMap<String, Arc<SharedFile>>>,
     #[cfg(feature = "jit")]
     back_end: back_end::BackEnd,
 }
 
 static MACHINE: Machine = Machine {
     runtime: OnceLock::new(),
+    shared_files: Mutex::new(BTreeMap::new()),
     #[cfg(feature = "jit")]
     back_end: back_end::BackEnd::new(),
 };
@@ -42,15 +48,62 @@ pub fn start(embedder: &'static dyn Embedder) {
     settings::declare();
 }
 
-pub fn link(unit: Unit) -> Result<Program, String> {
-    debugging::note_unit(&unit);
-    let runtime = MACHINE.runtime.get_or_init(|| {
+fn runtime() -> &'static Runtime {
+    MACHINE.runtime.get_or_init(|| {
         turmeric_runtime::set_console(Some(Arc::new(EngineConsole)));
         Runtime::with_host(Arc::new(Engine))
-    });
+    })
+}
+
+pub fn link(unit: Unit) -> Result<Program, String> {
+    debugging::note_unit(&unit);
+    let runtime = runtime();
     #[cfg(feature = "jit")]
     runtime.set_backend(MACHINE.back_end.choose());
     runtime.link(unit).map_err(|error| error.to_string())
+}
+
+/// A shared unit that has been linked, and whose functions are being called from now on.
+pub struct Provided {
+    file: Arc<SharedFile>,
+    refresh: Option<Function>,
+    _replaced: Holds,
+}
+
+impl Provided {
+    /// Gives the file's new definitions that have no guard their values.
+    pub fn prepare(&self) {
+        self.file.prepare();
+    }
+
+    /// Brings the file's other definitions up to date, if its top level has run before.
+    pub fn refresh(self) {
+        self.refresh.iter().for_each(|function| _ = calling::run(function, None));
+    }
+}
+
+/// Links a file's shared unit in place of its last. This runs no script.
+pub fn provide(shared: SharedUnit) -> Result<Provided, String> {
+    let (program, mut externs) = (link(shared.unit)?, vec![]);
+    for (number, id) in shared.provided {
+        externs.push(Extern { number, signature: program.function(id).signature().clone() });
+        runtime().provide(number, program.function(id));
+    }
+    let [preparation, refresh] =
+        [shared.preparation, shared.refresh].map(|id| id.map(|id| program.function(id)));
+    let file = shared_file(&shared.file);
+    let replaced =
+        file.replace((program, preparation), externs, |old| runtime().withdraw_if_unused(old));
+    Ok(Provided { file, refresh, _replaced: replaced })
+}
+
+/// A script's use of a file's shared unit, whichever that is at any time.
+pub fn import(path: &str) -> Import {
+    Import::new(shared_file(path))
+}
+
+fn shared_file(path: &str) -> Arc<SharedFile> {
+    MACHINE.shared_files.lock().entry(path.to_owned()).or_default().clone()
 }
 
 /// The work between frames.
@@ -83,6 +136,8 @@ pub fn shut_down() {
         context::note_shut_down();
         operations::cancel_abandoned_waits();
         console::flush();
+        runtime.withdraw_all();
+        drop(std::mem::take(&mut *MACHINE.shared_files.lock()));
     }
     context::note_shut_down();
     crossing::stop();

@@ -1,6 +1,7 @@
 //! A script that has compiled. Reloading publishes a new [`Version`], which every instance follows
 //! at once.
 
+pub mod imports;
 mod live;
 mod placeholders;
 pub mod version;

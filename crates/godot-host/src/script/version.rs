@@ -1,6 +1,7 @@
 //! One compiled and linked version of a script, with its members ready to be found by name.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::Script;
 use godot::prelude::*;
@@ -14,6 +15,7 @@ use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::names::NameMap;
 use turmeric_runtime::{Function, Program};
 
+use super::imports::Import;
 use crate::calling::{Callee, Code, Signature};
 use crate::heap::State;
 use crate::language;
@@ -48,7 +50,9 @@ pub struct Version {
     /// The exports that can hold a node where the engine would not find it.
     pub node_hiders: Vec<usize>,
     /// The function that must run before any other of its code.
-    preparation: usize,
+    preparation: Option<usize>,
+    imports: Vec<Import>,
+    is_outdated: Arc<AtomicBool>,
     _holds: Holds,
 }
 
@@ -143,6 +147,7 @@ impl Version {
     pub fn new(
         script: CompiledScript,
         link: impl FnOnce(Unit) -> Result<Program, String>,
+        imports: Vec<Import>,
         path: &str,
         is_shared: bool,
         base: Option<Gd<Script>>,
@@ -159,6 +164,8 @@ impl Version {
             may_run,
             base: base.map(Shared),
             preparation: script.preparation,
+            imports,
+            is_outdated: script.is_outdated,
             _holds: holds,
             ..Self::of(script.class, Arc::new(code))
         })
@@ -250,7 +257,9 @@ impl Version {
             members,
             hooks,
             node_hiders,
-            preparation: 0,
+            preparation: None,
+            imports: Vec::new(),
+            is_outdated: Arc::default(),
             _holds: Holds::default(),
             class: Arc::new(class),
         }
@@ -270,7 +279,13 @@ impl Version {
 
     /// Gives the definitions that have no guard their values. False if that fails.
     pub fn prepare(&self) -> bool {
-        self.code.run(self.preparation, None)
+        self.imports.iter().all(Import::prepare)
+            && self.preparation.is_none_or(|own| self.code.run(own, None))
+    }
+
+    /// Whether the compiler has found that something it was made from has changed.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.load(Ordering::Acquire)
     }
 
     /// False if they fail, which has been reported.

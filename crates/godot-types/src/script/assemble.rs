@@ -15,6 +15,7 @@ use turmeric_ir::{Callee, Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Class;
+use super::instance::ASKS_FOR_INSTANCE;
 use crate::host::{as_host, godot_name};
 use crate::prelude::*;
 
@@ -37,11 +38,10 @@ pub(crate) impl Checker<'_> {
     fn assemble(&mut self, class: &Arc<Class>, roots: &mut Roots) -> ScriptClass {
         let (module, declaration) = (class.module, &class.declaration);
         let start = self.start_of(module);
-        let closure = self.world.closure(module);
-        let files = closure
-            .iter()
-            .flat_map(|&module| &self.world[module].files)
-            .map(|&file| self.world.files.get(file).path);
+        let mut named = self.world.closure(module);
+        named.extend(&self.world[module].uses);
+        let files = named.iter().flat_map(|&module| &self.world.peek_module(module).files);
+        let files = files.map(|&file| self.world.files.get(file).path);
         let mut dependencies: Vec<_> = files.filter(|&path| path != class.script.path).collect();
         dependencies.sort();
         dependencies.dedup();
@@ -55,7 +55,7 @@ pub(crate) impl Checker<'_> {
             native_base: class.object.class,
             ancestors: class.lineage().skip(1).map(|base| base.script).collect(),
             field_slots: self.world.engine().slots.field_kinds(class.id),
-            method_slots: self.slot_table(class, &closure, roots),
+            method_slots: self.slot_table(class, roots),
             properties: vec![],
             methods: vec![],
             signals: vec![],
@@ -101,6 +101,7 @@ pub(crate) impl Checker<'_> {
                     .collect();
                 Ok((vec![instance], after(steps, Expr::nil(start))))
             });
+            self.for_this_compilation(all);
             described.onready = Some(roots.insert_full(self.hidden(all)).0);
         }
         described
@@ -114,22 +115,10 @@ pub(crate) impl Checker<'_> {
         roots: &mut Roots,
     ) -> Vec<(Name, Method)> {
         let Some(class) = self.class_of(module) else { return vec![] };
-        let mut modules = self.world.closure(module);
-        modules.retain(|&module| module != ModuleId::LIBRARY);
-        let defs: Vec<DefId> =
-            modules.iter().flat_map(|&it| &self.world[it].defs).copied().collect();
-        // A function's general version is written where the function is.
-        let (mut named, mut makes_callables) = (FxHashSet::default(), false);
-        let bodies = defs.iter().filter_map(|&def| self.world[def].body.as_ref());
-        let mut pending: Vec<&Expr> = bodies.map(|function| &function.body).collect();
-        while let Some(expr) = pending.pop() {
-            if let ExprKind::Function(callee) = &expr.kind {
-                named.insert(self.world[DefId::from(callee.id)].span);
-            }
-            makes_callables |=
-                as_host(expr).is_some_and(|(op, _)| matches!(op.action, Action::Callable { .. }));
-            expr.for_each_child(|child| pending.push(child));
-        }
+        let (named, makes_callables) = self.named_in_unit(roots);
+        let mut defs = self.world[module].defs.clone();
+        defs.retain(|def| !named.contains(def));
+        defs.extend(&named);
         let mut functions = vec![];
         for def in defs {
             if self.world[def].kind != DefKind::Function || self.is_method(def) {
@@ -140,12 +129,47 @@ pub(crate) impl Checker<'_> {
             let is_own = class.definitions.get(&name) == Some(&def);
             let mut own = described.methods.iter().filter(|method| is_own && method.level == 0);
             let mut method = own.find(|method| method.name == name).cloned();
-            if method.is_none() && makes_callables && named.contains(&span) {
+            if method.is_none() && makes_callables && named.contains(&def) {
                 method = self.within(module, |ck| ck.describe_method(&class, def, 0, roots));
             }
             functions.extend(method.map(|method| (self.world.files.get(span.file).path, method)));
         }
         functions
+    }
+
+    /// The functions that the code of a unit names as values, and whether it makes any Callable.
+    fn named_in_unit(&mut self, roots: &Roots) -> (Roots, bool) {
+        let own = self.world.lineage(self.world.reader());
+        let (mut named, mut makes_callables) = (Roots::default(), false);
+        let mut held = roots.clone();
+        let mut next = 0;
+        while let Some(&def) = held.get_index(next) {
+            next += 1;
+            let Some(function) = self.function_body(def) else { continue };
+            let mut pending = vec![&function.body];
+            while let Some(expr) = pending.pop() {
+                expr.for_each_child(|child| pending.push(child));
+                makes_callables |= as_host(expr)
+                    .is_some_and(|(op, _)| matches!(op.action, Action::Callable { .. }));
+                let (ExprKind::Call(callee, _) | ExprKind::Function(callee)) = &expr.kind else {
+                    continue;
+                };
+                let (callee, is_named) =
+                    (callee.id.into(), matches!(expr.kind, ExprKind::Function(_)));
+                let home = self.world.peek(callee).module;
+                if home == ModuleId::LIBRARY {
+                    continue;
+                }
+                named.extend(is_named.then(|| self.world.written_version(callee)));
+                if is_named || own.contains(&home) || !self.is_shared_function(callee) {
+                    held.insert(callee);
+                    // A definition's guard leads to its initialiser.
+                    let global = self.stands_in_for(callee).filter(|_| own.contains(&home));
+                    held.extend(global.and_then(|(def, _)| Some(self.global(def)?.initialiser)));
+                }
+            }
+        }
+        (named, makes_callables)
     }
 
     /// The line of a definition, and the `;;;` comment above it.
@@ -156,13 +180,8 @@ pub(crate) impl Checker<'_> {
         (line, turmeric_syntax::doc_comment(&file.text, Span { start, ..span }).unwrap_or_default())
     }
 
-    fn slot_table(
-        &mut self,
-        class: &Arc<Class>,
-        closure: &[ModuleId],
-        roots: &mut Roots,
-    ) -> Vec<Option<usize>> {
-        let asked = closure.iter().any(|&module| self.script(module).asks_for_instance);
+    fn slot_table(&mut self, class: &Arc<Class>, roots: &mut Roots) -> Vec<Option<usize>> {
+        let asked = class.lineage().any(|level| self.script(level.module).asks_for_instance);
         let mut table = vec![];
         for declaring in class.lineage() {
             for def in self.script(declaring.module).methods.clone() {
@@ -172,7 +191,9 @@ pub(crate) impl Checker<'_> {
                     if table[slot].is_some() {
                         continue;
                     }
-                    let awaited = if asked && self.calls_functions(def) {
+                    let awaited = if asked && self.calls_functions(def)
+                        || self.reaches(def, ASKS_FOR_INSTANCE)
+                    {
                         self.announcing(class.module, version)
                     } else {
                         version
@@ -198,7 +219,7 @@ pub(crate) impl Checker<'_> {
         let mut pending = vec![&function.body];
         while let Some(expr) = pending.pop() {
             if let ExprKind::Call(callee, _) | ExprKind::Function(callee) = &expr.kind {
-                let called = &self.world[DefId::from(callee.id)];
+                let called = self.world.peek(callee.id.into());
                 if called.module != ModuleId::LIBRARY && called.kind != DefKind::Made {
                     return true;
                 }

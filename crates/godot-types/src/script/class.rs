@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::check::refinement::Refinement;
 use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::database::Fact;
 use turmeric_compiler::declare::globals::def_parts;
 use turmeric_compiler::declare::paths;
 use turmeric_compiler::world::{DefId, DefKind, ModuleId, Namespace};
@@ -17,6 +18,7 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::Lazy;
 use super::declaration::Declaration;
+use super::facts::MEMBER_NAMES;
 use super::fields::Field;
 use crate::extension;
 use crate::host::godot_name;
@@ -69,7 +71,7 @@ pub(crate) struct Signal {
     pub written: Name,
     pub span: Span,
     pub params: Vec<(Name, Ty)>,
-    refinements: Vec<Option<Refinement>>,
+    pub(super) refinements: Vec<Option<Refinement>>,
 }
 
 #[derive(Clone)]
@@ -96,6 +98,7 @@ pub(crate) impl Checker<'_> {
 
     /// `None` while the class is looking for its own base.
     fn class_of(&mut self, module: ModuleId) -> Option<Arc<Class>> {
+        self.world.note(module, Fact::Outline);
         match &self.script(module).class {
             Lazy::Done(class) => return Some(class.clone()),
             Lazy::Busy => return None,
@@ -113,6 +116,7 @@ pub(crate) impl Checker<'_> {
         let broken = matches!(extended, Some(Err(_)));
         let (native, base) =
             extended.and_then(|base| self.reported(base)).unwrap_or(("Object".into(), None));
+        base.iter().for_each(|base| self.world.extend(module, base.module));
         let (identity, path) = (self.world[module].identity, self.world[module].path);
         let id = self.world.engine_mut().slots.class(
             identity,
@@ -123,7 +127,7 @@ pub(crate) impl Checker<'_> {
         let script = ScriptRef { path, global_name, id: Some(id) };
 
         let public = self.world[module].scope[Namespace::Value].iter().filter(|&(&name, &def)| {
-            self.world[def].module == module
+            self.world.peek(def).module == module
                 && !super::is_borrowed(&name)
                 && self.exported(module, Namespace::Value, name).is_some()
         });
@@ -207,9 +211,9 @@ pub(crate) impl Checker<'_> {
                 Diagnostic::error(span, format!("cannot read `{path}`: {cause}"))
             })?,
         };
-        if module != user && !self.world[user].uses.contains(&module) {
-            self.world[user].uses.push(module);
-        }
+        let reader = self.world.reader();
+        let uses = &mut self.world[reader].uses;
+        uses.extend((module != reader && !uses.contains(&module)).then_some(module));
         self.class_of(module).ok_or_else(|| {
             let message = if module == user {
                 "a script cannot extend itself".into()
@@ -340,6 +344,7 @@ pub(crate) impl Checker<'_> {
         span: Span,
     ) -> Res<Option<Member>> {
         for class in class.lineage() {
+            self.world.note(class.module, Fact::Platform(name));
             let definition = class.definitions.get(&name).copied();
             match (definition, class.fields.get(&name), class.signals.get(&name)) {
                 (Some(_), ..) if called => {}
@@ -367,7 +372,10 @@ pub(crate) impl Checker<'_> {
             return Ok(None);
         };
         let class = self.class_of_script(script, span)?;
-        let found = class.lineage().find_map(|class| Some((class, *class.signals.get(&name)?)));
+        let mut levels =
+            class.lineage().inspect(|it| self.world.note(it.module, Fact::Platform(name)));
+        let found = levels.find_map(|class| Some((class, *class.signals.get(&name)?)));
+        drop(levels);
         Ok(found.map(|(class, index)| Member::Signal(self.class_signal(class, index))))
     }
 
@@ -436,6 +444,7 @@ pub(crate) impl Checker<'_> {
     fn class_members(&mut self, class: &Arc<Class>) -> Vec<Member> {
         let mut members = vec![];
         for level in class.lineage() {
+            self.world.note(level.module, *MEMBER_NAMES);
             let values = level.fields.keys().chain(level.signals.keys()).map(|name| (*name, false));
             for (name, called) in values.chain(level.definitions.keys().map(|name| (*name, true))) {
                 members

@@ -3,7 +3,7 @@
 use easy_ext::ext;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::declare::paths;
-use turmeric_compiler::world::{Module, ModuleId};
+use turmeric_compiler::world::ModuleId;
 use turmeric_compiler::{Compiler, Occasion, Outcome, Sources};
 use turmeric_engine_api::{Base, CompiledScript, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
@@ -15,7 +15,8 @@ use crate::prelude::*;
 /// Compiles and checks script classes. The compiler must have been made for [`crate::Godot`].
 #[ext(Scripts)]
 pub impl Compiler {
-    /// Compiles `text` as the script at `path`. Other files are read again if they have changed.
+    /// Compiles `text` as the script at `path`. The files that it uses are read again if they have
+    /// changed. See [`Compiler::take_shared_units`] for what it needs in order to run.
     fn compile_script(
         &mut self,
         sources: &dyn Sources,
@@ -23,40 +24,7 @@ pub impl Compiler {
         text: &str,
         sharing: Sharing,
     ) -> Outcome<CompiledScript> {
-        self.run(sources, |ck| {
-            let identity = match sharing {
-                Sharing::Shared => None,
-                Sharing::Private(last) => {
-                    let last = last
-                        .and_then(|id| ck.world.engine().slots.identity(id))
-                        .filter(|identity| identity.starts_with('#'));
-                    Some(
-                        last.unwrap_or_else(|| Name::from(&format!("#{}", ck.world.next_number()))),
-                    )
-                }
-            };
-            let (module, mut roots) =
-                (ck.checked_script(path.into(), text, identity), Roots::default());
-            let described = ck.described(module, &mut roots);
-            let outcome = match described.value {
-                Some(class) => {
-                    let functions = ck.named_functions(module, &class, &mut roots);
-                    let preparation = roots.insert_full(ck.preparation(module)).0;
-                    let code = ck.generate(module, &Vec::from_iter(roots));
-                    code.map(|code| CompiledScript {
-                        unit: code.unit,
-                        roots: code.roots,
-                        class,
-                        preparation,
-                        functions,
-                    })
-                }
-                None => Outcome { value: None, diagnostics: described.diagnostics },
-            };
-            ck.script(module).compiled = true;
-            ck.drop_unwanted(module, identity.is_some());
-            outcome
-        })
+        self.compile_script_for(Occasion::Load, sources, path, text, sharing)
     }
 
     /// As [`Self::compile_script`], which is this on the occasion of a load.
@@ -75,10 +43,10 @@ pub impl Compiler {
                 .filter(|identity| identity.starts_with('#')),
         };
         let edition = self.begin_edition(occasion, identity, text);
-        if edition.repeats() && sharing == Sharing::Shared {
-            self.invalidate(path);
-        }
-        let outcome = self.compile_script(sources, path, text, sharing);
+        let outcome = self.run(sources, |ck| match sharing {
+            Sharing::Shared => ck.compile_shared(path.into(), text, edition.repeats()),
+            Sharing::Private(_) => ck.compile_private(identity, path.into(), text),
+        });
         let class = outcome.value.as_ref().map(|script| script.class.id);
         self.end_edition(edition, class.and_then(|id| self.world.engine().slots.identity(id)));
         outcome
@@ -93,60 +61,66 @@ pub impl Compiler {
         text: &str,
     ) -> Outcome<ScriptClass> {
         self.run(sources, |ck| {
-            let module = ck.checked_script(path.into(), text, Some(path.into()));
-            let outcome = ck.described(module, &mut Roots::default());
-            ck.drop_unwanted(module, true);
-            outcome
+            ck.with_checked_text(path.into(), text, |ck, module| {
+                ck.described(module, &mut Roots::default())
+            })
         })
     }
 }
 
 #[ext(ScriptCompileExt)]
 pub(crate) impl Checker<'_> {
-    /// A checked module for a script. Given an identity, it is private.
-    fn checked_script(&mut self, path: Name, text: &str, identity: Option<Name>) -> ModuleId {
-        loop {
-            let known: Vec<ModuleId> = self.world.published.values().copied().collect();
-            let module = self.declared_script(path, text, identity);
-            self.check_closure(module);
-            let mut stale = self.world.closure(module);
-            stale.retain(|&other| {
-                other != module && known.contains(&other) && self.has_changed(other)
-            });
-            if stale.is_empty() {
-                return module;
-            }
-            self.forget(&stale);
-        }
-    }
-
-    fn declared_script(&mut self, path: Name, text: &str, identity: Option<Name>) -> ModuleId {
-        if identity.is_none() {
-            // Another script may already have read this version.
-            if let Some(&read) = self.world.published.get(&path)
-                && !self.script(read).compiled
-                && *self.world.files.get(self.world[read].files[0]).text == *text
-            {
-                return read;
-            }
-            let readers = self.world.readers(path);
-            self.forget(&readers);
-        }
-        let module = self.world.add_module(Module::new(identity.unwrap_or(path), path));
-        if identity.is_none() {
-            self.world.published.insert(path, module);
-        }
-        self.declare_module(module, text);
-        module
-    }
-
-    fn has_changed(&self, module: ModuleId) -> bool {
-        let Module { files, missing, .. } = &self.world[module];
-        let differs = |&file: &FileId| {
-            let file = self.world.files.get(file);
-            !self.caller.read(&file.path).is_ok_and(|text| *text == *file.text)
+    fn compile_shared(&mut self, path: Name, text: &str, afresh: bool) -> Outcome<CompiledScript> {
+        // A stray bracket hides most of a file. Its users are spared that version.
+        let is_unreadable = || {
+            let faults = turmeric_syntax::read(FileId::default(), text, &path).diagnostics;
+            faults.iter().any(Diagnostic::is_error)
         };
-        files.iter().any(differs) || missing.iter().any(|path| self.caller.read(path).is_ok())
+        if self.world.is_published_text(path, text) == Some(false) && is_unreadable() {
+            return self.with_checked_text(path, text, |ck, module| ck.compiled(module));
+        }
+        let module = self.published_module(path, text, afresh);
+        let outcome = self.compiled(module);
+        self.world.note_refused(module);
+        outcome
+    }
+
+    /// A script that is compiled for the first time has no identity yet.
+    fn compile_private(
+        &mut self,
+        identity: Option<Name>,
+        path: Name,
+        text: &str,
+    ) -> Outcome<CompiledScript> {
+        let identity =
+            identity.unwrap_or_else(|| Name::from(&format!("#{}", self.world.next_number())));
+        let module = self.private_module((identity, path), text, Self::check_closure);
+        let outcome = self.compiled(module);
+        match outcome.value {
+            Some(_) => self.keep(module),
+            None => self.forget(module),
+        }
+        outcome
+    }
+
+    fn compiled(&mut self, module: ModuleId) -> Outcome<CompiledScript> {
+        let mut roots = Roots::default();
+        let Outcome { value, diagnostics } = self.described(module, &mut roots);
+        let Some(class) = value else { return Outcome { value: None, diagnostics } };
+        let (functions, preparation) = self.reading_as(module, |ck| {
+            let functions = ck.named_functions(module, &class, &mut roots);
+            (functions, ck.own_preparation(module).map(|def| roots.insert_full(def).0))
+        });
+        let is_outdated = self.world.outdated_flag(module);
+        self.generate_script(module, &Vec::from_iter(roots)).map(|(code, modules)| CompiledScript {
+            unit: code.unit,
+            roots: code.roots,
+            class,
+            preparation,
+            modules,
+            functions,
+            is_outdated,
+        })
     }
 
     fn described(&mut self, module: ModuleId, roots: &mut Roots) -> Outcome<ScriptClass> {
@@ -164,16 +138,6 @@ pub(crate) impl Checker<'_> {
             value: value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
             diagnostics,
         }
-    }
-
-    /// Forgets a private module, and any with an error, whose cause may lie outside its text.
-    fn drop_unwanted(&mut self, module: ModuleId, private: bool) {
-        let mut unwanted = self.world.closure(module);
-        unwanted.retain(|&other| {
-            private && other == module
-                || self.world[other].diagnostics.iter().any(Diagnostic::is_error)
-        });
-        self.forget(&unwanted);
     }
 }
 

@@ -40,6 +40,7 @@ pub(crate) impl Checker<'_> {
             let whole = self.field_function(field, None, |ck, mut args| {
                 Ok(ck.stored_form(field.storage(args.remove(0), field.written().1), variant))
             });
+            self.for_this_compilation(whole);
             let members = (0..).map(Some).zip(checked.member_defaults.iter().copied());
             readers.insert(field.slot, members.chain([(None, whole)]).collect());
         }
@@ -66,7 +67,7 @@ pub(crate) impl Checker<'_> {
         readers: &Readers,
     ) -> Option<(turmeric_bytecode::Unit, Vec<FieldCode>)> {
         let mut pure = PureDefinitions {
-            constants: self.unchanging_globals(class.module),
+            constants: FxHashMap::default(),
             methods: self.methods_by_slot(class),
             checker: self,
             rewritten: FxHashMap::default(),
@@ -132,8 +133,8 @@ fn precede(expr: &mut Expr, first: Probe, operand: u32) {
 /// The checker's functions, rewritten to have no effects.
 struct PureDefinitions<'a, 'c> {
     checker: &'a mut Checker<'c>,
-    /// The initialiser of each global that may be read.
-    constants: FxHashMap<GlobalId, DefId>,
+    /// The initialiser of each global so far, if it may be read.
+    constants: FxHashMap<GlobalId, Option<DefId>>,
     methods: FxHashMap<u32, DefId>,
     /// By the address of the original, which is kept so that no other function takes it.
     rewritten: FxHashMap<*const Function, [Arc<Function>; 2]>,
@@ -186,8 +187,8 @@ impl PureDefinitions<'_, '_> {
             ExprKind::CallSlot(slot, args) => {
                 expr.kind = ExprKind::Call(plain(self.methods[slot]), std::mem::take(args))
             }
-            &mut ExprKind::Global(global) => {
-                let value = ExprKind::Call(plain(self.constants[&global]), vec![]);
+            &mut ExprKind::Global(global) if let Some(initialiser) = self.constants[&global] => {
+                let value = ExprKind::Call(plain(initialiser), vec![]);
                 let set = Expr::assign(expr.clone(), Expr::new(value, expr.ty, span), span);
                 let is_unset = probe(Probe::IsUnset, global.0, span);
                 let once = Expr::branch(is_unset, discard(set), Expr::nil(span), Ty::NIL, span);
@@ -210,7 +211,10 @@ impl PureDefinitions<'_, '_> {
 
     fn is_allowed(&mut self, expr: &Expr) -> bool {
         match &expr.kind {
-            ExprKind::Global(global) => self.constants.contains_key(global),
+            &ExprKind::Global(global) => {
+                let find = || self.checker.unchanging_value(global);
+                self.constants.entry(global).or_insert_with(find).is_some()
+            }
             ExprKind::Assign(target, _) => {
                 let mut root = &**target;
                 while let ExprKind::Field { base, .. } = &root.kind {

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use easy_ext::ext;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_compiler::checker::Checker;
-use turmeric_compiler::world::{DefId, Stage};
+use turmeric_compiler::world::DefId;
 use turmeric_engine_api::Constant;
 use turmeric_ir::{Expr, ExprKind, LocalId};
 use turmeric_syntax::{Diagnostic, Span};
 
+use super::Class;
 use super::accessors::CheckedField;
 use super::declaration::Section;
-use super::{Class, Lazy};
 use crate::prelude::*;
 
 /// How many calls inside one another the search follows.
@@ -23,23 +23,7 @@ const MAX_CALL_DEPTH: usize = 16;
 
 #[ext(ScriptEarlyReadsExt)]
 pub(crate) impl Checker<'_> {
-    /// Searches each class that was waiting for this one to be checked, as a subclass may be first.
-    fn refuse_early_reads_in_methods(&mut self, checked: &Class) {
-        let is_due = |class: &&Arc<Class>| {
-            class.lineage().any(|level| level.module == checked.module)
-                && class.lineage().all(|level| self.world[level.module].stage == Stage::Checked)
-        };
-        let classes =
-            self.world.engine().scripts.values().filter_map(|script| match &script.class {
-                Lazy::Done(class) => Some(class),
-                _ => None,
-            });
-        for class in Vec::from_iter(classes.filter(is_due).cloned()) {
-            self.within(class.module, |ck| ck.search_initialisers(&class));
-        }
-    }
-
-    fn search_initialisers(&mut self, class: &Arc<Class>) {
+    fn refuse_early_reads_in_methods(&mut self, class: &Arc<Class>) {
         let fields = self.checked_fields(class);
         // An `:onready` field is often tested for being unset, and zero is right for one that starts so.
         let is_awaited = |checked: &&CheckedField| {

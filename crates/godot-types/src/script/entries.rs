@@ -157,6 +157,7 @@ pub(crate) impl Checker<'_> {
             ))
         };
         let made = self.make_function(module, self.world[def].name, span, build);
+        self.for_this_compilation(made);
         self.hidden(made)
     }
 

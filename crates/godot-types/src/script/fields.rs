@@ -12,6 +12,7 @@ use turmeric_compiler::check::expr::Want;
 use turmeric_compiler::check::places::{Place, Store};
 use turmeric_compiler::check::refinement::Refinement;
 use turmeric_compiler::checker::{Checker, Res, already_reported};
+use turmeric_compiler::database::Fact;
 use turmeric_compiler::world::{DefId, DefKind};
 use turmeric_engine_api::{Action, HostOp, VariantType};
 use turmeric_ir::{Expr, ExprKind, Ty};
@@ -55,6 +56,10 @@ impl Field {
 pub(crate) impl Checker<'_> {
     fn script_field(&mut self, class: &Arc<Class>, index: usize, span: Span) -> Res<Arc<Field>> {
         let declared = &class.declaration.fields[index];
+        if self.world.reader() != class.module {
+            self.world.note(class.module, Fact::Platform(godot_name(&declared.name)));
+            return self.reading_as(class.module, |ck| ck.script_field(class, index, span));
+        }
         match self.script(class.module).fields.insert(index, Lazy::Busy) {
             Some(Lazy::Done(field)) => {
                 self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));

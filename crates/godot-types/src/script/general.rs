@@ -13,6 +13,7 @@ use turmeric_compiler::check::body::{Unknowns, after};
 use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::check::expr::Want;
 use turmeric_compiler::checker::Checker;
+use turmeric_compiler::database::Role;
 use turmeric_compiler::declare::functions::header_of;
 use turmeric_compiler::declare::signature::Signature;
 use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId};
@@ -153,6 +154,11 @@ pub(crate) impl Checker<'_> {
         if let Some(&known) = self.script(module).general_versions.get(&def) {
             return Some(known);
         }
+        self.reading_as(module, |ck| ck.write_general_version(def))
+    }
+
+    fn write_general_version(&mut self, def: DefId) -> Option<DefId> {
+        let module = self.world[def].module;
         let guessed = Some(self.guessed_ints(def)).filter(|guessed| !guessed.is_empty())?;
         let (exact, variant) = (self.signature(def)?, self.variant_type());
         let (mut general, first) = (Signature::clone(&exact), self.first_declared(def));
@@ -161,7 +167,7 @@ pub(crate) impl Checker<'_> {
             general.result = variant;
         }
         // Checking the body may come upon a call of the chooser, so that is declared first.
-        let chooser = self.sibling(def, &general);
+        let chooser = self.sibling(def, &general, Some(Role::Version(def)));
         self.script(module).general_versions.insert(def, chooser);
         self.function_body(def);
 
@@ -218,11 +224,10 @@ pub(crate) impl Checker<'_> {
     }
 
     /// Declares a function that is named as `def` is, and takes an instance if that does.
-    fn sibling(&mut self, def: DefId, signature: &Signature) -> DefId {
+    fn sibling(&mut self, def: DefId, signature: &Signature, role: Option<Role>) -> DefId {
         let (name, span) = (self.world[def].name, self.world[def].span);
-        let made = self.as_seen_from(self.world[def].module, |ck| {
-            ck.new_def(name, span, &Form::symbol(name, span), DefKind::Made, None)
-        });
+        let made =
+            self.as_seen_from(self.world[def].module, |ck| ck.new_function(name, span, role));
         self.world[made].owner = self.world[def].owner;
         self.world[made].info = Info::Function(signature.clone().into());
         self.world[made].busy = true;
@@ -268,7 +273,7 @@ pub(crate) impl Checker<'_> {
 
     /// The body of `def` at other types, unless it does something that only an `int` can.
     fn check_again(&mut self, def: DefId, signature: &Signature) -> Option<DefId> {
-        let (made, form) = (self.sibling(def, signature), self.world[def].form.clone());
+        let (made, form) = (self.sibling(def, signature, None), self.world[def].form.clone());
         self.within_sibling(made, def, |ck, signature| {
             let header = header_of(&form, DefKind::Function).ok()?;
             let mut params = ck.engine_enter_function(def);
@@ -280,6 +285,7 @@ pub(crate) impl Checker<'_> {
             let is_sound = !ck.body.diagnostics.iter().any(Diagnostic::is_error);
             if !ck.is_halted() {
                 ck.body.diagnostics.clear();
+                ck.body.is_spoiled = false;
             }
             is_sound.then_some(function)
         });

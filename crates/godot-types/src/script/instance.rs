@@ -8,9 +8,10 @@ use std::sync::{Arc, LazyLock};
 use easy_ext::ext;
 use turmeric_compiler::check::body::FrameKind;
 use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::database::Quality;
 use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Action, ObjectType};
-use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
+use turmeric_ir::{Clause, EffectId, Expr, ExprKind, Function, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::Class;
@@ -19,6 +20,9 @@ use crate::prelude::*;
 
 /// The name of a method's instance, which no script can write.
 pub(super) static INSTANCE: LazyLock<Name> = LazyLock::new(|| "#instance".into());
+
+/// That of a function which uses `self` and is not given it.
+pub(super) const ASKS_FOR_INSTANCE: Quality = Quality::Platform(1);
 
 #[ext(ScriptInstanceExt)]
 pub(crate) impl Checker<'_> {
@@ -59,6 +63,13 @@ pub(crate) impl Checker<'_> {
             .instance_effect
             .unwrap_or_else(|| EffectId(self.world.next_number()));
         *self.world.engine_mut().instance_effect.insert(effect)
+    }
+
+    fn asks_for_instance_in(&mut self, function: &Function, called: &mut Vec<DefId>) -> bool {
+        let asking = self.instance_effect();
+        let asks =
+            |expr: &Expr| matches!(expr.kind, ExprKind::Perform { effect, .. } if effect == asking);
+        self.contains(&function.body, called, asks)
     }
 
     /// The instance, of any class, that this code runs for. It may be null.

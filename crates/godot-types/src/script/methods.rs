@@ -26,8 +26,8 @@ use crate::members::Access;
 use crate::prelude::*;
 
 /// A function that will call a method's slot, written once the method's signature is known.
+#[derive(Clone, Copy)]
 pub(super) struct LateCall {
-    stub: DefId,
     method: DefId,
     awaited: bool,
     uses_result: bool,
@@ -151,7 +151,8 @@ pub(crate) impl Checker<'_> {
         if let Some(&known) = self.script(module).tasks.get(&def) {
             return known;
         }
-        let awaits = self.awaits(&self.world[def].form, module, &mut vec![]);
+        let awaits =
+            self.reading_as(module, |ck| ck.awaits(&ck.world[def].form, module, &mut vec![]));
         self.script(module).tasks.insert(def, awaits);
         awaits
     }
@@ -275,12 +276,11 @@ pub(crate) impl Checker<'_> {
             }
             None => {
                 let (name, at) = (self.world[def].name, self.world[def].span);
-                let stub = self.as_seen_from(class.module, |ck| {
-                    ck.new_def(name, at, &Form::symbol(name, at), DefKind::Made, None)
-                });
+                let caller = self.world.reader();
+                let stub = self.as_seen_from(caller, |ck| ck.new_function(name, at, None));
                 self.world[stub].busy = true;
-                let late = LateCall { stub, method: def, awaited, uses_result };
-                self.script(class.module).late_calls.push(late);
+                let late = LateCall { method: def, awaited, uses_result };
+                self.script(caller).late_calls.insert(stub, late);
                 ExprKind::Call(Callee { id: stub.into(), type_args: vec![] }, values)
             }
         };
@@ -345,6 +345,9 @@ pub(crate) impl Checker<'_> {
         (class, def): (&Arc<Class>, DefId),
         access: Access,
     ) -> Res<Expr> {
+        if self.has_spoiled_signature(class, def) {
+            return Ok(self.dynamic_member(object, access));
+        }
         let (name, Access { args, want, span, .. }) = (access.name(), access);
         let Some(args) = args else {
             return self.method_value(object, (class, def), name, want, span);
@@ -369,6 +372,16 @@ pub(crate) impl Checker<'_> {
         let call =
             self.on_behalf_of(instance, Expr::new(ExprKind::Call(callee, values), result, span))?;
         Ok(after(setup, call))
+    }
+
+    /// Whether an error in another script has left the types of its method unknown. A call of it is
+    /// then made by name, so that the error stops only that script.
+    fn has_spoiled_signature(&mut self, class: &Class, def: DefId) -> bool {
+        let signature = self.signature(def);
+        let is_spoiled = |ty| self.is_spoiled_type(ty, &mut Default::default());
+        self.world.has_errors(class.module)
+            && !self.world.lineage(self.world.reader()).contains(&class.module)
+            && signature.is_none_or(|signature| signature.types().any(is_spoiled))
     }
 
     /// A method that is named and not called: a closure where one is wanted, and else a Callable.
@@ -481,29 +494,32 @@ pub(crate) impl Checker<'_> {
         }
     }
 
-    /// Writes the functions that stood in for calls of methods not yet inferred.
-    fn finish_late_calls(&mut self, class: &Class) {
-        for LateCall { stub, method, awaited, uses_result } in
-            std::mem::take(&mut self.script(class.module).late_calls)
-        {
-            let Some(slot) = self.method_slot(class, method) else { continue };
-            let made = self.forwarding(class.module, method, |ck, values, result, span| {
-                if awaited || !ck.is_task(method) {
-                    ck.script(class.module).joined_calls.entry(span).or_default().push(method);
-                }
-                let joins = awaited || uses_result && result != Ty::NIL;
-                Ok(Expr::new(ExprKind::CallSlot(slot + u32::from(joins), values), result, span))
-            });
-            let function = self.world[made].body.as_deref().cloned();
-            self.world[stub].body =
-                function.map(|function| Function { id: stub.into(), ..function }.into());
-            self.world[stub].info = self.world[made].info.clone();
-            self.world[stub].busy = false;
-        }
-        self.refuse_waiting_hooks(class);
+    /// Writes a function that stood in for a call of a method, if that has been inferred by now.
+    fn finish_late_call(&mut self, stub: DefId) {
+        let module = self.world[stub].module;
+        let Some(late) = self.script(module).late_calls.get(&stub).copied() else { return };
+        let LateCall { method, awaited, uses_result } = late;
+        let slot = self.reading_as(module, |ck| {
+            let class = ck.class_of(ck.world[method].module)?;
+            ck.method_slot(&class, method)
+        });
+        let Some(slot) = slot else { return };
+        let made = self.forwarding(module, method, |ck, values, result, span| {
+            if awaited || !ck.is_task(method) {
+                ck.script(module).joined_calls.entry(span).or_default().push(method);
+            }
+            let joins = awaited || uses_result && result != Ty::NIL;
+            Ok(Expr::new(ExprKind::CallSlot(slot + u32::from(joins), values), result, span))
+        });
+        let function = self.world[made].body.as_deref().cloned();
+        self.world[stub].body =
+            function.map(|function| Function { id: stub.into(), ..function }.into());
+        self.world[stub].info = self.world[made].info.clone();
+        self.world[stub].busy = false;
     }
 
-    /// A function with a method's signature, instance included, that stack traces leave out.
+    /// A function with a method's signature, instance included, that stack traces leave out. It
+    /// lasts for this compilation.
     fn forwarding(
         &mut self,
         module: ModuleId,
@@ -518,6 +534,7 @@ pub(crate) impl Checker<'_> {
             let values = params.iter().map(|&param| ck.read(param, span)).collect();
             Ok((params, body(ck, values, signature.result, span)?))
         });
+        self.for_this_compilation(made);
         self.hidden(made)
     }
 }

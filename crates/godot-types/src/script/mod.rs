@@ -11,6 +11,7 @@ pub(crate) mod declaration;
 pub(crate) mod defaults;
 pub(crate) mod early_reads;
 pub(crate) mod entries;
+pub(crate) mod facts;
 pub(crate) mod fields;
 pub(crate) mod format;
 pub(crate) mod general;
@@ -33,7 +34,7 @@ pub use compile::script_header;
 use easy_ext::ext;
 pub use format::FORMAT_OPTIONS;
 pub(crate) use format::is_borrowed;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 pub(crate) use slots::Slots;
 use turmeric_compiler::checker::{Checker, Res};
 use turmeric_compiler::declare::top_level::named_parts;
@@ -69,20 +70,17 @@ pub(crate) struct ModuleScript {
     joined_calls: FxHashMap<Span, Vec<DefId>>,
     /// The tasks that have a result, where they are called and not awaited.
     started_tasks: FxHashMap<Span, DefId>,
-    never_wait: FxHashSet<DefId>,
     guessed_ints: FxHashMap<DefId, Vec<usize>>,
     /// The functions whose bodies are being checked with Variants for those.
     checking_again: Vec<DefId>,
     general_versions: FxHashMap<DefId, DefId>,
-    /// Calls of methods whose signatures were still being inferred.
-    late_calls: Vec<methods::LateCall>,
+    /// Its calls of methods whose signatures were still being inferred, by their stand-ins.
+    late_calls: FxHashMap<DefId, methods::LateCall>,
     /// Its fields with their functions, once the module has been checked.
     properties: Vec<accessors::CheckedField>,
     pub preloads: Vec<Name>,
     /// Whether a function of its that is no method asks for the current instance.
     asks_for_instance: bool,
-    /// Whether this version has been compiled as a script in its own right.
-    compiled: bool,
 }
 
 #[ext(ScriptExt)]
@@ -122,7 +120,9 @@ pub(crate) impl Checker<'_> {
 
     /// The module has been dropped, and its number and those of its definitions will be reused.
     fn engine_forget(&mut self, module: ModuleId) {
-        self.world.engine_mut().scripts.remove(&module);
+        let engine = self.world.engine_mut();
+        engine.scripts.remove(&module);
+        engine.answers.get_mut().forget(module);
     }
 
     fn is_static(&self, def: DefId) -> bool {

@@ -197,7 +197,7 @@ pub(crate) impl Checker<'_> {
         hints: &Hints,
         parts: &mut Parts,
     ) -> Vec<Member> {
-        let (form, module) = (self.world[variant.def].form.clone(), self.world[variant.def].module);
+        let form = self.world[variant.def].form.clone();
         let params = self.types.as_named(ty).map(|(id, _)| self.types.def(id).params.clone());
         let params = params.unwrap_or_default();
         let member = |field: &Param| {
@@ -206,7 +206,7 @@ pub(crate) impl Checker<'_> {
                 false => type_after(&form, field.span),
             };
             let mut hints = written.map_or_else(Hints::default, |written| {
-                self.within(module, |ck| ck.written_hints(written, &params, hints))
+                self.looking_into(variant.def, |ck| ck.written_hints(written, &params, hints))
             });
             if let Some((option, value)) = field.options.iter().rfind(|it| it.0 != "was") {
                 let asked = self.option_hint(*option, value, field.ty);

@@ -3,8 +3,9 @@
 use easy_ext::ext;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_compiler::checker::Checker;
+use turmeric_compiler::database::Fact;
 use turmeric_compiler::platform::Timing;
-use turmeric_compiler::world::{DefId, DefKind, Info, ModuleId};
+use turmeric_compiler::world::{DefId, DefKind, ModuleId};
 use turmeric_engine_api::{Action, Element, EngineType, HostOp, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId};
 
@@ -107,23 +108,24 @@ struct Changes<'a, 'c> {
 
 #[ext(ScriptPurityExt)]
 pub(crate) impl Checker<'_> {
-    /// The initialiser of each global that is never assigned, and whose contents no code that
-    /// `module` depends on is seen to change.
-    fn unchanging_globals(&mut self, module: ModuleId) -> FxHashMap<GlobalId, DefId> {
-        let modules = self.world.closure(module);
-        let defs: Vec<DefId> =
-            modules.iter().flat_map(|&module| &self.world[module].defs).copied().collect();
+    /// The initialiser of a global, if that is never assigned, and no code of the current module,
+    /// of what that imports or extends, or of the global's own file is seen to change its contents.
+    fn unchanging_value(&mut self, id: GlobalId) -> Option<DefId> {
+        let def = self.defined_global(id)?;
+        let global = self.global(def).filter(|global| !global.mutable)?;
+        let home = self.world[def].module;
+        if home == ModuleId::LIBRARY || !self.can_change(global.ty, 0) {
+            return Some(global.initialiser);
+        }
+        self.check_closure(home);
+        let mut modules = self.world.closure(self.world.reader());
+        modules.push(home);
+        modules.iter().for_each(|&module| self.world.note(module, Fact::Whole));
+        let defs = Vec::from_iter(modules.iter().flat_map(|&it| &self.world[it].defs).copied());
         let (globals, parameters) = Default::default();
         let mut changes = Changes { checker: self, globals, parameters, depth: 0 };
         defs.iter().for_each(|&def| changes.study(def));
-        let changed = changes.globals;
-        let constant = |&def: &DefId| match &self.world[def].info {
-            Info::Global(global) if !global.mutable && !changed.contains(&global.id) => {
-                Some((global.id, global.initialiser))
-            }
-            _ => None,
-        };
-        defs.iter().chain(&self.world[ModuleId::LIBRARY].defs).filter_map(constant).collect()
+        (!changes.globals.contains(&id)).then_some(global.initialiser)
     }
 }
 

@@ -24,6 +24,7 @@ pub(crate) impl Checker<'_> {
         if self.has_unstorable_format() {
             return;
         }
+        class.base.iter().for_each(|base| self.check_closure(base.module));
         self.verify_names(&class);
         for index in 0..class.declaration.signals.len() {
             self.class_signal(&class, index);
@@ -51,7 +52,7 @@ pub(crate) impl Checker<'_> {
                 );
             }
         }
-        self.finish_late_calls(&class);
+        self.refuse_waiting_hooks(&class);
         self.refuse_early_reads_in_methods(&class);
     }
 

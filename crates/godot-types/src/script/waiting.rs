@@ -5,11 +5,11 @@
 //! reported when it happens.
 
 use easy_ext::ext;
-use rustc_hash::FxHashSet;
 use turmeric_compiler::checker::Checker;
+use turmeric_compiler::database::Quality;
 use turmeric_compiler::world::{DefId, DefKind, ModuleId};
 use turmeric_engine_api::EngineType;
-use turmeric_ir::{Expr, ExprKind, Intrinsic};
+use turmeric_ir::{ExprKind, Function, Intrinsic};
 use turmeric_syntax::Diagnostic;
 
 use super::Class;
@@ -17,37 +17,19 @@ use super::methods::hook_signature;
 use crate::host::godot_name;
 use crate::prelude::*;
 
+pub(crate) const WAITS: Quality = Quality::Platform(0);
+
 #[ext(ScriptWaitingExt)]
 pub(crate) impl Checker<'_> {
     /// Whether a function, or any that it is known to call, awaits in the caller's task.
     fn may_wait(&mut self, root: DefId) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
-        while let Some(def) = pending.pop() {
-            let module = self.world[def].module;
-            if module == ModuleId::LIBRARY || self.script(module).never_wait.contains(&def) {
-                continue;
-            }
-            let Some(function) = self.function_body(def) else { continue };
-            let mut called = vec![];
-            if self.awaits_in(&function.body, module, &mut called) {
-                return true;
-            }
-            pending.extend(called.into_iter().filter(|&callee| seen.insert(callee)));
-        }
-        for def in seen
-            .into_iter()
-            .filter(|&def| self.world[def].module != ModuleId::LIBRARY)
-            .collect::<Vec<_>>()
-        {
-            self.script(self.world[def].module).never_wait.insert(def);
-        }
-        false
+        self.reaches(root, WAITS)
     }
 
     /// Looks for an `await`, and gathers what is called. A function counts as called where it is an
     /// argument, but not where it is stored, started as a task or given to the engine.
-    fn awaits_in(&mut self, body: &Expr, module: ModuleId, called: &mut Vec<DefId>) -> bool {
-        let mut pending = vec![(body, false)];
+    fn awaits_in(&mut self, function: &Function, called: &mut Vec<DefId>) -> bool {
+        let (module, mut pending) = (self.world.reader(), vec![(&function.body, false)]);
         while let Some((expr, is_called)) = pending.pop() {
             let calls_operands = match &expr.kind {
                 ExprKind::Intrinsic(Intrinsic::Await, _) => return true,
@@ -55,7 +37,7 @@ pub(crate) impl Checker<'_> {
                 ExprKind::Call(callee, _) | ExprKind::Function(callee) => {
                     called.push(callee.id.into());
                     // A function of the script's may well be keeping it for later.
-                    self.world[DefId::from(callee.id)].module == ModuleId::LIBRARY
+                    self.world.peek(callee.id.into()).module == ModuleId::LIBRARY
                 }
                 ExprKind::CallSlot(..) => {
                     called.extend(

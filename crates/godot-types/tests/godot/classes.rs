@@ -85,7 +85,8 @@ fn a_script_compiles_once_the_class_that_it_names_exists() {
         Game::new(&[("user.tur", user), ("top.tur", "(defn f [user : User] user.other)")]);
     assert!(game.try_compile("top.tur", Sharing::Shared).is_err());
     game.write("later.tur", "(defgodot-script Later :global true)");
-    assert_eq!(game.compile("top.tur").class.dependencies, ["res://later.tur", "res://user.tur"]);
+    assert_eq!(game.compile("top.tur").class.dependencies, ["res://user.tur"]);
+    assert_eq!(game.compile("user.tur").class.dependencies, ["res://later.tur"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod api_coverage;
 mod classes;
+mod incremental;
 mod inheritance;
 mod names;
 mod refused;

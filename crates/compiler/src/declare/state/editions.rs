@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use turmeric_ir::Ty;
+use turmeric_ir::{GlobalId, Ty};
 use turmeric_syntax::Name;
 
 use super::settle::Part;
@@ -59,6 +59,10 @@ pub struct Reading {
     pub(crate) stand_ins: FxHashMap<DefId, (DefId, Part)>,
     /// How many symbols macros have generated in it, by prefix.
     pub symbols: FxHashMap<Name, u32>,
+    /// Those of the definitions, of any module, that its own are made of.
+    pub(crate) fingerprints: FxHashMap<DefId, u64>,
+    /// Its definitions, by the numbers that they are stored under.
+    pub(crate) globals: FxHashMap<GlobalId, DefId>,
     /// Settles its inert definitions.
     pub preparation: Option<DefId>,
 }
@@ -126,14 +130,15 @@ impl Checker<'_> {
     }
 
     /// Whether a module's text is newer than that of its script, which has then not prepared it.
-    pub(super) fn is_ahead_of_its_script(&self, module: ModuleId) -> bool {
-        let text: &str = &self.world.files.get(self.world[module].files[0]).text;
+    pub(crate) fn is_ahead_of_its_script(&self, module: ModuleId) -> bool {
+        let Some(&file) = self.world.peek_module(module).files.first() else { return false };
+        let text: &str = &self.world.files.get(file).text;
         let compiled = self.history(module).compiled;
         compiled != 0 && compiled != FxBuildHasher.hash_one(text)
     }
 
     fn history(&self, module: ModuleId) -> History {
-        let found = self.world.editions.histories.get(&self.world[module].identity);
+        let found = self.world.editions.histories.get(&self.world.peek_module(module).identity);
         found.copied().unwrap_or_default()
     }
 }

@@ -1,6 +1,6 @@
 //! When top-level definitions get their values, and how long they keep them.
 //!
-//! A module is *read* each time it, or anything that it depends on, is compiled. Its globals
+//! A module is *read* again each time that its text, or something that it rests on, changes. Its globals
 //! outlast a reading, so the code of each reading first *settles* a definition: it computes the
 //! value, or finds that the one in use can stay. The runtime's ledger decides which.
 //!
@@ -13,7 +13,7 @@ mod carry;
 pub(crate) mod editions;
 mod former;
 mod inert;
-mod recipe;
+pub(crate) mod recipe;
 mod settle;
 mod statements;
 pub mod turns;
@@ -24,6 +24,7 @@ use turmeric_syntax::{Name, Span};
 
 use self::settle::Part;
 use crate::checker::Checker;
+use crate::database::Role;
 use crate::world::{DefId, ModuleId};
 
 impl Checker<'_> {
@@ -36,7 +37,8 @@ impl Checker<'_> {
     /// Code generation is given the real one, which can be written only when all is checked.
     fn part_stand_in(&mut self, def: DefId, part: Part) -> DefId {
         let (module, name, span) = self.origin(def);
-        let stand_in = self.hidden_function(module, name, span, |_| vec![]);
+        let role = (part == Part::Guard).then_some(Role::Guard(def));
+        let stand_in = self.hidden_function(role, module, name, span, |_| vec![]);
         self.world[module].reading.stand_ins.insert(stand_in, (def, part));
         stand_in
     }
@@ -62,12 +64,14 @@ impl Checker<'_> {
     /// A function that stands for no line of the script, so that stack traces leave it out.
     fn hidden_function(
         &mut self,
+        role: Option<Role>,
         module: ModuleId,
         name: impl Into<Name>,
         span: Span,
         steps: impl FnOnce(&mut Self) -> Vec<Expr>,
     ) -> DefId {
-        let def = self.make_function(module, name, span, |ck| Ok((vec![], all(steps(ck), span))));
+        let def = self
+            .make_function_for(role, module, name, span, |ck| Ok((vec![], all(steps(ck), span))));
         self.hidden(def)
     }
 

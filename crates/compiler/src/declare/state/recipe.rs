@@ -54,9 +54,11 @@ impl Checker<'_> {
         // Which instances serve a generic call is known only in code generation.
         homes.extend((!homes.is_empty()).then_some(self.world[def].module));
         for home in homes {
-            let is_instance =
-                |def: &&DefId| matches!(self.world[**def].kind, DefKind::InstanceMethod(_));
-            named.extend(self.world[home].defs.iter().filter(is_instance));
+            for instance in self.world[home].instances.clone() {
+                named.extend(
+                    self.instance(instance).iter().flat_map(|it| &it.methods).map(|it| it.1),
+                );
+            }
         }
         named
     }
@@ -78,7 +80,7 @@ impl Checker<'_> {
 }
 
 /// What an expression says apart from its children, its callee and its place in the text.
-fn details(kind: &ExprKind) -> String {
+pub(crate) fn details(kind: &ExprKind) -> String {
     use ExprKind::*;
     match kind {
         Literal(literal) => format!("{literal:?}"),

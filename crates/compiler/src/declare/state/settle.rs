@@ -6,6 +6,7 @@ use turmeric_syntax::{Name, Span};
 use super::editions::positive;
 use super::{all, compare, native, require, set, set_number, when};
 use crate::checker::Checker;
+use crate::database::Role;
 use crate::world::{DefId, ModuleId};
 
 /// A function that is written for a definition.
@@ -73,6 +74,13 @@ impl Checker<'_> {
         real.map_or(function, |(stored, part)| self.part(&stored, part))
     }
 
+    /// What a definition's guard calls, if it has one.
+    pub(crate) fn settling_function(&mut self, def: DefId) -> Option<DefId> {
+        self.global(def)?.guard?;
+        let stored = self.stored(def)?;
+        Some(self.part(&stored, Part::Settle))
+    }
+
     pub(super) fn call_part(&mut self, stored: &Stored, part: Part) -> Expr {
         let function = self.part(stored, part);
         self.call_plain(function, vec![], stored.span)
@@ -83,7 +91,8 @@ impl Checker<'_> {
         if let Some(&known) = self.world[module].reading.made.get(&key) {
             return known;
         }
-        let made = self.hidden_function(module, stored.name, stored.span, |ck| match part {
+        let role = (part == Part::Settle).then_some(Role::Settle(stored.def));
+        let made = self.hidden_function(role, module, stored.name, stored.span, |ck| match part {
             Part::Guard => {
                 let is_behind = compare(Intrinsic::Lt, &stored.stamp, ck.reading(module));
                 vec![when(is_behind, vec![ck.call_part(stored, Part::Settle)])]

@@ -1,7 +1,6 @@
 //! The code that runs a module's top level: its statements once for each edition, and its
 //! definitions' guards once for each reading.
 
-use rustc_hash::FxHashSet;
 use turmeric_ir::{Expr, Intrinsic, Ty};
 use turmeric_syntax::Span;
 
@@ -38,11 +37,16 @@ impl Checker<'_> {
         let inits: Vec<DefId> = imports.filter_map(|import| self.world[import].init).collect();
         let mut steps: Vec<Expr> =
             inits.into_iter().map(|init| self.call_plain(init, vec![], span)).collect();
+        let (reading, completed) = (self.reading(module), self.completed(module, span));
         if steps.is_empty() && self.world[module].statements.is_empty() {
-            return Expr::nil(span);
+            // A later reading may have something to run.
+            let is_reloadable = self.platform.loads_scripts();
+            return all(
+                Vec::from_iter(is_reloadable.then(|| set_number(&completed, reading))),
+                span,
+            );
         }
-        let (edition, reading) = (self.edition(module), self.reading(module));
-        let (note, completed) = (self.edition_note(module, span), self.completed(module, span));
+        let (edition, note) = (self.edition(module), self.edition_note(module, span));
         let (statements, guards) = self.statements_in_order(span);
         let is_new = compare(Intrinsic::Ne, &note, edition);
         steps.push(Expr::branch(is_new, all(statements, span), all(guards, span), Ty::NIL, span));
@@ -95,7 +99,7 @@ impl Checker<'_> {
             }
         }
         if !restoring.is_empty() {
-            let restore = self.hidden_function(module, TOP_LEVEL, span, |_| restoring);
+            let restore = self.hidden_function(None, module, TOP_LEVEL, span, |_| restoring);
             steps.insert(first, deferred(self.call_plain(restore, vec![], span)));
         }
         steps.extend([set_number(&progress, i64::MAX), set_number(&note, self.edition(module))]);
@@ -143,31 +147,18 @@ impl Checker<'_> {
         vec![when(compare(Intrinsic::Ge, &stored.stamp, reading), steps)]
     }
 
-    /// A function that settles the inert definitions of every module whose code may run without
-    /// its being loaded: this one, its imports, and those that give a class an instance.
-    pub fn preparation(&mut self, root: ModuleId) -> DefId {
-        let mut modules = self.world.closure(root);
-        let shelves = self.world.instances.values();
-        let with_instances: FxHashSet<&ModuleId> =
-            shelves.flat_map(|shelves| shelves.keys()).collect();
-        modules.retain(|module| {
-            *module != root
-                && (with_instances.contains(module) || self.is_ahead_of_its_script(*module))
+    /// A function that runs the top level again after an edit, if any reading's has run.
+    pub(crate) fn refreshing_function(&mut self, module: ModuleId) -> Option<DefId> {
+        let (init, span) = (self.world[module].init?, self.start_of(module));
+        let made = self.hidden_function(None, module, TOP_LEVEL, span, |ck| {
+            let has_run = compare(Intrinsic::Gt, &ck.completed(module, span), 0);
+            vec![when(has_run, vec![ck.call_plain(init, vec![], span)])]
         });
-        modules.push(root);
-        let mut seen: FxHashSet<ModuleId> = modules.iter().copied().collect();
-        let (span, mut steps) = (self.start_of(root), vec![]);
-        while let Some(module) = modules.pop() {
-            modules
-                .extend(self.world[module].imports.iter().filter(|&&import| seen.insert(import)));
-            let prepare = self.own_preparation(module);
-            steps.extend(prepare.map(|prepare| self.call_plain(prepare, vec![], span)));
-        }
-        self.hidden_function(root, TOP_LEVEL, span, |_| steps)
+        Some(self.for_this_compilation(made))
     }
 
-    /// `None` if the module has no inert definition.
-    fn own_preparation(&mut self, module: ModuleId) -> Option<DefId> {
+    /// A function that settles a module's inert definitions, if it has any.
+    pub fn own_preparation(&mut self, module: ModuleId) -> Option<DefId> {
         if let Some(known) = self.world[module].reading.preparation {
             return Some(known);
         }
@@ -188,7 +179,8 @@ impl Checker<'_> {
             (self.world.global_id(module, " prepared".into(), Ty::NIL), self.start_of(module));
         let (claim, release) = self.claim(key.0.into(), span);
         steps.insert(0, release);
-        let made = self.hidden_function(module, TOP_LEVEL, span, |_| vec![when(claim, steps)]);
+        let made =
+            self.hidden_function(None, module, TOP_LEVEL, span, |_| vec![when(claim, steps)]);
         Some(*self.world[module].reading.preparation.insert(made))
     }
 }

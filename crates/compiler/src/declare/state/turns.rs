@@ -13,6 +13,7 @@ use turmeric_ir::{Expr, ExprKind, Intrinsic, Repr, Ty, TyKind};
 use super::settle::Stored;
 use super::{compare, native, require, when};
 use crate::checker::Checker;
+use crate::database::Fact;
 use crate::platform::Timing;
 use crate::world::{DefId, ModuleId, Statement};
 
@@ -71,6 +72,11 @@ impl Checker<'_> {
 
     /// Whether a definition may be computed from what the statements above it have made.
     pub(super) fn follows_statements(&mut self, def: DefId) -> bool {
+        let module = self.world[def].module;
+        if !self.world[module].has_statements() {
+            return false;
+        }
+        self.world.note(module, Fact::Whole);
         self.turn(def).is_some_and(|turn| turn.statement > 0 && turn.influences & STATE != 0)
     }
 
@@ -83,7 +89,7 @@ impl Checker<'_> {
     fn turn(&mut self, def: DefId) -> Option<Turn> {
         let module = self.world[def].module;
         if self.world[module].reading.turns.is_none() {
-            self.world[module].reading.turns = Some(self.turns(module));
+            self.world[module].reading.turns = Some(self.reading_as(module, |ck| ck.turns(module)));
         }
         self.world[module].reading.turns.as_ref()?.get(&def).copied()
     }
@@ -162,7 +168,7 @@ impl Checker<'_> {
     }
 
     /// Whether a value of a type can change without being assigned.
-    fn can_change(&mut self, ty: Ty, depth: usize) -> bool {
+    pub fn can_change(&mut self, ty: Ty, depth: usize) -> bool {
         let Some((id, _)) = self.types.as_named(ty) else {
             return !matches!(
                 self.types.kind(ty),

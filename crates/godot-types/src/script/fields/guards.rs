@@ -22,9 +22,11 @@ use crate::host::{godot_name, owning_instance};
 use crate::prelude::*;
 use crate::script::Class;
 use crate::script::declaration::{FieldDeclaration, Section};
+use crate::script::facts::REFINED_FIELDS;
 use crate::script::instance::INSTANCE;
 
 /// How a field is checked, if it or something inside it is refined.
+#[derive(Hash)]
 pub(crate) struct Guard {
     /// The slot of a `bool` that spares a read its check.
     trusted: u32,
@@ -107,23 +109,24 @@ pub(crate) impl Checker<'_> {
         Some(Guard { trusted, is_dependent, is_exposed })
     }
 
-    /// The fields of a class and its bases whose types are written.
-    fn annotated_fields(&mut self, class: &Arc<Class>) -> Vec<Arc<Field>> {
-        let mut found = vec![];
-        for level in class.lineage() {
-            let declared = level.declaration.fields.iter().enumerate();
-            for (index, declared) in declared.filter(|(_, declared)| declared.ty.is_some()) {
-                found.extend(self.script_field(level, index, declared.span).ok());
-            }
-        }
-        found
+    /// The fields that a class itself declares with refinements.
+    fn fields_with_refinements(&mut self, class: &Arc<Class>) -> Vec<Arc<Field>> {
+        self.world.note(class.module, *REFINED_FIELDS);
+        let declared = class.declaration.fields.iter().enumerate();
+        let annotated = declared.filter(|(_, declared)| declared.ty.is_some());
+        self.reading_as(class.module, |ck| {
+            let fields = annotated.filter_map(|(at, it)| ck.script_field(class, at, it.span).ok());
+            fields.filter(|field| field.refinement.is_some()).collect()
+        })
     }
 
     /// The other fields whose tests name this one, in its class or the subclass being checked.
     fn dependents(&mut self, field: &Field, instance_is_own: bool) -> Vec<Arc<Field>> {
         let inherits = |own: &Arc<Class>| own.lineage().any(|level| level.id == field.class.id);
         let own = self.own_class().filter(|own| instance_is_own && inherits(own));
-        let mut fields = self.annotated_fields(own.as_ref().unwrap_or(&field.class));
+        let levels = own.as_ref().unwrap_or(&field.class).lineage();
+        let mut fields =
+            Vec::from_iter(levels.flat_map(|level| self.fields_with_refinements(level)));
         fields.retain(|other| {
             let refinement = other.refinement.as_ref();
             other.slot != field.slot && refinement.is_some_and(|it| names(it, field.written().0))

@@ -1,0 +1,140 @@
+//! Records what each module has learnt of the others.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::FxHashSet;
+use turmeric_syntax::Name;
+
+use super::Quality;
+use crate::checker::Checker;
+use crate::world::{DefId, ModuleId, Namespace, World};
+
+/// One thing that can be learnt of a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// Anything at all. It changes with each reading.
+    Whole,
+    /// Its name, its imports, the heads of its instances, and what the platform makes of it.
+    Outline,
+    /// What a name means in it, if anything, and whether others may use that.
+    Name(Name),
+    /// All of a definition but the body of a function.
+    Def(DefId),
+    Body(DefId),
+    Reaches(DefId, Quality),
+    /// One of the platform's own: see [`crate::platform::Platform::hash_fact`].
+    Platform(Name),
+}
+
+impl Fact {
+    pub(super) fn def(self) -> Option<DefId> {
+        match self {
+            Self::Def(def) | Self::Body(def) | Self::Reaches(def, _) => Some(def),
+            Self::Whole | Self::Outline | Self::Name(_) | Self::Platform(_) => None,
+        }
+    }
+}
+
+/// A reader, and the fact of another module that it has read.
+pub(super) type Read = (ModuleId, ModuleId, Fact);
+
+/// A fact in a module's interface.
+#[derive(Default)]
+pub(crate) struct Shown {
+    pub(super) hash: u64,
+    pub(super) readers: FxHashSet<ModuleId>,
+}
+
+/// How many of the latest reads a new one is compared with. Most are repeats.
+const RECENT: usize = 4;
+
+impl World {
+    /// The module whose results are being worked out.
+    pub fn reader(&self) -> ModuleId {
+        self.database.reader
+    }
+
+    /// Gives the last one.
+    pub(crate) fn replace_reader(&mut self, module: ModuleId) -> ModuleId {
+        std::mem::replace(&mut self.database.reader, module)
+    }
+
+    /// Notes that the reader's results rest on a fact of a module.
+    #[inline]
+    pub fn note(&self, module: ModuleId, fact: Fact) {
+        let reader = self.database.reader;
+        if module != reader && module != ModuleId::LIBRARY && reader != ModuleId::LIBRARY {
+            self.log((reader, module, fact));
+        }
+    }
+
+    #[inline(never)]
+    fn log(&self, (reader, module, fact): Read) {
+        let is_passing = fact.def().is_some_and(|def| !self.peek(def).is_lasting());
+        let read = (reader, module, if is_passing { Fact::Whole } else { fact });
+        let mut log = self.database.log.borrow_mut();
+        if !log.iter().rev().take(RECENT).any(|recent| *recent == read) {
+            log.push(read);
+        }
+    }
+
+    /// What a name means in a module's own scope.
+    #[inline]
+    pub fn find(&self, module: ModuleId, namespace: Namespace, name: Name) -> Option<DefId> {
+        self.note(module, Fact::Name(name));
+        self[module].scope.get(namespace, name)
+    }
+
+    /// The modules of which this one has read anything.
+    pub fn providers(&self, module: ModuleId) -> Vec<ModuleId> {
+        let mut found = Vec::from_iter(self.peek_module(module).trace.reads.iter().map(|it| it.0));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// A flag that is raised once code made from the module as it is now should be made again.
+    pub fn outdated_flag(&self, module: ModuleId) -> Arc<AtomicBool> {
+        self.peek_module(module).trace.is_outdated.clone()
+    }
+}
+
+impl Checker<'_> {
+    /// Runs `work` with another module as the reader.
+    pub fn reading_as<T>(&mut self, module: ModuleId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let reader = self.world.replace_reader(module);
+        let result = work(self);
+        self.world.replace_reader(reader);
+        result
+    }
+
+    /// Makes the reads so far part of the interfaces that they were made of. No definition may be
+    /// half checked.
+    pub fn record_reads(&mut self) {
+        // Hashing a fact may read more.
+        loop {
+            let log = self.world.database.log.take();
+            if log.is_empty() {
+                return;
+            }
+            for (reader, module, fact) in log {
+                let is_kept = self.world.peek_module(reader).record.is_kept;
+                let is_new = self.world[reader].trace.reads.insert((module, fact));
+                self.world.borrow_files(reader, module);
+                if is_new && is_kept {
+                    self.shown(module, fact).readers.insert(reader);
+                }
+            }
+        }
+    }
+
+    /// A fact in a module's interface, which gains it if need be.
+    pub(super) fn shown(&mut self, module: ModuleId, fact: Fact) -> &mut Shown {
+        if !self.world.peek_module(module).record.interface.contains_key(&fact) {
+            let hash = self.reading_as(module, |ck| ck.hash_of(module, fact));
+            self.world[module].record.interface.insert(fact, Shown { hash, ..Shown::default() });
+        }
+        self.world[module].record.interface.entry(fact).or_default()
+    }
+}

@@ -1,0 +1,168 @@
+//! Turns checked functions into units of bytecode, and decides what goes into which.
+//!
+//! A program's unit holds all that it reaches. A script's holds its own and its bases' functions,
+//! and its copies of generic ones. It calls the plain functions of other files by number, in the
+//! *shared unit* of their file: see `sharing`.
+
+mod sharing;
+
+use std::sync::Arc;
+
+pub(crate) use sharing::{Shared, SharedUnits};
+use turmeric_bytecode::Revision;
+use turmeric_codegen::Generated;
+use turmeric_ir::{Callee, Definitions, FnId, Function, Ty, Types};
+use turmeric_syntax::{Diagnostic, FileId, SourceMap, Span};
+
+use crate::Outcome;
+use crate::checker::Checker;
+use crate::database::Role;
+use crate::world::{DefId, DefKind, ModuleId};
+
+/// The unit that is being generated.
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// The modules that it is made again with. Empty if it holds all that it reaches.
+    own: Vec<ModuleId>,
+    is_shared: bool,
+    /// The modules whose functions it has copies of. Their instances are in reach.
+    pub copied: Vec<ModuleId>,
+    /// Those among them whose instances' methods it holds, and so runs without their being loaded.
+    instance_homes: Vec<ModuleId>,
+    /// The functions that it calls by number.
+    called: Vec<DefId>,
+    /// The modules of functions that it needs, and that have errors.
+    culprits: Vec<ModuleId>,
+}
+
+impl Plan {
+    fn is_foreign(&self, module: ModuleId) -> bool {
+        !self.own.is_empty() && module != ModuleId::LIBRARY && !self.own.contains(&module)
+    }
+}
+
+impl Checker<'_> {
+    /// Bytecode for these functions and all that they reach, unless errors stop `module`.
+    pub fn generate(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
+        self.generate_checked(module, roots, Plan::default()).map(|(code, _)| code)
+    }
+
+    fn generate_checked(
+        &mut self,
+        module: ModuleId,
+        roots: &[DefId],
+        plan: Plan,
+    ) -> Outcome<(Generated, Plan)> {
+        let diagnostics = self.diagnostics_of(module);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Outcome { value: None, diagnostics };
+        }
+        let (code, plan) = self.generate_by(plan, module, roots);
+        let mut diagnostics = self.diagnostics_of(module);
+        self.blame(&plan.culprits, &mut diagnostics);
+        let code = code.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        Outcome { value: code.zip(Some(plan)), diagnostics }
+    }
+
+    /// Adds the errors that keep these modules' code from being made.
+    fn blame(&mut self, culprits: &[ModuleId], diagnostics: &mut Vec<Diagnostic>) {
+        for &culprit in culprits {
+            for found in self.diagnostics_of(culprit) {
+                diagnostics
+                    .extend((found.is_error() && !diagnostics.contains(&found)).then_some(found));
+            }
+        }
+    }
+
+    fn generate_by(
+        &mut self,
+        plan: Plan,
+        module: ModuleId,
+        roots: &[DefId],
+    ) -> (Option<Generated>, Plan) {
+        let roots: Vec<Callee> =
+            roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
+        let (debug, is_shared) = (self.world.options.debug, plan.is_shared);
+        let generate = match self.world.is_unoptimised {
+            true => turmeric_codegen::generate_unoptimised,
+            false => turmeric_codegen::generate,
+        };
+        let outer = std::mem::replace(&mut self.plan, plan);
+        let code = self.within(module, |ck| {
+            let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
+            let options = turmeric_codegen::Options { debug, is_shared };
+            generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
+        });
+        (code, std::mem::replace(&mut self.plan, outer))
+    }
+
+    /// The guard of another file's definition. An older one only settles it less often, and that
+    /// file's top level has settled it after each edit, so the unit does not rest on this one.
+    fn foreign_guard(&mut self, def: DefId) -> Option<Arc<Function>> {
+        let (module, role) = (self.world.peek(def).module, self.world.peek(def).role);
+        if !matches!(role, Some(Role::Guard(_))) || !self.plan.is_foreign(module) {
+            return None;
+        }
+        self.reading_as(module, |ck| {
+            let real = ck.real_function(def);
+            ck.function_body(real)
+        })
+    }
+}
+
+impl Definitions for Checker<'_> {
+    fn types(&mut self) -> &mut Types {
+        self.types
+    }
+
+    fn files(&self) -> &SourceMap {
+        &self.world.files
+    }
+
+    fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)> {
+        if let Some(guard) = self.foreign_guard(callee.id.into()) {
+            return Some((guard, vec![]));
+        }
+        let (mut def, mut type_args) =
+            (self.real_function(callee.id.into()), callee.type_args.clone());
+        let storable = self.check_stored_types(def, &type_args, call);
+        self.reported(storable)?;
+        if self.world[def].kind == DefKind::Method {
+            let resolved = self.resolve_method(def, &type_args, call);
+            (def, type_args) = self.reported(resolved)?;
+            if self.world[def].kind == DefKind::Made {
+                self.for_this_compilation(def);
+            }
+        }
+        let (function, module) = (self.function_body(def), self.world[def].module);
+        let add = |list: &mut Vec<_>| list.extend((!list.contains(&module)).then_some(module));
+        // Functions of other modules may be checked only now, and a wrong tree must go no further.
+        if function.is_none() || !self.is_sound(def) {
+            add(&mut self.plan.culprits);
+            return None;
+        }
+        add(&mut self.plan.copied);
+        if matches!(self.world[def].kind, DefKind::InstanceMethod(_))
+            && self.plan.is_foreign(module)
+        {
+            add(&mut self.plan.instance_homes);
+        }
+        Some((function?, type_args))
+    }
+
+    fn shared_function(&mut self, function: FnId) -> Option<(u32, Ty)> {
+        let def = DefId::from(function);
+        if !self.plan.is_foreign(self.world.peek(def).module) || !self.is_shared_function(def) {
+            return None;
+        }
+        self.plan.called.push(def);
+        self.number_of_shared(def)
+    }
+
+    fn revision(&mut self, file: FileId) -> Option<Revision> {
+        let has_file = |&module| self.world.peek_module(module).files.contains(&file);
+        let library = self.world.peek_module(ModuleId::LIBRARY).files.len();
+        let is_fixed = (file.0 as usize) < library || self.plan.own.iter().any(has_file);
+        (!is_fixed && !self.plan.own.is_empty()).then(|| self.world.revision(file))
+    }
+}
