@@ -117,17 +117,12 @@ fn command_line() -> Result<[Row; 2]> {
     };
 
     let one_line = program("one_line.tur", "(println 42)\n".into())?;
-    let python = ["python3", "-c", "pass"].map(String::from).to_vec();
-    let (ours, python) = match best_times(15, &[one_line.clone(), python], run) {
-        Ok([ours, python]) => (ours, format!("{python:.1} ms for `python3 -c pass`")),
-        // Python is only a yardstick, and may not be installed.
-        Err(_) => (best_times(15, &[one_line], run)?[0], String::new()),
-    };
+    let [one_line] = best_times(15, &[one_line], run)?;
     let programs =
         [program("long.tur", functions(20_000))?, program("short.tur", functions(2_000))?];
     let [long, short] = best_times(3, &programs, run)?;
     Ok([
-        ["`gdtur run` of one line".into(), format!("{ours:.1} ms"), python],
+        ["`gdtur run` of one line".into(), format!("{one_line:.1} ms"), String::new()],
         [
             "`gdtur run` of 20,000 functions".into(),
             format!("{long:.0} ms, {:.1} times", long / short),
