@@ -7,6 +7,8 @@ mod demo;
 mod layers;
 mod notices;
 mod package;
+#[cfg(test)]
+mod tidy;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};

@@ -4,11 +4,11 @@ use turmeric_engine_api::{MAX_INHERITANCE_DEPTH, Sharing};
 
 use crate::Game;
 
-/// `1.tur` has a field, and each later script extends the one before and reads it.
+/// `1.tur` has a field, and each later script extends the one before.
 fn chain(length: usize) -> Game {
     let mut game = Game::new(&[("1.tur", "(defgodot-script S :extends Node :fields ((n 1)))")]);
     for depth in 2..=length {
-        let text = format!("(defgodot-script S :extends \"{}.tur\" (defn read [] n))", depth - 1);
+        let text = format!("(defgodot-script S :extends \"{}.tur\")", depth - 1);
         game.write(&format!("{depth}.tur"), &text);
     }
     game
