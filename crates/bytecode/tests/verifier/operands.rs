@@ -164,7 +164,7 @@ fn accepts(kinds: &[Kind], instruction: I) -> bool {
 fn each_unary_operator_takes_its_kinds_and_no_other() {
     use UnaryOp::*;
     let crossing = [(Int, F64), (Int, F32), (F64, Int), (F32, Int)];
-    let table: [(&[UnaryOp], &[(Kind, Kind)]); 7] = [
+    let table: [(&[UnaryOp], &[_]); 7] = [
         (&[Neg], &[(Int, Int), (F64, F64), (F32, F32)]),
         (&[Not, CountOnes, SignExtend(8), ZeroExtend(32)], &[(Int, Int)]),
         (&[Sqrt, Abs, Floor, Ceil], &[(F64, F64), (F32, F32)]),

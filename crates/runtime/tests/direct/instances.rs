@@ -99,7 +99,8 @@ fn the_owners_death_releases_the_fields_for_good() {
 
 #[test]
 fn code_that_a_release_runs_sees_the_instance_as_the_change_leaves_it() {
-    let changes: [(fn(&Instance), &[Slot]); 3] = [
+    type Change = fn(&Instance);
+    let changes: [(Change, &[Slot]); 3] = [
         (Instance::kill, &[]),
         (|instance| instance.set_class(&class(&[Int, Int, Int])), &[Slot(0), Slot(1), Slot(0)]),
         (|instance| assert!(write(instance, 0, &[Slot(0), Slot(2)])), &[Slot(0), Slot(2)]),
