@@ -105,7 +105,7 @@ unsafe extern "C" fn invoke<B: Body>(
 
 unsafe extern "C" fn is_valid<B: Body>(data: *mut c_void) -> u8 {
     // SAFETY: see above. `free` releases what is held only afterwards.
-    let ask = || unsafe { &*data.cast::<Data<B>>() }.body.is_valid();
+    let ask = |_: &_| unsafe { &*data.cast::<Data<B>>() }.body.is_valid();
     (panics::caught(|| borrows::hold(data.cast(), ask)) == Some(true)).into()
 }
 

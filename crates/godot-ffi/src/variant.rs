@@ -444,11 +444,8 @@ impl<'a> Held<'a> {
     #[inline(always)]
     pub fn alias(original: &'a Variant) -> Self {
         // SAFETY: a Variant has no pointer to itself, and this copy is never destroyed.
-        Self {
-            variant: ManuallyDrop::new(unsafe { ptr::read(original) }),
-            is_owned: false,
-            original: PhantomData,
-        }
+        let variant = ManuallyDrop::new(unsafe { ptr::read(original) });
+        Self { variant, is_owned: false, original: PhantomData }
     }
 
     /// Counts a reference if this only stands for another Variant.

@@ -25,6 +25,7 @@ use crate::object::Live;
 use crate::{borrows, interface, language, panics};
 use block::{Block, Header};
 
+pub use crate::borrows::Caller;
 pub use script_instance::ScriptInstance;
 
 /// The engine's object around an instance, or null, as gdext's virtual methods give it.
@@ -63,7 +64,7 @@ pub fn create<I: ScriptInstance>(
         (*block).header.listens = (*block).instance.listens().map(NonNull::from);
         let handle = (interface().script_instance_create3)(table::of::<I>(), block.cast());
         (*block).header.handle = AtomicPtr::new(handle.cast());
-        borrows::hold(block.cast(), || {
+        borrows::hold(block.cast(), |_| {
             if let Some(hand_over) = hand_over {
                 hand_over(owner.pointer(), handle);
             }
@@ -95,7 +96,7 @@ pub fn with<I: ScriptInstance, T>(object: Live, read: impl FnOnce(&I) -> T) -> O
     // SAFETY: the header is alive, and tells its block's type. What is held is not freed.
     unsafe {
         let header = header_of(object).filter(|&header| (*header).ty == TypeId::of::<I>())?;
-        Some(borrows::hold(header.cast(), || read(&(*header.cast::<Block<I>>()).instance)))
+        Some(borrows::hold(header.cast(), |_| read(&(*header.cast::<Block<I>>()).instance)))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use godot::prelude::{GString, StringName, Variant};
 use turmeric_engine_api::VariantType;
 
+use crate::borrows::Caller;
 use crate::error::CallError;
 use crate::info::{MethodInfo, PropertyInfo};
 use crate::variant::Held;
@@ -19,6 +20,7 @@ pub trait ScriptInstance: Send + Sync + 'static {
     /// `result` starts as null.
     fn call(
         &self,
+        caller: &Caller,
         name: &StringName,
         arguments: &[&Variant],
         result: &mut Variant,
@@ -32,10 +34,10 @@ pub trait ScriptInstance: Send + Sync + 'static {
 
     fn methods(&self) -> Vec<MethodInfo>;
 
-    fn get(&self, name: &StringName) -> Option<Held<'static>>;
+    fn get(&self, caller: &Caller, name: &StringName) -> Option<Held<'static>>;
 
     /// False if there is no such property, or the value does not fit it.
-    fn set(&self, name: &StringName, value: &Variant) -> bool;
+    fn set(&self, caller: &Caller, name: &StringName, value: &Variant) -> bool;
 
     /// Offers a placeholder a value that neither it nor its owner's class has a property for.
     fn set_stray(&self, _name: &StringName, _value: &Variant) {}

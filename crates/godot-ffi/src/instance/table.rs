@@ -15,6 +15,7 @@ use godot::sys::{
 
 use super::block::{Block, Header};
 use super::script_instance::ScriptInstance;
+use crate::borrows::Caller;
 use crate::info::{MethodInfo, PropertyInfo};
 use crate::{Disposed, borrows, call, guarded, lists, panics, variant};
 
@@ -59,13 +60,19 @@ pub fn of<I: ScriptInstance>() -> &'static sys::GDExtensionScriptInstanceInfo3 {
 
 /// Runs `work` on the instance, which outlasts it.
 #[inline(always)]
-unsafe fn held<I, T>(data: Data, work: impl FnOnce(&I) -> T) -> T {
+unsafe fn held_by<I, T>(data: Data, work: impl FnOnce(&I, &Caller) -> T) -> T {
     borrows::hold(
         data.cast(),
         #[inline(always)]
         // SAFETY: see above. `free` releases what is held only afterwards.
-        || work(unsafe { &(*data.cast::<Block<I>>()).instance }),
+        |caller| work(unsafe { &(*data.cast::<Block<I>>()).instance }, caller),
     )
+}
+
+#[inline(always)]
+unsafe fn held<I, T>(data: Data, work: impl FnOnce(&I) -> T) -> T {
+    // SAFETY: see above.
+    unsafe { held_by(data, |instance, _| work(instance)) }
 }
 
 /// Asks the instance about a name. A panic gives `None`.
@@ -98,10 +105,10 @@ unsafe extern "C" fn call<I: ScriptInstance>(
             error,
             #[inline(always)]
             |arguments, result| {
-                held(
+                held_by(
                     data,
                     #[inline(always)]
-                    |instance: &I| instance.call(&*name.cast(), arguments, result),
+                    |instance: &I, caller| instance.call(caller, &*name.cast(), arguments, result),
                 )
             },
         );
@@ -140,10 +147,8 @@ unsafe extern "C" fn get<I: ScriptInstance>(
     // SAFETY: see above.
     unsafe {
         let assign = |value| variant::assign(&mut *result.cast(), value);
-        ask(data, name, |instance: &I, name| instance.get(name).map(assign))
-            .flatten()
-            .is_some()
-            .into()
+        let get = |instance: &I, caller: &_| instance.get(caller, &*name.cast()).map(assign);
+        guarded(|| held_by(data, get)).flatten().is_some().into()
     }
 }
 
@@ -153,9 +158,10 @@ unsafe extern "C" fn set<I: ScriptInstance>(
     value: sys::GDExtensionConstVariantPtr,
 ) -> Bool {
     // SAFETY: see above.
-    (unsafe { ask(data, name, |instance: &I, name| instance.set(name, &*value.cast())) }
-        == Some(true))
-    .into()
+    unsafe {
+        let set = |instance: &I, caller: &_| instance.set(caller, &*name.cast(), &*value.cast());
+        (guarded(|| held_by(data, set)) == Some(true)).into()
+    }
 }
 
 unsafe extern "C" fn set_stray<I: ScriptInstance>(

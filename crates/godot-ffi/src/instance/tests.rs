@@ -13,6 +13,7 @@ use turmeric_engine_api::VariantType;
 use super::block::{Block, Header};
 use super::script_instance::ScriptInstance;
 use super::table;
+use crate::borrows::Caller;
 use crate::error::CallError;
 use crate::info::{MethodInfo, PropertyInfo};
 use crate::object::Live;
@@ -30,6 +31,7 @@ impl ScriptInstance for Probe {
 
     fn call(
         &self,
+        _: &Caller,
         _: &StringName,
         arguments: &[&Variant],
         result: &mut Variant,
@@ -63,11 +65,11 @@ impl ScriptInstance for Probe {
         panic!()
     }
 
-    fn get(&self, _: &StringName) -> Option<Held<'static>> {
+    fn get(&self, _: &Caller, _: &StringName) -> Option<Held<'static>> {
         panic!()
     }
 
-    fn set(&self, _: &StringName, _: &Variant) -> bool {
+    fn set(&self, _: &Caller, _: &StringName, _: &Variant) -> bool {
         panic!()
     }
 

@@ -10,7 +10,7 @@ use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::guarded;
 use turmeric_godot_ffi::info::{MethodInfo, PropertyInfo};
-use turmeric_godot_ffi::instance::ScriptInstance;
+use turmeric_godot_ffi::instance::{Caller, ScriptInstance};
 use turmeric_godot_ffi::variant::{self, Held};
 
 use super::active::Active;
@@ -28,11 +28,12 @@ impl ScriptInstance for Instance {
     #[inline(always)]
     fn call(
         &self,
+        caller: &Caller,
         name: &StringName,
         arguments: &[&Variant],
         result: &mut Variant,
     ) -> Result<(), CallError> {
-        let context = Context::get();
+        let context = caller.local(Context::get);
         if !self.loans.are_fresh()
             && let Some(version) = self.script.version.borrow(context)
         {
@@ -64,8 +65,8 @@ impl ScriptInstance for Instance {
     }
 
     #[inline]
-    fn get(&self, name: &StringName) -> Option<Held<'static>> {
-        self.read_field(name).or_else(|| {
+    fn get(&self, caller: &Caller, name: &StringName) -> Option<Held<'static>> {
+        self.read_field(caller.local(Context::get), name).or_else(|| {
             let has_unfit = self.unfit.has_any();
             let (active, member) = self.activate(|version| {
                 let member = version.members.get(name).copied();
@@ -76,12 +77,12 @@ impl ScriptInstance for Instance {
     }
 
     #[inline]
-    fn set(&self, name: &StringName, value: &Variant) -> bool {
+    fn set(&self, caller: &Caller, name: &StringName, value: &Variant) -> bool {
         let choose = |version: &Version| match version.members.get(name) {
             Some(&member @ (Member::Property(_) | Member::Companion(..))) => Some(Some(member)),
             _ => (!version.hooks.set.is_empty()).then_some(None),
         };
-        self.write_field(name, value)
+        self.write_field(caller.local(Context::get), name, value)
             || self.activate(choose).is_some_and(|(active, member)| active.set(member, name, value))
     }
 

@@ -83,8 +83,8 @@ impl Instance {
 
     /// Reads a field that has no getter, which runs no script.
     #[inline]
-    pub(super) fn read_field(&self, name: &StringName) -> Option<Held<'static>> {
-        self.peek(|version| match *version.members.get(name)? {
+    pub(super) fn read_field(&self, context: &Context, name: &StringName) -> Option<Held<'static>> {
+        self.peek_in(context, |version| match *version.members.get(name)? {
             Member::Property(index)
                 if version.class.properties[index].getter.is_none() && self.is_at_rest() =>
             {
@@ -96,7 +96,12 @@ impl Instance {
 
     /// Writes a field of plain data that has no setter, if the value has exactly its type.
     #[inline]
-    pub(super) fn write_field(&self, name: &StringName, value: &Variant) -> bool {
+    pub(super) fn write_field(
+        &self,
+        context: &Context,
+        name: &StringName,
+        value: &Variant,
+    ) -> bool {
         let write = |version: &Version| {
             let &Member::Property(index) = version.members.get(name)? else { return None };
             let (property, shape) = (&version.class.properties[index], version.shapes[index]);
@@ -105,7 +110,7 @@ impl Instance {
                 && matches!(shape.form, Form::Word(ty) | Form::Flat(ty) if variant::has_type(value, ty));
             is_direct.then(|| write_field(version, index, &self.state, value))
         };
-        self.peek(write) == Some(true)
+        self.peek_in(context, write) == Some(true)
     }
 
     /// Whether its fields are all that there is to its properties.
@@ -125,7 +130,12 @@ impl Instance {
     /// Reads the instance's version.
     #[inline(always)]
     pub(super) fn peek<T>(&self, read: impl FnOnce(&Version) -> Option<T>) -> Option<T> {
-        match self.script.version.borrow(Context::get()) {
+        self.peek_in(Context::get(), read)
+    }
+
+    #[inline(always)]
+    fn peek_in<T>(&self, context: &Context, read: impl FnOnce(&Version) -> Option<T>) -> Option<T> {
+        match self.script.version.borrow(context) {
             Some(version) => read(Some(&*version).filter(|version| self.runs(version))?),
             None => read(&*self.version()?),
         }

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::info::{MethodInfo, PropertyInfo};
-use turmeric_godot_ffi::instance::{self, Handle, ScriptInstance};
+use turmeric_godot_ffi::instance::{self, Caller, Handle, ScriptInstance};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant::Held;
 
@@ -25,7 +25,13 @@ pub fn create(script: &Gd<Script>, live: &Arc<LiveScript>, owner: &Gd<Object>) -
 impl ScriptInstance for Placeholder {
     const IS_PLACEHOLDER: bool = true;
 
-    fn call(&self, _: &StringName, _: &[&Variant], _: &mut Variant) -> Result<(), CallError> {
+    fn call(
+        &self,
+        _: &Caller,
+        _: &StringName,
+        _: &[&Variant],
+        _: &mut Variant,
+    ) -> Result<(), CallError> {
         Err(CallError::NoSuchMethod)
     }
 
@@ -40,11 +46,11 @@ impl ScriptInstance for Placeholder {
         self.live.describe(describe::methods)
     }
 
-    fn get(&self, name: &StringName) -> Option<Held<'static>> {
+    fn get(&self, _: &Caller, name: &StringName) -> Option<Held<'static>> {
         self.value_of(&name.to_string()).map(Held::new)
     }
 
-    fn set(&self, name: &StringName, value: &Variant) -> bool {
+    fn set(&self, _: &Caller, name: &StringName, value: &Variant) -> bool {
         self.assign(&name.to_string(), value)
     }
 

@@ -383,8 +383,8 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
     }
     Operation::new(op, move |arguments, output| {
         let mut made = Held::new(variant::nil());
-        // SAFETY: the compiler matched the types.
         with_pointers(arguments, name, |pointers| {
+            // SAFETY: the compiler matched the types.
             made = Held::new(unsafe { constructor.call_exact(pointers) })
         })?;
         output.put(made)
