@@ -57,8 +57,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        // An empty message stands for a fault that was reported where it arose.
-        if diagnostic.message.is_empty() {
+        if diagnostic.is_reported() {
             self.body.is_spoiled = true;
         } else if !self.budget.current.is_halted {
             self.spend(STEPS_PER_DIAGNOSTIC);
@@ -122,7 +121,7 @@ pub fn error_expr(span: Span) -> Expr {
 
 /// Abandons a form because of a fault that has already been reported.
 pub fn already_reported(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "")
+    Diagnostic::reported(span)
 }
 
 /// The fault of a form that does not have the shape shown.

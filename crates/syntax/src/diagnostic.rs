@@ -9,6 +9,8 @@ const MAX_MESSAGE_BYTES: usize = 600;
 pub enum Severity {
     Error,
     Warning,
+    /// An error that only passes on one which has been reported where it arose. It is never shown.
+    Reported,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +40,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
+    /// See [`Severity::Reported`].
+    pub fn reported(span: Span) -> Self {
+        Self { severity: Severity::Reported, ..Self::error(span, "an earlier error spoils this") }
+    }
+
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(shorten(help)), ..self }
     }
@@ -60,7 +67,11 @@ impl Diagnostic {
     }
 
     pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
+        self.severity != Severity::Warning
+    }
+
+    pub fn is_reported(&self) -> bool {
+        self.severity == Severity::Reported
     }
 }
 

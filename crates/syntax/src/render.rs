@@ -28,7 +28,7 @@ impl Diagnostic {
             excerpt(files.get(span.file), title(&files.get(span.file).path), span, kind)
         };
         let level = match self.severity {
-            Severity::Error => Level::ERROR,
+            Severity::Error | Severity::Reported => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
         let heading = level.primary_title(&self.message);

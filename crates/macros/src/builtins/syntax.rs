@@ -104,7 +104,9 @@ pub(super) fn of_code(name: &str) -> Option<Builtin> {
         "read-string" => read_string,
         "syntax-error" => |_, args| {
             let [message, culprit] = args.exactly()?;
-            Err(Diagnostic::error(culprit.form()?.span, message.text()?).into())
+            let (span, text) = (culprit.form()?.span, message.text()?);
+            let text = if text.is_empty() { "a macro refuses this" } else { text };
+            Err(Diagnostic::error(span, text).into())
         },
         "syntax-type-params" => {
             |x, args| shape(x, args).and_then(|shape| copy_list(x, &shape.parameters))
