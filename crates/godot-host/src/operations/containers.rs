@@ -2,7 +2,7 @@
 //! elements are read and written in place.
 
 use godot::prelude::*;
-use turmeric_engine_api::{EngineType, HostOp, VariantType};
+use turmeric_engine_api::{Element, EngineType, HostOp, VariantType};
 use turmeric_godot_ffi::call;
 use turmeric_godot_ffi::containers;
 use turmeric_godot_ffi::variant::{self, Held};
@@ -111,13 +111,8 @@ pub fn append(op: &'static HostOp) -> Operation {
 
 pub fn collect(op: &'static HostOp) -> Operation {
     let ty = op.result.variant_type();
-    let (first, second) = match op.result {
-        EngineType::TypedArray(element) => (element.into(), element.into()),
-        EngineType::TypedDictionary(key, value) => (key.into(), value.into()),
-        _ => ty.packed_element().map_or((EngineType::Variant, EngineType::Variant), |element| {
-            (EngineType::Builtin(element), EngineType::Builtin(element))
-        }),
-    };
+    let [first, second] =
+        op.result.elements().unwrap_or([Element::Variant; 2]).map(EngineType::from);
     let shapes = [Shape::of(first), Shape::of(second)];
     Operation::new(op, move |arguments, output| {
         let item = |index: usize| {
