@@ -43,9 +43,10 @@ pub use project::{AskedProject, answer};
 use rustc_hash::FxHashMap;
 pub use script::compile::Scripts;
 pub use script::{FORMAT_OPTIONS, script_header};
+use turmeric_compiler::check::body::Body;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::world::{ModuleId, World};
-use turmeric_ir::{EffectId, Ty};
+use turmeric_ir::{EffectId, LocalId, Ty};
 use turmeric_syntax::Span;
 pub use viewer::Viewers;
 
@@ -62,6 +63,21 @@ pub(crate) struct EngineState {
     instance_effect: Option<EffectId>,
     /// The form directly inside the `await` being checked, and whether it has called a method.
     awaited: Option<(Span, bool)>,
+}
+
+/// What is noted while one body is checked.
+#[derive(Default)]
+pub(crate) struct Notes {
+    guesses: script::general::guesses::Guesses,
+    /// The variables whose closures have been made Callables.
+    callables: Vec<LocalId>,
+}
+
+#[ext(BodyExt)]
+pub(crate) impl Body {
+    fn notes(&mut self) -> &mut Notes {
+        self.platform_notes()
+    }
 }
 
 #[ext(WorldExt)]

@@ -1,5 +1,6 @@
 //! Every trait by which a file of this crate adds methods to the checker.
 
+pub(crate) use crate::BodyExt as _;
 pub(crate) use crate::CheckerExt as _;
 pub(crate) use crate::WorldExt as _;
 pub(crate) use crate::builtins::BuiltinsExt as _;

@@ -109,7 +109,7 @@ pub(crate) impl Checker<'_> {
             params.iter().map(|&param| self.passing_type(param)).collect();
         let (returned, mut setup) = (self.passing_type(result), vec![]);
         match function.kind {
-            ExprKind::Local(local) => self.body.callables.push(local),
+            ExprKind::Local(local) => self.body.notes().callables.push(local),
             _ => self.detach_from_instance(&mut function),
         }
         let closure = if params.iter().chain([&result]).all(|&part| self.passes_as_it_is(part)) {
@@ -149,7 +149,7 @@ pub(crate) impl Checker<'_> {
 
     /// Does the same for each lambda in a function that reached `callable_of` through variables.
     fn detach_named_callables(&mut self, expr: &mut Expr) {
-        if self.body.callables.is_empty() {
+        if self.body.notes().callables.is_empty() {
             return;
         }
         // From the end, since a variable is used after it is bound.
@@ -166,8 +166,8 @@ pub(crate) impl Checker<'_> {
         };
         for (local, value) in bound {
             match value.kind {
-                _ if !self.body.callables.contains(&local) => {}
-                ExprKind::Local(earlier) => self.body.callables.push(earlier),
+                _ if !self.body.notes().callables.contains(&local) => {}
+                ExprKind::Local(earlier) => self.body.notes().callables.push(earlier),
                 _ => self.detach_from_instance(value),
             }
         }

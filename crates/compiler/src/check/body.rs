@@ -1,8 +1,9 @@
 //! What is in scope while one definition is checked.
 
+use std::any::Any;
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Local, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -23,7 +24,7 @@ pub struct Body {
     /// Something in it was abandoned for a fault that was reported elsewhere.
     pub is_spoiled: bool,
     /// The modules of the macros being expanded, outermost first.
-    pub(crate) macro_homes: Vec<ModuleId>,
+    pub macro_homes: Vec<ModuleId>,
     /// How many expressions enclose the current one.
     pub depth: usize,
 
@@ -50,9 +51,8 @@ pub struct Body {
     /// The last global used whose type was left to the default, which may explain a mismatch.
     pub(crate) guessed_global: Option<DefId>,
 
-    pub guesses: Guesses,
-    /// The variables whose closures have been made Callables.
-    pub callables: Vec<LocalId>,
+    /// See [`Self::platform_notes`].
+    platform_notes: Option<Box<dyn Any>>,
 
     /// Variables bound again at the type that a test has found, with the original.
     pub(crate) narrowed: FxHashMap<LocalId, LocalId>,
@@ -64,19 +64,6 @@ pub struct Body {
     pub extent: Span,
     pub local_scopes: Vec<(LocalId, Span)>,
     pub typed_spans: Vec<(Span, Ty)>,
-}
-
-/// The places whose types are not written, each known by its name and where that stands.
-#[derive(Default)]
-pub struct Guesses {
-    /// By the inference variable that is the place's type.
-    pub places: FxHashMap<Ty, (Name, Span)>,
-    /// Where a Variant becomes an `int` without being asked to.
-    pub loose: FxHashSet<Span>,
-    /// The places that are `int`s, and have been given such a value.
-    pub cut: FxHashSet<(Name, Span)>,
-    /// Those that an earlier pass found, which are Variants in this one.
-    pub widened: FxHashSet<(Name, Span)>,
 }
 
 /// What an unknown type name, or a type argument left out, means.
@@ -147,6 +134,12 @@ pub enum FrameKind {
 }
 
 impl Body {
+    /// What the platform notes while this body is checked. It must always ask for the same type.
+    pub fn platform_notes<T: Any + Default>(&mut self) -> &mut T {
+        let notes = self.platform_notes.get_or_insert_with(|| Box::new(T::default()));
+        notes.downcast_mut().expect("a platform's notes have one type")
+    }
+
     pub fn new(module: ModuleId, first_variable: u32) -> Self {
         Self { module, first_variable, ..Self::default() }
     }

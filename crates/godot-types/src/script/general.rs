@@ -45,7 +45,7 @@ pub(crate) impl Checker<'_> {
 
     /// The same for a function that is named and not called.
     fn engine_version_wanted(&mut self, def: DefId, want: Want, span: Span) -> DefId {
-        if self.body.guesses.widened.contains(&(self.world[def].name, span)) {
+        if self.body.notes().guesses.widened.contains(&(self.world[def].name, span)) {
             return self.general_version(def).unwrap_or(def);
         }
         let Want::Type(wanted) = want else { return def };

@@ -6,6 +6,7 @@
 //! again with a Variant there, as GDScript has, and that version is kept if it compiles.
 
 use easy_ext::ext;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_compiler::check::binding::panic;
 use turmeric_compiler::check::body::after;
 use turmeric_compiler::checker::{Checker, already_reported};
@@ -26,11 +27,24 @@ const MOST_PASSES: usize = 8;
 const CUT: &str = "this is a float with a fraction, but goes where an `int` was inferred; \
                    write `float` or `Variant` as the type there, or convert it with `(int ...)`";
 
+/// The places whose types are not written, each known by its name and where that stands.
+#[derive(Default)]
+pub(crate) struct Guesses {
+    /// By the inference variable that is the place's type.
+    pub places: FxHashMap<Ty, (Name, Span)>,
+    /// Where a Variant becomes an `int` without being asked to.
+    pub loose: FxHashSet<Span>,
+    /// The places that are `int`s, and have been given such a value.
+    pub cut: FxHashSet<(Name, Span)>,
+    /// Those that an earlier pass found, which are Variants in this one.
+    pub widened: FxHashSet<(Name, Span)>,
+}
+
 #[ext(ScriptGeneralGuessesExt)]
 pub(crate) impl Checker<'_> {
     /// The type of a place that has none written: an unknown, or else a Variant if it needs one.
     fn engine_guess(&mut self, name: Name, span: Span) -> Ty {
-        if self.body.guesses.widened.contains(&(name, span)) {
+        if self.body.notes().guesses.widened.contains(&(name, span)) {
             return self.variant_type();
         }
         let ty = self.fresh();
@@ -40,11 +54,11 @@ pub(crate) impl Checker<'_> {
 
     /// The same for an unknown that exists already.
     fn engine_note_guess(&mut self, unknown: Ty, name: Name, span: Span) {
-        if self.body.guesses.widened.contains(&(name, span)) {
+        if self.body.notes().guesses.widened.contains(&(name, span)) {
             let variant = self.variant_type();
             self.unify(unknown, variant);
         } else if self.in_script() {
-            self.body.guesses.places.insert(unknown, (name, span));
+            self.body.notes().guesses.places.insert(unknown, (name, span));
         }
     }
 
@@ -103,7 +117,7 @@ pub(crate) impl Checker<'_> {
     /// Notes that the value at `span` is a Variant which becomes an `int` without being asked to.
     fn note_loose(&mut self, to: Ty, span: Span) {
         if to == Ty::INT {
-            self.body.guesses.loose.insert(span);
+            self.body.notes().guesses.loose.insert(span);
         }
     }
 
@@ -130,7 +144,9 @@ pub(crate) impl Checker<'_> {
                 self.engine_refuse_cut(body, to);
                 clauses.iter_mut().for_each(|clause| self.engine_refuse_cut(&mut clause.body, to));
             }
-            ExprKind::Host(number, args) if self.body.guesses.loose.contains(&value.span) => {
+            ExprKind::Host(number, args)
+                if self.body.notes().guesses.loose.contains(&value.span) =>
+            {
                 let Some(op) = HostOp::by_number(*number) else { return };
                 let (mut args, variant) = (std::mem::take(args), self.variant_type());
                 let loose = if op.action == Action::Convert {
@@ -140,7 +156,7 @@ pub(crate) impl Checker<'_> {
                     operation(op, args, variant, value.span)
                 };
                 *value = self.whole_number(loose);
-                let guesses = &mut self.body.guesses;
+                let guesses = &mut self.body.notes().guesses;
                 guesses.cut.extend(guesses.places.get(&to));
             }
             _ => {}
@@ -179,8 +195,9 @@ pub(crate) impl Checker<'_> {
         }
         let (mut params, mut body) = self.function_like(header, &types, result, span);
         for _ in 0..MOST_PASSES {
-            let guesses = &mut self.body.guesses;
-            if guesses.cut.is_empty() || self.body.diagnostics.iter().any(Diagnostic::is_error) {
+            let is_wrong = self.body.diagnostics.iter().any(Diagnostic::is_error);
+            let guesses = &mut self.body.notes().guesses;
+            if guesses.cut.is_empty() || is_wrong {
                 break;
             }
             guesses.widened.extend(guesses.cut.drain());
