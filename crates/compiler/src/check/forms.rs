@@ -104,8 +104,8 @@ const SHADOWABLE: &[(&[&str], Check)] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub check: Check,
+pub struct Entry {
+    pub(crate) check: Check,
     pub reserved: bool,
 }
 

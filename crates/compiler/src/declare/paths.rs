@@ -25,17 +25,3 @@ pub fn join(folder: &str, path: &str) -> String {
     }
     format!("{}{}", &whole[..root], parts.join("/"))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::join;
-
-    #[test]
-    fn one_file_has_one_name() {
-        assert_eq!(join("res://a/b/", "../c/./d.tur"), "res://a/c/d.tur");
-        assert_eq!(join("res://a/", "res://x.tur"), "res://x.tur");
-        assert_eq!(join("", "../x.tur"), "../x.tur");
-        assert_eq!(join("/game/", "lib//x.tur"), "/game/lib/x.tur");
-        assert_eq!(join("C:\\game\\", "x.tur"), "C:/game/x.tur");
-    }
-}

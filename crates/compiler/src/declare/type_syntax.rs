@@ -236,7 +236,7 @@ impl Checker<'_> {
     }
 
     /// Adds a type parameter to the definition being read.
-    pub(crate) fn new_generic(&mut self, name: Name) -> Ty {
+    pub fn new_generic(&mut self, name: Name) -> Ty {
         self.body.generics.push(name);
         self.types.intern(TyKind::Param(self.body.generics.len() as u32 - 1, name))
     }

@@ -19,7 +19,7 @@ pub type MemberCall = Box<dyn FnOnce(&mut Checker, &[Form], Want, Span) -> Res<E
 pub type GlobalCall = Box<dyn FnOnce(&mut Checker, Vec<Arg>, Want, Span) -> Res<Expr>>;
 
 /// What the head of a call means.
-pub(crate) enum Head {
+pub enum Head {
     Special(Entry),
     Macro(DefId),
     /// A variable that can be called.
@@ -73,7 +73,7 @@ pub(crate) fn is_lifted(head: &str) -> bool {
 
 impl Checker<'_> {
     /// The meaning of a head that stands at `span` before `count` arguments.
-    pub(crate) fn resolve_head(&mut self, name: Name, count: usize, span: Span) -> Res<Head> {
+    pub fn resolve_head(&mut self, name: Name, count: usize, span: Span) -> Res<Head> {
         if let Some(own) = self.own_head(name) {
             return Ok(own);
         }
@@ -131,7 +131,7 @@ impl Checker<'_> {
     }
 
     /// The macro that a head means where there are no locals or members.
-    pub(crate) fn macro_named(&self, name: Name) -> Option<DefId> {
+    pub fn macro_named(&self, name: Name) -> Option<DefId> {
         let own = self.nearest_form(name).or_else(|| self.own_function(name));
         if let Head::Macro(def) = own.or_else(|| self.standard_head(name))? {
             Some(def)
@@ -141,7 +141,7 @@ impl Checker<'_> {
     }
 
     /// The script's own macro, if a head means one. It may expand to a definition or to a place.
-    pub(crate) fn own_macro(&self, name: Name) -> Option<DefId> {
+    pub fn own_macro(&self, name: Name) -> Option<DefId> {
         if let Head::Macro(def) = self.nearest_form(name)? { Some(def) } else { None }
     }
 

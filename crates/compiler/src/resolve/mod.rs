@@ -54,18 +54,15 @@
 
 mod heads;
 mod scopes;
-#[cfg(test)]
-mod tests;
 mod types;
 mod unknown;
 mod values;
 
-pub use heads::{GlobalCall, MemberCall};
-pub(crate) use heads::{Head, PlaceHead, is_lifted};
+pub use heads::{GlobalCall, Head, MemberCall};
+pub(crate) use heads::{PlaceHead, is_lifted};
 pub use scopes::HIDDEN_MARK;
-pub(crate) use types::TypeName;
-pub(crate) use values::{PatternName, Target, Value};
-pub use values::{PlatformValue, expand_path};
+pub use types::TypeName;
+pub use values::{PatternName, PlatformValue, Target, Value, expand_path};
 
 use turmeric_syntax::Name;
 

@@ -13,7 +13,7 @@ const PRIVATE_MARK: char = ':';
 pub const HIDDEN_MARK: char = ' ';
 
 impl DefKind {
-    pub(crate) fn namespace(self) -> Namespace {
+    pub fn namespace(self) -> Namespace {
         match self {
             Self::Method => Namespace::Method,
             Self::Macro => Namespace::Macro,

@@ -8,7 +8,7 @@ use crate::world::{DefId, Namespace};
 
 /// What a name means in a type.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum TypeName {
+pub enum TypeName {
     /// A type parameter, a bound variable or an associated type.
     Variable(Ty),
     /// A definition of the script's or of the library's, or one that the platform leads to.
@@ -74,7 +74,7 @@ const SYNONYMS: &[(&str, &str)] = &[
 
 impl Checker<'_> {
     /// The meaning of a name that is given `count` type arguments.
-    pub(crate) fn resolve_type(&mut self, name: Name, count: usize, span: Span) -> Res<TypeName> {
+    pub fn resolve_type(&mut self, name: Name, count: usize, span: Span) -> Res<TypeName> {
         if let Some(variable) = self.type_variable(name) {
             return Ok(TypeName::Variable(variable));
         }

@@ -14,7 +14,7 @@ use crate::world::{DefId, DefKind, Namespace};
 pub type PlatformValue = Box<dyn FnOnce(&mut Checker, Want) -> Res<Expr>>;
 
 /// What a name means where a value is needed.
-pub(crate) enum Value {
+pub enum Value {
     Local(LocalId),
     /// A definition of the script's or of the library's.
     Defined(DefId),
@@ -31,7 +31,7 @@ pub(crate) enum Value {
 }
 
 /// What a name means where it is assigned, or is the start of an assigned path.
-pub(crate) enum Target {
+pub enum Target {
     Local(LocalId),
     /// A global or a dynamic variable.
     Variable(DefId),
@@ -44,7 +44,7 @@ pub(crate) enum Target {
 
 /// What a name means as a whole pattern.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum PatternName {
+pub enum PatternName {
     Constructor(DefId),
     /// A constant of an enum, with which the subject is compared.
     Member(DefId),
@@ -58,7 +58,7 @@ pub(crate) enum PatternName {
 pub(super) const VALUES: [Namespace; 2] = [Namespace::Value, Namespace::Method];
 
 impl Checker<'_> {
-    pub(crate) fn resolve_value(&mut self, name: Name, span: Span) -> Res<Value> {
+    pub fn resolve_value(&mut self, name: Name, span: Span) -> Res<Value> {
         Ok(if let Some(own) = self.own_value(name) {
             own
         } else if let Some(member) = self.platform.member_value(self, name, span)? {
@@ -103,7 +103,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(crate) fn resolve_target(&mut self, name: Name, span: Span) -> Res<Target> {
+    pub fn resolve_target(&mut self, name: Name, span: Span) -> Res<Target> {
         let variable = |ck: &Self, def: DefId| {
             let is_variable = matches!(ck.world[def].kind, DefKind::Global | DefKind::Dynamic);
             is_variable.then_some(Target::Variable(def))
@@ -123,7 +123,7 @@ impl Checker<'_> {
 
     /// A name binds, unless it is a constructor, is a constant of an enum, is qualified, or is in
     /// capitals.
-    pub(crate) fn resolve_pattern(&self, name: Name) -> PatternName {
+    pub fn resolve_pattern(&self, name: Name) -> PatternName {
         let (is_capitalised, is_qualified) =
             (name.starts_with(char::is_uppercase), name.contains('/'));
         let in_capitals = is_capitalised && name.len() > 1 && !name.contains(char::is_lowercase);

@@ -1,13 +1,14 @@
 //! Each test declares a module, and asks what names mean in it.
 
+use turmeric_compiler::checker::{Checker, Res};
+use turmeric_compiler::platform::Platform;
+use turmeric_compiler::resolve::{
+    GlobalCall, Head, MemberCall, PatternName, PlatformValue, Target, TypeName, Value,
+};
+use turmeric_compiler::world::{DefId, Module, ModuleId};
+use turmeric_compiler::{Compiler, Options, Sources};
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Name, Span};
-
-use super::*;
-use crate::checker::{Checker, Res};
-use crate::platform::Platform;
-use crate::world::{DefId, Module, ModuleId};
-use crate::{Compiler, Options, Sources};
 
 /// A platform with the same names at both of its ranks, save that `far` and `abs` are only global.
 #[derive(Debug)]
@@ -92,10 +93,12 @@ fn as_value(ck: &mut Checker, name: Name) -> String {
         Value::Local(_) => "local".into(),
         Value::Defined(def) => shown(ck, def),
         Value::Arguments => "arguments".into(),
-        Value::Platform(check) => match check(ck, crate::check::expr::Want::Infer).unwrap().kind {
-            turmeric_ir::ExprKind::Literal(turmeric_ir::Literal::Int(1)) => "member".into(),
-            _ => "global".into(),
-        },
+        Value::Platform(check) => {
+            match check(ck, turmeric_compiler::check::expr::Want::Infer).unwrap().kind {
+                turmeric_ir::ExprKind::Literal(turmeric_ir::Literal::Int(1)) => "member".into(),
+                _ => "global".into(),
+            }
+        }
         Value::Path(_) => "path".into(),
         Value::Operator(arity) => format!("operator of {arity}"),
         Value::Form => "form".into(),
