@@ -374,9 +374,11 @@ impl World {
         self.data.entry(id).or_default().retain(|&copy| copy != def);
     }
 
-    /// The definition of a type. Its module is the one that scripts share, if any is.
+    /// The definition of a type: the reader's own copy, or else the one that scripts share.
     pub(crate) fn data_def(&self, id: TypeId) -> Option<DefId> {
-        self.data.get(&id)?.first().copied()
+        let copies = self.data.get(&id)?;
+        let is_own = |def: &&DefId| self.peek(**def).module == self.reader();
+        copies.iter().skip(1).find(is_own).or(copies.first()).copied()
     }
 
     /// Makes a module's code part of the reader's, which is then made again whenever that is.

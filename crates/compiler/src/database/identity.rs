@@ -116,7 +116,11 @@ impl Checker<'_> {
     pub(crate) fn free_scratch_functions(&mut self) {
         let mut scratch = std::mem::take(&mut self.findings.scratch);
         scratch.retain(|&def| self.world.peek(def).module != ModuleId::LIBRARY);
-        scratch.iter().for_each(|&def| self.world.vacate(def));
+        for &def in &scratch {
+            self.world.vacate(def);
+            let module = self.world.peek(def).module;
+            self.world[module].reading.reads.remove(&def);
+        }
         let mut modules = Vec::from_iter(scratch.iter().map(|&def| self.world.peek(def).module));
         modules.sort_unstable();
         modules.dedup();
@@ -124,6 +128,9 @@ impl Checker<'_> {
             let mut defs = std::mem::take(&mut self.world[module].defs);
             defs.retain(|&def| !self.world.peek(def).is_vacant);
             self.world[module].defs = defs;
+            let mut without = std::mem::take(&mut self.world[module].trace.without);
+            without.retain(|&(def, _)| !self.world.peek(def).is_vacant);
+            self.world[module].trace.without = without;
         }
         scratch.into_iter().for_each(|def| self.world.remove_def(def));
     }

@@ -119,7 +119,12 @@ impl Checker<'_> {
                 return;
             }
             for (reader, module, fact) in log {
-                let is_kept = self.world.peek_module(reader).record.is_kept;
+                let [own, read] = [reader, module].map(|it| &self.world.peek_module(it).record);
+                // It has only been standing in a private module's body while it worked.
+                if own.is_published && !read.is_published {
+                    continue;
+                }
+                let is_kept = own.is_kept;
                 let is_new = self.world[reader].trace.reads.insert((module, fact));
                 self.world.borrow_files(reader, module);
                 if is_new && is_kept {
@@ -132,7 +137,7 @@ impl Checker<'_> {
     /// A fact in a module's interface, which gains it if need be.
     pub(super) fn shown(&mut self, module: ModuleId, fact: Fact) -> &mut Shown {
         if !self.world.peek_module(module).record.interface.contains_key(&fact) {
-            let hash = self.reading_as(module, |ck| ck.hash_of(module, fact));
+            let hash = self.within(module, |ck| ck.hash_of(module, fact));
             self.world[module].record.interface.insert(fact, Shown { hash, ..Shown::default() });
         }
         self.world[module].record.interface.entry(fact).or_default()

@@ -104,17 +104,19 @@ impl Checker<'_> {
         result
     }
 
-    /// Keeps a private module until its [flag](World::outdated_flag) is raised or has no holder, or
-    /// another with its identity is kept.
+    /// Keeps a private module until its [flag](World::outdated_flag) is raised.
     pub fn keep(&mut self, module: ModuleId) {
         self.record_for_good(module);
-        let identity = self.world.peek_module(module).identity;
+        self.world.database.private.push(module);
+    }
+
+    /// Drops the kept module with this identity, and those whose flags have no holder.
+    pub fn forget_kept(&mut self, identity: Name) {
         let mut unwanted = self.world.database.private.clone();
         unwanted.retain(|&id| {
-            let other = self.world.peek_module(id);
-            other.identity == identity || Arc::strong_count(&other.trace.is_outdated) == 1
+            let module = self.world.peek_module(id);
+            module.identity == identity || Arc::strong_count(&module.trace.is_outdated) == 1
         });
-        self.world.database.private.push(module);
         self.renew(unwanted);
     }
 
@@ -238,6 +240,7 @@ impl Checker<'_> {
         self.platform.module_forgotten(self, id);
         self.budget.forget(id);
         self.findings.with.clear();
+        self.plan = Default::default();
         self.world.database.faulty.remove(&id);
         self.world.release_files(id);
         self.world.unlist_instances(id);

@@ -109,7 +109,8 @@ impl Checker<'_> {
         if modules.len() < count {
             let lineage = self.world.lineage(own).into_iter();
             let named = lineage.flat_map(|module| &self.world.peek_module(module).uses);
-            let near = named.chain(&self.plan.copied).copied().chain([own]);
+            let copied = self.plan.copied.iter().filter(|_| own != ModuleId::LIBRARY);
+            let near = named.chain(copied).copied().chain([own]);
             for module in self.world.closure_of_all(near).into_iter().chain(homes) {
                 modules.extend(
                     (has_shelf(self, &module) && !modules.contains(&module)).then_some(module),

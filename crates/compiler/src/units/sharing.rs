@@ -162,7 +162,7 @@ impl Checker<'_> {
     /// Gives the modules whose errors kept it from being made.
     fn share(&mut self, module: ModuleId, due: &mut Vec<ModuleId>) -> Vec<ModuleId> {
         let known = self.world.peek_module(module);
-        if known.shared.is_current || known.stage == Stage::Unread {
+        if known.shared.is_current || !known.record.is_published || known.stage == Stage::Unread {
             return vec![];
         }
         self.world[module].shared.is_needed = true;

@@ -213,7 +213,12 @@ pub(crate) impl Checker<'_> {
         };
         let reader = self.world.reader();
         let uses = &mut self.world[reader].uses;
-        uses.extend((module != reader && !uses.contains(&module)).then_some(module));
+        uses.extend(
+            (![reader, user].contains(&module)
+                && reader != ModuleId::LIBRARY
+                && !uses.contains(&module))
+            .then_some(module),
+        );
         self.class_of(module).ok_or_else(|| {
             let message = if module == user {
                 "a script cannot extend itself".into()

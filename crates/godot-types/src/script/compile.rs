@@ -94,6 +94,7 @@ pub(crate) impl Checker<'_> {
     ) -> Outcome<CompiledScript> {
         let identity =
             identity.unwrap_or_else(|| Name::from(&format!("#{}", self.world.next_number())));
+        self.forget_kept(identity);
         let module = self.private_module((identity, path), text, Self::check_closure);
         let outcome = self.compiled(module);
         match outcome.value {
