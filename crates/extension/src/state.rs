@@ -10,19 +10,26 @@ use std::thread::ThreadId;
 use godot::classes::{ResourceLoader, Script};
 use godot::prelude::*;
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_engine_api::{ScriptId, ScriptRef};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::{Shared, variant};
 use turmeric_godot_host::script::LiveScript;
 
-static SCRIPTS: LazyLock<Mutex<FxHashMap<InstanceId, Weak<ScriptState>>>> =
-    LazyLock::new(Mutex::default);
+static SCRIPTS: LazyLock<Mutex<Scripts>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Scripts {
+    all: FxHashMap<InstanceId, Weak<ScriptState>>,
+    /// Those that are private or being loaded, so that a search for one passes over the rest.
+    unlisted: FxHashSet<InstanceId>,
+}
 
 pub struct ScriptState {
     /// What its objects share.
     pub live: Arc<LiveScript>,
     source: Mutex<GString>,
+    /// Change `is_shared` and `loading_on` only through [`Self::change_identity`].
     pub identity: Mutex<Identity>,
     /// Whether the last attempt to compile and start the script succeeded.
     is_valid: AtomicBool,
@@ -56,17 +63,27 @@ impl ScriptState {
             statics: Mutex::default(),
             kept: Mutex::default(),
         });
-        SCRIPTS.lock().insert(resource, Arc::downgrade(&state));
+        SCRIPTS.lock().all.insert(resource, Arc::downgrade(&state));
         state
     }
 
     pub fn of(resource: InstanceId) -> Option<Arc<Self>> {
-        SCRIPTS.lock().get(&resource)?.upgrade()
+        SCRIPTS.lock().all.get(&resource)?.upgrade()
     }
 
     /// The script's engine object, unless that is being freed.
     pub fn resource(&self) -> Option<Gd<Script>> {
         Live::find(self.live.resource.to_i64() as u64)?.to_variant().try_to().ok()
+    }
+
+    pub fn change_identity(&self, change: impl FnOnce(&mut Identity)) {
+        let mut identity = self.identity.lock();
+        change(&mut identity);
+        let unlisted = &mut SCRIPTS.lock().unlisted;
+        match identity.is_shared && identity.loading_on.is_none() {
+            true => unlisted.remove(&self.live.resource),
+            false => unlisted.insert(self.live.resource),
+        };
     }
 
     pub fn source(&self) -> GString {
@@ -97,7 +114,9 @@ impl ScriptState {
 
 impl Drop for ScriptState {
     fn drop(&mut self) {
-        SCRIPTS.lock().remove(&self.live.resource);
+        let mut scripts = SCRIPTS.lock();
+        scripts.all.remove(&self.live.resource);
+        scripts.unlisted.remove(&self.live.resource);
     }
 }
 
@@ -112,7 +131,7 @@ pub fn of(script: &Gd<Script>) -> Arc<ScriptState> {
 }
 
 pub fn unordered() -> Vec<Arc<ScriptState>> {
-    SCRIPTS.lock().values().filter_map(Weak::upgrade).collect()
+    SCRIPTS.lock().all.values().filter_map(Weak::upgrade).collect()
 }
 
 /// Every script that has been compiled, or has failed to.
@@ -126,7 +145,8 @@ pub fn all() -> Vec<Arc<ScriptState>> {
 /// The script with a class, if the engine's loader could not give it: a private one, or one that
 /// this thread is still loading.
 pub fn find_unlisted(class: ScriptId) -> Option<Gd<Script>> {
-    let states: Vec<_> = SCRIPTS.lock().values().filter_map(Weak::upgrade).collect();
+    let unlisted = Vec::from_iter(SCRIPTS.lock().unlisted.iter().copied());
+    let states: Vec<_> = unlisted.into_iter().filter_map(ScriptState::of).collect();
     let is_match = |state: &&Arc<ScriptState>| {
         state.live.version.load().as_ref().is_some_and(|version| version.class.id == class) && {
             let identity = state.identity.lock();

@@ -38,7 +38,7 @@ struct TurmericSaveCheck;
 impl IResourceFormatSaver for TurmericSaveCheck {
     fn recognize(&self, _resource: Option<Gd<Resource>>) -> bool {
         let has_candidate = |class: &ScriptClass| class.properties.iter().any(may_hide_nodes);
-        state::all().iter().any(|script| script.live.describe(has_candidate))
+        state::unordered().iter().any(|script| script.live.describe(has_candidate))
     }
 
     fn get_recognized_extensions(&self, _resource: Option<Gd<Resource>>) -> PackedStringArray {

@@ -36,14 +36,15 @@ enum Errors {
 pub fn load(script: &Gd<Script>, path: &str, is_shared: bool) {
     let state = state::of(script);
     let loading_on = Some(std::thread::current().id());
-    *state.identity.lock() =
-        Identity { path: path.to_owned(), is_shared, loading_on, ..Identity::default() };
+    state.change_identity(|identity| {
+        *identity = Identity { path: path.to_owned(), is_shared, loading_on, ..Identity::default() }
+    });
     let mut changed = false;
     build(script, Occasion::Load, Errors::Report, &mut changed);
     if changed {
         follow_changes();
     }
-    state.identity.lock().loading_on = None;
+    state.change_identity(|identity| identity.loading_on = None);
 }
 
 /// Builds a script from its present source, and then the scripts that rest on what has changed.
@@ -94,12 +95,11 @@ fn reload_together(scripts: &[Gd<Script>], occasion: Occasion) -> Error {
         let path = script.get_path().to_string();
         let is_shared = !script.is_built_in() && state::cached(&path).as_ref() == Some(script);
         let state = state::of(script);
-        {
-            let mut identity = state.identity.lock();
+        state.change_identity(|identity| {
             if identity.loading_on.is_none() {
                 (identity.path, identity.is_shared) = (language::name_for_path(&path), is_shared);
             }
-        }
+        });
         match build(script, occasion, Errors::Report, &mut changed) {
             Error::OK if is_shared => changed = true,
             Error::OK => {}
