@@ -42,6 +42,7 @@ pub use platform::Godot;
 pub use project::{AskedProject, answer};
 use rustc_hash::FxHashMap;
 pub use script::compile::Scripts;
+pub use script::mentions::{Mentions, NeededFiles};
 pub use script::{FORMAT_OPTIONS, script_header};
 use turmeric_compiler::check::body::Body;
 use turmeric_compiler::checker::Checker;

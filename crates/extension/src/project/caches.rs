@@ -7,12 +7,13 @@ use godot::prelude::Variant;
 use parking_lot::Mutex;
 use turmeric_engine_api::ScriptHeader;
 use turmeric_godot_ffi::Shared;
+use turmeric_godot_types::Mentions;
 use turmeric_project::GlobalClasses;
 
 pub(super) struct Caches {
     pub classes: Mutex<Option<Listing>>,
-    /// By path, with the hash of the text.
-    pub headers: Mutex<BTreeMap<String, (u64, ScriptHeader)>>,
+    pub headers: ByText<ScriptHeader>,
+    pub mentions: ByText<Arc<Mentions>>,
     /// By extension. A search asks every loader about every class of resource, which takes milliseconds.
     pub loaders: Mutex<BTreeMap<String, Found>>,
 }
@@ -20,6 +21,7 @@ pub(super) struct Caches {
 pub(super) static CACHES: Caches = Caches {
     classes: Mutex::new(None),
     headers: Mutex::new(BTreeMap::new()),
+    mentions: Mutex::new(BTreeMap::new()),
     loaders: Mutex::new(BTreeMap::new()),
 };
 
@@ -27,9 +29,13 @@ impl Caches {
     pub fn clear(&self) {
         self.classes.lock().take();
         self.headers.lock().clear();
+        self.mentions.lock().clear();
         self.loaders.lock().clear();
     }
 }
+
+/// By path, with the hash of the text.
+pub(super) type ByText<T> = Mutex<BTreeMap<String, (u64, T)>>;
 
 pub(super) struct Listing {
     /// The engine hands out a copy of its array, but the dictionaries in it are its own. It

@@ -5,8 +5,8 @@
 
 mod caches;
 mod classes;
-mod headers;
 mod loaders;
+mod readings;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -18,6 +18,7 @@ use godot::sys::GdextBuild;
 use parking_lot::Mutex;
 use turmeric_engine_api::{ScriptHeader, api};
 use turmeric_godot_host::language::in_editor;
+use turmeric_godot_types::{Mentions, NeededFiles};
 use turmeric_project::{Catalog, Files, GlobalClasses, Reader};
 
 use crate::files::read_file;
@@ -39,6 +40,12 @@ pub struct EngineCatalog {
 /// Lets go of the engine's values.
 pub(crate) fn stop() {
     caches::CACHES.clear();
+}
+
+/// The files that a script needs, as far as reading shows.
+pub(crate) fn needed_files(path: &str, text: &str) -> NeededFiles {
+    let mentions_at = |path: &str| Some(readings::mentions(path, &read_file(path).ok()?));
+    Mentions::read(path, text).needed_files(path, &OpenProject::default(), mentions_at)
 }
 
 impl Catalog for EngineCatalog {
@@ -109,7 +116,7 @@ impl Files for EngineCatalog {
     }
 
     fn script_header(&self, path: &str) -> Option<ScriptHeader> {
-        Some(headers::of_text(path, &self.text(path)?))
+        Some(readings::header(path, &self.text(path)?))
     }
 }
 

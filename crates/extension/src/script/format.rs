@@ -7,11 +7,12 @@ use godot::classes::Script;
 use godot::classes::resource_loader::CacheMode;
 use godot::prelude::*;
 use turmeric_godot_host::language::{self, EXTENSION};
+use turmeric_godot_types::NeededFiles;
 
 use super::reloading;
 use super::resource::TurmericScript;
 use crate::files::SIZE_LIMIT;
-use crate::{compiling, state};
+use crate::{compiling, project, state};
 
 thread_local! {
     /// Whether the load that this thread is about to start asks for a `Script`, as scenes and
@@ -92,13 +93,16 @@ impl Format for ScriptFormat {
 
     fn dependencies(&self, bytes: &[u8], path: &str) -> Result<Vec<Dependency>> {
         let text = formats::text::decode(bytes)?;
-        let Some(class) = compiling::check(path, text).value else {
+        let NeededFiles { mut paths, is_complete } = project::needed_files(path, text);
+        match (!is_complete).then(|| compiling::check(path, text).value) {
+            None => {}
+            Some(Some(class)) => paths
+                .extend(class.dependencies.iter().chain(&class.preloads).map(|it| it.to_string())),
             // A script stops compiling when a file that it names is moved, and is then to be mended.
-            let strings = text.split('"').filter(|part| part.starts_with("res://"));
-            return Ok(strings.map(Dependency::new).collect());
-        };
-        let named = class.dependencies.iter().chain(&class.preloads);
-        Ok(named.map(|path| Dependency::new(path.as_str())).collect())
+            Some(None) => paths
+                .extend(text.split('"').filter(|it| it.starts_with("res://")).map(String::from)),
+        }
+        Ok(paths.into_iter().map(Dependency::new).collect())
     }
 
     /// Rewrites the strings that are full paths. Names of classes and modules need no change.

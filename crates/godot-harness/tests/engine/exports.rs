@@ -8,7 +8,8 @@ const PROJECT: &str = "tests/engine/exports";
 fn check_content(exported: &Exported, holds_unused: bool) -> Result<()> {
     let printed = format!(
         "imported: 31\ninherited: hello\nglobal class: 7\npicture: 12\nnote: welcome\n\
-         by uid: res://tally.tur\nunused: {holds_unused}\n"
+         by uid: res://tally.tur\nclass of GDScript: 5\nthrough a macro: 3\n\
+         unused: {holds_unused}\n"
     );
     exported.game().expect(printed).run().map(drop)
 }

@@ -17,6 +17,7 @@ pub(crate) mod format;
 pub(crate) mod general;
 pub(crate) mod hints;
 pub(crate) mod instance;
+pub(crate) mod mentions;
 pub(crate) mod methods;
 pub(crate) mod parts;
 pub(crate) mod properties;

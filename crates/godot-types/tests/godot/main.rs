@@ -4,6 +4,7 @@ mod api_coverage;
 mod classes;
 mod incremental;
 mod inheritance;
+mod mentions;
 mod names;
 mod refused;
 

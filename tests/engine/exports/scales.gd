@@ -1,0 +1,6 @@
+class_name Scales
+extends RefCounted
+
+
+func weight() -> int:
+	return 5
