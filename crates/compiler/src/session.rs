@@ -118,7 +118,7 @@ impl Compiler {
             ck.with_checked_text(path.into(), text, |ck, module| {
                 // Some faults, such as a generic that grows its own type, show only in specialising.
                 let roots = ck.concrete_functions(module);
-                ck.generate_alone(module, &roots).diagnostics
+                ck.generation_faults(module, &roots)
             })
         })
     }

@@ -1,7 +1,7 @@
 //! A compiled script, as the engine needs to see it.
 //!
-//! Every function here is an index into the `roots` of the unit that was compiled with the class.
-//! The unit has its own copy of all inherited code, and the lists here hold inherited members too.
+//! Every function here is an index into the `roots` of all the script's units, one after another.
+//! The lists here hold inherited members too.
 
 mod defaults;
 mod parts;
@@ -19,9 +19,8 @@ use crate::{Constant, EngineType, Name, ScriptId, ScriptRef};
 
 /// What a compilation hands to whatever runs the script.
 pub struct CompiledScript {
-    pub unit: Unit,
-    /// The functions that `class` names by index.
-    pub roots: Vec<FunctionId>,
+    /// Those of its bases, the furthest first, and then its own.
+    pub units: Vec<Arc<ClassUnit>>,
     pub class: ScriptClass,
     /// The root that must run before any other, also where the top-level forms may not.
     pub preparation: Option<usize>,
@@ -32,6 +31,12 @@ pub struct CompiledScript {
     pub functions: Vec<(Name, Method)>,
     /// Raised once anything that it was made from has changed.
     pub is_outdated: Arc<AtomicBool>,
+}
+
+/// The code that one class adds to its bases'. Its subclasses are given this very one.
+pub struct ClassUnit {
+    pub unit: Arc<Unit>,
+    pub roots: Vec<FunctionId>,
 }
 
 /// Whether a compilation stands for the file at its path.

@@ -42,6 +42,7 @@ pub(crate) use crate::script::format::upgrades::ScriptFormatUpgradesExt as _;
 pub(crate) use crate::script::general::ScriptGeneralExt as _;
 pub(crate) use crate::script::general::guesses::ScriptGeneralGuessesExt as _;
 pub(crate) use crate::script::instance::ScriptInstanceExt as _;
+pub(crate) use crate::script::levels::ScriptLevelsExt as _;
 pub(crate) use crate::script::methods::ScriptMethodsExt as _;
 pub(crate) use crate::script::parts::ScriptPartsExt as _;
 pub(crate) use crate::script::properties::ScriptPropertiesExt as _;

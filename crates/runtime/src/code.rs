@@ -19,7 +19,7 @@ use crate::{Binding, Native, Signature, Slot, StackFrame};
 
 /// A unit, and what linking found for its tables. It never moves.
 pub struct Linked {
-    pub(crate) unit: Unit,
+    pub(crate) unit: Arc<Unit>,
     pub(crate) codes: Box<[Code]>,
     pub(crate) constants: Box<[Slot]>,
     pub(crate) natives: Box<[Native]>,

@@ -101,7 +101,8 @@ impl Runtime {
         *self.backend.write() = backend;
     }
 
-    pub fn link(&self, unit: Unit) -> Result<Program, LinkError> {
+    pub fn link(&self, unit: impl Into<Arc<Unit>>) -> Result<Program, LinkError> {
+        let unit: Arc<Unit> = unit.into();
         reclaim::free_unused_code();
         bytecode::verify(&unit)?;
         let natives = unit.natives.iter().map(find_native).collect::<Result<_, _>>()?;

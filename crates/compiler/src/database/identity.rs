@@ -113,6 +113,14 @@ impl Checker<'_> {
         made
     }
 
+    /// Runs `work`, and gives the functions that it wrote for this compilation, which now last
+    /// until they are passed to [`Self::for_this_compilation`] again.
+    pub fn keeping_functions<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<DefId>) {
+        let earlier = std::mem::take(&mut self.findings.scratch);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.findings.scratch, earlier))
+    }
+
     pub(crate) fn free_scratch_functions(&mut self) {
         let mut scratch = std::mem::take(&mut self.findings.scratch);
         scratch.retain(|&def| self.world.peek(def).module != ModuleId::LIBRARY);

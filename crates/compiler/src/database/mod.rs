@@ -84,6 +84,8 @@ pub(crate) struct Trace {
     namesakes: FxHashMap<identity::Key, u32>,
     /// The functions that are known to reach nothing with a quality.
     without: FxHashSet<(DefId, Quality)>,
+    /// What went into its unit as a script.
+    pub plan: crate::units::Plan,
     /// Raised when the reading ends.
     is_outdated: Arc<AtomicBool>,
     /// The places, among its diagnostics, of the errors inside methods.

@@ -1,6 +1,6 @@
 //! Turns checked functions into units of bytecode, and decides what goes into which.
 //!
-//! A program's unit holds all that it reaches. A script's holds its own and its bases' functions,
+//! A program's unit holds all that it reaches. A script's holds its own functions,
 //! and its copies of generic ones. It calls the plain functions of other files by number, in the
 //! *shared unit* of their file: see `sharing`.
 
@@ -45,6 +45,16 @@ impl Checker<'_> {
     /// Bytecode for these functions and all that they reach, unless errors stop `module`.
     pub fn generate(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
         self.generate_checked(module, roots, Plan::default()).map(|(code, _)| code)
+    }
+
+    /// What generating a script's functions would report.
+    pub(crate) fn generation_faults(
+        &mut self,
+        module: ModuleId,
+        roots: &[DefId],
+    ) -> Vec<Diagnostic> {
+        let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
+        self.generate_checked(module, roots, plan).diagnostics
     }
 
     fn generate_checked(

@@ -19,12 +19,14 @@ use crate::{Compiler, Outcome};
 /// The most expressions in a function that is copied, where that is allowed.
 const SMALL: usize = 100;
 
+/// What a function's number goes by: its file, its name, what it is for, and its type.
+type FunctionKey = (Name, Name, Option<std::mem::Discriminant<Role>>, Ty);
+
 #[derive(Default)]
 pub(crate) struct SharedUnits {
     /// See [`Compiler::copying_small_functions`].
     pub copies_small_functions: bool,
-    /// A function's number goes by its file, its name, what it is for and its type.
-    numbers: FxHashMap<(Name, Name, Option<std::mem::Discriminant<Role>>, Ty), u32>,
+    numbers: FxHashMap<FunctionKey, u32>,
     /// The modules whose shared units are older than they are.
     outdated: IndexSet<ModuleId, FxBuildHasher>,
     /// Those that the caller has yet to take.
@@ -104,29 +106,29 @@ impl Checker<'_> {
         Some((*self.world.shared_units.numbers.entry(key).or_insert(next), signature.result))
     }
 
-    /// A script's unit, without the shared units that it needs in order to run.
-    pub(crate) fn generate_alone(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<()> {
+    /// A script's own unit. See [`Self::share_for`] for what it needs in order to run.
+    pub fn generate_script(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
         let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
-        self.generate_checked(module, roots, plan).map(drop)
+        self.generate_checked(module, roots, plan).map(|(code, plan)| {
+            self.world[module].trace.plan = plan;
+            code
+        })
     }
 
-    /// A script's unit, and the files whose shared units must be prepared before it runs. Every
-    /// shared unit that it needs, or that is outdated, is made too.
-    pub fn generate_script(
-        &mut self,
-        module: ModuleId,
-        roots: &[DefId],
-    ) -> Outcome<(Generated, Vec<Name>)> {
-        let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
-        let Outcome { value, mut diagnostics } = self.generate_checked(module, roots, plan);
-        let Some((code, plan)) = value else { return Outcome { value: None, diagnostics } };
+    /// Makes every shared unit that a script's units need, or that is outdated. Gives the files
+    /// whose shared units must be prepared before the script runs.
+    pub fn share_for(&mut self, module: ModuleId) -> Outcome<Vec<Name>> {
         self.record_reads();
         // These run without being loaded as scripts, or from a text that has not been.
         let mut pending = self.world.providers(module);
         pending.retain(|&it| self.is_ahead_of_its_script(it) && !self.world.has_errors(it));
-        pending.extend(self.world.peek_module(module).imports.iter().chain(&plan.instance_homes));
+        let mut called = vec![];
+        for level in self.world.lineage(module).into_iter().map(|it| self.world.peek_module(it)) {
+            pending.extend(level.imports.iter().chain(&level.trace.plan.instance_homes));
+            called.extend(&level.trace.plan.called);
+        }
         let mut unloaded = IndexSet::<_, FxBuildHasher>::default();
-        let mut due = self.note_calls(&plan.called);
+        let (mut due, mut diagnostics) = (self.note_calls(&called), vec![]);
         while let Some(next) = pending.pop() {
             if unloaded.insert(next) {
                 let culprits = self.share(next, &mut due);
@@ -143,7 +145,7 @@ impl Checker<'_> {
         }
         let paths = unloaded.into_iter().map(|it| self.world.peek_module(it).path).collect();
         let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
-        Outcome { value: is_sound.then_some((code, paths)), diagnostics }
+        Outcome { value: is_sound.then_some(paths), diagnostics }
     }
 
     /// Gives the modules whose shared units lack any of these functions.

@@ -106,9 +106,9 @@ pub fn compile(
 /// Has the compiler ask again all that it has asked about the project's classes and resources.
 pub fn review_answers() {
     if COMPILER.lock().is_some() {
-        with_compiler("", |compiler, sources| Outcome {
-            value: Some(compiler.review_answers(sources)),
-            diagnostics: vec![],
+        with_compiler("", |compiler, sources| {
+            compiler.review_answers(sources);
+            Outcome { value: Some(()), diagnostics: vec![] }
         });
     }
 }

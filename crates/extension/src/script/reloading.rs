@@ -212,6 +212,8 @@ fn link(
     let imports = script.modules.iter().map(|file| running::import(file)).collect();
     let base = script.class.ancestors.first().map(state::resolve).transpose();
     let version = base.and_then(|base: Option<Gd<Script>>| {
+        let ours = base.as_ref().and_then(|base| ScriptState::of(base.instance_id()));
+        let base = base.map(|base| (base, ours.and_then(|state| state.live.version.load_full())));
         Version::new(script, running::link, imports, path, is_shared, base)
     });
     let mut version = version.map_err(|message| vec![Problem::of_file(path, message)])?;

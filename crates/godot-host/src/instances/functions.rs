@@ -29,8 +29,8 @@ impl NamedFunction {
         let key = (Name::from(&file), Name::from(&code.bytecode().name));
         let script = current
             .and_then(|state| Instance::with(heap::owner_of(state)?, |it| it.script.clone()))
-            .filter(|it| it.runnable().is_some_and(|version| holds(&version, code)))
-            .or_else(|| LiveScript::find(|version| holds(version, code)));
+            .filter(|it| it.runnable().is_some_and(|version| version.code.holds(code)))
+            .or_else(|| LiveScript::find(|version| version.code.holds(code)));
         let private = script.as_ref().and_then(|it| it.runnable()).filter(|it| !it.is_shared);
         let class = private.filter(|it| it.path == *file).map(|it| it.class.id.0);
         let is_own = current
@@ -51,7 +51,7 @@ impl NamedFunction {
         instance: Option<&State>,
         arguments: &[&Variant],
     ) -> Option<Result<Held<'static>, CallError>> {
-        let version = self.script.upgrade()?.runnable().filter(|it| !holds(it, code))?;
+        let version = self.script.upgrade()?.runnable().filter(|it| !it.code.holds(code))?;
         let entrance = version.functions.get(&self.key)?;
         let callee = entrance.callee(arguments.len());
         Some(callee.and_then(|callee| entrance.signature.call(callee, instance, arguments)))
@@ -63,8 +63,4 @@ fn is_method_of(version: &Version, (file, name): (Name, Name)) -> bool {
     let is_inherited = class.ancestors.iter().any(|ancestor| ancestor.path == file);
     (version.path == *file || is_inherited)
         && !class.methods.iter().any(|method| method.is_static && method.written == name)
-}
-
-fn holds(version: &Version, code: &Code) -> bool {
-    std::ptr::eq(version.code.function(version.class.top_level).code().linked(), code.linked())
 }

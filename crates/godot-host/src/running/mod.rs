@@ -55,7 +55,8 @@ fn runtime() -> &'static Runtime {
     })
 }
 
-pub fn link(unit: Unit) -> Result<Program, String> {
+pub fn link(unit: impl Into<Arc<Unit>>) -> Result<Program, String> {
+    let unit = unit.into();
     debugging::note_unit(&unit);
     let runtime = runtime();
     #[cfg(feature = "jit")]

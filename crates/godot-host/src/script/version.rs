@@ -144,16 +144,19 @@ pub struct Hooks {
 }
 
 impl Version {
+    /// `base` is the script that it extends, with that one's present version.
     pub fn new(
         script: CompiledScript,
-        link: impl FnOnce(Unit) -> Result<Program, String>,
+        link: impl Fn(Arc<Unit>) -> Result<Program, String>,
         imports: Vec<Import>,
         path: &str,
         is_shared: bool,
-        base: Option<Gd<Script>>,
+        base: Option<(Gd<Script>, Option<Arc<Self>>)>,
     ) -> Result<Self, String> {
-        let holds = Holds::new(&script.unit, path);
-        let code = Code::new(&link(script.unit)?, &script.roots, &script.class);
+        let holds = script.units.last().map(|own| Holds::new(&own.unit, path)).unwrap_or_default();
+        let (base, inherited) = base.unzip();
+        let inherited = inherited.flatten().map(|version| version.code.clone());
+        let code = Code::new(script.units, inherited.as_deref(), link, &script.class)?;
         let may_run = script.class.tool || !language::in_editor();
         let entrance =
             |(file, it): &(Name, Method)| ((*file, it.written), Entrance::new(it, &code));

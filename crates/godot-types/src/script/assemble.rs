@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use easy_ext::ext;
-use rustc_hash::FxHashSet;
 use turmeric_compiler::check::body::after;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::world::{DefId, DefKind, ModuleId};
@@ -30,12 +29,34 @@ const CHAINED_HOOKS: [&str; 7] = [
     "_property_get_revert",
 ];
 
-/// The functions that a class's unit must hold, in the order that its description numbers them.
-pub(super) type Roots = indexmap::IndexSet<DefId, rustc_hash::FxBuildHasher>;
+type Functions = indexmap::IndexSet<DefId, rustc_hash::FxBuildHasher>;
+
+/// The functions that a class's own unit must hold. Its description numbers them after its bases'.
+#[derive(Default)]
+pub(crate) struct Roots {
+    inherited: usize,
+    pub own: Functions,
+}
+
+impl Roots {
+    /// Those of a subclass, before it has any.
+    pub fn after(base: &Self) -> Self {
+        Self { inherited: base.inherited + base.own.len(), own: Functions::default() }
+    }
+
+    pub fn add(&mut self, def: DefId) -> usize {
+        self.inherited + self.own.insert_full(def).0
+    }
+}
 
 #[ext(ScriptAssembleExt)]
 pub(crate) impl Checker<'_> {
-    fn assemble(&mut self, class: &Arc<Class>, roots: &mut Roots) -> ScriptClass {
+    fn assemble(
+        &mut self,
+        class: &Arc<Class>,
+        base: Option<&ScriptClass>,
+        roots: &mut Roots,
+    ) -> ScriptClass {
         let (module, declaration) = (class.module, &class.declaration);
         let start = self.start_of(module);
         let mut named = self.world.closure(module);
@@ -55,43 +76,31 @@ pub(crate) impl Checker<'_> {
             native_base: class.object.class,
             ancestors: class.lineage().skip(1).map(|base| base.script).collect(),
             field_slots: self.world.engine().slots.field_kinds(class.id),
-            method_slots: self.slot_table(class, roots),
+            method_slots: self.slot_table(class, base, roots),
             properties: vec![],
             methods: vec![],
             signals: vec![],
             constants: vec![],
             top_level: roots
-                .insert_full(self.world[module].init.expect("a checked module has a top level"))
-                .0,
+                .add(self.world[module].init.expect("a checked module has a top level")),
             onready: None,
             dependencies,
             preloads: self.script(module).preloads.clone(),
         };
-        let (mut onready, mut methods) = (vec![], FxHashSet::default());
-        for (level, declaring) in (0..).zip(class.lineage()) {
-            let fields = self.script(declaring.module).properties.clone();
-            onready.splice(..0, fields.iter().filter_map(|field| field.onready));
-            let properties: Vec<Property> = fields
-                .into_iter()
-                .map(|field| {
-                    let place = self.line_and_doc(field.field.written().1);
-                    self.describe_field(field, level, place, roots)
-                })
-                .collect();
-            described.properties.splice(..0, properties);
-            described.signals.extend(
-                (0..declaring.declaration.signals.len())
-                    .map(|index| self.describe_signal(declaring, index, level)),
-            );
-            described.constants.extend(self.describe_constants(declaring, level));
-            for (&name, &def) in &declaring.definitions {
-                if self.is_exposed(def)
-                    && (methods.insert(name) || CHAINED_HOOKS.contains(&name.as_str()))
-                {
-                    described.methods.extend(self.describe_method(class, def, level, roots));
-                }
+        for field in self.script(module).properties.clone() {
+            let place = self.line_and_doc(field.field.written().1);
+            described.properties.push(self.describe_field(field, place, roots));
+        }
+        let signals = 0..declaration.signals.len();
+        described.signals = signals.map(|index| self.describe_signal(class, index)).collect();
+        described.constants = self.describe_constants(class);
+        for &def in class.definitions.values() {
+            if self.is_exposed(def) {
+                described.methods.extend(self.describe_method(class, def, roots));
             }
         }
+        base.into_iter().for_each(|base| self.inherit(class, base, &mut described, roots));
+        let onready = Vec::from_iter(self.checked_fields(class).iter().filter_map(|it| it.onready));
         if !onready.is_empty() {
             let all = self.make_function(module, "onready", start, |ck| {
                 let instance = ck.bind_instance(start);
@@ -102,9 +111,43 @@ pub(crate) impl Checker<'_> {
                 Ok((vec![instance], after(steps, Expr::nil(start))))
             });
             self.for_this_compilation(all);
-            described.onready = Some(roots.insert_full(self.hidden(all)).0);
+            described.onready = Some(roots.add(self.hidden(all)));
         }
         described
+    }
+
+    /// Adds the members of a class's base, whose code stays in the bases' units.
+    fn inherit(
+        &mut self,
+        class: &Arc<Class>,
+        base: &ScriptClass,
+        described: &mut ScriptClass,
+        roots: &mut Roots,
+    ) {
+        let properties = base.properties.iter().cloned();
+        described
+            .properties
+            .splice(..0, properties.map(|it| Property { level: it.level + 1, ..it }));
+        let (signals, constants) = (base.signals.iter().cloned(), base.constants.iter().cloned());
+        described.signals.extend(signals.map(|it| Signal { level: it.level + 1, ..it }));
+        described.constants.extend(constants.map(|it| NamedConstant { level: it.level + 1, ..it }));
+        for method in &base.methods {
+            let is_hidden =
+                class.definitions.get(&method.name).is_some_and(|&it| self.is_exposed(it));
+            if is_hidden && !CHAINED_HOOKS.contains(&method.name.as_str()) {
+                continue;
+            }
+            // An RPC is entered in a way of its own, and a subclass may make one of its base's method.
+            let level = method.level + 1;
+            let is_remote =
+                class.declaration.rpcs.iter().any(|it| godot_name(&it.0) == method.name);
+            let declaring = class.lineage().nth(level as usize).filter(|_| is_remote);
+            let method = match declaring {
+                Some(it) => self.describe_method(class, it.definitions[&method.name], roots),
+                None => Some(method.clone()),
+            };
+            described.methods.extend(method.map(|method| Method { level, ..method }));
+        }
     }
 
     /// The plain functions that the class's code may make Callables of, each with its file.
@@ -130,7 +173,7 @@ pub(crate) impl Checker<'_> {
             let mut own = described.methods.iter().filter(|method| is_own && method.level == 0);
             let mut method = own.find(|method| method.name == name).cloned();
             if method.is_none() && makes_callables && named.contains(&def) {
-                method = self.within(module, |ck| ck.describe_method(&class, def, 0, roots));
+                method = self.within(module, |ck| ck.describe_method(&class, def, roots));
             }
             functions.extend(method.map(|method| (self.world.files.get(span.file).path, method)));
         }
@@ -138,10 +181,10 @@ pub(crate) impl Checker<'_> {
     }
 
     /// The functions that the code of a unit names as values, and whether it makes any Callable.
-    fn named_in_unit(&mut self, roots: &Roots) -> (Roots, bool) {
+    fn named_in_unit(&mut self, roots: &Roots) -> (Functions, bool) {
         let own = self.world.lineage(self.world.reader());
-        let (mut named, mut makes_callables) = (Roots::default(), false);
-        let mut held = roots.clone();
+        let (mut named, mut makes_callables) = (Functions::default(), false);
+        let mut held = roots.own.clone();
         let mut next = 0;
         while let Some(&def) = held.get_index(next) {
             next += 1;
@@ -180,33 +223,28 @@ pub(crate) impl Checker<'_> {
         (line, turmeric_syntax::doc_comment(&file.text, Span { start, ..span }).unwrap_or_default())
     }
 
-    fn slot_table(&mut self, class: &Arc<Class>, roots: &mut Roots) -> Vec<Option<usize>> {
+    fn slot_table(
+        &mut self,
+        class: &Arc<Class>,
+        base: Option<&ScriptClass>,
+        roots: &mut Roots,
+    ) -> Vec<Option<usize>> {
         let asked = class.lineage().any(|level| self.script(level.module).asks_for_instance);
-        let mut table = vec![];
-        for declaring in class.lineage() {
-            for def in self.script(declaring.module).methods.clone() {
-                for (slot, version) in self.slots_of(declaring, def) {
-                    let slot = slot as usize;
-                    table.resize(table.len().max(slot + 2), None);
-                    if table[slot].is_some() {
-                        continue;
-                    }
-                    let awaited = if asked && self.calls_functions(def)
-                        || self.reaches(def, ASKS_FOR_INSTANCE)
-                    {
-                        self.announcing(class.module, version)
-                    } else {
-                        version
-                    };
-                    let called = if self.is_task(def) {
-                        self.detached(class.module, version, awaited)
-                    } else {
-                        awaited
-                    };
-                    table[slot..slot + 2].copy_from_slice(
-                        &[called, awaited].map(|def| Some(roots.insert_full(def).0)),
-                    );
-                }
+        let mut table = base.map(|base| base.method_slots.clone()).unwrap_or_default();
+        for def in self.script(class.module).methods.clone() {
+            let announces =
+                asked && self.calls_functions(def) || self.reaches(def, ASKS_FOR_INSTANCE);
+            for (slot, version) in self.slots_of(class, def) {
+                let awaited =
+                    if announces { self.announcing(class.module, version) } else { version };
+                let called = match self.is_task(def) {
+                    true => self.detached(class.module, version, awaited),
+                    false => awaited,
+                };
+                let slot = slot as usize;
+                table.resize(table.len().max(slot + 2), None);
+                table[slot..slot + 2]
+                    .copy_from_slice(&[called, awaited].map(|it| Some(roots.add(it))));
             }
         }
         table.resize(self.world.engine().slots.method_count(class.id), None);
@@ -248,7 +286,7 @@ pub(crate) impl Checker<'_> {
         })
     }
 
-    fn describe_signal(&mut self, class: &Class, index: usize, level: u32) -> Signal {
+    fn describe_signal(&mut self, class: &Class, index: usize) -> Signal {
         let signal = self.class_signal(class, index);
         let params = signal
             .params
@@ -260,13 +298,13 @@ pub(crate) impl Checker<'_> {
             name: godot_name(&signal.written),
             written: signal.written,
             params,
-            level,
+            level: 0,
             line,
             doc,
         }
     }
 
-    fn describe_constants(&mut self, class: &Class, level: u32) -> Vec<NamedConstant> {
+    fn describe_constants(&mut self, class: &Class) -> Vec<NamedConstant> {
         let mut constants = vec![];
         for def in self.world[class.module].defs.clone() {
             let (name, span) = (godot_name(&self.world[def].name), self.world[def].span);
@@ -297,7 +335,7 @@ pub(crate) impl Checker<'_> {
             };
             constants.extend(value.map(|value| {
                 let (line, doc) = self.line_and_doc(span);
-                NamedConstant { name, value, level, line, doc }
+                NamedConstant { name, value, level: 0, line, doc }
             }));
         }
         constants

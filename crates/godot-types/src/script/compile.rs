@@ -3,12 +3,10 @@
 use easy_ext::ext;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::declare::paths;
-use turmeric_compiler::world::ModuleId;
 use turmeric_compiler::{Compiler, Occasion, Outcome, Sources};
 use turmeric_engine_api::{Base, CompiledScript, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
 
-use super::assemble::Roots;
 use super::declaration::Declaration;
 use crate::prelude::*;
 
@@ -61,9 +59,7 @@ pub impl Compiler {
         text: &str,
     ) -> Outcome<ScriptClass> {
         self.run(sources, |ck| {
-            ck.with_checked_text(path.into(), text, |ck, module| {
-                ck.described(module, &mut Roots::default())
-            })
+            ck.with_checked_text(path.into(), text, |ck, module| ck.described(module))
         })
     }
 }
@@ -102,43 +98,6 @@ pub(crate) impl Checker<'_> {
             None => self.forget(module),
         }
         outcome
-    }
-
-    fn compiled(&mut self, module: ModuleId) -> Outcome<CompiledScript> {
-        let mut roots = Roots::default();
-        let Outcome { value, diagnostics } = self.described(module, &mut roots);
-        let Some(class) = value else { return Outcome { value: None, diagnostics } };
-        let (functions, preparation) = self.reading_as(module, |ck| {
-            let functions = ck.named_functions(module, &class, &mut roots);
-            (functions, ck.own_preparation(module).map(|def| roots.insert_full(def).0))
-        });
-        let is_outdated = self.world.outdated_flag(module);
-        self.generate_script(module, &Vec::from_iter(roots)).map(|(code, modules)| CompiledScript {
-            unit: code.unit,
-            roots: code.roots,
-            class,
-            preparation,
-            modules,
-            functions,
-            is_outdated,
-        })
-    }
-
-    fn described(&mut self, module: ModuleId, roots: &mut Roots) -> Outcome<ScriptClass> {
-        let class = self.class_of(module);
-        let is_sound = !self.diagnostics_of(module).iter().any(Diagnostic::is_error);
-        let value = class.filter(|_| is_sound).map(|class| {
-            self.within(module, |ck| {
-                let mut described = ck.assemble(&class, roots);
-                ck.add_defaults_code(&class, &mut described);
-                described
-            })
-        });
-        let diagnostics = self.diagnostics_of(module);
-        Outcome {
-            value: value.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
-            diagnostics,
-        }
     }
 }
 

@@ -41,7 +41,6 @@ pub(crate) impl Checker<'_> {
         &mut self,
         class: &Arc<Class>,
         def: DefId,
-        level: u32,
         roots: &mut Roots,
     ) -> Option<Method> {
         let (written, span) = (self.world[def].name, self.world[def].span);
@@ -66,7 +65,7 @@ pub(crate) impl Checker<'_> {
                     &mut defaults,
                 ),
             };
-            entries.push(roots.insert_full(entry).0);
+            entries.push(roots.add(entry));
         }
         let result = self.passing_type(signature.result);
         let is_task = self.is_task(def) || !result.can_pass_for_signal() && self.may_wait(def);
@@ -88,7 +87,7 @@ pub(crate) impl Checker<'_> {
             is_static: self.is_static(def),
             is_task,
             rpc,
-            level,
+            level: 0,
             line,
             doc,
         })

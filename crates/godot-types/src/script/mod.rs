@@ -17,6 +17,7 @@ pub(crate) mod format;
 pub(crate) mod general;
 pub(crate) mod hints;
 pub(crate) mod instance;
+pub(crate) mod levels;
 pub(crate) mod mentions;
 pub(crate) mod methods;
 pub(crate) mod parts;
@@ -80,6 +81,8 @@ pub(crate) struct ModuleScript {
     /// Its fields with their functions, once the module has been checked.
     properties: Vec<accessors::CheckedField>,
     pub preloads: Vec<Name>,
+    level: Option<Arc<levels::Level>>,
+    unit: Option<Arc<turmeric_engine_api::ClassUnit>>,
     /// Whether a function of its that is no method asks for the current instance.
     asks_for_instance: bool,
 }

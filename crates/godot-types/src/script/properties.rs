@@ -16,7 +16,6 @@ pub(crate) impl Checker<'_> {
     fn describe_field(
         &mut self,
         checked: CheckedField,
-        level: u32,
         (line, doc): (u32, String),
         roots: &mut Roots,
     ) -> Property {
@@ -39,7 +38,7 @@ pub(crate) impl Checker<'_> {
             .filter(|(_, on)| *on)
             .filter_map(|(flag, _)| engine_constant(&format!("PROPERTY_USAGE_{flag}")))
             .sum();
-        let mut root = |def: DefId| roots.insert_full(def).0;
+        let mut root = |def: DefId| roots.add(def);
         Property {
             name: godot_name(&declared.name),
             written: declared.name,
@@ -77,7 +76,7 @@ pub(crate) impl Checker<'_> {
                 has_accessors: declared.has_accessors(),
             }),
             review: checked.review.map(|(test, slots)| Review { test: root(test), slots }),
-            level,
+            level: 0,
             line,
             doc,
         }

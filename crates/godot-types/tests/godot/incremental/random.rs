@@ -136,7 +136,8 @@ fn script_listing(script: &CompiledScript) -> String {
     for code in class.properties.iter_mut().filter_map(|it| it.defaults_code.take()) {
         defaults.extend(listing(&code.unit).lines().filter(|line| !line.starts_with("  ; ")));
     }
-    format!("{class:#?}\n{:#?}\n{}\n{defaults}", script.functions, listing(&script.unit))
+    let units = String::from_iter(script.units.iter().map(|it| listing(&it.unit)));
+    format!("{class:#?}\n{:#?}\n{units}\n{defaults}", script.functions)
 }
 
 fn listing(unit: &Unit) -> String {

@@ -109,9 +109,9 @@ fn a_copy_follows_its_lines() {
         let copied = unit.positions.iter().filter(|it| &*it.function == "first-of");
         Vec::from_iter(copied.map(|position| position.current_line()))
     };
-    assert_eq!(lines(&game().scripts["dog.tur"].as_ref().unwrap().unit), [6]);
+    assert_eq!(lines(&game().scripts["dog.tur"].as_ref().unwrap().units[0].unit), [6]);
     let after = check("lib/rules.tur", "(* n 2)", "\n\n(* n 2)", &[]);
-    assert_eq!(lines(&after.scripts["dog.tur"].as_ref().unwrap().unit), [8]);
+    assert_eq!(lines(&after.scripts["dog.tur"].as_ref().unwrap().units[0].unit), [8]);
 }
 
 #[test]
@@ -150,11 +150,20 @@ fn a_mistake_in_what_a_script_needs_is_given_as_its_cause() {
 #[test]
 fn loading_a_script_again_changes_nothing() {
     let mut running = game();
-    let before = running.scripts["cat.tur"].as_ref().unwrap().unit.functions.clone();
+    let before = running.scripts["cat.tur"].as_ref().unwrap().units[0].unit.functions.clone();
     running.shared.clear();
     running.load("cat.tur");
-    assert_eq!(running.scripts["cat.tur"].as_ref().unwrap().unit.functions, before);
+    assert_eq!(running.scripts["cat.tur"].as_ref().unwrap().units[0].unit.functions, before);
     assert_eq!((running.follow().len(), running.shared.len()), (0, 0));
+}
+
+#[test]
+fn a_subclass_is_given_its_bases_unit() {
+    let running = game();
+    let [cat, lion] =
+        ["cat.tur", "lion.tur"].map(|it| &running.scripts[it].as_ref().unwrap().units);
+    assert!(std::sync::Arc::ptr_eq(&cat[0], &lion[0]));
+    assert!(lion[1].unit.functions.iter().all(|function| &*function.name == "<top level>"));
 }
 
 #[test]
