@@ -20,7 +20,7 @@ mod tables;
 pub use layout::{MAX_FLAT_REGISTERS, layout};
 pub use program::{MAX_SPECIALISATION_DEPTH, MAX_SPECIALISED_EXPRESSIONS, MAX_TYPE_SIZE};
 use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_ir::{Callee, Definitions};
+use turmeric_ir::{Callee, Conduct, Definitions};
 use turmeric_syntax::{Diagnostic, Span};
 use typed_arena::Arena;
 
@@ -41,6 +41,8 @@ pub struct Generated {
     pub unit: Unit,
     /// The function for each root, in order.
     pub roots: Vec<FunctionId>,
+    /// What a caller can rely on about each.
+    pub conduct: Vec<Conduct>,
 }
 
 /// Compiles functions at concrete type arguments, and everything that they reach.
@@ -96,8 +98,9 @@ fn generate_with(
         let function = finish::finish(&mut program, &context, routine, graph);
         functions.push(function.map_err(|error| vec![error])?);
     }
+    let conduct = roots.iter().map(|&root| summaries.conduct(root)).collect();
     let roots = roots.iter().filter_map(|root| ids[root.index()]).collect();
-    Ok(Generated { unit: program.tables.into_unit(functions), roots })
+    Ok(Generated { unit: program.tables.into_unit(functions), roots, conduct })
 }
 
 /// The graph of each routine that the roots reach, and each routine's place among the graphs.

@@ -28,7 +28,7 @@ const CODE_ROOM: usize = 2_000_000;
 pub struct Instance<'a> {
     pub id: usize,
     pub source: Rc<Source<'a>>,
-    type_args: Vec<Ty>,
+    pub type_args: Vec<Ty>,
     type_size: u32,
     depth: u32,
 }

@@ -1,5 +1,7 @@
 //! What a caller can rely on about each routine.
 
+use turmeric_ir::Conduct;
+
 use crate::program::RoutineId;
 use crate::ssa::{Effects, Graph, Op, Target};
 
@@ -20,7 +22,10 @@ impl Summaries {
             let caller = routine.index();
             for inst in &graph.insts {
                 effects[caller] = effects[caller] | graph.effects(inst, &effects);
-                let tail = matches!(inst.op, Op::TailCall(_));
+                let tail = match inst.op {
+                    Op::TailCall(Target::Extern(_, conduct)) => conduct.calls_on,
+                    op => matches!(op, Op::TailCall(_)),
+                };
                 open_tail_calls[caller] += u32::from(tail);
                 if let Op::Call(Target::Routine(callee)) | Op::TailCall(Target::Routine(callee)) =
                     inst.op
@@ -57,11 +62,17 @@ impl Summaries {
         Self { effects, open_tail_calls }
     }
 
+    pub fn conduct(&self, routine: RoutineId) -> Conduct {
+        let changes = self.effects[routine.index()].for_other_units();
+        Conduct { changes, calls_on: self.needs_real_tail_call(Target::Routine(routine)) }
+    }
+
     /// Whether a tail call must give up its frame for the stack to stay bounded. Any other is
     /// better made a plain call, which keeps its caller in stack traces.
     pub fn needs_real_tail_call(&self, target: Target) -> bool {
         match target {
             Target::Routine(routine) => self.open_tail_calls[routine.index()] > 0,
+            Target::Extern(_, conduct) => conduct.calls_on,
             _ => true,
         }
     }

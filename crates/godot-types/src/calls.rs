@@ -9,7 +9,7 @@ use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType,
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Diagnostic, Form, Span};
 
-use super::host::{as_receiver, godot_name, script_name};
+use super::host::{as_receiver, godot_spelling, script_name};
 use super::symbols::parameter_texts;
 use crate::prelude::*;
 
@@ -230,7 +230,7 @@ pub(crate) impl Checker<'_> {
         result: Ty,
         span: Span,
     ) -> Expr {
-        let (name, mut args, mut setup) = (godot_name(written), args.into_iter(), vec![]);
+        let (name, mut args, mut setup) = (godot_spelling(written), args.into_iter(), vec![]);
         let first = args.next().map(|arg| match self.is_dynamic(target.ty) {
             true => self.first_dynamic_argument(&mut target, &name, arg, &mut setup),
             false => self.loose_argument(arg),
@@ -266,7 +266,7 @@ pub(super) fn names_member(param: &api::Param) -> bool {
 pub(crate) fn member_name_argument(arg: Arg) -> Arg {
     match literal_text(&arg).filter(|text| !text.contains('/')) {
         Some(text) => Arg::Form(Form::new(
-            turmeric_syntax::FormKind::Str(godot_name(text).as_str().into()),
+            turmeric_syntax::FormKind::Str(godot_spelling(text).as_str().into()),
             arg.span(),
         )),
         None => arg,

@@ -15,8 +15,13 @@ use super::types::EngineKind;
 use crate::prelude::*;
 
 /// A name in Godot's spelling, which has underscores for dashes.
-pub(crate) fn godot_name(name: &str) -> Name {
-    if name.contains('-') { Name::from(&name.replace('-', "_")) } else { name.into() }
+pub(crate) fn godot_name(name: &Name) -> Name {
+    if name.contains('-') { godot_spelling(name) } else { *name }
+}
+
+/// The same for any text.
+pub(crate) fn godot_spelling(text: &str) -> Name {
+    Name::from(&text.replace('-', "_"))
 }
 
 /// A name of the engine's as scripts write it. Constants and a hook's first letter keep their `_`.

@@ -11,7 +11,7 @@ use turmeric_ir::{Expr, ExprKind, Literal, Ty};
 use turmeric_syntax::FormKind;
 
 use super::calls::{literal_text, names_member};
-use super::host::godot_name;
+use crate::host::godot_spelling;
 use crate::prelude::*;
 
 fn dashed_keyword(arg: &Arg) -> Option<&str> {
@@ -67,7 +67,7 @@ pub(crate) impl Checker<'_> {
         let member = literal_text(&arg)
             .filter(|text| text.contains('-') && !text.contains('/'))
             .filter(|_| first(api::class("Object")).is_some_and(names_member))
-            .map(godot_name);
+            .map(godot_spelling);
         let (span, variant) = (arg.span(), self.variant_type());
         let value = match of_dictionary.map(|param| param.name) {
             Some("key") => self.key_of(target, arg, variant, setup),
@@ -86,7 +86,7 @@ pub(crate) impl Checker<'_> {
         let is_action = param.ty == EngineType::STRING_NAME
             && matches!(method.class.name, "Input" | "InputMap" | "InputEvent");
         let Some(written) = dashed_keyword(&arg).filter(|_| is_action) else { return arg };
-        let names = [written, godot_name(written).as_str()]
+        let names = [written, godot_spelling(written).as_str()]
             .map(|name| self.text_literal(VariantType::StringName, name, arg.span()));
         Arg::Done(self.helper("action-name*", names, arg.span()))
     }

@@ -13,12 +13,11 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::calls::literal_text;
 use super::crossing::Reception;
-use super::host::{
-    as_host, godot_name, operation, owning_instance, relabel, script_name, zero_bits,
-};
+use super::host::{as_host, operation, owning_instance, relabel, script_name, zero_bits};
 use super::members::Access;
 use super::script::Member;
 use super::types::EngineKind;
+use crate::host::godot_spelling;
 use crate::prelude::*;
 
 /// The index of the constructors `Signal(object, name)` and `Callable(object, name)`.
@@ -406,7 +405,8 @@ pub(crate) impl Checker<'_> {
             return Ok(args);
         };
         let (written, at) = (written.to_string(), args[0].span());
-        let Some(params) = self.signal_parameters(object.ty, godot_name(&written), span)? else {
+        let Some(params) = self.signal_parameters(object.ty, godot_spelling(&written), span)?
+        else {
             // Another object may be of a class that has more signals, but a script knows its own.
             let own = self.as_object(object.ty).filter(|class| {
                 emits && class.script.is_some() && owning_instance(object).is_some()

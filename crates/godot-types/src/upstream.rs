@@ -19,6 +19,7 @@ use super::host::{godot_name, relabel};
 use super::members::{Access, read_only};
 use super::script::Member;
 use super::types::EngineKind;
+use crate::host::godot_spelling;
 use crate::prelude::*;
 
 /// Upstream's short names for builtin types, in type names and, in lower case, in functions.
@@ -79,7 +80,7 @@ fn facade_class(lower_case: &str) -> Option<&'static api::Class> {
 }
 
 fn facade(class: &'static api::Class, member: &str) -> Option<Call> {
-    let member = godot_name(member);
+    let member = godot_spelling(member);
     let signal = |prefix| {
         member.strip_prefix(prefix).filter(|name| class.signal(name).is_some()).map(Name::from)
     };

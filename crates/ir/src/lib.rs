@@ -20,6 +20,23 @@ use turmeric_bytecode::Revision;
 use turmeric_syntax::{FileId, SourceMap, Span};
 pub use types::{Field, Repr, Ty, TyKind, TypeDef, TypeId, Types, Variant};
 
+/// A function that another unit provides.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedFunction {
+    pub number: u32,
+    pub result: Ty,
+    pub conduct: Conduct,
+}
+
+/// What a caller in another unit can rely on about a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Conduct {
+    /// The parts of memory that it may change, as code generation numbers them. All, if unknown.
+    pub changes: u64,
+    /// It may lead to tail calls without end, so a tail call of it must give up its frame.
+    pub calls_on: bool,
+}
+
 /// What code generation asks of the checker.
 pub trait Definitions {
     fn types(&mut self) -> &mut Types;
@@ -32,9 +49,13 @@ pub trait Definitions {
     /// `None` means that the checker has reported an error at or about `call`.
     fn resolve(&mut self, callee: &Callee, call: Span) -> Option<(Arc<Function>, Vec<Ty>)>;
 
-    /// The number by which a function is called in another unit, and its result type. With
-    /// `None`, this unit gets its own copy.
-    fn shared_function(&mut self, _function: FnId) -> Option<(u32, Ty)> {
+    /// A function that is to be called in another unit. With `None`, this one gets its own copy.
+    fn shared_function(&mut self, _function: FnId) -> Option<SharedFunction> {
+        None
+    }
+
+    /// The same for one that [`Self::resolve`] has given, and that is too large to be inlined.
+    fn shared_specialisation(&mut self, _callee: &Callee) -> Option<SharedFunction> {
         None
     }
 

@@ -34,7 +34,7 @@ impl Speller<'_> {
             Target::Closure => (Callee::Closure(first()), 1),
             Target::Continuation => (Callee::Continuation(first()), 1),
             Target::Method(slot) => (Callee::Method(slot), 0),
-            Target::Extern(id) => (Callee::Extern(id), 0),
+            Target::Extern(id, _) => (Callee::Extern(id), 0),
             Target::Native { id, .. } => (Callee::Native(id), 0),
             Target::Host(id) => (Callee::Host(id), 0),
         };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use turmeric_bytecode::{self as bytecode, Constant, Handler, Kind, Resumption, Signature};
-use turmeric_ir::{Callee, Clause, EffectId, Expr, Ty};
+use turmeric_ir::{Callee, Clause, EffectId, Expr, SharedFunction, Ty};
 use turmeric_syntax::Name;
 
 use super::Lowering;
@@ -36,9 +36,9 @@ impl<'a> Lowering<'_, 'a> {
         exit: Exit,
     ) -> Option<()> {
         let args = self.arguments(args)?;
-        if let Some((number, result)) = self.program.defs.shared_function(callee.id) {
+        if let Some(shared) = self.program.defs.shared_function(callee.id) {
             self.at(call.span);
-            self.call_shared(number, args, result, exit);
+            self.call_shared(shared, args, exit);
             return Some(());
         }
         let instance = self.specialise(callee, call.span)?;
@@ -46,12 +46,13 @@ impl<'a> Lowering<'_, 'a> {
         Some(())
     }
 
-    fn call_shared(&mut self, number: u32, args: Vec<Values>, result: Ty, exit: Exit) {
+    fn call_shared(&mut self, shared: SharedFunction, args: Vec<Values>, exit: Exit) {
+        let SharedFunction { number, result, conduct } = shared;
         let args: Values = args.into_iter().flatten().collect();
         let params = self.builder.graph.kinds(&args).to_vec();
         let signature = Signature { params, results: self.program.layout(result).kinds.clone() };
         let id = self.program.tables.shared_function(number, signature);
-        self.call(Target::Extern(id), &args, result, exit);
+        self.call(Target::Extern(id, conduct), &args, result, exit);
     }
 
     pub(super) fn call_value(
@@ -92,6 +93,19 @@ impl<'a> Lowering<'_, 'a> {
         }
         if self.should_inline(callee, &args) {
             return self.inline(callee, args, exit);
+        }
+        // In a loop, a copy of its own is worth having for the direct call.
+        if callee.body == 0
+            && callee.lambda.is_none()
+            && self.loop_depth == 0
+            && self.program.optimises
+        {
+            let (id, type_args) =
+                (callee.instance.source.function.id, callee.instance.type_args.clone());
+            if let Some(shared) = self.program.defs.shared_specialisation(&Callee { id, type_args })
+            {
+                return self.call_shared(shared, args, exit);
+            }
         }
         let environment = callee.lambda.as_ref().map(|lambda| lambda.environment);
         let routine = self.program.routine(&callee.instance, callee.body, environment.is_some());

@@ -23,6 +23,7 @@ impl Effects {
     /// What other threads do. Every number that can change depends on this.
     pub const THREADS: Self = Self(8);
     const ELEMENTS: Self = Self(u64::MAX << 40);
+    const GLOBALS: Self = Self(0xfff << 16);
     pub const ALL: Self = Self(u64::MAX);
 
     /// The part that holds a slot of this kind.
@@ -36,6 +37,11 @@ impl Effects {
             Space::Element { stride } => 44 + (slot + 3 * u32::from(stride)) % 20,
         };
         Self(1 << part)
+    }
+
+    /// The same for another unit, which numbers its globals in another way.
+    pub fn for_other_units(self) -> u64 {
+        if self.meets(Self::GLOBALS) { (self | Self::GLOBALS).0 } else { self.0 }
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -96,6 +102,7 @@ impl Graph {
             Op::Call(target) | Op::TailCall(target) | Op::TailCallReleasing(target, _) => {
                 match target {
                     Target::Routine(routine) => routines[routine.index()],
+                    Target::Extern(_, conduct) => Effects(conduct.changes),
                     Target::Native { quiet: true, .. } => Effects::NONE,
                     _ => Effects::ALL,
                 }

@@ -4,6 +4,7 @@ use turmeric_bytecode::{
     BinaryOp, Comparison, ConstantId, ExternId, GlobalIndex, HandlerId, HostId, Kind, NativeId,
     UnaryOp,
 };
+use turmeric_ir::Conduct;
 
 use super::{Graph, Inst};
 use crate::program::RoutineId;
@@ -104,7 +105,7 @@ pub enum Target {
     Closure,
     Continuation,
     Method(u32),
-    Extern(ExternId),
+    Extern(ExternId, Conduct),
     /// A `quiet` native changes nothing that scripts can read, and runs none of their code.
     Native {
         id: NativeId,

@@ -38,6 +38,13 @@ impl World {
         self.database.faulty.insert(module);
     }
 
+    /// True if it had any.
+    pub(crate) fn forget_errors(&mut self, module: ModuleId) -> bool {
+        self[module].diagnostics.clear();
+        self[module].is_halted = false;
+        self.database.faulty.remove(&module)
+    }
+
     pub fn has_errors(&self, module: ModuleId) -> bool {
         self.database.faulty.contains(&module)
     }

@@ -48,8 +48,7 @@ use crate::world::{DefId, ModuleId};
 pub(crate) struct Database {
     /// The module whose results are being worked out. The library's reads need no record.
     reader: ModuleId,
-    /// Reads that are not yet part of any interface.
-    log: RefCell<Vec<reads::Read>>,
+    log: RefCell<reads::Log>,
     files: files::Files,
     /// Paths that are said to have changed, and have not been looked at since.
     suspects: Vec<Name>,

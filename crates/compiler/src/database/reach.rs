@@ -4,17 +4,19 @@
 //! therefore does not rest on the bodies of all that it calls.
 
 use rustc_hash::FxHashMap;
-use turmeric_ir::{Expr, ExprKind};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, TyKind};
 
 use super::Fact;
 use crate::checker::Checker;
-use crate::world::{DefId, ModuleId};
+use crate::world::{DefId, DefKind, ModuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quality {
     /// It must be compiled into the unit that calls it. It performs effects or handles them many
     /// times, which changes how its callers keep their variables, or the platform says so.
     Bound,
+    /// It calls a function that it is given or finds, or hands one to the library.
+    CallsValues,
     /// See [`crate::platform::Platform::has_quality`].
     Platform(u8),
 }
@@ -59,6 +61,20 @@ impl Checker<'_> {
         let Some(function) = self.function_body(def) else { return false };
         let found = match quality {
             Quality::Platform(own) => self.platform.has_quality(self, own, &function, called),
+            Quality::CallsValues => {
+                self.contains(&function.body, called, |expr| match &expr.kind {
+                    ExprKind::CallValue(..) | ExprKind::Intrinsic(Intrinsic::Resume, _) => true,
+                    ExprKind::Call(callee, args) => {
+                        let is_function =
+                            |arg: &Expr| matches!(self.types.kind(arg.ty), TyKind::Fn(..));
+                        let called = self.world.peek(callee.id.into());
+                        let is_open =
+                            called.kind == DefKind::Method && called.module != ModuleId::LIBRARY;
+                        is_open || args.iter().any(is_function)
+                    }
+                    _ => false,
+                })
+            }
             Quality::Bound => self.contains(&function.body, called, |expr| match &expr.kind {
                 ExprKind::Perform { .. } => true,
                 ExprKind::Handle { clauses, .. } => clauses.iter().any(|clause| clause.multishot),

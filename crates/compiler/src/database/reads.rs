@@ -1,9 +1,10 @@
 //! Records what each module has learnt of the others.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use turmeric_syntax::Name;
 
 use super::Quality;
@@ -37,7 +38,7 @@ impl Fact {
 }
 
 /// A reader, and the fact of another module that it has read.
-pub(super) type Read = (ModuleId, ModuleId, Fact);
+type Read = (ModuleId, ModuleId, Fact);
 
 /// A fact in a module's interface.
 #[derive(Default)]
@@ -46,8 +47,15 @@ pub(crate) struct Shown {
     pub(super) readers: FxHashSet<ModuleId>,
 }
 
-/// How many of the latest reads a new one is compared with. Most are repeats.
-const RECENT: usize = 4;
+/// Reads that are not yet part of any interface.
+#[derive(Default)]
+pub(super) struct Log {
+    reads: Vec<Read>,
+    /// The latest read with each of some hashes. Nearly all reads are repeats.
+    recent: Vec<Option<Read>>,
+}
+
+const RECENT: usize = 256;
 
 impl World {
     /// The module whose results are being worked out.
@@ -71,11 +79,13 @@ impl World {
 
     #[inline(never)]
     fn log(&self, (reader, module, fact): Read) {
-        let is_passing = fact.def().is_some_and(|def| !self.peek(def).is_lasting());
-        let read = (reader, module, if is_passing { Fact::Whole } else { fact });
-        let mut log = self.database.log.borrow_mut();
-        if !log.iter().rev().take(RECENT).any(|recent| *recent == read) {
-            log.push(read);
+        let log = &mut *self.database.log.borrow_mut();
+        log.recent.resize(RECENT, None);
+        let recent =
+            &mut log.recent[FxBuildHasher.hash_one((reader, module, fact)) as usize % RECENT];
+        if recent.replace((reader, module, fact)) != Some((reader, module, fact)) {
+            let is_passing = fact.def().is_some_and(|def| !self.peek(def).is_lasting());
+            log.reads.push((reader, module, if is_passing { Fact::Whole } else { fact }));
         }
     }
 
@@ -114,7 +124,7 @@ impl Checker<'_> {
     pub fn record_reads(&mut self) {
         // Hashing a fact may read more.
         loop {
-            let log = self.world.database.log.take();
+            let log = self.world.database.log.take().reads;
             if log.is_empty() {
                 return;
             }

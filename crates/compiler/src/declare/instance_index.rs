@@ -93,9 +93,25 @@ impl Checker<'_> {
         read.filter(|(_, instance)| instance.head.class == class).collect()
     }
 
+    /// The current module, the files that it imports, extends or names, and their imports, if they
+    /// have instances. So too those whose functions are being copied into its unit.
+    pub(crate) fn modules_with_visible_instances(&self) -> Vec<ModuleId> {
+        let own = self.body.module;
+        if own == ModuleId::LIBRARY {
+            return vec![];
+        }
+        let lineage = self.world.lineage(own).into_iter();
+        let named = lineage.flat_map(|module| &self.world.peek_module(module).uses);
+        let mut modules =
+            self.world.closure_of_all(named.chain(&self.plan.copied).copied().chain([own]));
+        modules.retain(|&it| {
+            it != ModuleId::LIBRARY && !self.world.peek_module(it).instances.is_empty()
+        });
+        modules
+    }
+
     /// Reads the heads of the instances under a key that the current module can see, and gives
-    /// the modules that have them. It sees its own and those of the files that it imports, extends
-    /// or names, with their imports. Those in the `homes` of the type and the class go everywhere.
+    /// the modules that have them. Those in the `homes` of the type and the class go everywhere.
     fn read_instances(&mut self, key: Name, homes: Vec<ModuleId>) -> Vec<ModuleId> {
         homes.iter().for_each(|&home| self.world.note(home, Fact::Outline));
         let has_shelf = |ck: &Self, module: &ModuleId| {
@@ -107,11 +123,7 @@ impl Checker<'_> {
         modules.extend((own != ModuleId::LIBRARY).then_some(own));
         modules.retain(|module| has_shelf(self, module));
         if modules.len() < count {
-            let lineage = self.world.lineage(own).into_iter();
-            let named = lineage.flat_map(|module| &self.world.peek_module(module).uses);
-            let copied = self.plan.copied.iter().filter(|_| own != ModuleId::LIBRARY);
-            let near = named.chain(copied).copied().chain([own]);
-            for module in self.world.closure_of_all(near).into_iter().chain(homes) {
+            for module in self.modules_with_visible_instances().into_iter().chain(homes) {
                 modules.extend(
                     (has_shelf(self, &module) && !modules.contains(&module)).then_some(module),
                 );

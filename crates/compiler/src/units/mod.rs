@@ -2,8 +2,10 @@
 //!
 //! A program's unit holds all that it reaches. A script's holds its own functions,
 //! and its copies of generic ones. It calls the plain functions of other files by number, in the
-//! *shared unit* of their file: see `sharing`.
+//! *shared unit* of their file: see `sharing`. It calls the larger functions of the library
+//! in the same way: see `library`.
 
+mod library;
 mod sharing;
 
 use std::sync::Arc;
@@ -11,12 +13,12 @@ use std::sync::Arc;
 pub(crate) use sharing::{Shared, SharedUnits};
 use turmeric_bytecode::Revision;
 use turmeric_codegen::Generated;
-use turmeric_ir::{Callee, Definitions, FnId, Function, Ty, Types};
+use turmeric_ir::{Callee, Conduct, Definitions, FnId, Function, SharedFunction, Ty, Types};
 use turmeric_syntax::{Diagnostic, FileId, SourceMap, Span};
 
 use crate::Outcome;
 use crate::checker::Checker;
-use crate::database::Role;
+use crate::database::{Quality, Role};
 use crate::world::{DefId, DefKind, ModuleId};
 
 /// The unit that is being generated.
@@ -92,6 +94,15 @@ impl Checker<'_> {
     ) -> (Option<Generated>, Plan) {
         let roots: Vec<Callee> =
             roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
+        self.generate_callees(plan, module, &roots)
+    }
+
+    fn generate_callees(
+        &mut self,
+        plan: Plan,
+        module: ModuleId,
+        roots: &[Callee],
+    ) -> (Option<Generated>, Plan) {
         let (debug, is_shared) = (self.world.options.debug, plan.is_shared);
         let generate = match self.world.is_unoptimised {
             true => turmeric_codegen::generate_unoptimised,
@@ -101,9 +112,17 @@ impl Checker<'_> {
         let code = self.within(module, |ck| {
             let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
             let options = turmeric_codegen::Options { debug, is_shared };
-            generate(ck, &roots, options).map_err(|list| faults(list, ck)).ok()
+            generate(ck, roots, options).map_err(|list| faults(list, ck)).ok()
         });
         (code, std::mem::replace(&mut self.plan, outer))
+    }
+
+    /// Whether another file's function could lead back to this unit by tail calls. If not, its
+    /// caller keeps its frame, and so its line in a stack trace.
+    fn may_call_back(&mut self, def: DefId) -> bool {
+        let is_imported =
+            || self.world.closure(self.plan.own[0]).contains(&self.world.peek(def).module);
+        self.plan.is_shared && !is_imported() || self.reaches(def, Quality::CallsValues)
     }
 
     /// The guard of another file's definition. An older one only settles it less often, and that
@@ -160,13 +179,19 @@ impl Definitions for Checker<'_> {
         Some((function?, type_args))
     }
 
-    fn shared_function(&mut self, function: FnId) -> Option<(u32, Ty)> {
+    fn shared_function(&mut self, function: FnId) -> Option<SharedFunction> {
         let def = DefId::from(function);
         if !self.plan.is_foreign(self.world.peek(def).module) || !self.is_shared_function(def) {
             return None;
         }
         self.plan.called.push(def);
-        self.number_of_shared(def)
+        let (number, result) = self.number_of_shared(def)?;
+        let conduct = Conduct { changes: u64::MAX, calls_on: self.may_call_back(def) };
+        Some(SharedFunction { number, result, conduct })
+    }
+
+    fn shared_specialisation(&mut self, callee: &Callee) -> Option<SharedFunction> {
+        self.shared_specialisation_of(callee)
     }
 
     fn revision(&mut self, file: FileId) -> Option<Revision> {

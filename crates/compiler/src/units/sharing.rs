@@ -11,6 +11,7 @@ use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name};
 
 use super::Plan;
+use super::library::Specialisations;
 use crate::checker::Checker;
 use crate::database::{Quality, Role};
 use crate::world::{DefId, DefKind, ModuleId, Stage, World};
@@ -30,7 +31,16 @@ pub(crate) struct SharedUnits {
     /// The modules whose shared units are older than they are.
     outdated: IndexSet<ModuleId, FxBuildHasher>,
     /// Those that the caller has yet to take.
-    made: Vec<SharedUnit>,
+    pub(super) made: Vec<SharedUnit>,
+    pub(super) library: Specialisations,
+    count: u32,
+}
+
+impl SharedUnits {
+    pub(super) fn next_number(&mut self) -> u32 {
+        self.count += 1;
+        self.count
+    }
 }
 
 /// What is known of one module's shared unit.
@@ -102,8 +112,10 @@ impl Checker<'_> {
         let def = &self.world[id];
         let role = def.role.as_ref().map(std::mem::discriminant);
         let key = (self.world[def.module].path, def.name, role, ty);
-        let next = self.world.shared_units.numbers.len() as u32;
-        Some((*self.world.shared_units.numbers.entry(key).or_insert(next), signature.result))
+        let units = &mut self.world.shared_units;
+        let number = units.numbers.get(&key).copied().unwrap_or_else(|| units.next_number());
+        units.numbers.insert(key, number);
+        Some((number, signature.result))
     }
 
     /// A script's own unit. See [`Self::share_for`] for what it needs in order to run.
@@ -226,7 +238,7 @@ impl Checker<'_> {
         let all = Vec::from_iter(roots.iter().copied().chain(preparation).chain(refresh));
         let plan = Plan { own: vec![module], is_shared: true, ..Plan::default() };
         let (code, mut plan) = self.generate_by(plan, module, &all);
-        let Some(Generated { unit, roots: functions }) = code else {
+        let Some(Generated { unit, roots: functions, .. }) = code else {
             plan.culprits.push(module);
             return Err(plan.culprits);
         };

@@ -219,7 +219,7 @@ fn reach(code: &Code) -> u8 {
             };
             match target {
                 Target::Function(next) if seen.insert(next) => pending.push(next),
-                Target::Closure(_) => found = MAY_CALL_ASKER,
+                Target::Closure(_) | Target::Extern(_) => found = MAY_CALL_ASKER,
                 _ => {}
             }
         }

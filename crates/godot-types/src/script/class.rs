@@ -22,6 +22,7 @@ use super::facts::MEMBER_NAMES;
 use super::fields::Field;
 use crate::extension;
 use crate::host::godot_name;
+use crate::host::godot_spelling;
 use crate::prelude::*;
 
 /// Members by their names in Godot's spelling.
@@ -431,7 +432,7 @@ pub(crate) impl Checker<'_> {
         span: Span,
     ) -> Res<Vec<Arg>> {
         let Some(class) = self.as_object(object) else { return Ok(args) };
-        let Some(Member::Signal(signal)) = self.script_signal(class, godot_name(name), span)?
+        let Some(Member::Signal(signal)) = self.script_signal(class, godot_spelling(name), span)?
         else {
             return Ok(args);
         };

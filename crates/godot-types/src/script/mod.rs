@@ -66,6 +66,7 @@ pub(crate) struct ModuleScript {
     class: Lazy<Arc<Class>>,
     fields: FxHashMap<usize, Lazy<Arc<fields::Field>>>,
     signals: FxHashMap<usize, Arc<class::Signal>>,
+    refined_fields: Option<Vec<Arc<fields::Field>>>,
     method_slots: FxHashMap<DefId, u32>,
     tasks: FxHashMap<DefId, bool>,
     /// The methods that are called at each place, where the caller waits if they do.

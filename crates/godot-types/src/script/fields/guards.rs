@@ -18,6 +18,7 @@ use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Field;
+use crate::host::godot_spelling;
 use crate::host::{godot_name, owning_instance};
 use crate::prelude::*;
 use crate::script::Class;
@@ -58,7 +59,7 @@ impl Guard {
 fn names(refinement: &Refinement, member: Name) -> bool {
     refinement.uses(&|symbol| {
         let symbol = symbol.strip_prefix("self.").or(symbol.strip_prefix('.')).unwrap_or(symbol);
-        symbol.split('.').next().is_some_and(|first| godot_name(first) == godot_name(&member))
+        symbol.split('.').next().is_some_and(|first| godot_spelling(first) == godot_name(&member))
     })
 }
 
@@ -112,12 +113,20 @@ pub(crate) impl Checker<'_> {
     /// The fields that a class itself declares with refinements.
     fn fields_with_refinements(&mut self, class: &Arc<Class>) -> Vec<Arc<Field>> {
         self.world.note(class.module, *REFINED_FIELDS);
+        if let Some(known) = &self.script(class.module).refined_fields {
+            return known.clone();
+        }
         let declared = class.declaration.fields.iter().enumerate();
         let annotated = declared.filter(|(_, declared)| declared.ty.is_some());
-        self.reading_as(class.module, |ck| {
-            let fields = annotated.filter_map(|(at, it)| ck.script_field(class, at, it.span).ok());
-            fields.filter(|field| field.refinement.is_some()).collect()
-        })
+        let fields = self.reading_as(class.module, |ck| {
+            Vec::from_iter(annotated.map(|(at, it)| ck.script_field(class, at, it.span).ok()))
+        });
+        // One is missing while it is being worked out itself.
+        let is_whole = fields.iter().all(Option::is_some);
+        let refined =
+            Vec::from_iter(fields.into_iter().flatten().filter(|it| it.refinement.is_some()));
+        self.script(class.module).refined_fields = is_whole.then(|| refined.clone());
+        refined
     }
 
     /// The other fields whose tests name this one, in its class or the subclass being checked.

@@ -21,7 +21,7 @@ use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::declaration::Declaration;
 use crate::data::TAPE;
-use crate::host::{godot_name, operation};
+use crate::host::{godot_spelling, operation};
 use crate::prelude::*;
 
 /// What follows the format's name and a slash, in the names of its typed functions.
@@ -118,7 +118,7 @@ pub(crate) impl Checker<'_> {
         let Some(format) = self.own_format() else { return vec![] };
         let find = |function: &str| {
             let whole = Name::from(&format!("{}/{function}", format.name));
-            Some((godot_name(function), self.lookup_own(Namespace::Value, whole)?))
+            Some((godot_spelling(function), self.lookup_own(Namespace::Value, whole)?))
         };
         FUNCTIONS.into_iter().filter_map(find).collect()
     }
