@@ -31,7 +31,7 @@ impl Caller<'_> {
 
 /// Work that ends sooner than this cannot have touched much of the stack, and would notice the cost
 /// of a new one. After longer work, the stack's memory goes back to the system.
-const BRIEF: Duration = Duration::from_millis(5);
+const BRIEF: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub(crate) struct Stack(Option<DefaultStack>);

@@ -1,6 +1,9 @@
 //! Building the host operations that everything in this module comes down to.
 
+use std::cell::RefCell;
+
 use easy_ext::ext;
+use rustc_hash::FxHashMap;
 use turmeric_compiler::check::body::after;
 use turmeric_compiler::check::coerce::apply;
 use turmeric_compiler::check::expr::Want;
@@ -16,7 +19,14 @@ use crate::prelude::*;
 
 /// A name in Godot's spelling, which has underscores for dashes.
 pub(crate) fn godot_name(name: &Name) -> Name {
-    if name.contains('-') { godot_spelling(name) } else { *name }
+    thread_local! {
+        /// Every name in a script is looked for among the members, many of them several times.
+        static SPELLINGS: RefCell<FxHashMap<Name, Name>> = RefCell::default();
+    }
+    if !name.contains('-') {
+        return *name;
+    }
+    SPELLINGS.with_borrow_mut(|known| *known.entry(*name).or_insert_with(|| godot_spelling(name)))
 }
 
 /// The same for any text.

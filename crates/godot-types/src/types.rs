@@ -208,7 +208,10 @@ pub(crate) impl Checker<'_> {
     }
 
     fn engine_kind(&mut self, ty: Ty) -> Option<EngineKind> {
-        self.kind_and_args(ty).map(|(kind, _)| kind)
+        match self.types.kind(ty) {
+            TyKind::Named(id, _) => self.world.engine().types.kinds.get(id).copied(),
+            _ => self.kind_and_args(ty).map(|(kind, _)| kind),
+        }
     }
 
     /// The kind of a type that exists only with the engine.

@@ -138,6 +138,8 @@ struct Entry {
 #[derive(Debug)]
 pub struct Types {
     entries: Vec<Entry>,
+    /// By its id, each named type without arguments. Most that are asked for are such.
+    bare: Vec<Option<Ty>>,
     index: FxHashMap<TyKind, Ty>,
     defs: Vec<Arc<TypeDef>>,
     guarded: FxHashSet<TypeId>,
@@ -147,6 +149,7 @@ impl Default for Types {
     fn default() -> Self {
         let mut types = Self {
             entries: vec![],
+            bare: vec![],
             index: FxHashMap::default(),
             defs: vec![],
             guarded: FxHashSet::default(),
@@ -209,7 +212,15 @@ impl Types {
     }
 
     pub fn named(&mut self, id: TypeId, args: &[Ty]) -> Ty {
-        self.intern(TyKind::Named(id, args.into()))
+        match self.bare.get(id.0 as usize) {
+            Some(&Some(ty)) if args.is_empty() => ty,
+            _ if args.is_empty() => {
+                let ty = self.intern(TyKind::Named(id, Arc::default()));
+                self.bare.resize(self.bare.len().max(id.0 as usize + 1), None);
+                *self.bare[id.0 as usize].insert(ty)
+            }
+            _ => self.intern(TyKind::Named(id, args.into())),
+        }
     }
 
     pub fn function(&mut self, params: &[Ty], result: Ty) -> Ty {

@@ -7,7 +7,7 @@ use turmeric_bytecode::{BinaryOp, Comparison, Kind, UnaryOp};
 
 use super::fold::{self, Folded};
 use super::variables::Variables;
-use super::{Block, BlockId, Graph, Inst, Op, Site, Space, Value, Values};
+use super::{Block, BlockId, Graph, Inst, Op, Site, Space, USUAL_SIZE, Value, Values};
 
 /// A place further on, which any number of jumps and branches may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +37,13 @@ pub struct Builder {
 impl Builder {
     pub fn new(results: &[Kind]) -> Self {
         let mut builder = Self {
-            graph: Graph { results: results.to_vec(), ..Graph::default() },
+            graph: Graph::new(results),
             site: Site::default(),
             folds: true,
             passed: vec![],
             variables: Variables::default(),
             labels: vec![],
-            definitions: vec![],
+            definitions: Vec::with_capacity(USUAL_SIZE),
         };
         builder.start_block(&[]);
         builder

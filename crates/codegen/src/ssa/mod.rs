@@ -144,7 +144,20 @@ impl Index<Run> for Graph {
     }
 }
 
+/// The instructions, operands or values of a function of a few lines.
+const USUAL_SIZE: usize = 64;
+
 impl Graph {
+    fn new(results: &[Kind]) -> Self {
+        Self {
+            results: results.to_vec(),
+            insts: Vec::with_capacity(USUAL_SIZE),
+            operands: Vec::with_capacity(USUAL_SIZE),
+            values: Vec::with_capacity(USUAL_SIZE),
+            ..Self::default()
+        }
+    }
+
     pub fn value_count(&self) -> usize {
         self.values.len()
     }

@@ -124,10 +124,11 @@ impl Checker<'_> {
     pub fn record_reads(&mut self) {
         // Hashing a fact may read more.
         loop {
-            let log = self.world.database.log.take().reads;
+            let (mut log, mut last) = (self.world.database.log.take().reads, None);
             if log.is_empty() {
                 return;
             }
+            log.sort_by_key(|&(reader, module, _)| (reader, module));
             for (reader, module, fact) in log {
                 let [own, read] = [reader, module].map(|it| &self.world.peek_module(it).record);
                 // It has only been standing in a private module's body while it worked.
@@ -136,7 +137,9 @@ impl Checker<'_> {
                 }
                 let is_kept = own.is_kept;
                 let is_new = self.world[reader].trace.reads.insert((module, fact));
-                self.world.borrow_files(reader, module);
+                if last.replace((reader, module)) != Some((reader, module)) {
+                    self.world.borrow_files(reader, module);
+                }
                 if is_new && is_kept {
                     self.shown(module, fact).readers.insert(reader);
                 }

@@ -14,6 +14,7 @@ use turmeric_ir::{Callee, Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Class;
+use super::accessors::CheckedField;
 use super::instance::ASKS_FOR_INSTANCE;
 use crate::host::{as_host, godot_name};
 use crate::prelude::*;
@@ -89,7 +90,11 @@ pub(crate) impl Checker<'_> {
         };
         for field in self.script(module).properties.clone() {
             let place = self.line_and_doc(field.field.written().1);
-            described.properties.push(self.describe_field(field, place, roots));
+            described.properties.push(self.describe_field(
+                CheckedField::clone(&field),
+                place,
+                roots,
+            ));
         }
         let signals = 0..declaration.signals.len();
         described.signals = signals.map(|index| self.describe_signal(class, index)).collect();

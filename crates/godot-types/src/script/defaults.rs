@@ -31,7 +31,7 @@ pub(crate) impl Checker<'_> {
     /// Gives the exports whose defaults are not constants the code that works them out.
     fn add_defaults_code(&mut self, class: &Arc<Class>, described: &mut ScriptClass) {
         let fields = self.checked_fields(class);
-        let is_wanted = |checked: &&CheckedField| {
+        let is_wanted = |checked: &&Arc<CheckedField>| {
             checked.is_saved && (checked.default.is_none() || !checked.member_defaults.is_empty())
         };
         let (variant, mut readers) = (self.variant_type(), Readers::default());
@@ -63,7 +63,7 @@ pub(crate) impl Checker<'_> {
     fn generate_defaults(
         &mut self,
         class: &Arc<Class>,
-        fields: &[CheckedField],
+        fields: &[Arc<CheckedField>],
         readers: &Readers,
     ) -> Option<(turmeric_bytecode::Unit, Vec<FieldCode>)> {
         let mut pure = PureDefinitions {
@@ -75,7 +75,11 @@ pub(crate) impl Checker<'_> {
         };
         loop {
             let used = |pure: &PureDefinitions| -> Vec<&CheckedField> {
-                fields.iter().filter(|checked| pure.used.contains(&checked.field.slot)).collect()
+                fields
+                    .iter()
+                    .map(Arc::as_ref)
+                    .filter(|checked| pure.used.contains(&checked.field.slot))
+                    .collect()
             };
             let chosen = used(&pure);
             let readers_of = |it: &CheckedField| readers.get(&it.field.slot).into_iter().flatten();

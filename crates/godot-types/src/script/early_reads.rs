@@ -26,7 +26,7 @@ pub(crate) impl Checker<'_> {
     fn refuse_early_reads_in_methods(&mut self, class: &Arc<Class>) {
         let fields = self.checked_fields(class);
         // An `:onready` field is often tested for being unset, and zero is right for one that starts so.
-        let is_awaited = |checked: &&CheckedField| {
+        let is_awaited = |checked: &&Arc<CheckedField>| {
             let declared = checked.field.declared();
             declared.default.is_some()
                 && declared.section != Section::Onready

@@ -80,7 +80,7 @@ pub(crate) struct ModuleScript {
     /// Its calls of methods whose signatures were still being inferred, by their stand-ins.
     late_calls: FxHashMap<DefId, methods::LateCall>,
     /// Its fields with their functions, once the module has been checked.
-    properties: Vec<accessors::CheckedField>,
+    properties: Vec<Arc<accessors::CheckedField>>,
     pub preloads: Vec<Name>,
     level: Option<Arc<levels::Level>>,
     unit: Option<Arc<turmeric_engine_api::ClassUnit>>,

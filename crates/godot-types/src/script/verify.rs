@@ -34,7 +34,7 @@ pub(crate) impl Checker<'_> {
                 .script_field(&class, index, declared.span)
                 .and_then(|field| self.verify_field(field));
             let checked = self.reported(checked);
-            self.script(class.module).properties.extend(checked);
+            self.script(class.module).properties.extend(checked.map(Arc::new));
         }
         for &def in class.definitions.values() {
             let verified = self.verify_method(&class, def);
@@ -180,7 +180,7 @@ pub(crate) impl Checker<'_> {
     }
 
     /// The fields of a class and its bases, a base's first.
-    fn checked_fields(&mut self, class: &Arc<Class>) -> Vec<CheckedField> {
+    fn checked_fields(&mut self, class: &Arc<Class>) -> Vec<Arc<CheckedField>> {
         let mut fields = vec![];
         for level in class.lineage() {
             fields.splice(..0, self.script(level.module).properties.clone());
