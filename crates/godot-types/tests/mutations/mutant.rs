@@ -63,7 +63,7 @@ impl Compilers {
         let (unit, diagnostics) = if is_script {
             let outcome =
                 compiler.compile_script(&NoFiles, "res://mutant.tur", text, Sharing::Private(None));
-            (outcome.value.map(|script| Unit::clone(&script.units[0].unit)), outcome.diagnostics)
+            (outcome.value.map(|script| (*script.units[0].unit).clone()), outcome.diagnostics)
         } else {
             let outcome = compiler.compile_program(&NoFiles, "mutant.tur", text);
             (outcome.value.map(|program| program.unit), outcome.diagnostics)
