@@ -29,6 +29,7 @@ pub struct ScriptState {
     /// What its objects share.
     pub live: Arc<LiveScript>,
     source: Mutex<GString>,
+    verdicts: Mutex<Verdicts>,
     /// Change `is_shared` and `loading_on` only through [`Self::change_identity`].
     pub identity: Mutex<Identity>,
     /// Whether the last attempt to compile and start the script succeeded.
@@ -36,6 +37,13 @@ pub struct ScriptState {
     /// The hidden script through which this one's resource answers to static methods.
     pub statics: Mutex<Option<Shared<Gd<Script>>>>,
     kept: Mutex<Option<Shared<Gd<Script>>>>,
+}
+
+/// The last source that the compiler has taken, and the one that it has refused since.
+#[derive(Default)]
+struct Verdicts {
+    taken: Option<GString>,
+    refused: Option<GString>,
 }
 
 /// What a script stood for when it was last compiled.
@@ -58,6 +66,7 @@ impl ScriptState {
         let state = Arc::new(Self {
             live: LiveScript::new(resource),
             source: Mutex::default(),
+            verdicts: Mutex::default(),
             identity: Mutex::default(),
             is_valid: AtomicBool::new(false),
             statics: Mutex::default(),
@@ -96,6 +105,21 @@ impl ScriptState {
 
     pub fn set_source(&self, source: GString) {
         *self.source.lock() = source;
+    }
+
+    pub fn note_verdict(&self, source: GString, is_taken: bool) {
+        let mut verdicts = self.verdicts.lock();
+        match is_taken {
+            true => *verdicts = Verdicts { taken: Some(source), refused: None },
+            false => verdicts.refused = Some(source),
+        }
+    }
+
+    /// The text of the version that goes on running, if the present source has been refused.
+    pub fn last_good_text(&self) -> Option<String> {
+        let (verdicts, source) = (self.verdicts.lock(), self.source());
+        let taken = verdicts.taken.as_ref().filter(|_| verdicts.refused.as_ref() == Some(&source));
+        taken.filter(|&taken| *taken != source).map(variant::rust_text)
     }
 
     pub fn is_valid(&self) -> bool {

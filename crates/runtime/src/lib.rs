@@ -35,7 +35,7 @@ pub use interpreter::observe::{
 pub use library::{SharedTape, report_lost_writes, set_program_arguments, stop_watching_writes};
 pub use link::{Host, LinkError, Runtime};
 pub use native::{Argument, Binding, Native, NativeFn, NativeResult, Natives, TypedNative};
-pub use reclaim::free_unused_code;
+pub use reclaim::{free_unused_code, release_replaced_values};
 pub use task::{Future, Outcome, Promise};
 pub use thread::{STACK_BYTES, Status, Thread, current_stack};
 pub use turmeric_bytecode::{Kind, Signature};

@@ -141,6 +141,10 @@ impl Runtime {
         self.shared.lock().provide(number, function);
     }
 
+    pub fn is_provided(&self, wanted: &Extern) -> bool {
+        self.shared.lock().is_provided(wanted)
+    }
+
     /// Lets go of a function that was provided, unless some unit can call it. True if it is gone.
     pub fn withdraw_if_unused(&self, provided: &Extern) -> bool {
         self.shared.lock().withdraw_if_unused(provided)

@@ -57,6 +57,10 @@ impl SharedFunctions {
         entry.function = Some(function);
     }
 
+    pub fn is_provided(&self, wanted: &Extern) -> bool {
+        self.0.get(wanted).is_some_and(|entry| entry.function.is_some())
+    }
+
     /// Lets go of a function unless some unit can still call it. True if it is gone.
     pub fn withdraw_if_unused(&mut self, provided: &Extern) -> bool {
         let is_unused = self.0.get(provided).is_none_or(|it| Arc::strong_count(&it.socket) == 1);

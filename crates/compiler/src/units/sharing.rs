@@ -108,7 +108,11 @@ impl Checker<'_> {
 
     pub(super) fn number_of_shared(&mut self, id: DefId) -> Option<(u32, Ty)> {
         let signature = self.signature(id)?;
-        let ty = self.types.function(&Vec::from_iter(signature.types()), Ty::NIL);
+        let ty = match self.world[id].role {
+            // A definition of another type is stored in another place.
+            Some(Role::Settle(origin)) => self.global(origin)?.ty,
+            _ => self.types.function(&Vec::from_iter(signature.types()), Ty::NIL),
+        };
         let def = &self.world[id];
         let role = def.role.as_ref().map(std::mem::discriminant);
         let key = (self.world[def.module].path, def.name, role, ty);

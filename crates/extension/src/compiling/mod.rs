@@ -3,6 +3,7 @@
 mod changes;
 
 use std::any::Any;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::Os;
 use godot::obj::Singleton;
@@ -80,10 +81,15 @@ pub fn compile(
     sharing: Sharing,
     occasion: Occasion,
 ) -> (Compiled<CompiledScript>, Aftermath) {
-    let (sources, mut aftermath, mut unlinked) =
-        (ProjectSources::default(), Aftermath::default(), vec![]);
+    let mut sources = ProjectSources { takes_last_good: true, ..ProjectSources::default() };
+    let (mut aftermath, mut unlinked) = (Aftermath::default(), vec![]);
     let mut compiled = with_compiler(path, |compiler, _| {
-        let outcome = compiler.compile_script_for(occasion, &sources, path, text, sharing);
+        let mut outcome = compiler.compile_script_for(occasion, &sources, path, text, sharing);
+        // Two scripts may each need what is new in the other.
+        if outcome.value.is_none() && *sources.has_taken_last_good.get_mut() {
+            sources.takes_last_good = false;
+            outcome = compiler.compile_script_for(occasion, &sources, path, text, sharing);
+        }
         // Under the lock, since the next compilation counts on them.
         for unit in compiler.take_shared_units() {
             let file = unit.file.clone();
@@ -165,11 +171,18 @@ fn digest(boxed: &turmeric_runtime::Ref) -> Option<u64> {
 struct ProjectSources {
     project: OpenProject,
     texts: Texts,
+    /// Whether a script that has been refused stands for the version that goes on running.
+    takes_last_good: bool,
+    has_taken_last_good: AtomicBool,
 }
 
 impl Sources for ProjectSources {
     fn read(&self, path: &str) -> Result<String, String> {
-        state::loaded_text(path).map(Ok).unwrap_or_else(|| {
+        let loaded = state::cached(path).map(|script| state::of(&script));
+        let last_good =
+            loaded.as_ref().filter(|_| self.takes_last_good).and_then(|it| it.last_good_text());
+        self.has_taken_last_good.fetch_or(last_good.is_some(), Ordering::Relaxed);
+        last_good.or_else(|| Some(loaded?.text())).map(Ok).unwrap_or_else(|| {
             let text = files::read_file(path).map_err(|failure| failure.to_string());
             text.inspect(|text| self.texts.note(path, text))
         })

@@ -44,6 +44,10 @@ pub fn load(script: &Gd<Script>, path: &str, is_shared: bool) {
     if changed {
         follow_changes();
     }
+    // An edit on another thread passes over a script that is being loaded.
+    if state.live.version.load_full().is_some_and(|version| version.is_outdated()) {
+        build(script, Occasion::Load, Errors::Report, &mut changed);
+    }
     state.change_identity(|identity| identity.loading_on = None);
 }
 
@@ -199,6 +203,7 @@ fn compile(state: &ScriptState, occasion: Occasion) -> (Result<Version, Vec<Prob
     let text = variant::rust_text(&source);
     let (compiled, aftermath) = compiling::compile(&path, &text, sharing, occasion);
     aftermath.shared.iter().for_each(running::Provided::prepare);
+    state.note_verdict(source, compiled.value.is_some());
     let script = compiled.value.ok_or(compiled.problems);
     (script.and_then(|script| link(script, &path, is_shared, &text)), aftermath)
 }

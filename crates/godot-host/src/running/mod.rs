@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use turmeric_bytecode::{Extern, SharedUnit, Unit};
+use turmeric_bytecode::{SharedUnit, Unit};
 use turmeric_godot_ffi::language;
 use turmeric_runtime::{Function, Program, Runtime};
 
@@ -64,7 +64,7 @@ pub fn link(unit: impl Into<Arc<Unit>>) -> Result<Program, String> {
     runtime.link(unit).map_err(|error| error.to_string())
 }
 
-/// A shared unit that has been linked, and whose functions are being called from now on.
+/// A shared unit that has been linked.
 pub struct Provided {
     file: Arc<SharedFile>,
     refresh: Option<Function>,
@@ -72,7 +72,7 @@ pub struct Provided {
 }
 
 impl Provided {
-    /// Gives the file's new definitions that have no guard their values.
+    /// Gives the file's new definitions that have no guard their values, and puts its functions to use.
     pub fn prepare(&self) {
         self.file.prepare();
     }
@@ -85,16 +85,13 @@ impl Provided {
 
 /// Links a file's shared unit in place of its last. This runs no script.
 pub fn provide(shared: SharedUnit) -> Result<Provided, String> {
-    let (program, mut externs) = (link(shared.unit)?, vec![]);
-    for (number, id) in shared.provided {
-        externs.push(Extern { number, signature: program.function(id).signature().clone() });
-        runtime().provide(number, program.function(id));
-    }
+    let program = link(shared.unit)?;
+    let functions = shared.provided.into_iter().map(|(number, id)| (number, program.function(id)));
+    let functions = functions.collect();
     let [preparation, refresh] =
         [shared.preparation, shared.refresh].map(|id| id.map(|id| program.function(id)));
     let file = shared_file(&shared.file);
-    let replaced =
-        file.replace((program, preparation), externs, |old| runtime().withdraw_if_unused(old));
+    let replaced = file.replace(program, preparation, functions);
     Ok(Provided { file, refresh, _replaced: replaced })
 }
 
@@ -104,7 +101,8 @@ pub fn import(path: &str) -> Import {
 }
 
 fn shared_file(path: &str) -> Arc<SharedFile> {
-    MACHINE.shared_files.lock().entry(path.to_owned()).or_default().clone()
+    let new = || Arc::new(SharedFile::new(runtime()));
+    MACHINE.shared_files.lock().entry(path.to_owned()).or_insert_with(new).clone()
 }
 
 /// The work between frames.
@@ -115,6 +113,7 @@ pub fn frame() {
         instances::run_reviews();
         instances::report_unfit_values();
         turmeric_runtime::report_lost_writes();
+        turmeric_runtime::release_replaced_values();
         remembered::sweep();
         context::drop_retired();
         console::flush();
@@ -132,6 +131,7 @@ pub fn shut_down() {
         operations::cancel_abandoned_waits();
         turmeric_runtime::report_lost_writes();
         turmeric_runtime::stop_watching_writes();
+        turmeric_runtime::release_replaced_values();
         remembered::forget_all();
         runtime.clear_globals();
         context::note_shut_down();

@@ -6,15 +6,18 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 use turmeric_bytecode::Extern;
-use turmeric_runtime::{Function, Program};
+use turmeric_runtime::{Function, Program, Runtime};
 
 use crate::calling;
 use crate::named::Holds;
 
 /// One file's latest shared unit.
-#[derive(Default)]
-pub struct SharedFile(Mutex<Latest>);
+pub struct SharedFile {
+    runtime: &'static Runtime,
+    latest: Mutex<Latest>,
+}
 
 #[derive(Default)]
 struct Latest {
@@ -22,6 +25,8 @@ struct Latest {
     preparation: Option<Function>,
     /// The functions of this unit and of earlier ones that can still be called.
     provided: Vec<Extern>,
+    /// Its functions that have yet to take the place of earlier ones.
+    waiting: Vec<(u32, Function)>,
     importers: usize,
     holds: Holds,
 }
@@ -36,26 +41,53 @@ impl Latest {
 }
 
 impl SharedFile {
-    /// Takes up a new unit. `withdraw` is offered each function that only earlier ones have, and
-    /// says whether it is gone. Dropping the result can run scripts.
+    pub(crate) fn new(runtime: &'static Runtime) -> Self {
+        Self { runtime, latest: Mutex::default() }
+    }
+
+    /// Takes up a new unit. Its new functions can be called at once, since nothing that is running
+    /// names them. Those that replace others wait for [`Self::prepare`]. Dropping the result can
+    /// run scripts.
     pub(crate) fn replace(
         &self,
-        (program, preparation): (Program, Option<Function>),
-        provided: Vec<Extern>,
-        withdraw: impl Fn(&Extern) -> bool,
+        program: Program,
+        preparation: Option<Function>,
+        functions: Vec<(u32, Function)>,
     ) -> Holds {
-        let mut latest = self.0.lock();
-        let current = rustc_hash::FxHashSet::from_iter(&provided);
-        latest.provided.retain(|old| !current.contains(old) && !withdraw(old));
-        latest.provided.extend(provided);
-        (latest.program, latest.preparation) = (Some(program), preparation);
+        let key = |(number, function): &(u32, Function)| Extern {
+            number: *number,
+            signature: function.signature().clone(),
+        };
+        let (mut latest, current) =
+            (self.latest.lock(), FxHashSet::from_iter(functions.iter().map(key)));
+        latest
+            .provided
+            .retain(|old| !current.contains(old) && !self.runtime.withdraw_if_unused(old));
+        latest.provided.extend(current);
+        let (replacing, new): (_, Vec<_>) =
+            functions.into_iter().partition(|function| self.runtime.is_provided(&key(function)));
+        new.into_iter().for_each(|(number, function)| self.runtime.provide(number, function));
+        (latest.program, latest.preparation, latest.waiting) =
+            (Some(program), preparation, replacing);
         latest.renew_holds()
     }
 
-    /// Gives the definitions that have no guard their values. False if that fails.
+    /// Gives the definitions that have no guard their values, and then lets running code reach the
+    /// latest unit. False if that fails.
     pub(crate) fn prepare(&self) -> bool {
-        let preparation = self.0.lock().preparation.clone();
-        preparation.is_none_or(|function| calling::run(&function, None))
+        let (program, preparation) = {
+            let latest = self.latest.lock();
+            (latest.program.clone(), latest.preparation.clone())
+        };
+        let has_gone_well = preparation.is_none_or(|function| calling::run(&function, None));
+        let mut latest = self.latest.lock();
+        // Another thread may have brought a later one, which it prepares itself.
+        if latest.program.as_deref().map(std::ptr::from_ref)
+            == program.as_deref().map(std::ptr::from_ref)
+        {
+            latest.waiting.drain(..).for_each(|(number, it)| self.runtime.provide(number, it));
+        }
+        has_gone_well
     }
 }
 
@@ -64,7 +96,7 @@ pub struct Import(Arc<SharedFile>);
 
 impl Import {
     pub(crate) fn new(file: Arc<SharedFile>) -> Self {
-        let mut latest = file.0.lock();
+        let mut latest = file.latest.lock();
         latest.importers += 1;
         let none = (latest.importers == 1).then(|| latest.renew_holds());
         drop((latest, none));
@@ -78,7 +110,7 @@ impl Import {
 
 impl Drop for Import {
     fn drop(&mut self) {
-        let mut latest = self.0.0.lock();
+        let mut latest = self.0.latest.lock();
         latest.importers -= 1;
         let ended = (latest.importers == 0).then(|| latest.renew_holds());
         // Freeing a resource can run scripts, so the lock goes first.

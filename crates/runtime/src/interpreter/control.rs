@@ -107,7 +107,9 @@ unsafe fn resolve<'a>(
         Callee::Method(slot) => {
             let instance = values[0].pointer::<InstanceObject>().as_ref();
             let instance = instance.ok_or_else(|| error::null("script instance"))?;
-            instance.method(slot as usize).ok_or("the script has no such method any more")?
+            instance
+                .method(slot as usize)
+                .ok_or("a reload has removed the method that this calls, or changed its types")?
         }
         Callee::Extern(id) => {
             let code = at.code.linked().socket(id).code();

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 
-use crate::{Boxed, Closure, Error, Natives, Ref, StackFrame, report};
+use crate::{Boxed, Closure, Error, Natives, Ref, StackFrame, reclaim, report};
 
 /// The recipe of a mutable definition, which is never computed again.
 const MUTABLE: i64 = 0;
@@ -103,6 +103,7 @@ pub(super) fn register(natives: &mut Natives) {
             |entry: &mut Entry| is_alias || entry.first.is_some() && entry.first == entry.settled;
         ledger.lock().entry.take_if(|entry| entry.born == reading && is_untouched(entry)).is_some()
     });
+    natives.add("ledger-outlive", |_: i64, _: i64, old: Ref| reclaim::outlive_other_threads(old));
     natives.add("ledger-retire", retire);
     natives.add("ledger-watch", |watch: Closure| WATCHES.lock().push(watch));
     natives.add("ledger-former-has-changed", former_has_changed);

@@ -198,7 +198,16 @@ impl Checker<'_> {
         let mut args = facts.map(|fact| Expr::int(fact, span)).to_vec();
         args.push(self.recipe(stored));
         let differs = stored.ask("ledger-record", args, &fresh);
-        steps.push(when(differs, vec![set(&stored.value, fresh)]));
+        steps.push(when(differs, self.replace_value(stored, fresh)));
+        steps
+    }
+
+    /// Gives a definition another value. Other threads may be reading the one that it has.
+    pub(super) fn replace_value(&mut self, stored: &Stored, new: Expr) -> Vec<Expr> {
+        let (span, mut steps) = (stored.span, vec![]);
+        let old = Expr::intrinsic(Intrinsic::ToAny, vec![stored.value.clone()], Ty::ANY, span);
+        let old = self.hoist(old, &mut steps);
+        steps.extend([set(&stored.value, new), native("ledger-outlive", vec![old], Ty::NIL, span)]);
         steps
     }
 

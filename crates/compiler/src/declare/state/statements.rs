@@ -127,10 +127,12 @@ impl Checker<'_> {
         // The latest reading in which a value has been put back.
         let restored = self.note(module, "restored", Ty::INT, span);
         let has_finished = compare(Intrinsic::Ne, &self.edition_note(module, span), UNFINISHED);
-        let mut steps = vec![when(
-            stored.ask("ledger-restores", vec![has_finished.clone()], value),
-            vec![set(value, aside.clone()), set_number(&restored, reading)],
-        )];
+        let mut putting_back = self.replace_value(stored, aside.clone());
+        putting_back.push(set_number(&restored, reading));
+        let restores = stored.ask("ledger-restores", vec![has_finished.clone()], value);
+        let mut steps = vec![when(restores, putting_back)];
+        let unused = Expr::intrinsic(Intrinsic::ToAny, vec![aside.clone()], Ty::ANY, span);
+        steps.push(native("ledger-outlive", vec![unused], Ty::NIL, span));
         steps.push(set(&aside, Expr::intrinsic(Intrinsic::Zero, vec![], value.ty, span)));
         // A new value may hold one of the fresh ones above it that have just been dropped.
         if self.may_share_state(stored) {
