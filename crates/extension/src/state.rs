@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Weak};
-use std::thread::ThreadId;
+use std::thread::{ThreadId, current};
 
 use godot::classes::{ResourceLoader, Script};
 use godot::prelude::*;
@@ -23,6 +23,20 @@ struct Scripts {
     all: FxHashMap<InstanceId, Weak<ScriptState>>,
     /// Those that are private or being loaded, so that a search for one passes over the rest.
     unlisted: FxHashSet<InstanceId>,
+    /// The shared scripts that are being loaded, by path.
+    loading: FxHashMap<String, (ThreadId, InstanceId)>,
+    /// The path that each thread has last asked the loader for, until it is given.
+    awaited: FxHashMap<ThreadId, String>,
+}
+
+impl Scripts {
+    /// The script at a path, if the thread that is loading it waits, maybe through others, for this one.
+    fn deadlocked(&self, path: &str) -> Option<InstanceId> {
+        let &(loader, script) = self.loading.get(path)?;
+        let next = |thread: &ThreadId| Some(self.loading.get(self.awaited.get(thread)?)?.0);
+        let mut chain = std::iter::successors(Some(loader), next).take(self.awaited.len() + 1);
+        (loader != current().id() && chain.any(|it| it == current().id())).then_some(script)
+    }
 }
 
 pub struct ScriptState {
@@ -39,11 +53,12 @@ pub struct ScriptState {
     kept: Mutex<Option<Shared<Gd<Script>>>>,
 }
 
-/// The last source that the compiler has taken, and the one that it has refused since.
 #[derive(Default)]
 struct Verdicts {
+    /// The last source that the compiler has taken.
     taken: Option<GString>,
-    refused: Option<GString>,
+    /// Whether the present source is about to be compiled.
+    is_offered: bool,
 }
 
 /// What a script stood for when it was last compiled.
@@ -88,11 +103,15 @@ impl ScriptState {
     pub fn change_identity(&self, change: impl FnOnce(&mut Identity)) {
         let mut identity = self.identity.lock();
         change(&mut identity);
-        let unlisted = &mut SCRIPTS.lock().unlisted;
+        let (mut scripts, id) = (SCRIPTS.lock(), self.live.resource);
         match identity.is_shared && identity.loading_on.is_none() {
-            true => unlisted.remove(&self.live.resource),
-            false => unlisted.insert(self.live.resource),
+            true => scripts.unlisted.remove(&id),
+            false => scripts.unlisted.insert(id),
         };
+        match identity.loading_on.filter(|_| identity.is_shared) {
+            Some(thread) => drop(scripts.loading.insert(identity.path.clone(), (thread, id))),
+            None => scripts.loading.retain(|_, (_, script)| *script != id),
+        }
     }
 
     pub fn source(&self) -> GString {
@@ -107,18 +126,24 @@ impl ScriptState {
         *self.source.lock() = source;
     }
 
+    /// Lets other scripts be compiled against the present source, whose own turn is near.
+    pub fn offer_source(&self) {
+        self.verdicts.lock().is_offered = true;
+    }
+
     pub fn note_verdict(&self, source: GString, is_taken: bool) {
         let mut verdicts = self.verdicts.lock();
-        match is_taken {
-            true => *verdicts = Verdicts { taken: Some(source), refused: None },
-            false => verdicts.refused = Some(source),
+        verdicts.is_offered = false;
+        if is_taken {
+            verdicts.taken = Some(source);
         }
     }
 
-    /// The text of the version that goes on running, if the present source has been refused.
+    /// The text of the version that is running, if the present source has been refused or has not
+    /// been reloaded.
     pub fn last_good_text(&self) -> Option<String> {
         let (verdicts, source) = (self.verdicts.lock(), self.source());
-        let taken = verdicts.taken.as_ref().filter(|_| verdicts.refused.as_ref() == Some(&source));
+        let taken = verdicts.taken.as_ref().filter(|_| !verdicts.is_offered);
         taken.filter(|&taken| *taken != source).map(variant::rust_text)
     }
 
@@ -174,7 +199,7 @@ pub fn find_unlisted(class: ScriptId) -> Option<Gd<Script>> {
     let is_match = |state: &&Arc<ScriptState>| {
         state.live.version.load().as_ref().is_some_and(|version| version.class.id == class) && {
             let identity = state.identity.lock();
-            !identity.is_shared || identity.loading_on == Some(std::thread::current().id())
+            !identity.is_shared || identity.loading_on == Some(current().id())
         }
     };
     states.iter().find(is_match)?.resource()
@@ -200,6 +225,25 @@ pub fn resolve(script: &ScriptRef) -> Result<Gd<Script>, String> {
     // A private script has no file, and the loader refuses one that this thread is still loading.
     let found = script.id.and_then(find_unlisted).or_else(|| cached(&script.path));
     found
-        .or_else(|| ResourceLoader::singleton().load(script.path.as_str())?.try_cast().ok())
+        .or_else(|| load(&script.path))
         .ok_or_else(|| format!("cannot load the script `{}`", script.path))
+}
+
+/// The loader makes a thread wait for another that is loading the same file. Where two would wait
+/// for each other, the second takes the unfinished script, as one thread would that loaded both.
+fn load(path: &str) -> Option<Gd<Script>> {
+    let mut scripts = SCRIPTS.lock();
+    if let Some(unfinished) = scripts.deadlocked(path) {
+        drop(scripts);
+        let state = ScriptState::of(unfinished)?;
+        return state.resource().filter(|_| state.live.version.load().is_some());
+    }
+    let outer = scripts.awaited.insert(current().id(), path.to_owned());
+    drop(scripts);
+    let loaded = ResourceLoader::singleton().load(path);
+    match outer {
+        Some(outer) => SCRIPTS.lock().awaited.insert(current().id(), outer),
+        None => SCRIPTS.lock().awaited.remove(&current().id()),
+    };
+    loaded?.try_cast().ok()
 }

@@ -171,7 +171,7 @@ fn digest(boxed: &turmeric_runtime::Ref) -> Option<u64> {
 struct ProjectSources {
     project: OpenProject,
     texts: Texts,
-    /// Whether a script that has been refused stands for the version that goes on running.
+    /// Whether a loaded script stands for the version that is running, whatever its source now says.
     takes_last_good: bool,
     has_taken_last_good: AtomicBool,
 }

@@ -95,6 +95,7 @@ fn read_again(script: &Gd<Script>) -> Option<bool> {
 fn reload_together(scripts: &[Gd<Script>], occasion: Occasion) -> Error {
     let mut outcome = Error::OK;
     let mut changed = false;
+    scripts.iter().for_each(|script| state::of(script).offer_source());
     for script in scripts {
         let path = script.get_path().to_string();
         let is_shared = !script.is_built_in() && state::cached(&path).as_ref() == Some(script);

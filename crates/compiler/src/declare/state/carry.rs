@@ -8,9 +8,36 @@ use turmeric_ir::{Arm, Expr, ExprKind, Intrinsic, Pattern, Repr, Ty, Variant};
 use super::settle::Stored;
 use super::{all, native, set, when};
 use crate::checker::Checker;
+use crate::world::Namespace;
 
 /// The most conversions that one value may need. A type that holds itself would need any number.
 const MAX_CONVERSIONS: usize = 256;
+
+/// A collection in which an entry's place depends on its key, so that it must be built anew.
+struct Keyed {
+    name: &'static str,
+    /// The library's functions to a vector of pairs, and back.
+    entries: &'static str,
+    build: &'static str,
+    /// What `build` needs of the key.
+    classes: &'static [&'static str],
+}
+
+const KEYED: [Keyed; 3] = [
+    Keyed { name: "Map", entries: "map-entries", build: "map-from", classes: &["Eq", "Hash"] },
+    Keyed {
+        name: "MutableMap",
+        entries: "mutmap-entries",
+        build: "mutmap-from",
+        classes: &["Eq", "Hash"],
+    },
+    Keyed {
+        name: "PriorityQueue",
+        entries: "pqueue-entries",
+        build: "pqueue-from",
+        classes: &["Ord"],
+    },
+];
 
 impl Checker<'_> {
     /// Replaces the value that has just been computed with what `old` holds, or reports the loss.
@@ -54,6 +81,13 @@ impl Checker<'_> {
             (self.library_args(from, "Vec"), self.library_args(to, "Vec"))
         {
             return self.carried_vector(old, elements[0], (to, wanted[0]), allowance);
+        }
+        for keyed in &KEYED {
+            if let (Some(_), Some(wanted)) =
+                (self.library_args(from, keyed.name), self.library_args(to, keyed.name))
+            {
+                return self.carried_entries(old, keyed, &wanted, allowance);
+            }
         }
         let [before, after] =
             [from, to].map(|ty| Some(self.types.def(self.types.as_named(ty)?.0).clone()));
@@ -99,6 +133,31 @@ impl Checker<'_> {
             _ => return self.platform.zero(self, ty, near.span),
         };
         Some(Expr::intrinsic(made, vec![], ty, near.span))
+    }
+
+    /// `to` has the types of the new keys and values.
+    fn carried_entries(
+        &mut self,
+        old: Expr,
+        keyed: &Keyed,
+        to: &[Ty],
+        allowance: &mut usize,
+    ) -> Option<Expr> {
+        let (span, mut steps) = (old.span, vec![]);
+        for class in keyed.classes {
+            let class = self.library_def(Namespace::Class, class, span).ok()?;
+            self.has_instance(class, to[0], span).then_some(())?;
+        }
+        let from = self.library_args(old.ty, keyed.name)?;
+        let [from, to] = [&from[..], to].map(|parts| {
+            let pair = self.library_type("Pair", parts, span).ok()?;
+            self.library_type("Vec", &[pair], span).ok()
+        });
+        let entries = Expr { ty: from?, ..self.helper(keyed.entries, [old], span) };
+        let entries = self.hoist(entries, &mut steps);
+        let entries = self.carried(entries, to?, None, allowance)?;
+        steps.push(self.helper(keyed.build, [entries], span));
+        Some(Expr::block(steps, span))
     }
 
     fn carried_vector(
