@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::{Function, Instruction, Pc, Reg};
 
 /// A set of registers.
 #[derive(Clone, Debug, Default)]
-pub struct RegSet(Vec<u64>);
+pub struct RegSet(SmallVec<[u64; 2]>);
 
 impl RegSet {
     pub fn contains(&self, register: Reg) -> bool {
@@ -28,7 +30,9 @@ impl RegSet {
 
     /// Adds another set's members, and tells whether any was new.
     pub fn add_all(&mut self, other: &Self) -> bool {
-        self.0.resize(self.0.len().max(other.0.len()), 0);
+        if self.0.len() < other.0.len() {
+            self.0.resize(other.0.len(), 0);
+        }
         let mut grew = false;
         for (word, added) in self.0.iter_mut().zip(&other.0) {
             grew |= added & !*word != 0;
@@ -113,7 +117,7 @@ pub struct Liveness<'a> {
 impl<'a> Liveness<'a> {
     pub fn new(function: &'a Function) -> Self {
         let blocks = Blocks::new(function);
-        let mut predecessors = vec![Vec::new(); blocks.len()];
+        let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); blocks.len()];
         for block in 0..blocks.len() {
             blocks.successors(block).for_each(|next| predecessors[next].push(block));
         }

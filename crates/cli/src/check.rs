@@ -38,6 +38,8 @@ pub fn check(paths: &[PathBuf]) -> Result<ExitCode> {
                 }
             }
         }
+        // Freeing it would take a tenth of the run.
+        std::mem::forget(compiler);
     }
     if errors + warnings > 0 {
         let counts = [(errors, "error"), (warnings, "warning"), (files.len(), "file")];

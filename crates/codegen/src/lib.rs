@@ -66,6 +66,20 @@ pub fn generate_unoptimised(
     generate_with(defs, roots, options, false)
 }
 
+/// The errors that [`generate`] would give, at about half its cost.
+pub fn faults(defs: &mut dyn Definitions, roots: &[Callee], options: Options) -> Vec<Diagnostic> {
+    let arena = Arena::new();
+    let mut program = Program::new(defs, &arena, options, true);
+    let Some(Lowered { graphs, ids, .. }) = lower_all(&mut program, roots) else {
+        return program.diagnostics;
+    };
+    let summaries = Summaries::new(&graphs, program.routines.len());
+    let context = finish::Context { summaries: &summaries, functions: &ids };
+    let mut doubtful = graphs.into_iter().filter(|(_, graph)| finish::may_fail(graph));
+    let fault = |(routine, graph)| finish::finish(&mut program, &context, routine, graph).err();
+    Vec::from_iter(doubtful.find_map(fault))
+}
+
 fn generate_with(
     defs: &mut dyn Definitions,
     roots: &[Callee],
@@ -74,23 +88,9 @@ fn generate_with(
 ) -> Result<Generated, Vec<Diagnostic>> {
     let arena = Arena::new();
     let mut program = Program::new(defs, &arena, options, optimises);
-    let routine = |root| {
-        let instance = program.specialise(root, None, Span::default())?;
-        Some(program.routine(&instance, 0, false))
-    };
-    let roots: Vec<RoutineId> = roots.iter().filter_map(routine).collect();
-    let (mut graphs, mut ids) = lower_reachable(&mut program, &roots);
-    // Each resumption copies registers, but a variable that a closure uses is shared by all.
-    while program.may_resume_twice && !program.exposed.is_empty() {
-        for (source, variable) in program.exposed.drain(..) {
-            source.local(variable).in_cell.set(true);
-        }
-        (graphs, ids) = lower_reachable(&mut program, &roots);
-    }
-    if program.incomplete || !program.diagnostics.is_empty() {
+    let Some(Lowered { roots, graphs, ids }) = lower_all(&mut program, roots) else {
         return Err(program.diagnostics);
-    }
-
+    };
     let summaries = Summaries::new(&graphs, program.routines.len());
     let context = finish::Context { summaries: &summaries, functions: &ids };
     let mut functions = Vec::with_capacity(graphs.len());
@@ -101,6 +101,32 @@ fn generate_with(
     let conduct = roots.iter().map(|&root| summaries.conduct(root)).collect();
     let roots = roots.iter().filter_map(|root| ids[root.index()]).collect();
     Ok(Generated { unit: program.tables.into_unit(functions), roots, conduct })
+}
+
+struct Lowered {
+    roots: Vec<RoutineId>,
+    graphs: Vec<(RoutineId, Graph)>,
+    /// Each routine's place among the graphs.
+    ids: Vec<Option<FunctionId>>,
+}
+
+/// `None` if the program has errors.
+fn lower_all(program: &mut Program, roots: &[Callee]) -> Option<Lowered> {
+    let routine = |root| {
+        let instance = program.specialise(root, None, Span::default())?;
+        Some(program.routine(&instance, 0, false))
+    };
+    let roots: Vec<RoutineId> = roots.iter().filter_map(routine).collect();
+    let (mut graphs, mut ids) = lower_reachable(program, &roots);
+    // Each resumption copies registers, but a variable that a closure uses is shared by all.
+    while program.may_resume_twice && !program.exposed.is_empty() {
+        for (source, variable) in program.exposed.drain(..) {
+            source.local(variable).in_cell.set(true);
+        }
+        (graphs, ids) = lower_reachable(program, &roots);
+    }
+    let is_sound = !program.incomplete && program.diagnostics.is_empty();
+    is_sound.then_some(Lowered { roots, graphs, ids })
 }
 
 /// The graph of each routine that the roots reach, and each routine's place among the graphs.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use turmeric_ir::{Callee, Definitions, Function, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 use typed_arena::Arena;
@@ -106,10 +106,10 @@ impl<'a> Program<'a> {
             incomplete: false,
             code_room: CODE_ROOM,
             functions,
-            sources: FxHashMap::default(),
-            callees: FxHashMap::default(),
-            instances: FxHashMap::default(),
-            routine_ids: FxHashMap::default(),
+            sources: table(),
+            callees: table(),
+            instances: table(),
+            routine_ids: table(),
             substitutions: FxHashMap::default(),
             escapes: 0,
             specialised_expressions: 0,
@@ -217,6 +217,11 @@ impl<'a> Program<'a> {
             RoutineId(self.routines.len() as u32 - 1)
         })
     }
+}
+
+/// A table with room for the functions that a usual script reaches.
+fn table<K, V>() -> FxHashMap<K, V> {
+    FxHashMap::with_capacity_and_hasher(64, FxBuildHasher)
 }
 
 fn growth_error(function: &Function, call: Span, too_deep: bool) -> Diagnostic {

@@ -25,8 +25,8 @@ pub struct NameMap<T> {
 
 impl<T> NameMap<T> {
     /// Adds an entry, unless the name has one.
-    pub fn offer(&mut self, name: &str, value: T) {
-        let name = StringName::from(name);
+    pub fn offer(&mut self, name: impl Into<StringName>, value: T) {
+        let name = name.into();
         self.entries.entry(identity(&name)).or_insert((name, value));
     }
 

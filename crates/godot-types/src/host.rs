@@ -38,7 +38,7 @@ pub(crate) fn godot_spelling(text: &str) -> Name {
 pub(crate) fn script_name(name: &str) -> String {
     match name.split_at_checked(1) {
         Some((first, rest)) if name.contains(char::is_lowercase) => {
-            format!("{first}{}", rest.replace('_', "-"))
+            first.to_owned() + &rest.replace('_', "-")
         }
         _ => name.into(),
     }

@@ -18,6 +18,7 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 use super::host::godot_name;
 use super::members::{Native, native_member};
 use super::script::Member;
+use super::script::facts::MEMBER_NAMES;
 use super::script::format::FormatDeclaration;
 use super::upstream;
 use crate::prelude::*;
@@ -90,7 +91,7 @@ pub(crate) enum GlobalHead {
 pub(crate) impl Checker<'_> {
     /// The native class that the current script's owner is known to be of.
     fn own_native(&mut self) -> Option<&'static api::Class> {
-        let own = self.own_class().map_or("Object".into(), |own| own.object.class);
+        let own = self.own_class().map_or_else(|| "Object".into(), |own| own.object.class);
         self.in_script().then(|| self.native_class(own))
     }
 
@@ -101,8 +102,11 @@ pub(crate) impl Checker<'_> {
             return (self.has_self() || matches!(member, Native::Constant(_)))
                 .then_some((member, owner, true));
         }
-        let is_program = self.lookup_own(Namespace::Value, "main".into()).is_some();
-        let is_open = self.has_self() && self.own_class().map_or(!is_program, |own| own.open);
+        let is_open = self.has_self()
+            && match self.own_class() {
+                Some(own) => own.open,
+                None => self.lookup_own(Namespace::Value, "main".into()).is_none(),
+            };
         let likely = ["CharacterBody2D", "CharacterBody3D", "Control"]
             .into_iter()
             .filter(|_| is_open)
@@ -114,10 +118,13 @@ pub(crate) impl Checker<'_> {
     }
 
     fn own_script_member(&mut self, name: Name, called: bool, span: Span) -> Res<Option<Member>> {
-        match self.own_class() {
-            Some(class) => self.class_member(&class, godot_name(&name), called, span),
-            None => Ok(None),
+        let (Some(class), name) = (self.own_class(), godot_name(&name)) else { return Ok(None) };
+        // Every word of a script is looked for here. One fact for each base covers all the misses.
+        if !class.lineage().any(|level| level.declares(name)) {
+            class.lineage().for_each(|level| self.world.note(level.module, *MEMBER_NAMES));
+            return Ok(None);
         }
+        self.class_member(&class, name, called, span)
     }
 
     fn member_value(&mut self, name: Name, span: Span) -> Res<Option<EngineValue>> {

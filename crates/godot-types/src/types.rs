@@ -207,9 +207,13 @@ pub(crate) impl Checker<'_> {
         Some((EngineKind::Builtin(builtin), Arc::default()))
     }
 
+    fn named_kind(&self, ty: Ty) -> Option<EngineKind> {
+        self.world.engine().types.kinds.get(&self.types.as_named(ty)?.0).copied()
+    }
+
     fn engine_kind(&mut self, ty: Ty) -> Option<EngineKind> {
         match self.types.kind(ty) {
-            TyKind::Named(id, _) => self.world.engine().types.kinds.get(id).copied(),
+            TyKind::Named(..) => self.named_kind(ty),
             _ => self.kind_and_args(ty).map(|(kind, _)| kind),
         }
     }
@@ -248,6 +252,10 @@ pub(crate) impl Checker<'_> {
 
     /// The engine type that has the same registers and the same meaning.
     fn exact_type(&mut self, ty: Ty) -> Option<EngineType> {
+        // Most operands are objects, which have no arguments to look at.
+        if let Some(EngineKind::Object { class, .. }) = self.named_kind(ty) {
+            return Some(EngineType::Object(class));
+        }
         let Some((kind, args)) = self.kind_and_args(ty) else {
             return (self.resolve(ty) == Ty::NIL).then_some(EngineType::Void);
         };

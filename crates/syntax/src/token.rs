@@ -90,18 +90,28 @@ const C_FENCE: &str = "```";
 
 /// Whether a character can stand in a symbol after the first.
 pub fn is_symbol_char(c: char) -> bool {
-    match c {
-        'a'..='z' | 'A'..='Z' | '0'..='9' => true,
-        '+' | '-' | '*' | '/' | '=' | '<' | '>' | '!' | '?' | '_' | '$' | '&' | '.' | '^' => true,
-        '|' | '%' | '#' | '\'' | '∀' | '∃' => true,
-        _ => !c.is_ascii() && c.is_alphanumeric(),
+    match c.is_ascii() {
+        true => SYMBOL_BYTES[c as usize],
+        false => matches!(c, '∀' | '∃') || c.is_alphanumeric(),
     }
 }
+
+/// The answer for each byte that is a character by itself.
+const SYMBOL_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'+' | b'-' | b'*' | b'/' | b'=' | b'<' | b'>' | b'!' | b'?')
+            || matches!(byte, b'_' | b'$' | b'&' | b'.' | b'^' | b'|' | b'%' | b'#' | b'\'');
+        byte += 1;
+    }
+    table
+};
 
 /// Every token of a text, in order.
 pub fn tokenize(text: &str) -> Vec<Token> {
     let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-    let mut tokens = Vec::with_capacity(text.len() / 6);
+    let mut tokens = Vec::with_capacity(text.len() / 3);
     tokens.extend(Lexer { text, at: start });
     if let Some(index) = string_missing_its_quote(text, &tokens) {
         let mut lexer = Lexer { text, at: tokens[index].start as usize };
@@ -168,9 +178,13 @@ impl<'a> Lexer<'a> {
         self.at += self.rest().chars().next().map_or(0, char::len_utf8);
     }
 
-    fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
-        let rest = self.rest();
-        self.at += rest.find(|c| !wanted(c)).unwrap_or(rest.len());
+    fn skip_symbol(&mut self) {
+        let bytes = &self.text.as_bytes()[self.at..];
+        self.at += bytes.iter().take_while(|&&byte| SYMBOL_BYTES[usize::from(byte)]).count();
+        if self.peek(0).is_some_and(|byte| !byte.is_ascii()) {
+            let rest = self.rest();
+            self.at += rest.find(|c| !is_symbol_char(c)).unwrap_or(rest.len());
+        }
     }
 
     fn skip_line(&mut self) {
@@ -201,7 +215,7 @@ impl<'a> Lexer<'a> {
             [b':', ..] => {
                 self.at += 1;
                 let name = self.at;
-                self.skip_while(is_symbol_char);
+                self.skip_symbol();
                 if self.at == name { Colon } else { Keyword }
             }
             [b'#', ..] => self.dispatch(),
@@ -213,7 +227,7 @@ impl<'a> Lexer<'a> {
             [b'\\', b'\\', ..] => self.take(2, Group),
             [b'\\', b'\n' | b'\r', ..] => self.take(1, Continuation),
             _ if self.rest().starts_with(is_symbol_char) => {
-                self.skip_while(is_symbol_char);
+                self.skip_symbol();
                 Symbol
             }
             _ => {
@@ -290,7 +304,7 @@ impl<'a> Lexer<'a> {
             [b'\\', ..] => {
                 self.at += 2;
                 self.skip_char();
-                self.skip_while(is_symbol_char);
+                self.skip_symbol();
                 Char
             }
             // A comment as GDScript writes it is one fault, and not one for each word.
@@ -307,7 +321,7 @@ impl<'a> Lexer<'a> {
             }
             _ => {
                 let start = self.at;
-                self.skip_while(is_symbol_char);
+                self.skip_symbol();
                 match (&self.text[start..self.at], self.peek(0).and_then(Bracket::opened_by)) {
                     ("#reads" | "#writes", _) => Discard,
                     (_, Some(bracket)) => self.take(1, Open(bracket)),

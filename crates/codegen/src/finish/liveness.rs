@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::ssa::{BlockId, Graph, Loop, Value};
 
@@ -178,6 +178,14 @@ impl<'g> Liveness<'g> {
         max_blocks: usize,
     ) -> Option<Lifetime> {
         let (blocks, defined) = (&self.graph.blocks, self.definition(value));
+        // Most values are used only in the block that defines them.
+        let home = self.blocks[defined as usize / 2];
+        let within = |end: Point, inst: usize| {
+            (self.blocks[inst] == home).then_some(end.max(reading(inst) + 1))
+        };
+        if let Some(end) = uses.of(value).try_fold(defined + 1, within) {
+            return Some(Lifetime(smallvec![defined..end]));
+        }
         self.need(self.block_at(defined), defined + 1);
         for inst in uses.of(value) {
             self.need(self.blocks[inst] as BlockId, reading(inst) + 1);

@@ -24,6 +24,16 @@ pub struct Context<'u> {
     pub functions: &'u [Option<FunctionId>],
 }
 
+/// A graph with no more instructions, operands and values than this is far within every limit on
+/// registers and references.
+const SURELY_SMALL: usize = 600;
+
+/// False if [`finish`] is sure to succeed.
+pub fn may_fail(graph: &Graph) -> bool {
+    graph.insts.len() + graph.operands.len() + graph.value_count() > SURELY_SMALL
+        || legalise::check_limits(graph).is_err()
+}
+
 pub fn finish(
     program: &mut Program,
     context: &Context,

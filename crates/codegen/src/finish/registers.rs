@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
 use turmeric_bytecode::{Kind, MAX_REGISTERS, Reg};
 
 use super::liveness::{Lifetime, Liveness, Uses, reading};
@@ -92,8 +93,8 @@ pub fn allocate(graph: &Graph) -> Option<Registers> {
         graph[inst.args].iter().for_each(|&arg| uses.add(arg, index));
     }
     let params = graph.blocks.iter().flat_map(|block| block.params.iter().copied());
-    let values: Vec<Value> =
-        params.chain(graph.insts.iter().flat_map(|inst| inst.results())).collect();
+    let mut values = Vec::with_capacity(graph.value_count());
+    params.chain(graph.insts.iter().flat_map(|inst| inst.results())).for_each(|it| values.push(it));
     let (mut liveness, loops) = (Liveness::new(graph), graph.loops());
     let mut groups = Groups {
         leaders: graph.values().collect(),
@@ -115,8 +116,8 @@ pub fn allocate(graph: &Graph) -> Option<Registers> {
 
     let mut kinds = vec![];
     let mut assigned = vec![Reg(u16::MAX); graph.value_count()];
-    let mut busy = BinaryHeap::new();
-    let mut free: [Vec<Reg>; 4] = Default::default();
+    let mut busy = BinaryHeap::with_capacity(values.len());
+    let mut free: [SmallVec<[Reg; 12]>; 4] = Default::default();
     for (start, value) in order {
         let leader = groups.leader(value).index();
         if assigned[leader] == Reg(u16::MAX) {

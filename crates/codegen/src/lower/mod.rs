@@ -21,7 +21,7 @@ mod watching;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 use turmeric_bytecode::{Constant, Kind};
 use turmeric_ir::{Expr, ExprKind, Literal, LocalId, Ty};
@@ -35,6 +35,9 @@ use crate::optimise::prune;
 use crate::program::{Instance, Program, Routine, RoutineId};
 use crate::source::Source;
 use crate::ssa::{self, BlockId, Builder, Graph, Op, Origin, Value, Values, Variable, fold};
+
+/// The variables of a function of a few lines, with those of what it inlines.
+const USUAL_LOCALS: usize = 14;
 
 /// The instructions and operands that each expression earns its unit room for.
 const CODE_PER_EXPRESSION: usize = 100;
@@ -147,7 +150,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
             },
             callers: vec![],
             frame_count: 1,
-            locals: FxHashMap::default(),
+            locals: FxHashMap::with_capacity_and_hasher(USUAL_LOCALS, FxBuildHasher),
             loops: vec![],
             loop_depth: 0,
             defers: vec![],

@@ -87,8 +87,12 @@ impl Lowering<'_, '_> {
     /// Notes that the routine has come by the registers of a type.
     pub(super) fn note_held(&mut self, ty: Ty, values: &[Value]) {
         let graph = &self.builder.graph;
+        if !values.iter().any(|&value| graph.is_ref(value)) {
+            return;
+        }
         let is_opaque = |value: &Value| {
             graph.is_ref(*value)
+                && !graph.code_runners.contains(value)
                 && graph.as_literal(*value).is_none()
                 && !self.closures.contains_key(value)
         };

@@ -38,6 +38,9 @@ pub fn prune(graph: &mut Graph) -> Vec<bool> {
 }
 
 fn forward_parameters(graph: &mut Graph) {
+    if graph.blocks[1..].iter().all(|block| block.params.is_empty()) {
+        return;
+    }
     let mut aliases = Aliases::new(graph);
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -71,7 +74,7 @@ enum Definition {
 
 fn mark(graph: &Graph) -> Vec<bool> {
     let mut definitions = vec![Definition::Kept; graph.value_count()];
-    let mut pending: Vec<Value> = vec![];
+    let mut pending: Vec<Value> = Vec::with_capacity(graph.operands.len());
     for (id, block) in graph.blocks.iter().enumerate() {
         for (index, param) in block.params.iter().enumerate() {
             definitions[param.index()] = Definition::Param(id as u32, index as u32);

@@ -8,7 +8,7 @@
 //! flag that is set, and code that has seen the flag sees what was written before it. A length or
 //! a reference moves out of a loop only if the loop counts, and so is not waiting for it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use turmeric_bytecode::{BinaryOp, Kind, UnaryOp};
 
 use super::prune::{Aliases, prune};
@@ -44,6 +44,8 @@ struct Reuse<'r> {
     loop_effects: Vec<Effects>,
     /// For each part of memory, when it may last have changed. Time is an instruction's index.
     changed: [usize; Effects::PARTS],
+    /// The same for all of them at once, which is what most calls may change.
+    all_changed: usize,
     available: FxHashMap<Key, Available>,
     /// A block that fails if an object is null.
     checked: FxHashMap<Value, BlockId>,
@@ -68,7 +70,8 @@ pub fn reuse(graph: &mut Graph, routines: &[Effects], reach: Reach) {
         loop_effects: loop_effects(graph, &loops, routines),
         loops,
         changed: [0; Effects::PARTS],
-        available: FxHashMap::default(),
+        all_changed: 0,
+        available: FxHashMap::with_capacity_and_hasher(graph.insts.len() / 2, FxBuildHasher),
         checked: FxHashMap::default(),
         aliases: Aliases::new(graph),
         homes: vec![0; graph.value_count()],
@@ -152,12 +155,16 @@ fn checked_object(graph: &Graph, inst: &Inst) -> Option<Value> {
 
 impl Reuse<'_> {
     fn change(&mut self, effects: Effects, time: usize) {
-        effects.parts().for_each(|part| self.changed[part] = time);
+        match effects {
+            Effects::ALL => self.all_changed = time,
+            _ => effects.parts().for_each(|part| self.changed[part] = time),
+        }
     }
 
     fn find(&self, key: &Key, depends_on: Effects, block: BlockId) -> Option<Value> {
         let found = self.available.get(key)?;
-        let current = depends_on.parts().all(|part| self.changed[part] <= found.since);
+        let changed = |part: usize| self.changed[part].max(self.all_changed);
+        let current = depends_on.parts().all(|part| changed(part) <= found.since);
         (current && self.dominators.dominates(found.block, block)).then_some(found.value)
     }
 

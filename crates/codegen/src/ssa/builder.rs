@@ -7,7 +7,9 @@ use turmeric_bytecode::{BinaryOp, Comparison, Kind, UnaryOp};
 
 use super::fold::{self, Folded};
 use super::variables::Variables;
-use super::{Block, BlockId, Graph, Inst, Op, Site, Space, USUAL_SIZE, Value, Values};
+use super::{
+    Block, BlockId, Graph, Inst, Op, Site, Space, USUAL_BLOCKS, USUAL_SIZE, Value, Values,
+};
 
 /// A place further on, which any number of jumps and branches may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +42,9 @@ impl Builder {
             graph: Graph::new(results),
             site: Site::default(),
             folds: true,
-            passed: vec![],
+            passed: Vec::with_capacity(USUAL_BLOCKS),
             variables: Variables::default(),
-            labels: vec![],
+            labels: Vec::with_capacity(USUAL_BLOCKS),
             definitions: Vec::with_capacity(USUAL_SIZE),
         };
         builder.start_block(&[]);

@@ -146,11 +146,13 @@ impl Index<Run> for Graph {
 
 /// The instructions, operands or values of a function of a few lines.
 const USUAL_SIZE: usize = 64;
+const USUAL_BLOCKS: usize = 8;
 
 impl Graph {
     fn new(results: &[Kind]) -> Self {
         Self {
             results: results.to_vec(),
+            blocks: Vec::with_capacity(USUAL_BLOCKS),
             insts: Vec::with_capacity(USUAL_SIZE),
             operands: Vec::with_capacity(USUAL_SIZE),
             values: Vec::with_capacity(USUAL_SIZE),

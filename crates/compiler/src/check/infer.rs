@@ -100,10 +100,13 @@ impl Checker<'_> {
         self.resolve_with(ty, Some(Ty::INT))
     }
 
+    #[inline]
     fn resolve_with(&mut self, ty: Ty, default: Option<Ty>) -> Ty {
-        if !self.types.is_open(ty) {
-            return ty;
-        }
+        if self.types.is_open(ty) { self.resolve_open(ty, default) } else { ty }
+    }
+
+    #[inline(never)]
+    fn resolve_open(&mut self, ty: Ty, default: Option<Ty>) -> Ty {
         let mut grown = self.types.size(ty);
         if !self.is_halted() && grown <= limits::TYPE_SIZE {
             let resolved = self.inference.resolve(self.types, ty, default, &mut grown);

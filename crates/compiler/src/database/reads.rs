@@ -80,7 +80,9 @@ impl World {
     #[inline(never)]
     fn log(&self, (reader, module, fact): Read) {
         let log = &mut *self.database.log.borrow_mut();
-        log.recent.resize(RECENT, None);
+        if log.recent.is_empty() {
+            log.recent.resize(RECENT, None);
+        }
         let recent =
             &mut log.recent[FxBuildHasher.hash_one((reader, module, fact)) as usize % RECENT];
         if recent.replace((reader, module, fact)) != Some((reader, module, fact)) {

@@ -110,7 +110,8 @@ impl Checker<'_> {
         if aliases.is_empty() {
             return None;
         }
-        name.rmatch_indices('/').find_map(|(at, _)| {
+        // Names are short, and nearly all have no slash.
+        (0..name.len()).rev().filter(|&at| name.as_bytes()[at] == b'/').find_map(|at| {
             let module = aliases.get(&Name::from_existing(&name[..at])?)?;
             Some((*module, name[at + 1..].into()))
         })

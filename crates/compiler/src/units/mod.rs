@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use sharing::{Shared, SharedUnits};
 use turmeric_bytecode::Revision;
-use turmeric_codegen::Generated;
+use turmeric_codegen::{Generated, Options};
 use turmeric_ir::{Callee, Conduct, Definitions, FnId, Function, SharedFunction, Ty, Types};
 use turmeric_syntax::{Diagnostic, FileId, SourceMap, Span};
 
@@ -43,6 +43,12 @@ impl Plan {
     }
 }
 
+type Generator = fn(&mut dyn Definitions, &[Callee], Options) -> Result<Generated, Vec<Diagnostic>>;
+
+fn callees(defs: &[DefId]) -> Vec<Callee> {
+    defs.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect()
+}
+
 impl Checker<'_> {
     /// Bytecode for these functions and all that they reach, unless errors stop `module`.
     pub fn generate(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
@@ -55,8 +61,18 @@ impl Checker<'_> {
         module: ModuleId,
         roots: &[DefId],
     ) -> Vec<Diagnostic> {
+        let diagnostics = self.diagnostics_of(module);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return diagnostics;
+        }
         let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
-        self.generate_checked(module, roots, plan).diagnostics
+        let find = |ck: &mut dyn Definitions, roots: &[Callee], options| {
+            Err(turmeric_codegen::faults(ck, roots, options))
+        };
+        let (_, plan) = self.generate_with(find, plan, module, &callees(roots));
+        let mut diagnostics = self.diagnostics_of(module);
+        self.blame(&plan.culprits, &mut diagnostics);
+        diagnostics
     }
 
     fn generate_checked(
@@ -92,9 +108,7 @@ impl Checker<'_> {
         module: ModuleId,
         roots: &[DefId],
     ) -> (Option<Generated>, Plan) {
-        let roots: Vec<Callee> =
-            roots.iter().map(|&def| Callee { id: def.into(), type_args: vec![] }).collect();
-        self.generate_callees(plan, module, &roots)
+        self.generate_callees(plan, module, &callees(roots))
     }
 
     fn generate_callees(
@@ -103,15 +117,25 @@ impl Checker<'_> {
         module: ModuleId,
         roots: &[Callee],
     ) -> (Option<Generated>, Plan) {
-        let (debug, is_shared) = (self.world.options.debug, plan.is_shared);
         let generate = match self.world.is_unoptimised {
             true => turmeric_codegen::generate_unoptimised,
             false => turmeric_codegen::generate,
         };
+        self.generate_with(generate, plan, module, roots)
+    }
+
+    fn generate_with(
+        &mut self,
+        generate: Generator,
+        plan: Plan,
+        module: ModuleId,
+        roots: &[Callee],
+    ) -> (Option<Generated>, Plan) {
+        let (debug, is_shared) = (self.world.options.debug, plan.is_shared);
         let outer = std::mem::replace(&mut self.plan, plan);
         let code = self.within(module, |ck| {
             let faults = |list: Vec<_>, ck: &mut Self| list.into_iter().for_each(|d| ck.report(d));
-            let options = turmeric_codegen::Options { debug, is_shared };
+            let options = Options { debug, is_shared };
             generate(ck, roots, options).map_err(|list| faults(list, ck)).ok()
         });
         (code, std::mem::replace(&mut self.plan, outer))

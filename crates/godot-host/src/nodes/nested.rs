@@ -25,8 +25,8 @@ pub fn may_hide_nodes(property: &Property) -> bool {
             && leaf.elements().into_iter().any(may_be_node)
     };
     // The engine finds those of an array that is typed as nodes.
-    let typed = format!("{}/", VariantType::Object as u32);
-    !(matches!(property.ty, EngineType::TypedArray(_)) && property.hint_string.starts_with(&typed))
+    let is_typed = || property.hint_string.starts_with(&format!("{}/", VariantType::Object as u32));
+    !(matches!(property.ty, EngineType::TypedArray(_)) && is_typed())
         && property.usage & PropertyUsageFlags::STORAGE.ord() as u32 != 0
         && property.whole.is_copied()
         && property.whole.leaves().any(may_hold_node)

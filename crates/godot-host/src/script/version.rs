@@ -215,11 +215,12 @@ impl Version {
             calls.offer("_ready", Call::Ready(named("_ready").first().copied()));
         }
         let mut offer = |name: &str, written: &str, member: Member| {
-            for name in [name, written] {
-                members.offer(name, member);
+            for name in std::iter::once(name).chain((written != name).then_some(written)) {
+                let name = StringName::from(name);
                 if let Member::Method(index) = member {
-                    calls.offer(name, Call::Method(index));
+                    calls.offer(name.clone(), Call::Method(index));
                 }
+                members.offer(name, member);
             }
         };
         (0..).zip(&class.properties).for_each(|(index, property)| {

@@ -54,6 +54,13 @@ impl Class {
         self.declaration.name.map(|(_, span)| span)
     }
 
+    /// Whether it has a member of its own with a name in Godot's spelling.
+    pub fn declares(&self, name: Name) -> bool {
+        self.definitions.contains_key(&name)
+            || self.fields.contains_key(&name)
+            || self.signals.contains_key(&name)
+    }
+
     /// The names of the members that it declares itself, as they are written.
     pub fn member_names(&self, checker: &Checker) -> Vec<Name> {
         let fields = self.declaration.fields.iter().map(|field| field.name);

@@ -14,7 +14,7 @@ use crate::host::godot_name;
 use crate::prelude::*;
 
 /// The names of all of a class's own members. Any other such fact is what one name means.
-pub(super) static MEMBER_NAMES: LazyLock<Fact> = LazyLock::new(|| Fact::Platform("#names".into()));
+pub(crate) static MEMBER_NAMES: LazyLock<Fact> = LazyLock::new(|| Fact::Platform("#names".into()));
 /// Its fields that have refinements, which may name any other field.
 pub(super) static REFINED_FIELDS: LazyLock<Fact> =
     LazyLock::new(|| Fact::Platform("#refined".into()));

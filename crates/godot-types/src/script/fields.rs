@@ -60,19 +60,16 @@ pub(crate) impl Checker<'_> {
             self.world.note(class.module, Fact::Platform(godot_name(&declared.name)));
             return self.reading_as(class.module, |ck| ck.script_field(class, index, span));
         }
-        match self.script(class.module).fields.insert(index, Lazy::Busy) {
-            Some(Lazy::Done(field)) => {
-                self.script(class.module).fields.insert(index, Lazy::Done(field.clone()));
-                return Ok(field);
-            }
-            Some(Lazy::Busy) => {
+        match self.script(class.module).fields.entry(index).or_insert(Lazy::Pending) {
+            Lazy::Done(field) => return Ok(field.clone()),
+            Lazy::Busy => {
                 return Err(Diagnostic::error(
                     span,
                     format!("the type of `{}` depends on itself", declared.name),
                 )
                 .with_note(declared.span, "write its type here"));
             }
-            _ => {}
+            pending => *pending = Lazy::Busy,
         }
         let ty = match (&declared.ty, &declared.default) {
             (Some(ty), _) => self.within(class.module, |ck| ck.type_of(ty)),

@@ -129,7 +129,8 @@ pub(crate) impl Checker<'_> {
             ));
         }
         let (mut instance, class) = (self.current_instance(span), self.own_class());
-        let object = class.as_ref().map_or(ObjectType::native("Object"), |class| class.object);
+        let object =
+            class.as_ref().map_or_else(|| ObjectType::native("Object"), |class| class.object);
         if let Some(class) = class.as_ref().filter(|_| self.given_instance(span).is_none()) {
             instance = self.host(
                 Action::InstanceOf(class.script),

@@ -43,7 +43,7 @@ struct Analysis<'g> {
 
 /// Gives nothing if too many references are needed across too much of the graph.
 pub(super) fn decide(graph: &Graph, routines: &[Effects], borrows: bool) -> Option<Ownership> {
-    let mut frees = vec![];
+    let mut frees = Vec::with_capacity(graph.insts.len());
     for (index, inst) in graph.insts.iter().enumerate() {
         if graph.effects(inst, routines).meets(Effects::FREES) {
             // A store is done with its operands before it releases what it replaced.

@@ -19,7 +19,11 @@ struct Deaths {
 }
 
 fn take_due(deaths: &mut Vec<(usize, Value)>, now: usize) -> Values {
-    std::iter::from_fn(|| deaths.pop_if(|(due, _)| *due == now)).map(|(_, value)| value).collect()
+    let mut values = Values::new();
+    while let Some((_, value)) = deaths.pop_if(|(due, _)| *due == now) {
+        values.push(value);
+    }
+    values
 }
 
 fn find_deaths(graph: &Graph, ownership: &Ownership) -> Deaths {
@@ -63,8 +67,11 @@ fn find_deaths(graph: &Graph, ownership: &Ownership) -> Deaths {
     deaths
 }
 
+#[inline]
 fn push_each(graph: &mut Graph, op: Op, values: Values, site: Site, out: &mut Vec<Inst>) {
-    out.extend(values.into_iter().map(|value| graph.inst(op, &[value], &[], site)));
+    for &value in &values {
+        out.push(graph.inst(op, &[value], &[], site));
+    }
 }
 
 pub(super) fn place_counts(graph: &mut Graph, ownership: &Ownership) {
