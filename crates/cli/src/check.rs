@@ -23,7 +23,7 @@ pub fn check(paths: &[PathBuf]) -> Result<ExitCode> {
     let mut reported = HashSet::new();
     for (root, files) in projects {
         let disk = Disk::new(root);
-        let mut compiler = Compiler::new(Options { platform: &Godot, debug: false });
+        let mut compiler = Compiler::new(Options { platform: &Godot, debug: false }).for_one_pass();
         for file in files {
             let Ok(text) = files::read_argument(file).inspect_err(terminal::report_error) else {
                 errors += 1;

@@ -87,6 +87,12 @@ impl Compiler {
         self
     }
 
+    /// Reads each file once, and never looks for changes. Such a compiler can only [check](Self::check).
+    pub fn for_one_pass(mut self) -> Self {
+        self.world.database.is_frozen = true;
+        self
+    }
+
     /// The files that diagnostics point into, until the next compilation.
     pub fn files(&self) -> &SourceMap {
         &self.world.files

@@ -58,6 +58,8 @@ pub(crate) struct Database {
     private: Vec<ModuleId>,
     /// A type has kept its number and changed its fields, which no fact shows.
     pub has_reshaped_type: bool,
+    /// No published module is ever read again, so nothing need be recorded.
+    pub is_frozen: bool,
 }
 
 /// What is recorded of one module for as long as it has its number.

@@ -72,7 +72,8 @@ impl World {
     #[inline]
     pub fn note(&self, module: ModuleId, fact: Fact) {
         let reader = self.database.reader;
-        if module != reader && module != ModuleId::LIBRARY && reader != ModuleId::LIBRARY {
+        let is_foreign = ![reader, ModuleId::LIBRARY].contains(&module);
+        if is_foreign && reader != ModuleId::LIBRARY && !self.database.is_frozen {
             self.log((reader, module, fact));
         }
     }

@@ -36,6 +36,11 @@ impl Checker<'_> {
     /// `afresh` it is read again in any case.
     pub fn published_module(&mut self, path: Name, text: &str, afresh: bool) -> ModuleId {
         self.assume_text(path, text);
+        if self.world.database.is_frozen {
+            let module = self.module_at(&path, None).expect("its text has been given");
+            self.check_closure(module);
+            return module;
+        }
         let mut changed = self.world.readers(path);
         changed.retain(|&module| self.has_changed(module));
         // Some errors depend on the order of checking, and all suggest names that may have come since.
@@ -158,6 +163,9 @@ impl Checker<'_> {
     }
 
     fn outdated_around(&mut self, module: ModuleId) -> Vec<ModuleId> {
+        if self.world.database.is_frozen {
+            return vec![];
+        }
         self.record_reads();
         let mut near = self.world.closure(module);
         near.extend(self.world.providers(module));
