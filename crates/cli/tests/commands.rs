@@ -92,6 +92,17 @@ fn check_reads_settings_that_are_not_utf8() {
 }
 
 #[test]
+fn check_of_one_file_gives_the_mistake_in_another_that_stops_it() {
+    let folder = Folder::with(&[
+        ("project.godot", ""),
+        ("crate.tur", "(defgodot-script Crate :global true :fields ((size : Nonsense)))"),
+        ("user.tur", "(defn f [it : Crate] (print it.size))"),
+    ]);
+    let said = folder.gdtur(&["check", "user.tur"], "");
+    assert!(said.contains("crate.tur:1") && said.ends_with("[exit 1]\n"), "{said}");
+}
+
+#[test]
 fn check_knows_the_engine_and_the_project() {
     let folder = Folder::with(&[
         ("game/project.godot", "[autoload]\r\n\r\nScore=\"*uid://score\"\r\n"),

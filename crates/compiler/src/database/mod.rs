@@ -58,7 +58,7 @@ pub(crate) struct Database {
     private: Vec<ModuleId>,
     /// A type has kept its number and changed its fields, which no fact shows.
     pub has_reshaped_type: bool,
-    /// No published module is ever read again, so nothing need be recorded.
+    /// No published module is ever read again, so it is enough to record who reads whom.
     pub is_frozen: bool,
 }
 

@@ -72,9 +72,8 @@ impl World {
     #[inline]
     pub fn note(&self, module: ModuleId, fact: Fact) {
         let reader = self.database.reader;
-        let is_foreign = ![reader, ModuleId::LIBRARY].contains(&module);
-        if is_foreign && reader != ModuleId::LIBRARY && !self.database.is_frozen {
-            self.log((reader, module, fact));
+        if module != reader && module != ModuleId::LIBRARY && reader != ModuleId::LIBRARY {
+            self.log((reader, module, if self.database.is_frozen { Fact::Whole } else { fact }));
         }
     }
 
@@ -138,7 +137,7 @@ impl Checker<'_> {
                 if own.is_published && !read.is_published {
                     continue;
                 }
-                let is_kept = own.is_kept;
+                let is_kept = own.is_kept && !self.world.database.is_frozen;
                 let is_new = self.world[reader].trace.reads.insert((module, fact));
                 if last.replace((reader, module)) != Some((reader, module)) {
                     self.world.borrow_files(reader, module);

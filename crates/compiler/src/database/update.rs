@@ -39,6 +39,7 @@ impl Checker<'_> {
         if self.world.database.is_frozen {
             let module = self.module_at(&path, None).expect("its text has been given");
             self.check_closure(module);
+            self.record_reads();
             return module;
         }
         let mut changed = self.world.readers(path);
@@ -163,10 +164,10 @@ impl Checker<'_> {
     }
 
     fn outdated_around(&mut self, module: ModuleId) -> Vec<ModuleId> {
+        self.record_reads();
         if self.world.database.is_frozen {
             return vec![];
         }
-        self.record_reads();
         let mut near = self.world.closure(module);
         near.extend(self.world.providers(module));
         near.sort_unstable();

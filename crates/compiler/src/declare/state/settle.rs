@@ -144,8 +144,10 @@ impl Checker<'_> {
 
         let mut afterwards = vec![];
         let key = (self.world[stored.module].identity, stored.name);
+        // No value has a type with an error in it, and naming one would spoil later readings.
+        let is_real = !self.is_spoiled_type(ty, &mut Default::default());
         let types = self.world.editions.stored_types.entry(key).or_default();
-        types.extend((!types.contains(&ty)).then_some(ty));
+        types.extend((is_real && !types.contains(&ty)).then_some(ty));
         let mut formers = types.clone();
         formers.retain(|&former| former != ty && !self.is_alias(stored));
         for former in formers {

@@ -148,6 +148,22 @@ fn a_mistake_in_what_a_script_needs_is_given_as_its_cause() {
 }
 
 #[test]
+fn a_definition_that_once_had_no_type_leaves_no_mark() {
+    let (one, other) = ("(defn one [] : int 1)", "(defgodot-script B :global true (defn f [] 1))");
+    let user = "(import lib/one) (def ^mut seen (lib/one/one))
+        (defgodot-script A :global true :fields ((b : B)))";
+    let reader = "(defn f [] (print A/seen))";
+    let files = [("lib/one.tur", one), ("a.tur", user), ("b.tur", other), ("c.tur", reader)];
+    let mut running = Running::new(Game::new(&files));
+    running.edit("lib/one.tur", Some(&one.replace("int", "Nonsense")));
+    running.edit("lib/one.tur", Some(one));
+    running.edit("b.tur", Some(&other.replace(" 1)", " (mistake))")));
+    running.edit("a.tur", Some(&format!("{user} ")));
+    running.load("a.tur");
+    assert_eq!(refused(&running), ["b.tur"]);
+}
+
+#[test]
 fn loading_a_script_again_changes_nothing() {
     let mut running = game();
     let before = running.scripts["cat.tur"].as_ref().unwrap().units[0].unit.functions.clone();
