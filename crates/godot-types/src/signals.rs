@@ -13,11 +13,12 @@ use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::calls::literal_text;
 use super::crossing::Reception;
-use super::host::{as_host, operation, owning_instance, relabel, script_name, zero_bits};
+use super::host::{
+    as_host, godot_spelling, operation, owning_instance, relabel, script_name, zero_bits,
+};
 use super::members::Access;
 use super::script::Member;
 use super::types::EngineKind;
-use crate::host::godot_spelling;
 use crate::prelude::*;
 
 /// The index of the constructors `Signal(object, name)` and `Callable(object, name)`.

@@ -221,7 +221,7 @@ pub(crate) impl Checker<'_> {
     /// The kind of a type that exists only with the engine.
     fn godot_kind(&mut self, ty: Ty) -> Option<EngineKind> {
         let ty = self.resolve(ty);
-        self.types.as_named(ty).is_some().then(|| self.engine_kind(ty)).flatten()
+        self.named_kind(ty)
     }
 
     fn is_type_variable(&mut self, ty: Ty) -> bool {

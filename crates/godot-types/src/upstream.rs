@@ -15,11 +15,10 @@ use turmeric_ir::{Expr, ExprKind, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
 use super::calls::{literal_text, wrong_count};
-use super::host::{godot_name, relabel};
+use super::host::{godot_name, godot_spelling, relabel};
 use super::members::{Access, read_only};
 use super::script::Member;
 use super::types::EngineKind;
-use crate::host::godot_spelling;
 use crate::prelude::*;
 
 /// Upstream's short names for builtin types, in type names and, in lower case, in functions.

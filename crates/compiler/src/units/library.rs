@@ -25,11 +25,15 @@ impl Checker<'_> {
             && def.kind != DefKind::Made
             && callee.type_args.iter().all(|&ty| self.is_library_type(ty))
             && !self.sees_instances_for_library_types();
-        if is_common && !self.world.shared_units.library.known.contains_key(callee) {
-            let made = self.specialise_for_all(callee);
-            self.world.shared_units.library.known.insert(callee.clone(), made);
+        if !is_common {
+            return None;
         }
-        self.world.shared_units.library.known.get(callee).copied().flatten().filter(|_| is_common)
+        if let Some(&known) = self.world.shared_units.library.known.get(callee) {
+            return known;
+        }
+        let made = self.specialise_for_all(callee);
+        self.world.shared_units.library.known.insert(callee.clone(), made);
+        made
     }
 
     fn is_library_type(&self, ty: Ty) -> bool {
@@ -60,7 +64,8 @@ impl Checker<'_> {
             *self.world.shared_units.library.module.insert(module)
         });
         let plan = Plan { is_shared: true, ..Plan::default() };
-        let (code, _) = self.generate_callees(plan, module, std::slice::from_ref(callee));
+        let (code, _) =
+            self.generate_with(self.code_generator(), plan, module, std::slice::from_ref(callee));
         // The script's own copy has the same fault, and it is reported there.
         let had_errors = self.world.forget_errors(module);
         let code = code.filter(|_| !had_errors)?;

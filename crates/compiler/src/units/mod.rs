@@ -52,7 +52,8 @@ fn callees(defs: &[DefId]) -> Vec<Callee> {
 impl Checker<'_> {
     /// Bytecode for these functions and all that they reach, unless errors stop `module`.
     pub fn generate(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
-        self.generate_checked(module, roots, Plan::default()).map(|(code, _)| code)
+        self.generate_checked(self.code_generator(), Plan::default(), module, roots)
+            .map(|(code, _)| code)
     }
 
     /// What generating a script's functions would report.
@@ -61,31 +62,25 @@ impl Checker<'_> {
         module: ModuleId,
         roots: &[DefId],
     ) -> Vec<Diagnostic> {
-        let diagnostics = self.diagnostics_of(module);
-        if diagnostics.iter().any(Diagnostic::is_error) {
-            return diagnostics;
-        }
         let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
         let find = |ck: &mut dyn Definitions, roots: &[Callee], options| {
             Err(turmeric_codegen::faults(ck, roots, options))
         };
-        let (_, plan) = self.generate_with(find, plan, module, &callees(roots));
-        let mut diagnostics = self.diagnostics_of(module);
-        self.blame(&plan.culprits, &mut diagnostics);
-        diagnostics
+        self.generate_checked(find, plan, module, roots).diagnostics
     }
 
     fn generate_checked(
         &mut self,
+        generate: Generator,
+        plan: Plan,
         module: ModuleId,
         roots: &[DefId],
-        plan: Plan,
     ) -> Outcome<(Generated, Plan)> {
         let diagnostics = self.diagnostics_of(module);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Outcome { value: None, diagnostics };
         }
-        let (code, plan) = self.generate_by(plan, module, roots);
+        let (code, plan) = self.generate_with(generate, plan, module, &callees(roots));
         let mut diagnostics = self.diagnostics_of(module);
         self.blame(&plan.culprits, &mut diagnostics);
         let code = code.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
@@ -102,26 +97,11 @@ impl Checker<'_> {
         }
     }
 
-    fn generate_by(
-        &mut self,
-        plan: Plan,
-        module: ModuleId,
-        roots: &[DefId],
-    ) -> (Option<Generated>, Plan) {
-        self.generate_callees(plan, module, &callees(roots))
-    }
-
-    fn generate_callees(
-        &mut self,
-        plan: Plan,
-        module: ModuleId,
-        roots: &[Callee],
-    ) -> (Option<Generated>, Plan) {
-        let generate = match self.world.is_unoptimised {
+    fn code_generator(&self) -> Generator {
+        match self.world.is_unoptimised {
             true => turmeric_codegen::generate_unoptimised,
             false => turmeric_codegen::generate,
-        };
-        self.generate_with(generate, plan, module, roots)
+        }
     }
 
     fn generate_with(

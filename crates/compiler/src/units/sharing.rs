@@ -10,8 +10,8 @@ use turmeric_codegen::Generated;
 use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name};
 
-use super::Plan;
 use super::library::Specialisations;
+use super::{Plan, callees};
 use crate::checker::Checker;
 use crate::database::{Quality, Role};
 use crate::world::{DefId, DefKind, ModuleId, Stage, World};
@@ -125,7 +125,7 @@ impl Checker<'_> {
     /// A script's own unit. See [`Self::share_for`] for what it needs in order to run.
     pub fn generate_script(&mut self, module: ModuleId, roots: &[DefId]) -> Outcome<Generated> {
         let plan = Plan { own: self.world.lineage(module), ..Plan::default() };
-        self.generate_checked(module, roots, plan).map(|(code, plan)| {
+        self.generate_checked(self.code_generator(), plan, module, roots).map(|(code, plan)| {
             self.world[module].trace.plan = plan;
             code
         })
@@ -241,7 +241,8 @@ impl Checker<'_> {
         let refresh = is_imported.then(|| self.refreshing_function(module)).flatten();
         let all = Vec::from_iter(roots.iter().copied().chain(preparation).chain(refresh));
         let plan = Plan { own: vec![module], is_shared: true, ..Plan::default() };
-        let (code, mut plan) = self.generate_by(plan, module, &all);
+        let (code, mut plan) =
+            self.generate_with(self.code_generator(), plan, module, &callees(&all));
         let Some(Generated { unit, roots: functions, .. }) = code else {
             plan.culprits.push(module);
             return Err(plan.culprits);

@@ -259,17 +259,13 @@ pub(crate) impl Checker<'_> {
     /// Whether a method may reach a script's plain function, which might ask for its instance.
     fn calls_functions(&mut self, method: DefId) -> bool {
         let Some(function) = self.function_body(method) else { return false };
-        let mut pending = vec![&function.body];
-        while let Some(expr) = pending.pop() {
-            if let ExprKind::Call(callee, _) | ExprKind::Function(callee) = &expr.kind {
-                let called = self.world.peek(callee.id.into());
-                if called.module != ModuleId::LIBRARY && called.kind != DefKind::Made {
-                    return true;
-                }
-            }
-            expr.for_each_child(|child| pending.push(child));
-        }
-        false
+        self.contains(&function.body, &mut vec![], |expr| {
+            let (ExprKind::Call(callee, _) | ExprKind::Function(callee)) = &expr.kind else {
+                return false;
+            };
+            let called = self.world.peek(callee.id.into());
+            called.module != ModuleId::LIBRARY && called.kind != DefKind::Made
+        })
     }
 
     /// A method that first makes its instance the current one.

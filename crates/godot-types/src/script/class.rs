@@ -21,8 +21,7 @@ use super::declaration::Declaration;
 use super::facts::MEMBER_NAMES;
 use super::fields::Field;
 use crate::extension;
-use crate::host::godot_name;
-use crate::host::godot_spelling;
+use crate::host::{godot_name, godot_spelling};
 use crate::prelude::*;
 
 /// Members by their names in Godot's spelling.

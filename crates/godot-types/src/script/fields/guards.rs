@@ -18,8 +18,7 @@ use turmeric_ir::{Expr, ExprKind, Ty};
 use turmeric_syntax::{Name, Span};
 
 use super::Field;
-use crate::host::godot_spelling;
-use crate::host::{godot_name, owning_instance};
+use crate::host::{godot_name, godot_spelling, owning_instance};
 use crate::prelude::*;
 use crate::script::Class;
 use crate::script::declaration::{FieldDeclaration, Section};
