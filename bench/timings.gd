@@ -29,8 +29,34 @@ func scripted(file: String, node: Node2D = Node2D.new()) -> Node2D:
 	return node
 
 
+## The script as the root of a small scene, which the physics server has seen.
+func hosted(file: String) -> Node2D:
+	var node := scripted(file, HOST.instantiate())
+	add_child(node)
+	await get_tree().physics_frame
+	await get_tree().process_frame
+	return node
+
+
 func release_scripts() -> void:
 	loaded.clear()
+
+
+func time_call(node: Node2D, size: int) -> Variant:
+	start()
+	var result: Variant = node.call(&"run", size)
+	stop()
+	node.free()
+	return result
+
+
+func time_populated(node: Node2D, size: int) -> int:
+	add_child(node)
+	node.call(&"populate", size)
+	await time_whole_frames()
+	var result: int = node.call(&"checksum")
+	node.free()
+	return result
 
 
 ## The engine's own work on each node counts for every side.
@@ -45,34 +71,16 @@ func time_whole_frames() -> void:
 func time_run(file: String, size: int) -> Variant:
 	var node := scripted(file)
 	add_child(node)
-	start()
-	var result: Variant = node.call(&"run", size)
-	stop()
-	node.free()
-	return result
+	return time_call(node, size)
 
 
-## The script is the root of a small scene, which the physics server has seen.
 func time_hosted(file: String, size: int) -> int:
-	var node := scripted(file, HOST.instantiate())
-	add_child(node)
-	await get_tree().physics_frame
-	await get_tree().process_frame
-	start()
-	var result: int = node.call(&"run", size)
-	stop()
-	node.free()
-	return result
+	var node := await hosted(file)
+	return time_call(node, size)
 
 
 func time_scene(file: String, size: int) -> int:
-	var node := scripted(file)
-	add_child(node)
-	node.call(&"populate", size)
-	await time_whole_frames()
-	var result: int = node.call(&"checksum")
-	node.free()
-	return result
+	return await time_populated(scripted(file), size)
 
 
 func time_calls(file: String, count: int) -> int:
@@ -97,7 +105,7 @@ func time_frames(file: String, count: int) -> float:
 	return result
 
 
-func time_spawning(file: String, count: int) -> float:
+func time_spawning(file: String, count: int) -> int:
 	var original := scripted("res://boundary/mover." + file.get_extension())
 	var scene := PackedScene.new()
 	scene.pack(original)
@@ -107,7 +115,7 @@ func time_spawning(file: String, count: int) -> float:
 	add_child(parent)
 	for i in count:
 		parent.add_child(scene.instantiate())
-	var result: float = parent.get_child(count - 1).get(&"speed")
+	var result := parent.get_child_count()
 	parent.free()
 	stop()
 	return result

@@ -5,7 +5,9 @@ var pushed := Vector2.ZERO
 
 
 func make_hit(power: int) -> Dictionary:
-	return {"damage": power % 20, "critical": power % 7 == 0, "element": "fire", "push": Vector2(1, 0)}
+	return {
+		"damage": power % 20, "critical": power % 7 == 0, "element": "fire", "push": Vector2(1, 0)
+	}
 
 
 func apply_hit(hit: Dictionary) -> void:

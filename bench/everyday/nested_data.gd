@@ -1,9 +1,12 @@
 extends Node2D
 
 const TEXT := """{"party": [
-	{"name": "Ada", "stats": {"hp": 30, "attack": 7}, "bag": [{"id": "herb", "count": 3}]},
-	{"name": "Bo", "stats": {"hp": 22, "attack": 9}, "bag": [], "pet": {"attack": 2}},
-	{"name": "Cy", "stats": {"hp": 41, "attack": 4}, "bag": [{"id": "ore", "count": 2}, {"id": "herb", "count": 1}]}],
+	{"name": "Ada", "stats": {"hp": 30, "attack": 7},
+		"bag": [{"id": "herb", "count": 3}]},
+	{"name": "Bo", "stats": {"hp": 22, "attack": 9},
+		"bag": [], "pet": {"attack": 2}},
+	{"name": "Cy", "stats": {"hp": 41, "attack": 4},
+		"bag": [{"id": "ore", "count": 2}, {"id": "herb", "count": 1}]}],
 	"prices": {"herb": 4, "ore": 11}, "world": {"clock": {"turn": 0}}}"""
 
 var data: Dictionary = JSON.parse_string(TEXT)

@@ -14,7 +14,9 @@ func _ready() -> void:
 
 
 func look(direction: Vector2) -> int:
-	var query := PhysicsRayQueryParameters2D.create(global_position, global_position + direction * 300.0)
+	var query := PhysicsRayQueryParameters2D.create(
+		global_position, global_position + direction * 300.0
+	)
 	var hit := get_world_2d().direct_space_state.intersect_ray(query)
 	if hit.is_empty():
 		return 0

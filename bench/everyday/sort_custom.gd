@@ -25,7 +25,8 @@ func run(n: int) -> int:
 		total += items[i % 50].price
 		var from := Vector2(i * 41 % 100, i * 23 % 100)
 		spots.sort_custom(
-			func(a: Vector2, b: Vector2) -> bool: return a.distance_squared_to(from) < b.distance_squared_to(from)
+			func(a: Vector2, b: Vector2) -> bool:
+				return a.distance_squared_to(from) < b.distance_squared_to(from)
 		)
 		total += int(spots[0].x)
 	return total

@@ -1,7 +1,11 @@
 extends Node2D
 
 var lines: Array[String] = [
-	"  GIVE Sword 3 ", "# a remark", "Teleport 120 48", " say Hello_there traveller", "give potion_small 12"
+	"  GIVE Sword 3 ",
+	"# a remark",
+	"Teleport 120 48",
+	" say Hello_there traveller",
+	"give potion_small 12",
 ]
 var given := 0
 

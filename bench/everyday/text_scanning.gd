@@ -1,6 +1,8 @@
 extends Node2D
 
-var speech := "Well met, [b]traveller[/b]! The café is shut. Bring me [color=red]3 herbs[/color], and I'll pay.".repeat(4)
+const LINE := "Well met, [b]traveller[/b]! The café is shut. Bring me [color=red]3 herbs[/color]."
+
+var speech := LINE.repeat(4)
 var pauses := 0
 var tags := 0
 

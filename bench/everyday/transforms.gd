@@ -10,7 +10,9 @@ func _ready() -> void:
 
 func follow(target: Vector3, delta: float) -> void:
 	var wanted := pose.looking_at(target, Vector3.UP)
-	var turn := pose.basis.get_rotation_quaternion().slerp(wanted.basis.get_rotation_quaternion(), delta * 4.0)
+	var turn := pose.basis.get_rotation_quaternion().slerp(
+		wanted.basis.get_rotation_quaternion(), delta * 4.0
+	)
 	pose.basis = Basis(turn).orthonormalized()
 	pose.origin += -pose.basis.z * delta * 3.0
 	rig.transform = pose.translated_local(Vector3(0, 2, 5))

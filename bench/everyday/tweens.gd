@@ -6,7 +6,8 @@ var landings := 0
 
 func hop(to: Vector2) -> Tween:
 	var tween := create_tween()
-	tween.tween_property(sprite, ^"position", to, 0.25).set_trans(Tween.TRANS_QUAD).set_ease(Tween.EASE_OUT)
+	var motion := tween.tween_property(sprite, ^"position", to, 0.25)
+	motion.set_trans(Tween.TRANS_QUAD).set_ease(Tween.EASE_OUT)
 	tween.parallel().tween_property(sprite, ^"modulate:a", 0.5, 0.25)
 	tween.tween_callback(on_landed)
 	return tween

@@ -3,10 +3,12 @@
 mod chart;
 mod costs;
 mod editing;
+mod limits;
 mod notes;
 mod project;
 mod race;
 mod saves;
+mod tables;
 
 use std::env::consts;
 use std::fmt::Write;
@@ -17,7 +19,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use godot_harness::{
-    Addon, Export, Godot, Libraries, Profile, Project, target_folder, workspace, write_file,
+    Addon, Export, Godot, Libraries, Profile, Project, Run, target_folder, workspace, write_file,
 };
 
 use race::Race;
@@ -30,7 +32,7 @@ const FIGURES_END: &str = "<!-- end of figures -->\n";
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Options {
-    /// Runs only the cases whose path holds this text, such as `compute` or `trees`. `costs`
+    /// Runs only the cases whose path holds this text, such as `everyday` or `trees`. `costs`
     /// runs only the measurements of memory and start-up, `notes` only the loading of notes,
     /// `saves` only saving and loading structs, `editing` only validation and completion, and
     /// `project` only a whole game of many scripts, in both builds.
@@ -68,16 +70,20 @@ pub fn run(arguments: &[String]) -> Result<()> {
     if !matches!(filter, Some("costs" | "notes" | "saves" | "editing" | "project")) {
         let kernels =
             build_rust("compute/main.rs", "bin", &format!("kernels{}", consts::EXE_SUFFIX))?;
-        let race =
-            |game| Race::run(game, options.rounds.unwrap_or(3), filter.unwrap_or("/"), &kernels);
+        // The other measurements are of a project that has only the addon.
+        let project = project.duplicate()?;
+        limits::install(&project)?;
+        let race = |game: &dyn Fn() -> Run| {
+            Race::run(game, options.rounds.unwrap_or(3), filter.unwrap_or("/"), &kernels)
+        };
         if !options.export {
-            show(editor_race.insert(race(project.game())?).table("Editor build"));
+            show(tables::write(editor_race.insert(race(&|| project.game())?), "Editor build"));
         }
         if options.export || options.write {
             let exported = project.export(Export::Everything)?;
             // The game has to find `luajit`.
-            let game = exported.game().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-            show(race(game)?.table("Release export"));
+            let game = || exported.game().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+            show(tables::write(&race(&game)?, "Release export"));
         }
     }
     if filter == Some("project") || filter.is_none() && !options.export && project::IS_MEASURABLE {

@@ -1,12 +1,10 @@
-//! Running the cases of `bench/race.gd`, checking that the sides agree, and tabulating the ratios.
+//! Running the cases of `bench/cases.gd`, and checking that the sides agree.
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use godot_harness::{Run, workspace};
-
-use super::markdown_table;
 
 /// Lua has no single-precision floats, and the sides print different numbers of digits.
 const FLOAT_TOLERANCE: f64 = 1e-5;
@@ -18,18 +16,26 @@ pub enum Side {
     Interpreter,
     Rust,
     LuaJit,
+    /// The first call of a script that has never run.
+    Cold,
+    /// The first call of a script that was warm before it was freed.
+    Reloaded,
+    /// GDScript in the interpreter's process, which is that side's baseline.
+    GdScriptAgain,
 }
 
 impl Side {
-    const RIVALS: [Self; 4] = [Self::Jit, Self::Interpreter, Self::Rust, Self::LuaJit];
+    const COUNT: usize = Self::GdScriptAgain as usize + 1;
 
-    fn parse(word: &str) -> Result<Self> {
+    fn parse(word: &str, gdscript: Self) -> Result<Self> {
         Ok(match word {
-            "gdscript" => Self::GdScript,
+            "gdscript" => gdscript,
             "jit" => Self::Jit,
             "interpreter" => Self::Interpreter,
             "rust" => Self::Rust,
             "luajit" => Self::LuaJit,
+            "cold" => Self::Cold,
+            "reloaded" => Self::Reloaded,
             _ => bail!("the benchmark named an unknown side, {word}"),
         })
     }
@@ -40,13 +46,26 @@ pub struct Case {
     pub path: String,
     result: f64,
     /// The best time of each side, in microseconds.
-    best: [Option<f64>; 5],
+    best: [Option<f64>; Side::COUNT],
 }
 
 impl Case {
+    pub fn group(&self) -> &str {
+        self.path.split_once('/').map_or(&self.path, |(group, _)| group)
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.group() == "cold"
+    }
+
+    pub fn time(&self, side: Side) -> Option<f64> {
+        self.best[side as usize]
+    }
+
     /// How many times as fast as GDScript a side is.
     pub fn ratio(&self, side: Side) -> Option<f64> {
-        Some(self.best[Side::GdScript as usize]? / self.best[side as usize]?)
+        let baseline = if side == Side::Interpreter { Side::GdScriptAgain } else { Side::GdScript };
+        Some(self.time(baseline)? / self.time(side)?)
     }
 
     fn agrees(&self, result: f64) -> bool {
@@ -56,77 +75,56 @@ impl Case {
 }
 
 pub struct Race {
-    pub cases: Vec<Case>,
+    cases: Vec<Case>,
 }
 
 impl Race {
-    pub fn run(game: Run, rounds: u32, filter: &str, kernels: &Path) -> Result<Self> {
-        let output = game
-            .args(["--fixed-fps", "60"])
-            .user_args(["race", &rounds.to_string(), filter])
-            .user_args([kernels, &workspace().join("bench/compute/main.lua")])
-            .time_limit(Duration::from_secs(300) * rounds)
-            .run()?;
-        let race = Self::read(&output.text)?;
+    /// The interpreter has a process of its own, so that no script that a case loads has native code.
+    pub fn run(game: &dyn Fn() -> Run, rounds: u32, filter: &str, kernels: &Path) -> Result<Self> {
+        let run = |jit| {
+            game()
+                .env("TURMERIC_JIT", jit)
+                .args(["--fixed-fps", "60"])
+                .user_args(["race", &rounds.to_string(), filter])
+                .user_args([kernels, &workspace().join("bench/compute/main.lua")])
+                .time_limit(Duration::from_secs(300) * rounds)
+                .run()
+        };
+        let race = Self::read(&run("1")?.text, &run("0")?.text)?;
         ensure!(!race.cases.is_empty(), "no case has {filter:?} in its path");
         Ok(race)
     }
 
-    fn read(log: &str) -> Result<Self> {
-        let mut cases: Vec<Case> = Vec::new();
+    pub fn read(with_jit: &str, without_jit: &str) -> Result<Self> {
+        let mut race = Self { cases: Vec::new() };
+        race.add(with_jit, Side::GdScript)?;
+        race.add(without_jit, Side::GdScriptAgain)?;
+        Ok(race)
+    }
+
+    fn add(&mut self, log: &str, gdscript: Side) -> Result<()> {
         for line in log.lines() {
             let ["bench", path, side, result, time] = line.split(' ').collect::<Vec<_>>()[..]
             else {
                 continue;
             };
             let result = result.parse().with_context(|| format!("no result in {line:?}"))?;
-            if cases.last().is_none_or(|case| case.path != path) {
-                cases.push(Case { path: path.to_owned(), result, best: [None; 5] });
-            }
-            let case = cases.last_mut().expect("one was just added");
+            let index = self.cases.iter().position(|case| case.path == path).unwrap_or_else(|| {
+                self.cases.push(Case { path: path.to_owned(), result, best: [None; Side::COUNT] });
+                self.cases.len() - 1
+            });
+            let case = &mut self.cases[index];
             ensure!(case.agrees(result), "{path}: {side} gave {result}, not {}", case.result);
             let time: f64 = time.parse()?;
-            let best = &mut case.best[Side::parse(side)? as usize];
+            let best = &mut case.best[Side::parse(side, gdscript)? as usize];
             *best = Some(best.map_or(time, |best| best.min(time)));
         }
-        Ok(Self { cases })
+        Ok(())
     }
 
-    pub fn table(&self, build: &str) -> String {
-        let titles = ["Case", "GDScript, ms", "JIT on", "JIT off", "Rust", "LuaJIT"];
-        let mut rows = vec![titles.map(String::from).to_vec()];
-        let row = |name: &str, time: Option<f64>, ratio: &dyn Fn(Side) -> Option<f64>| {
-            let time = time.map_or_else(String::new, |time| format!("{:.0}", time / 1000.0));
-            let ratios = Side::RIVALS.map(|side| ratio(side).map_or_else(String::new, figure));
-            [name.to_owned(), time].into_iter().chain(ratios).collect()
-        };
-        for group in
-            self.cases.chunk_by(|a, b| a.path.split('/').next() == b.path.split('/').next())
-        {
-            for case in group {
-                rows.push(row(&case.path, case.best[Side::GdScript as usize], &|side| {
-                    case.ratio(side)
-                }));
-            }
-            if group.len() > 1 && group[0].path.starts_with("compute/") {
-                rows.push(row("**compute, geometric mean**", None, &|side| {
-                    geometric_mean(group, side)
-                }));
-            }
-        }
-        markdown_table(&format!("{build}: times as fast as typed GDScript"), &rows)
+    pub fn groups(&self) -> impl Iterator<Item = &[Case]> {
+        self.cases.chunk_by(|a, b| a.group() == b.group())
     }
-}
-
-fn geometric_mean(cases: &[Case], side: Side) -> Option<f64> {
-    let logarithms: Option<f64> = cases.iter().map(|case| Some(case.ratio(side)?.ln())).sum();
-    Some((logarithms? / cases.len() as f64).exp())
-}
-
-/// A ratio with no more digits than the noise allows.
-pub fn figure(ratio: f64) -> String {
-    let decimals = if ratio < 2.0 { 2 } else { usize::from(ratio < 20.0) };
-    format!("{ratio:.decimals$}")
 }
 
 #[cfg(test)]
@@ -137,14 +135,23 @@ mod tests {
     fn each_side_is_judged_by_its_best_round() {
         let log = "Godot Engine\nbench a/b gdscript 7 900\nbench a/b jit 7 50\n\
                    bench a/b gdscript 7 600\nbench a/b jit 7 70\n";
-        let case = &Race::read(log).unwrap().cases[0];
+        let case = &Race::read(log, "").unwrap().cases[0];
         assert_eq!((case.ratio(Side::Jit), case.ratio(Side::Rust)), (Some(12.0), None));
+    }
+
+    #[test]
+    fn the_interpreter_is_judged_by_the_gdscript_of_its_own_process() {
+        let with_jit = "bench a/b gdscript 7 600\nbench a/b jit 7 50";
+        let race = Race::read(with_jit, "bench a/b gdscript 7 900\nbench a/b interpreter 7 300");
+        let case = &race.unwrap().cases[0];
+        assert_eq!((case.ratio(Side::Jit), case.ratio(Side::Interpreter)), (Some(12.0), Some(3.0)));
+        assert!(Race::read(with_jit, "bench a/b interpreter 8 300").is_err());
     }
 
     #[test]
     fn sides_must_agree() {
         let read = |first, second| {
-            Race::read(&format!("bench a/b gdscript {first} 9\nbench a/b jit {second} 5"))
+            Race::read(&format!("bench a/b gdscript {first} 9\nbench a/b jit {second} 5"), "")
         };
         assert!(read("9829916368", "9829916369").is_err());
         assert!(read("7", "<null>").is_err());

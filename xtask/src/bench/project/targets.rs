@@ -3,7 +3,7 @@
 use super::generate::BOUNTY_READERS;
 use super::{Figure, Twins};
 use crate::bench::markdown_table;
-use crate::bench::race::figure;
+use crate::bench::tables::figure;
 
 /// Ten times the scripts may cost 12 times the time and memory.
 const GROWTH_ALLOWANCE: f64 = 1.2;

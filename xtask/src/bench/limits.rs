@@ -1,0 +1,31 @@
+//! Building `crates/bench-limits`, and adding it to the benchmark's project.
+
+use std::env::consts;
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use godot_harness::addon::{cargo, list_extension, platform};
+use godot_harness::{Addon, Project, target_folder};
+
+const MANIFEST: &str = "limits/limits.gdextension";
+
+pub fn install(project: &Project) -> Result<()> {
+    let mut build = cargo();
+    build.args(["build", "--release", "--package", "bench-limits", "--target-dir"]);
+    // Beside the addons it resolves gdext's features as they do, so gdext is built once.
+    build.arg(target_folder()).args(Addon::ALL.iter().flat_map(|it| ["--package", it.package()]));
+    ensure!(build.status().context("cannot run cargo")?.success(), "bench-limits does not build");
+
+    let library = format!("{}bench_limits{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    let built = fs::read(target_folder().join("release").join(&library))?;
+    project.write(&format!("limits/{library}"), built)?;
+    project.write(
+        MANIFEST,
+        format!(
+            "[configuration]\n\nentry_symbol = \"bench_limits_init\"\n\
+             compatibility_minimum = \"4.4\"\n\n[libraries]\n\n{} = \"{library}\"\n",
+            platform()
+        ),
+    )?;
+    list_extension(&project.path(), &format!("res://{MANIFEST}"))
+}
