@@ -81,6 +81,7 @@ fn note(unit: &Unit, instruction: &Instruction) -> Option<String> {
             return Some(format!("{:?}", unit.constants.get(constant.index())?));
         }
         Instruction::Call { callee, .. } | Instruction::TailCall { callee, .. } => *callee,
+        Instruction::Lookup { host, .. } => Callee::Host(*host),
         Instruction::Closure { function, .. } => Callee::Function(*function),
         _ => return None,
     };

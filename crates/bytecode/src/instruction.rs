@@ -2,8 +2,8 @@
 
 use crate::operand::Registers;
 use crate::{
-    Access, BinaryOp, Callee, Comparison, ConstantId, FunctionId, GlobalIndex, HandlerId, Kind,
-    Operand, Pc, Reg, Regs, UnaryOp,
+    Access, BinaryOp, Callee, Comparison, ConstantId, FunctionId, GlobalIndex, HandlerId, HostId,
+    Kind, Operand, Pc, Reg, Regs, UnaryOp,
 };
 
 macro_rules! instructions {
@@ -77,6 +77,8 @@ instructions! {
     Switch { index: Reg = Read, targets: Box<[Pc]>, default: Pc }
 
     Call { callee: Callee = Read, args: Regs = Read, results: Regs = Produce }
+    /// A host operation whose references borrow, as those of a load from a mutable place do.
+    Lookup { host: HostId, args: Regs = Read, results: Regs = Write }
     /// Replaces this frame by the callee's, whose results are this function's. `release` lists
     /// every register that still owns, arguments or not: the runtime keeps the callee and the
     /// arguments alive for as long as the callee needs them. No defer may be pending.

@@ -324,6 +324,10 @@ impl Verifier<'_> {
                 known.map_or(Ok(()), |signature| self.are(results, &signature.results))?;
                 self.results(results)
             }
+            Lookup { host, args, results } => {
+                let (callee, args, results) = (Callee::Host(*host), args.clone(), results.clone());
+                self.kinds(&Call { callee, args, results })
+            }
             TailCall { callee, args, release } => {
                 let foreign = matches!(callee, Callee::Native(_) | Callee::Host(_));
                 require(!foreign, Rule::TailCallOfBytecode)?;

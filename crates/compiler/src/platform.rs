@@ -116,6 +116,11 @@ pub trait Platform: Debug + Sync {
         false
     }
 
+    /// What the optimiser may assume of the host operation with this number.
+    fn manner(&self, operation: u32) -> turmeric_ir::Manner {
+        turmeric_ir::Manner::Unknown
+    }
+
     /// Writes a function that the platform has declared and put off, if that can be done now.
     fn write_late_function(&self, ck: &mut Checker, def: DefId) {}
 

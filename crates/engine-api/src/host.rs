@@ -95,6 +95,7 @@ pub enum Action {
     VarargMethod { class: Name, name: Name, hash: u32, receiver: Receiver },
     /// Exact. Unless it is static, the first parameter is the value, and a box is changed in place.
     /// A `vararg` method takes every argument after the value as a Variant, whatever its type here.
+    /// Where the method gives a Variant, that is converted to `result`.
     BuiltinMethod { owner: VariantType, name: Name, hash: u32, is_static: bool, vararg: bool },
     /// Exact. A `vararg` function takes every argument as a Variant, whatever its type here.
     Utility { name: Name, hash: u32, vararg: bool },
@@ -115,6 +116,8 @@ pub enum Action {
     /// Dynamic: `(container key)`. A negative index counts from the end, and a missing key fails.
     /// For arrays of every sort the key is an `int`; a packed array's result is its element type.
     GetIndex,
+    /// Dynamic: `(dictionary key default)`, which gives the default for a missing key.
+    GetOr,
     /// Dynamic: `(container key value)`, in place, with a result as for `Set`. Typed and read-only
     /// containers refuse what they do not allow.
     SetIndex,
@@ -194,7 +197,8 @@ pub enum Action {
     /// `(Instance) -> object`: its owner. Fails on null; a freed owner gives a freed object.
     Owner,
     /// `(object) -> Instance`. Fails unless the object is alive and runs this script or a subclass
-    /// of it. The parameter may be an `Instance` already, to be checked likewise.
+    /// of it. The parameter may be an `Instance` already, to be checked likewise. The result is
+    /// [lent](HostOp::lends).
     InstanceOf(ScriptRef),
     /// `() -> Instance`: the one whose method, Callable or task the engine last entered on this
     /// thread and has not left, or null.

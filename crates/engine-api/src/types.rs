@@ -8,6 +8,7 @@ macro_rules! variant_types {
     ($($variant:ident = $name:literal,)*) => {
         /// Godot's `Variant.Type`. `as u32` gives the engine's number.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[repr(u8)]
         pub enum VariantType {
             $($variant,)*
         }

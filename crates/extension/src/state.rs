@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use turmeric_engine_api::{ScriptId, ScriptRef};
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::{Shared, variant};
+use turmeric_godot_ffi::{Shared, text};
 use turmeric_godot_host::script::LiveScript;
 
 static SCRIPTS: LazyLock<Mutex<Scripts>> = LazyLock::new(Mutex::default);
@@ -119,7 +119,7 @@ impl ScriptState {
     }
 
     pub fn text(&self) -> String {
-        variant::rust_text(&self.source())
+        text::rust_text(&self.source())
     }
 
     pub fn set_source(&self, source: GString) {
@@ -144,7 +144,7 @@ impl ScriptState {
     pub fn last_good_text(&self) -> Option<String> {
         let (verdicts, source) = (self.verdicts.lock(), self.source());
         let taken = verdicts.taken.as_ref().filter(|_| !verdicts.is_offered);
-        taken.filter(|&taken| *taken != source).map(variant::rust_text)
+        taken.filter(|&taken| *taken != source).map(text::rust_text)
     }
 
     pub fn is_valid(&self) -> bool {

@@ -7,7 +7,7 @@ use godot::classes::ClassDb;
 use godot::obj::Singleton;
 use godot::prelude::StringName;
 use godot::sys;
-use turmeric_engine_api::{VariantType, api};
+use turmeric_engine_api::{Operator, VariantType, api};
 
 use crate::{interface, names};
 
@@ -140,6 +140,57 @@ impl Utility {
     pub unsafe fn call_exact(self, arguments: Pointers, count: usize, result: *mut c_void) {
         // SAFETY: passed on to the caller.
         unsafe { (self.0)(result.cast(), arguments.cast(), count as i32) }
+    }
+}
+
+/// One constructor of a builtin type.
+#[derive(Clone, Copy)]
+pub struct Constructor {
+    pub(crate) ty: VariantType,
+    pub(crate) construct: unsafe extern "C" fn(
+        sys::GDExtensionUninitializedTypePtr,
+        *const sys::GDExtensionConstTypePtr,
+    ),
+    pub(crate) destroy: sys::GDExtensionPtrDestructor,
+}
+
+impl Constructor {
+    pub fn find(ty: VariantType, index: u32) -> Option<Self> {
+        // SAFETY: the engine gives null for a constructor that it does not have, and for a destructor
+        // that is not needed.
+        unsafe {
+            Some(Self {
+                ty,
+                construct: (interface().variant_get_ptr_constructor)(ty as _, index as i32)?,
+                destroy: (interface().variant_get_ptr_destructor)(ty as _),
+            })
+        }
+    }
+}
+
+/// An operator on two given types, neither of which is `Nil`.
+#[derive(Clone, Copy)]
+pub struct Evaluator(
+    unsafe extern "C" fn(
+        sys::GDExtensionConstTypePtr,
+        sys::GDExtensionConstTypePtr,
+        sys::GDExtensionTypePtr,
+    ),
+);
+
+impl Evaluator {
+    pub fn find(operator: Operator, left: VariantType, right: VariantType) -> Option<Self> {
+        let find = interface().variant_get_ptr_operator_evaluator;
+        // SAFETY: the engine gives null for an operator that it does not have.
+        unsafe { find(operator as _, left as _, right as _) }.map(Self)
+    }
+
+    /// # Safety
+    /// The two operands and the result must have exactly the operator's types.
+    #[inline(always)]
+    pub unsafe fn call_exact(self, operands: Pointers, result: *mut c_void) {
+        // SAFETY: passed on to the caller.
+        unsafe { (self.0)(operands.read().cast(), operands.add(1).read().cast(), result.cast()) }
     }
 }
 

@@ -4,9 +4,8 @@ use std::mem::MaybeUninit;
 
 use godot::prelude::{StringName, Variant};
 use godot::sys;
-use turmeric_engine_api::VariantType;
 
-pub use crate::binds::{BuiltinMethod, MethodBind, Pointers, Utility};
+pub use crate::binds::{BuiltinMethod, Constructor, Evaluator, MethodBind, Pointers, Utility};
 pub use crate::error::CallError;
 use crate::{interface, names, signatures, variant};
 
@@ -46,6 +45,18 @@ pub fn by_name(
     arguments: &[&Variant],
 ) -> Result<Variant, CallError> {
     signatures::check(target, name, arguments)?;
+    // SAFETY: the arguments have been checked.
+    unsafe { by_name_unchecked(target, name, arguments) }
+}
+
+/// # Safety
+/// If a native method has the name, there must be enough arguments for it, of types that it takes.
+#[inline]
+pub(crate) unsafe fn by_name_unchecked(
+    target: &Variant,
+    name: &StringName,
+    arguments: &[&Variant],
+) -> Result<Variant, CallError> {
     // SAFETY: there are enough arguments, and the engine converts those of another type.
     unsafe {
         variant::checked(|result, error| {
@@ -83,32 +94,7 @@ impl MethodBind {
     }
 }
 
-/// One constructor of a builtin type.
-#[derive(Clone, Copy)]
-pub struct Constructor {
-    ty: VariantType,
-    is_inline: bool,
-    construct: unsafe extern "C" fn(
-        sys::GDExtensionUninitializedTypePtr,
-        *const sys::GDExtensionConstTypePtr,
-    ),
-    destroy: sys::GDExtensionPtrDestructor,
-}
-
 impl Constructor {
-    pub fn find(ty: VariantType, index: u32) -> Option<Self> {
-        // SAFETY: the engine gives null for a constructor that it does not have, and for a destructor
-        // that is not needed.
-        unsafe {
-            Some(Self {
-                ty,
-                is_inline: variant::is_inline(ty),
-                construct: (interface().variant_get_ptr_constructor)(ty as _, index as i32)?,
-                destroy: (interface().variant_get_ptr_destructor)(ty as _),
-            })
-        }
-    }
-
     /// # Safety
     /// The arguments must have exactly the constructor's types.
     #[inline(always)]
@@ -116,7 +102,7 @@ impl Constructor {
         // SAFETY: a Variant stores an inline type as it is. Any other value is at most a `Projection`
         // in size, and is destroyed once it has been copied.
         unsafe {
-            if self.is_inline {
+            if variant::is_inline(self.ty) {
                 let mut data = [0u64; 2];
                 (self.construct)(data.as_mut_ptr().cast(), arguments.cast());
                 return variant::assemble(self.ty, data);

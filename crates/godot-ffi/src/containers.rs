@@ -6,12 +6,22 @@ use godot::prelude::{StringName, Variant};
 use turmeric_engine_api::VariantType;
 
 pub use crate::binds::ArrayAccess;
+use crate::blocks::{ArrayBlock, DictionaryBlock};
 use crate::core_functions::functions;
+use crate::object::Live;
+use crate::variant::Held;
 use crate::{interface, names, variant};
 
 /// Appends to an `Array`. False if it is read-only or of another element type, which the engine reports.
+#[inline]
 pub fn push(array: &Variant, element: &Variant) -> bool {
     assert!(variant::has_type(array, VariantType::Array));
+    let block = ArrayBlock::of(array).filter(|block| block.typed.takes(variant::type_of(element)));
+    block.is_some_and(|block| block.push(Held::alias(element)).is_ok())
+        || push_by_call(array, element)
+}
+
+fn push_by_call(array: &Variant, element: &Variant) -> bool {
     let (access, array) = (&functions().array, variant::value_pointer(array));
     // SAFETY: it is an `Array`, whose elements are Variants.
     unsafe {
@@ -21,8 +31,55 @@ pub fn push(array: &Variant, element: &Variant) -> bool {
     }
 }
 
+/// Gives an `Array` this many elements.
+pub fn resize(array: &Variant, length: usize) {
+    assert!(variant::has_type(array, VariantType::Array));
+    let (length, mut error) = (length as i64, 0i64);
+    let (array, length) = (variant::value_pointer(array), (&raw const length).cast());
+    // SAFETY: the method is an Array's, and takes and gives an integer.
+    unsafe { functions().array_resize.call_exact(array, &length, 1, (&raw mut error).cast()) };
+}
+
+/// Gives one `Array` the elements of another.
+pub fn assign(array: &Variant, source: &Variant) {
+    assert!([array, source].iter().all(|it| variant::has_type(it, VariantType::Array)));
+    let (array, source) =
+        (variant::value_pointer(array), variant::value_pointer(source).cast_const());
+    // SAFETY: the method is an Array's, takes one and gives nothing.
+    unsafe { functions().array_assign.call_exact(array, &source, 1, ptr::null_mut()) };
+}
+
+/// The value of a `Dictionary`'s key, or else the default.
+pub fn get_or(dictionary: &Variant, key: &Variant, default: &Variant) -> Variant {
+    assert!(variant::has_type(dictionary, VariantType::Dictionary));
+    let (arguments, mut value) =
+        ([key, default].map(|it| ptr::from_ref(it).cast()), variant::nil());
+    let (dictionary, result) = (variant::value_pointer(dictionary), (&raw mut value).cast());
+    // SAFETY: the method is a Dictionary's, takes two Variants and gives one.
+    unsafe { functions().dictionary_get.call_exact(dictionary, arguments.as_ptr(), 2, result) };
+    value
+}
+
+/// The keys of a `Dictionary`, as an `Array`.
+pub fn keys(dictionary: &Variant) -> Variant {
+    assert!(variant::has_type(dictionary, VariantType::Dictionary));
+    let (dictionary, mut keys) =
+        (variant::value_pointer(dictionary), variant::empty(VariantType::Array));
+    let result = variant::inline_pointer_mut(&mut keys);
+    // SAFETY: the method is a Dictionary's, takes nothing and gives an Array.
+    unsafe { functions().dictionary_keys.call_exact(dictionary, ptr::null(), 0, result) };
+    keys
+}
+
 /// Whether two arrays, or two dictionaries, are typed alike.
+#[inline]
 pub fn same_typed(first: &Variant, second: &Variant) -> bool {
+    if let Some((one, other)) = ArrayBlock::of(first).zip(ArrayBlock::of(second)) {
+        return one.typed.is_like(&other.typed);
+    }
+    if let Some((one, other)) = DictionaryBlock::of(first).zip(DictionaryBlock::of(second)) {
+        return one.keys.is_like(&other.keys) && one.values.is_like(&other.values);
+    }
     let method = match (variant::type_of(first), variant::type_of(second)) {
         (VariantType::Array, VariantType::Array) => functions().array_is_same_typed,
         (VariantType::Dictionary, VariantType::Dictionary) => functions().dictionary_is_same_typed,
@@ -33,7 +90,11 @@ pub fn same_typed(first: &Variant, second: &Variant) -> bool {
 }
 
 /// The id of the script that an `Array`'s elements must run, or 0.
+#[inline]
 pub fn element_script(array: &Variant) -> u64 {
+    if let Some(block) = ArrayBlock::of(array) {
+        return block.typed.script().map_or(0, Live::id);
+    }
     let method = functions().array_typed_script;
     assert!(variant::has_type(array, VariantType::Array));
     let (array, mut script) = (variant::value_pointer(array), variant::nil());
@@ -109,6 +170,12 @@ fn duplicated(value: &Variant, is_deep: bool) -> Variant {
 
 /// The size of an `Array` or a `Dictionary`.
 pub fn length(container: &Variant) -> i64 {
+    let known = ArrayBlock::of(container).map(|block| block.elements().len());
+    if let Some(length) =
+        known.or_else(|| DictionaryBlock::of(container).map(DictionaryBlock::length))
+    {
+        return length as i64;
+    }
     match container.try_to::<godot::builtin::AnyArray>() {
         Ok(array) => array.len() as i64,
         Err(_) => container

@@ -2,12 +2,12 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use godot::classes::Os;
+use godot::classes::{ClassDb, Os};
 use godot::obj::Singleton;
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-use crate::binds::{ArrayAccess, BuiltinMethod, MethodBind};
+use crate::binds::{ArrayAccess, BuiltinMethod, Constructor, MethodBind};
 use crate::interface;
 
 type SetScriptInstance =
@@ -24,19 +24,27 @@ pub struct CoreFunctions {
     pub array_typed_script: BuiltinMethod,
     pub dictionary_is_same_typed: BuiltinMethod,
     pub signal_connect: BuiltinMethod,
+    pub array_resize: BuiltinMethod,
+    pub array_assign: BuiltinMethod,
+    pub dictionary_get: BuiltinMethod,
+    pub dictionary_keys: BuiltinMethod,
+    pub instantiate: (MethodBind, Identity),
+    pub get_script: MethodBind,
     pub is_class: MethodBind,
     pub set_script: MethodBind,
     pub reference: MethodBind,
     pub unreference: MethodBind,
     pub resource_path: MethodBind,
+    pub instance_is_script: bool,
     /// Godot 4.4 lacks it.
     pub set_script_instance: Option<SetScriptInstance>,
 }
 
-/// `Nil` has neither.
+/// `Nil` has none.
 #[derive(Default)]
 pub struct TypeFunctions {
     pub copy_in: sys::GDExtensionVariantFromTypeConstructorFunc,
+    pub empty: Option<Constructor>,
     pub value_pointer: sys::GDExtensionVariantGetInternalPtrFunc,
 }
 
@@ -55,6 +63,7 @@ impl CoreFunctions {
             ty => unsafe {
                 TypeFunctions {
                     copy_in: (interface().get_variant_from_type_constructor)(ty as _),
+                    empty: Constructor::find(ty, 0),
                     value_pointer: (interface().variant_get_ptr_internal_getter)(ty as _),
                 }
             },
@@ -77,14 +86,32 @@ impl CoreFunctions {
                 "is_same_typed",
             ),
             signal_connect: BuiltinMethod::named(VariantType::Signal, "connect"),
+            array_resize: BuiltinMethod::named(VariantType::Array, "resize"),
+            array_assign: BuiltinMethod::named(VariantType::Array, "assign"),
+            dictionary_get: BuiltinMethod::named(VariantType::Dictionary, "get"),
+            dictionary_keys: BuiltinMethod::named(VariantType::Dictionary, "keys"),
+            instantiate: (
+                MethodBind::named("ClassDB", "instantiate"),
+                Identity(ClassDb::singleton().obj_sys()),
+            ),
+            get_script: MethodBind::named("Object", "get_script"),
             is_class: MethodBind::named("Object", "is_class"),
             set_script: MethodBind::named("Object", "set_script"),
             reference: MethodBind::named("RefCounted", "reference"),
             unreference: MethodBind::named("RefCounted", "unreference"),
             resource_path: MethodBind::named("Resource", "get_path"),
+            instance_is_script: godot::init::GdextBuild::since_api("4.6"),
             set_script_instance: godot::init::GdextBuild::since_api("4.5")
                 .then(set_script_instance)
                 .flatten(),
         }
     }
 }
+
+/// A singleton that lasts as long as the engine.
+pub struct Identity(pub sys::GDExtensionObjectPtr);
+
+// SAFETY: `ClassDB`, the only such singleton, takes a lock of its own.
+unsafe impl Send for Identity {}
+// SAFETY: as above.
+unsafe impl Sync for Identity {}

@@ -3,6 +3,7 @@
 //!
 //! - The engine calls in through [`instance`], [`callable`] and [`methods`].
 //! - [`call`], [`object`], [`variant`], [`containers`] and [`operators`] call out.
+//! - [`layout`], [`blocks`], [`known`], [`classes`] and [`members`] spare the calls that scripts make most.
 //!
 //! Two rules of the engine's are not checked, here or in GDScript's own release build, since each
 //! check would cost as much as the call: an [`object::Live`] is used before anything frees its
@@ -13,16 +14,21 @@
 #![allow(unsafe_code)]
 
 mod binds;
+pub mod blocks;
 mod borrows;
 pub mod call;
 pub mod callable;
+pub mod classes;
 pub mod containers;
 mod core_functions;
 mod error;
 pub mod info;
 pub mod instance;
+pub mod known;
 pub mod language;
+pub mod layout;
 mod lists;
+pub mod members;
 pub mod methods;
 pub mod names;
 pub mod object;
@@ -30,6 +36,8 @@ pub mod operators;
 pub mod panics;
 pub mod sharing;
 pub mod signatures;
+pub mod text;
+mod trial;
 pub mod variant;
 
 use std::mem::ManuallyDrop;
@@ -38,6 +46,7 @@ use godot::sys;
 
 pub use panics::guarded;
 pub use sharing::Shared;
+pub use trial::check_layouts;
 
 #[inline(always)]
 fn interface() -> &'static sys::GDExtensionInterface {

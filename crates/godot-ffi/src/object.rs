@@ -12,16 +12,8 @@ use turmeric_engine_api::VariantType;
 
 use crate::binds::MethodBind;
 use crate::core_functions::functions;
-use crate::{interface, names, variant};
-
-/// An id that no object has: the first slot of the engine's table with the last validator.
-pub const FREED_ID: u64 = 0x7fff_ffff_ff00_0000;
-
-/// Whether an id is that of a `RefCounted`.
-#[inline(always)]
-pub fn is_counted(id: u64) -> bool {
-    id >> 63 == 1
-}
+pub use crate::known::{FREED_ID, is_counted};
+use crate::{interface, known, names, variant};
 
 /// An object that is alive. Use it before anything runs that could free it, and do not keep it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,8 +39,8 @@ impl Live {
 
     #[inline(always)]
     pub fn find(id: u64) -> Option<Self> {
-        // SAFETY: the engine gives null for 0 and for the id of a freed object.
-        unsafe { Self::from_pointer((interface().object_get_instance_from_id)(id)) }
+        // SAFETY: it gives null for 0 and for the id of a freed object.
+        unsafe { Self::from_pointer(known::find(id)) }
     }
 
     /// The object that a Variant holds, unless it holds none or a freed one.
@@ -92,6 +84,21 @@ impl Live {
     /// Null for a `RefCounted` whose last reference has gone, and which is being freed.
     #[inline]
     pub fn to_variant(self) -> Variant {
+        self.to_variant_with(self.id())
+    }
+
+    /// The same, given its id.
+    #[inline(always)]
+    pub fn to_variant_with(self, id: u64) -> Variant {
+        if !is_counted(id) {
+            // SAFETY: such a Variant is an id and a pointer, and owns nothing.
+            return unsafe {
+                variant::assemble(
+                    VariantType::Object,
+                    [id, self.pointer().expose_provenance() as u64],
+                )
+            };
+        }
         // SAFETY: a pointer call takes an object as a pointer to its pointer.
         unsafe { variant::from_value(VariantType::Object, ptr::from_ref(&self).cast()) }
     }
@@ -152,6 +159,18 @@ impl Live {
         Identified::new(self).hold()
     }
 
+    /// Whether it has a script in any language, or a placeholder for one.
+    #[inline]
+    pub fn has_script(self) -> bool {
+        let mut script = variant::nil();
+        // SAFETY: the method takes nothing and gives a Variant.
+        unsafe {
+            functions().get_script.call_exact(self.pointer(), ptr::null(), (&raw mut script).cast())
+        };
+        variant::word(&variant::Held::new(script)) != 0
+    }
+
+    #[inline]
     pub fn has_script_method(self, name: &StringName) -> bool {
         // SAFETY: the object is alive.
         unsafe { (interface().object_has_script_method)(self.pointer(), names::pointer(name)) != 0 }
@@ -193,6 +212,14 @@ impl Identified {
         (is_counted(self.id) && unsafe { Counted::count(&functions().reference, self.object) })
             .then(|| Counted(self.object))
     }
+}
+
+/// A new object of a native class, or null after an error that the engine has reported.
+pub fn instantiate(class: &StringName) -> Variant {
+    let ((method, classes), mut made) = (&functions().instantiate, variant::nil());
+    // SAFETY: the method is this singleton's, takes a name and gives a Variant.
+    unsafe { method.call_exact(classes.0, &ptr::from_ref(class).cast(), (&raw mut made).cast()) };
+    made
 }
 
 /// A Variant for an object that is no more.

@@ -3,7 +3,7 @@
 use godot::builtin::{AnyArray, Variant};
 use turmeric_engine_api::{Operator, VariantType};
 
-use crate::{interface, variant};
+use crate::{blocks, interface, text, variant};
 
 /// The widest field of a format string. The engine lets the bytes of its padding overflow.
 const MAX_FIELD_WIDTH: u64 = 1 << 24;
@@ -39,7 +39,7 @@ pub fn evaluate(
             (interface().variant_evaluate)(operator as _, left, right, result, &mut ok)
         })
     };
-    if ok != 0 { Ok(result) } else { Err(variant::as_string(&result).map(variant::rust_text)) }
+    if ok != 0 { Ok(result) } else { Err(variant::as_string(&result).map(text::rust_text)) }
 }
 
 /// The engine tests an integer divisor for zero, and then keeps only 32 bits of it.
@@ -69,6 +69,14 @@ fn divide_components(
 
 /// Whether a format string asks for too wide a field, by its digits or by a `*` among the values.
 fn has_vast_field(format: &Variant, values: &Variant) -> bool {
+    // A vast field takes a `*`, or eight digits.
+    let is_digit = |unit: &u32| (u32::from(b'0')..=u32::from(b'9')).contains(unit);
+    let is_harmless = |units: &[u32]| {
+        !units.contains(&u32::from(b'*')) && units.iter().filter(|unit| is_digit(unit)).count() < 8
+    };
+    if blocks::characters(format).is_some_and(is_harmless) {
+        return false;
+    }
     let is_vast = |value: Variant| {
         let width = variant::convert(&value, VariantType::Int);
         width.is_some_and(|width| (variant::word(&width) as i64).unsigned_abs() > MAX_FIELD_WIDTH)

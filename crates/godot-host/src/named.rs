@@ -31,7 +31,7 @@ pub struct Named {
     id: AtomicU64,
     /// Whether a script holds this, and it has not been loaded for that script yet.
     is_wanted: AtomicBool,
-    is_kept: AtomicBool,
+    is_kept: Arc<AtomicBool>,
     holding: Mutex<Holding>,
 }
 
@@ -46,10 +46,9 @@ impl Named {
         NAMED.lock().entry(key).or_default().clone()
     }
 
-    /// Whether it is certain to be loaded.
-    #[inline]
-    pub fn is_kept(&self) -> bool {
-        self.is_kept.load(Ordering::Acquire)
+    /// Set while it is certain to be loaded.
+    pub fn kept_flag(&self) -> Arc<AtomicBool> {
+        self.is_kept.clone()
     }
 
     #[inline]

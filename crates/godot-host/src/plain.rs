@@ -4,7 +4,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use turmeric_data::SOME;
 use turmeric_engine_api::VariantType;
-use turmeric_godot_ffi::{containers, variant};
+use turmeric_godot_ffi::{containers, text, variant};
 
 pub fn field(entries: &Variant, name: &str) -> Option<Variant> {
     variant::has_type(entries, VariantType::Dictionary)
@@ -80,7 +80,7 @@ pub fn is_null(value: &Variant) -> bool {
 /// A `String` or a `StringName`.
 pub fn text(value: &Variant) -> Option<String> {
     matches!(variant::type_of(value), VariantType::String | VariantType::StringName)
-        .then(|| variant::rust_text(&value.stringify()))
+        .then(|| text::rust_text(&value.stringify()))
 }
 
 /// A name, or the one entry of a dictionary.

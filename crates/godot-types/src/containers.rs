@@ -7,11 +7,11 @@ use turmeric_compiler::check::loops::Iteration;
 use turmeric_compiler::check::places::{Place, Store};
 use turmeric_compiler::checker::{Checker, Res, error_expr};
 use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
-use turmeric_ir::{Expr, Ty};
+use turmeric_ir::{Expr, Intrinsic, Ty};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 
 use super::crossing::{Source, Way};
-use super::host::relabel;
+use super::host::{as_host, relabel, zero_bits};
 use super::keys::has_dashed_keys;
 use super::types::{EngineKind, flat_fields};
 use crate::prelude::*;
@@ -275,6 +275,11 @@ pub(crate) impl Checker<'_> {
         }
         match method.name {
             "size" => return Ok(self.host(Action::Length, vec![receiver], Ty::INT, span)),
+            "is_empty" => {
+                let length = self.host(Action::Length, vec![receiver], Ty::INT, span);
+                let operands = vec![length, Expr::int(0, span)];
+                return Ok(Expr::intrinsic(Intrinsic::Eq, operands, Ty::BOOL, span));
+            }
             "append" | "push_back" => {
                 return Ok(self.dynamic(
                     Action::Append,
@@ -301,6 +306,23 @@ pub(crate) impl Checker<'_> {
         let has_default = given == 2
             && !self.is_dynamic(values[1].ty)
             && self.join(container.element, values[1].ty) == Some(container.element);
+        if container.is_keyed() && self.can_look_up(own, &values) {
+            match method.name {
+                "has" => {
+                    let operands = vec![values.remove(0), self.hoist(receiver, &mut setup)];
+                    let has =
+                        self.dynamic(Action::Operator(Operator::In), operands, Ty::BOOL, span);
+                    return Ok(after(setup, has));
+                }
+                "get" => {
+                    let result = if has_default { container.element } else { variant };
+                    values.extend((given == 1).then(|| zero_bits(variant, span)));
+                    values.insert(0, receiver);
+                    return Ok(after(setup, self.dynamic(Action::GetOr, values, result, span)));
+                }
+                _ => {}
+            }
+        }
         let mut exact = vec![relabel(receiver, self.builtin_type(container.builtin))];
         let mut values = values.into_iter();
         for param in &method.params {
@@ -319,6 +341,26 @@ pub(crate) impl Checker<'_> {
             "values" => self.array_of(container.element),
             _ => call.ty,
         };
+        // The operation converts a Variant itself, which spares making one.
+        if let Some((op, operands)) = as_host(&call)
+            && matches!(method.name, "front" | "back" | "pop_front" | "pop_back" | "pop_at")
+            && self.is_exact(typed)
+            && !self.may_hold_references(own)
+        {
+            let mut operands = operands.to_vec();
+            operands[0] = relabel(operands[0].clone(), own);
+            return Ok(after(setup, self.host(op.action.clone(), operands, typed, span)));
+        }
         Ok(after(setup, self.unpack_from(Source::Container, call, typed)))
+    }
+
+    /// Whether a dictionary's key, and any default, can be passed with the types that they have. A
+    /// default that is a container might be a converted copy, which only the engine's method watches.
+    fn can_look_up(&mut self, dictionary: Ty, arguments: &[Expr]) -> bool {
+        let is_plain = |ck: &mut Self, ty| !ck.is_dynamic(ty) && ck.container(ty).is_none();
+        self.is_exact(dictionary)
+            && !self.may_hold_references(dictionary)
+            && arguments.iter().all(|it| self.is_exact(it.ty) && !self.may_hold_references(it.ty))
+            && arguments.get(1).is_none_or(|default| is_plain(self, default.ty))
     }
 }

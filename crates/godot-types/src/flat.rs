@@ -272,8 +272,10 @@ pub(crate) impl Checker<'_> {
         let is_plain = |part: &VariantType| {
             is_row(*part) || matches!(part, VariantType::Int | VariantType::Float)
         };
-        // Two types of row never combine component by component: a quaternion turns a vector.
+        // Two types of row never combine component by component: a quaternion turns a vector,
+        // or another quaternion.
         let is_alike = types.iter().all(is_plain)
+            && (operator != Operator::Multiply || types != [VariantType::Quaternion; 2])
             && !matches!(types[..], [left, right] if left.is_flat() && right.is_flat() && left != right);
         match self.as_builtin(result).filter(|&flat| is_row(flat) && is_alike) {
             Some(flat) => self

@@ -21,7 +21,7 @@ use turmeric_compiler::world::{DefId, ModuleId, Namespace};
 use turmeric_data::Node;
 use turmeric_engine_api::data::leaf_node;
 use turmeric_engine_api::{Action, HostOp, api};
-use turmeric_ir::{Expr, Function, LocalId, Ty};
+use turmeric_ir::{Expr, Function, LocalId, Manner, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use crate::EngineState;
@@ -104,6 +104,14 @@ impl Platform for Godot {
     /// A Callable finds the newest version of its function through the script that made it.
     fn binds(&self, operation: u32) -> bool {
         HostOp::by_number(operation).is_some_and(|op| matches!(op.action, Action::Callable { .. }))
+    }
+
+    fn manner(&self, operation: u32) -> Manner {
+        match HostOp::by_number(operation) {
+            Some(op) if op.lends() => Manner::Lending,
+            Some(op) if op.is_quiet() => Manner::Quiet,
+            _ => Manner::Unknown,
+        }
     }
 
     fn write_late_function(&self, ck: &mut Checker, def: DefId) {

@@ -63,4 +63,20 @@ pub trait Definitions {
     fn revision(&mut self, _file: FileId) -> Option<Revision> {
         None
     }
+
+    /// What the optimiser may assume of a host operation.
+    fn host_manner(&self, _operation: u32) -> Manner {
+        Manner::Unknown
+    }
+}
+
+/// How a host operation treats what scripts hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Manner {
+    /// It may run any script.
+    Unknown,
+    /// It runs no script, and lets go of nothing whose release could.
+    Quiet,
+    /// As `Quiet`, and its result is borrowed: it lasts until something is next freed.
+    Lending,
 }

@@ -15,7 +15,7 @@ use crate::backend::{Backend, Entry};
 use crate::interpreter::{Body, Op};
 use crate::link::Global;
 use crate::shared_functions::Socket;
-use crate::{Binding, Native, Signature, Slot, StackFrame};
+use crate::{Native, Signature, Slot, StackFrame};
 
 /// A unit, and what linking found for its tables. It never moves.
 pub struct Linked {
@@ -44,12 +44,12 @@ impl Linked {
         self.constants[id.index()]
     }
 
-    pub fn native(&self, id: NativeId) -> Binding {
-        self.natives[id.index()].binding
+    pub fn native(&self, id: NativeId) -> &Native {
+        &self.natives[id.index()]
     }
 
-    pub fn host_call(&self, id: HostId) -> Binding {
-        self.host_calls[id.index()].binding
+    pub fn host_call(&self, id: HostId) -> &Native {
+        &self.host_calls[id.index()]
     }
 
     /// Where the address of a shared function's [`Code`] is kept.

@@ -16,6 +16,7 @@ mod link;
 mod native;
 mod reclaim;
 mod shared_functions;
+pub mod shortcut;
 mod stack_bounds;
 mod task;
 mod thread;
@@ -27,7 +28,7 @@ pub use entry::{Stop, stop_defers};
 pub use error::{Error, StackFrame};
 pub use heap::{
     Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION_BYTES, Record, Ref, Str, Symbol,
-    Vector, check_allocation, live_objects, type_number, type_tag,
+    Vector, check_allocation, companions, live_objects, type_number, type_tag,
 };
 pub use interpreter::observe::{
     Activation, Line, Observer, Variable, activations, call_depth, set_observer, watch_lines,

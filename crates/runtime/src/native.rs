@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::heap::Handle;
+use crate::shortcut::Inline;
 use crate::value::borrow_handle;
 use crate::{Kind, Signature, Slot, Status, Str, Thread, Value, Vector};
 
@@ -38,6 +39,8 @@ unsafe impl Sync for Binding {}
 pub struct Native {
     pub(crate) binding: Binding,
     pub(crate) signature: Signature,
+    /// Its usual case, which native code does without a call.
+    pub(crate) shortcut: Option<Arc<dyn Inline>>,
     /// What `binding.data` points to, unless that lives for ever.
     _data: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -57,13 +60,27 @@ impl Native {
         }
         let data = Arc::new(function);
         let binding = Binding { function: call::<Marker, F>, data: Arc::as_ptr(&data).cast() };
-        Self { binding, signature: F::signature(), _data: Some(data) }
+        Self { binding, signature: F::signature(), shortcut: None, _data: Some(data) }
     }
 
     /// # Safety
     /// The function keeps to the signature, and `data` is valid for ever and on every thread.
     pub unsafe fn from_raw(function: NativeFn, data: *const (), signature: Signature) -> Self {
-        Self { binding: Binding { function, data }, signature, _data: None }
+        Self { binding: Binding { function, data }, signature, shortcut: None, _data: None }
+    }
+
+    /// # Safety
+    /// The shortcut is one of this function's.
+    pub unsafe fn with_shortcut(self, shortcut: Option<Arc<dyn Inline>>) -> Self {
+        Self { shortcut, ..self }
+    }
+
+    pub fn binding(&self) -> Binding {
+        self.binding
+    }
+
+    pub fn shortcut(&self) -> Option<&dyn Inline> {
+        self.shortcut.as_deref()
     }
 }
 

@@ -41,6 +41,7 @@ fn samples() -> Vec<(I, &'static str)> {
         (call(Callee::Extern(ExternId(0))), "RII rrp"),
         (call(Callee::Native(NativeId(0))), "RII rrp"),
         (call(Callee::Host(HostId(0))), "RII rrp"),
+        (I::Lookup { host: HostId(0), args: regs(&[0, 1]), results: one(2) }, "RII rrw"),
         (call(Callee::Method(0)), "R** rrp"),
         (call_through(Callee::Closure(a)), "R** rrp"),
         (call_through(Callee::Continuation(a)), "R** rrp"),

@@ -1,6 +1,7 @@
 //! Spells each of the graph's plain operations as a bytecode instruction.
 
 use turmeric_bytecode::{Callee, FunctionId, Instruction, Operand, Reg, Regs};
+use turmeric_ir::Manner;
 
 use super::registers::Registers;
 use crate::program::RoutineId;
@@ -36,7 +37,7 @@ impl Speller<'_> {
             Target::Method(slot) => (Callee::Method(slot), 0),
             Target::Extern(id, _) => (Callee::Extern(id), 0),
             Target::Native { id, .. } => (Callee::Native(id), 0),
-            Target::Host(id) => (Callee::Host(id), 0),
+            Target::Host(id, _) => (Callee::Host(id), 0),
         };
         (callee, self.list(&operands[skipped..]))
     }
@@ -85,6 +86,9 @@ impl Speller<'_> {
             }
             Op::Compare(test) => {
                 I::Compare { test, left: arg(0), right: self.operand(args[1]), dst: dst() }
+            }
+            Op::Call(Target::Host(host, Manner::Lending)) => {
+                I::Lookup { host, args: self.list(args), results: results() }
             }
             Op::Call(target) => {
                 let (callee, args) = self.call(target, args);

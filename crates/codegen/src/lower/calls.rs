@@ -170,7 +170,8 @@ impl<'a> Lowering<'_, 'a> {
         let values = self.operands(args)?;
         let signature = self.signature(&values, call);
         let id = self.program.tables.host_call(operation, signature);
-        Some(self.apply(Op::Call(Target::Host(id)), &values, call))
+        let manner = self.program.defs.host_manner(operation);
+        Some(self.apply(Op::Call(Target::Host(id, manner)), &values, call))
     }
 
     pub(super) fn handle(

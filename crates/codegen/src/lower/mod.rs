@@ -68,7 +68,7 @@ pub fn lower(program: &mut Program, routine: RoutineId) -> Graph {
 /// Whether an operation may lead to an effect that is handled outside the current frame.
 fn may_perform(op: Op) -> bool {
     match op {
-        Op::Call(target) => !matches!(target, ssa::Target::Native { .. } | ssa::Target::Host(_)),
+        Op::Call(target) => !matches!(target, ssa::Target::Native { .. } | ssa::Target::Host(..)),
         Op::Perform { .. } | Op::Handle(_) | Op::Catch | Op::Discontinue | Op::GenAdvance => true,
         _ => false,
     }

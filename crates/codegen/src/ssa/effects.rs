@@ -3,6 +3,7 @@
 use std::ops::BitOr;
 
 use turmeric_bytecode::{Kind, UnaryOp};
+use turmeric_ir::Manner;
 
 use super::{Graph, Inst, Op, Space, Target};
 
@@ -103,7 +104,8 @@ impl Graph {
                 match target {
                     Target::Routine(routine) => routines[routine.index()],
                     Target::Extern(_, conduct) => Effects(conduct.changes),
-                    Target::Native { quiet: true, .. } => Effects::NONE,
+                    Target::Native { quiet: true, .. }
+                    | Target::Host(_, Manner::Quiet | Manner::Lending) => Effects::NONE,
                     _ => Effects::ALL,
                 }
             }

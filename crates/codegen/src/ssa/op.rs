@@ -5,6 +5,7 @@ use turmeric_bytecode::{
     UnaryOp,
 };
 use turmeric_ir::Conduct;
+use turmeric_ir::Manner;
 
 use super::{Graph, Inst};
 use crate::program::RoutineId;
@@ -111,7 +112,7 @@ pub enum Target {
         id: NativeId,
         quiet: bool,
     },
-    Host(HostId),
+    Host(HostId, Manner),
 }
 
 /// Where slots are. The first operands of a load or a store say which object is meant.
@@ -154,7 +155,12 @@ impl Op {
 
     /// Whether the references that it gives are borrowed from memory.
     pub fn is_load(self) -> bool {
-        matches!(self, Self::Load { .. } | Self::GenCurrent)
+        matches!(self, Self::Load { .. } | Self::GenCurrent) || self.is_lookup()
+    }
+
+    /// Whether it is a host operation that lends its result.
+    pub fn is_lookup(self) -> bool {
+        matches!(self, Self::Call(Target::Host(_, Manner::Lending)))
     }
 
     /// The first operand whose count the operation takes. It takes those of the rest as well.

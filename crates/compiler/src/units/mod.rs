@@ -144,6 +144,10 @@ impl Checker<'_> {
 }
 
 impl Definitions for Checker<'_> {
+    fn host_manner(&self, operation: u32) -> turmeric_ir::Manner {
+        self.platform.manner(operation)
+    }
+
     fn types(&mut self) -> &mut Types {
         self.types
     }

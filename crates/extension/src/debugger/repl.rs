@@ -6,7 +6,7 @@ use godot::classes::{Engine, EngineDebugger, Os, SceneTree, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::{guarded, variant};
+use turmeric_godot_ffi::{guarded, text, variant};
 use turmeric_godot_host::heap::{State, bare_state};
 use turmeric_godot_host::{context, debugging, evaluating, running};
 use turmeric_runtime::Stop;
@@ -43,7 +43,7 @@ fn receive(arguments: &[&Variant]) -> Option<()> {
     let [message, data] = arguments else { return None };
     let data = data.try_to::<VarArray>().ok().filter(|_| message.stringify() == EVALUATE)?;
     let [text, open_script] =
-        [data.get(0)?, data.get(1)?].map(|part| variant::rust_text(&part.stringify()));
+        [data.get(0)?, data.get(1)?].map(|part| text::rust_text(&part.stringify()));
     let answer = debugging::muted(|| {
         guarded(|| redefine(&text, &open_script).unwrap_or_else(|| evaluate(&text)))
     });
@@ -128,7 +128,7 @@ fn redefine(entry: &str, open_script: &str) -> Option<Answer> {
     };
     let (name, entry) = (function_name(form)?, &entry[form.span.range()]);
     let defines = |script: Gd<Script>| {
-        let source = variant::rust_text(&script.get_source_code());
+        let source = text::rust_text(&script.get_source_code());
         Some((script.get_path().to_string(), definition(&source, name)?, source, script))
     };
     let mut owners: Vec<_> = state::loaded().into_iter().filter_map(defines).collect();
@@ -150,7 +150,7 @@ fn redefine(entry: &str, open_script: &str) -> Option<Answer> {
     if checked.value.is_none() {
         return Some(Err(errors(&checked.problems)));
     }
-    script.set_source_code(&variant::engine_text(&source));
+    script.set_source_code(&text::engine_text(&source));
     Some(match script::reload(&script) {
         Error::OK => {
             Ok((format!("`{name}` is replaced in {path}, until the game ends"), Variant::nil()))

@@ -8,7 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use turmeric_compiler::Occasion;
 use turmeric_engine_api::{CompiledScript, FORMAT_RESOURCE, Sharing};
-use turmeric_godot_ffi::{Shared, variant};
+use turmeric_godot_ffi::{Shared, text};
 use turmeric_godot_host::instances::{self, Displaced, Init};
 use turmeric_godot_host::language::{self, SCRIPT_CLASS};
 use turmeric_godot_host::script::Version;
@@ -88,7 +88,7 @@ fn read_again(script: &Gd<Script>) -> Option<bool> {
     let (state, path) = (state::of(script), script.get_path().to_string());
     let text = files::read_file(&path).map_err(|failure| failure.report("reload", &path)).ok()?;
     let differs = text != state.text();
-    state.set_source(variant::engine_text(&text));
+    state.set_source(text::engine_text(&text));
     Some(differs)
 }
 
@@ -201,7 +201,7 @@ fn compile(state: &ScriptState, occasion: Occasion) -> (Result<Version, Vec<Prob
     let sharing = if is_shared { Sharing::Shared } else { Sharing::Private(last_private) };
     let source = state.source();
     state.identity.lock().source_hash = source.hash_u32();
-    let text = variant::rust_text(&source);
+    let text = text::rust_text(&source);
     let (compiled, aftermath) = compiling::compile(&path, &text, sharing, occasion);
     aftermath.shared.iter().for_each(running::Provided::prepare);
     state.note_verdict(source, compiled.value.is_some());

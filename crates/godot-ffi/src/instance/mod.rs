@@ -15,10 +15,7 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use godot::classes::Script;
 use godot::meta::conv::RawPtr;
-use godot::obj::Inherits;
-use godot::prelude::Gd;
 
 use crate::core_functions::functions;
 use crate::object::Live;
@@ -36,6 +33,12 @@ pub fn no_handle() -> Handle {
     unsafe { RawPtr::null() }
 }
 
+/// Whether [`create`] is all that it takes to give a new object its script. Before Godot 4.6 an
+/// object also holds the script itself, which only `set_script` can give it.
+pub fn create_attaches() -> bool {
+    functions().instance_is_script
+}
+
 /// Makes the engine's side of an instance, for a script's `_instance_create` or
 /// `_placeholder_instance_create` to give.
 ///
@@ -44,14 +47,14 @@ pub fn no_handle() -> Handle {
 /// gives false, or has the instance freed.
 pub fn create<I: ScriptInstance>(
     instance: I,
-    script: &Gd<impl Inherits<Script>>,
+    script: Live,
     owner: Live,
     start: impl FnOnce(&I, bool) -> bool,
 ) -> Handle {
     let header = Header {
         ty: TypeId::of::<I>(),
         owner,
-        script: Live::of(script).hold(),
+        script: script.hold(),
         handle: AtomicPtr::default(),
         listens: None,
     };

@@ -50,8 +50,10 @@ pub fn of<I: ScriptInstance>() -> &'static sys::GDExtensionScriptInstanceInfo3 {
             refcount_decremented_func: Some(yes),
             get_script_func: Some(script),
             is_placeholder_func: if I::IS_PLACEHOLDER { Some(yes) } else { None },
-            set_fallback_func: if I::IS_PLACEHOLDER { Some(set_stray::<I>) } else { None },
-            get_fallback_func: None,
+            // Without these two, the editor's build reads a flag that nothing has set, and may take a
+            // missing property for null.
+            set_fallback_func: Some(set_stray::<I>),
+            get_fallback_func: Some(get_stray),
             get_language_func: Some(language),
             free_func: Some(free::<I>),
         }
@@ -170,8 +172,19 @@ unsafe extern "C" fn set_stray<I: ScriptInstance>(
     value: sys::GDExtensionConstVariantPtr,
 ) -> Bool {
     // SAFETY: see above.
-    unsafe { ask(data, name, |instance: &I, name| instance.set_stray(name, &*value.cast())) };
+    let keep = || unsafe {
+        ask(data, name, |instance: &I, name| instance.set_stray(name, &*value.cast()))
+    };
+    I::IS_PLACEHOLDER.then(keep);
     // The value may be kept for saving, but there is still no such property.
+    false.into()
+}
+
+unsafe extern "C" fn get_stray(
+    _data: Data,
+    _name: Name,
+    _result: sys::GDExtensionVariantPtr,
+) -> Bool {
     false.into()
 }
 

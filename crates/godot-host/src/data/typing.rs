@@ -5,7 +5,7 @@
 use godot::classes::ClassDb;
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, ObjectType, VariantType};
-use turmeric_godot_ffi::{containers, variant};
+use turmeric_godot_ffi::{containers, text, variant};
 
 use super::resources::PATH_KEY;
 use crate::plain;
@@ -100,7 +100,7 @@ pub fn contents(ty: EngineType) -> [EngineType; 2] {
 /// reference, or a tag that states a type.
 pub fn has_tags(data: &Variant) -> bool {
     let is_tag = |key: &Variant| {
-        let text = variant::as_string(key).map(variant::rust_text);
+        let text = variant::as_string(key).map(text::rust_text);
         text.is_some_and(|it| it == PATH_KEY || tagged_type(&it).is_some())
     };
     plain::find_within(data, |value| {

@@ -8,7 +8,7 @@ use turmeric_data::limits::Room;
 use turmeric_data::{Data, Flaw, HostValue, Node};
 use turmeric_engine_api::VariantType;
 use turmeric_engine_api::data::leaf_type;
-use turmeric_godot_ffi::{Shared, containers, variant};
+use turmeric_godot_ffi::{Shared, containers, text, variant};
 
 use crate::values::{Shape, describe};
 
@@ -35,7 +35,7 @@ pub fn data_of(value: Variant) -> Data {
         VariantType::Int => Data::Int(word as i64),
         VariantType::Float => Data::Float(f64::from_bits(word)),
         _ => variant::as_string(&value)
-            .map(|text| Data::text(variant::rust_text(text)))
+            .map(|text| Data::text(text::rust_text(text)))
             .unwrap_or_else(|| unopened(value)),
     }
 }
@@ -114,7 +114,7 @@ impl HostValue for Unopened {
         };
         Ok(Some(match ty {
             VariantType::String | VariantType::StringName | VariantType::NodePath => {
-                Data::text(variant::rust_text(&value.stringify()))
+                Data::text(text::rust_text(&value.stringify()))
             }
             VariantType::Dictionary => {
                 let mut entries = Vec::new();

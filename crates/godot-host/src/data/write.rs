@@ -8,7 +8,7 @@ use turmeric_bytecode::Kind;
 use turmeric_data::limits::deeper;
 use turmeric_data::{Data, Flaw, Mode, Step, Tape};
 use turmeric_engine_api::{EngineType, VariantType};
-use turmeric_godot_ffi::{containers, variant};
+use turmeric_godot_ffi::{containers, text, variant};
 
 use super::resources;
 use super::typing::{contents, own_type, tag_of};
@@ -79,7 +79,7 @@ impl Writer<'_> {
             Float if f64::from_bits(word).is_finite() => return Ok(data_of(value)),
             Float => Data::portable_float(f64::from_bits(word)),
             String | StringName | NodePath => {
-                let text = variant::rust_text(&value.stringify());
+                let text = text::rust_text(&value.stringify());
                 self.tape.room.spend_text(text.len())?;
                 Data::text(text)
             }

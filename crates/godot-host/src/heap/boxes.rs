@@ -8,9 +8,8 @@ use std::ptr;
 use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::object::{self, Live};
-use turmeric_godot_ffi::sharing;
 use turmeric_godot_ffi::variant::{self, Located};
-use turmeric_runtime::{self as runtime, Ref, Slot, Str};
+use turmeric_runtime::{self as runtime, Ref, Slot};
 
 use super::origins::Origins;
 
@@ -54,27 +53,42 @@ pub fn give(reference: impl Into<Ref>) -> Register {
     reference.into().into_slot().0
 }
 
-pub fn new_text(text: &str) -> Register {
-    give(Str::new(text))
-}
-
 /// An engine value on the runtime's heap. It never takes another Variant, though a container that
 /// it holds may change.
+#[repr(C)]
 pub struct Boxed {
     content: Located,
     origins: Option<Box<Origins>>,
 }
 
 impl Boxed {
+    /// Where the Variant is, counted from the start of the heap object, as the next two are.
+    pub const VARIANT: isize = runtime::Boxed::<Self>::OFFSET as isize;
+    /// Where the pointer to a packed array is.
+    pub const OUTSIDE: isize = Self::VARIANT + Located::OUTSIDE as isize;
+    /// Where the pointer is that only a converted copy has.
+    pub const ORIGINS: isize = Self::VARIANT + std::mem::offset_of!(Self, origins) as isize;
+
+    /// Leaves null in a box that is never freed.
+    ///
+    /// # Safety
+    /// The register must refer to a box that nothing is using.
+    pub(super) unsafe fn empty_out(register: Register) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            (*runtime::Boxed::<Self>::payload(Slot(register))).content =
+                Located::new(variant::nil())
+        };
+    }
+
     #[inline]
     pub fn allocate(variant: Variant) -> Register {
         Self::with_origins(variant, None)
     }
 
-    /// For a value that `source` has been converted to.
+    /// For a container that `source`, another, has been converted to.
     pub fn allocate_converted(variant: Variant, source: &Variant) -> Register {
-        let is_copy = sharing::is_container(variant::type_of(source));
-        Self::with_origins(variant, is_copy.then(|| Box::new(Origins::new(source))))
+        Self::with_origins(variant, Some(Box::new(Origins::new(source))))
     }
 
     #[inline(always)]
@@ -124,9 +138,8 @@ pub fn owner_of(state: &State) -> Option<Live> {
 #[inline]
 pub fn unboxed_variant(ty: Register, word: Register) -> Variant {
     match VariantType::ALL.get(ty as usize) {
-        Some(VariantType::Object) if word != 0 => {
-            Live::find(word).map_or_else(|| object::freed_variant(word), Live::to_variant)
-        }
+        Some(VariantType::Object) if word != 0 => Live::find(word)
+            .map_or_else(|| object::freed_variant(word), |it| it.to_variant_with(word)),
         Some(&ty) if variant::is_word(ty) => variant::from_word(ty, word),
         _ => variant::nil(),
     }

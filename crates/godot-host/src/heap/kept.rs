@@ -13,6 +13,7 @@ use super::holdings::HOLDINGS;
 use crate::named;
 
 /// A box that is filled on first use. Threads may race to fill it, and then all see the winner's.
+/// It is never freed, so that sharing it costs no counting.
 #[derive(Default)]
 pub struct Kept(Arc<AtomicU64>);
 
@@ -46,13 +47,19 @@ impl Kept {
         Ok((unsafe { boxes::borrow(&boxed) }.clone(), content))
     }
 
+    /// Where its box is, or 0 until it has one.
+    pub fn cell(&self) -> Arc<AtomicU64> {
+        self.0.clone()
+    }
+
     #[cold]
     fn fill(&self, value: Variant) {
-        let boxed = Boxed::allocate(value);
+        // SAFETY: the register owns the new box.
+        let boxed = unsafe { boxes::take(Boxed::allocate(value)) }.into_immortal().0;
         match self.0.compare_exchange(0, boxed, Ordering::AcqRel, Ordering::Acquire) {
             Ok(_) => HOLDINGS.filled.lock().push(self.0.clone()),
             // SAFETY: the new box was stored nowhere.
-            Err(_) => drop(unsafe { boxes::take(boxed) }),
+            Err(_) => unsafe { Boxed::empty_out(boxed) },
         }
     }
 }
@@ -64,7 +71,7 @@ pub fn release_kept() {
     drop(watched);
     // Freeing an object can run its script, which can fill cells again.
     while let Some(cell) = { HOLDINGS.filled.lock().pop() } {
-        // SAFETY: the cell owned its box.
-        drop(unsafe { boxes::take(cell.swap(0, Ordering::AcqRel)) });
+        // SAFETY: the cell had a box, and no script is running.
+        unsafe { Boxed::empty_out(cell.swap(0, Ordering::AcqRel)) };
     }
 }

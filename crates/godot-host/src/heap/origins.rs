@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::global::is_same;
 use godot::prelude::Variant;
+use parking_lot::Mutex;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::containers::{self, ask};
 use turmeric_godot_ffi::{Shared, sharing, variant};
@@ -21,11 +22,15 @@ use crate::console;
 pub struct Origins {
     is_empty: AtomicBool,
     containers: Containers,
+    /// Those that nothing else refers to any more. Freeing one may run scripts, which a
+    /// [quiet](turmeric_engine_api::HostOp::is_quiet) write may not, so they go with the copy.
+    spent: Mutex<Vec<Shared<Variant>>>,
 }
 
 impl Origins {
     pub(super) fn new(original: &Variant) -> Self {
-        Self { is_empty: false.into(), containers: Arc::new(vec![Shared(original.clone())].into()) }
+        let containers = Arc::new(vec![Shared(original.clone())].into());
+        Self { is_empty: false.into(), containers, spent: Mutex::default() }
     }
 
     #[inline(always)]
@@ -39,9 +44,14 @@ impl Origins {
         self.is_empty.store(containers.is_empty(), Ordering::Relaxed);
     }
 
-    /// Those that something else still refers to. The others are let go.
+    /// Those that something else still refers to.
     pub fn shared(&self) -> Vec<Variant> {
-        self.keep(sharing::is_shared)
+        let (kept, lost) = self.part(sharing::is_shared);
+        // A stand-in, which is added at each use, holds only what the copy did.
+        let original =
+            lost.into_iter().filter(|_| self.spent.lock().is_empty()).collect::<Vec<_>>();
+        self.spent.lock().extend(original);
+        kept
     }
 
     /// Takes note of a duplicate of the copy that something keeps in its place. A later write to the
@@ -68,18 +78,15 @@ impl Origins {
 
     /// Makes the copy a container in its own right.
     pub(crate) fn forget(&self) {
-        self.keep(|_| false);
+        drop(self.part(|_| false));
     }
 
-    fn keep(&self, is_kept: impl Fn(&Variant) -> bool) -> Vec<Variant> {
+    /// Gives those that are kept, and those that are not.
+    fn part(&self, is_kept: impl Fn(&Variant) -> bool) -> (Vec<Variant>, Vec<Shared<Variant>>) {
         let mut containers = self.containers.lock();
         let lost: Vec<_> = containers.extract_if(.., |it| !is_kept(it)).collect();
         self.is_empty.store(containers.is_empty(), Ordering::Relaxed);
-        let kept = containers.iter().map(|it| it.0.clone()).collect();
-        // Letting go of a container may run scripts.
-        drop(containers);
-        drop(lost);
-        kept
+        (containers.iter().map(|it| it.0.clone()).collect(), lost)
     }
 }
 

@@ -8,10 +8,10 @@ use std::sync::atomic::AtomicBool;
 use godot::prelude::*;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::call::CallError;
-use turmeric_godot_ffi::guarded;
 use turmeric_godot_ffi::info::{MethodInfo, PropertyInfo};
 use turmeric_godot_ffi::instance::{Caller, ScriptInstance};
 use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{guarded, known};
 
 use super::active::Active;
 use super::instance::Instance;
@@ -141,6 +141,7 @@ impl ScriptInstance for Instance {
     /// Cancels its tasks and empties its fields. Closures there refer back to the state, so they
     /// must not wait for its last reference.
     fn detach(&self) {
+        known::forget_instance(self.owner.id());
         let listed = self.script.instances.lock().remove(&self.owner.id());
         drop(listed);
         // An owner that is being deleted has ended the state already, so this one changes its script.

@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering;
 use arc_swap::Guard;
 use godot::prelude::*;
 use turmeric_engine_api::{ScriptId, VariantType};
-use turmeric_godot_ffi::instance;
 use turmeric_godot_ffi::object::{Identified, Live};
 use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{instance, known};
 use turmeric_runtime::Function;
 
 use super::agenda::AGENDA;
@@ -127,6 +127,39 @@ impl Instance {
         self.class == class || self.peek(inherits).is_some()
     }
 
+    /// Has later uses of the object find this instance, and its classes, without the engine.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub fn make_known(&self) {
+        let (id, state) = (self.owner.id(), self.state.slot().0);
+        // One that is being detached has lost its owner.
+        if self.state.owner().is_null() || known::instance(id, self.class.0).is_some() {
+            return;
+        }
+        self.peek(|version| {
+            let bases = version.class.ancestors.iter().filter_map(|base| Some(base.id?.0));
+            let classes = std::iter::once(self.class.0).chain(bases);
+            // SAFETY: `detach` forgets it.
+            unsafe { known::note_instance(id, self.owner.object().pointer(), state, classes) };
+            Some(())
+        });
+    }
+
+    /// Whether the engine would find no method of this name in the script.
+    #[inline]
+    pub fn lacks_method(&self, name: &StringName) -> bool {
+        self.peek(|version| Some(version.calls.get(name).is_none())) == Some(true)
+    }
+
+    /// The same for a property, whether it is read or written.
+    #[inline]
+    pub fn lacks_property(&self, name: &StringName) -> bool {
+        let lacks = |Version { members, hooks, .. }: &Version| {
+            Some(members.get(name).is_none() && hooks.get.is_empty() && hooks.set.is_empty())
+        };
+        !self.unfit.has_any() && self.peek(lacks) == Some(true)
+    }
+
     /// Reads the instance's version.
     #[inline(always)]
     pub(super) fn peek<T>(&self, read: impl FnOnce(&Version) -> Option<T>) -> Option<T> {
@@ -195,5 +228,8 @@ pub fn written_signal_name(emitter: Value, signal: Value) -> Option<Variant> {
 
 /// Whether an object's script is a class or extends it. `None` if it runs no Turmeric script.
 pub fn is_of_class(object: Live, class: ScriptId) -> Option<bool> {
-    Instance::with(object, |instance| instance.is_of_class(class))
+    Instance::with(object, |instance| {
+        instance.make_known();
+        instance.is_of_class(class)
+    })
 }

@@ -23,10 +23,9 @@ mod reviews;
 mod seldom;
 mod unfit;
 
-pub use active::run_init;
 pub(crate) use agenda::stop;
 pub use attaching::{Init, attach};
-pub use creating::{WrongOwner, create};
+pub use creating::{WrongOwner, construct, create};
 pub use displaced::Displaced;
 pub use following::follow_reload;
 pub use functions::NamedFunction;

@@ -189,7 +189,7 @@ fn reach(code: &Code) -> u8 {
     let asks = |function: &turmeric_bytecode::Function| {
         let mut ops = function.code.iter().filter_map(|instruction| match *instruction {
             Instruction::Call { callee: Target::Host(host), .. }
-            | Instruction::TailCall { callee: Target::Host(host), .. } => {
+            | Instruction::Lookup { host, .. } => {
                 HostOp::by_number(unit.host_calls[host.index()].operation)
             }
             _ => None,

@@ -3,16 +3,17 @@
 
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, HostOp, VariantType};
-use turmeric_godot_ffi::call;
-use turmeric_godot_ffi::containers;
+use turmeric_godot_ffi::blocks::{ArrayBlock, DictionaryBlock, Found, Key};
 use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::{call, containers, layout};
 
 use super::arguments::Arguments;
 use super::exact::in_place;
 use super::operation::Operation;
 use super::refusals::refusal;
 use crate::fault::Fault;
-use crate::values::{Output, Shape, describe};
+use crate::heap::text;
+use crate::values::{Form, Output, Shape, Value, describe};
 
 /// The most elements that a loop over a Variant may visit, since they are gathered first.
 const MAX_ELEMENTS: usize = 1 << 26;
@@ -22,10 +23,86 @@ pub fn get_index(op: &'static HostOp) -> Operation {
 }
 
 fn get_dynamic(arguments: Arguments, output: Output) -> Result<(), Fault> {
-    let (container, key) = (arguments.get(0).held(), arguments.get(1).held());
+    let (container, key) = (arguments.get(0).held(), arguments.get(1));
+    if let Some(Found::Present(element)) = find(&container, key) {
+        return output.put(Held::alias(element));
+    }
+    let key = key.held();
     output.put(Held::new(
         variant::get_keyed(&container, &key).ok_or_else(|| no_element(&container, &key))?,
     ))
+}
+
+/// An element of an `Array` or a `Dictionary` where it lies. `None` leaves it to the engine.
+#[inline(always)]
+fn find<'a>(container: &'a Variant, key: Value) -> Option<Found<'a>> {
+    match DictionaryBlock::of(container) {
+        Some(dictionary) if key.shape.form == Form::Text => dictionary.find(text::key(key.text())?),
+        Some(dictionary) => dictionary.find(Key::Value(&key.held())),
+        None => {
+            let elements = ArrayBlock::of(container)?.elements();
+            elements.get(index_in(elements.len(), key)?).map(Found::Present)
+        }
+    }
+}
+
+/// A negative index counts from the end.
+#[inline(always)]
+fn index_in(length: usize, key: Value) -> Option<usize> {
+    let index = match (key.shape.form, key.registers()) {
+        (Form::Word(VariantType::Int), &[index]) => index as i64,
+        (Form::Variant, &[ty, index, _]) if ty == VariantType::Int as u64 => index as i64,
+        _ => return None,
+    };
+    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok()
+}
+
+/// Whether the second operand, if it is a `Dictionary`, has the first as a key.
+pub fn has_key(arguments: Arguments, output: Output) -> Option<()> {
+    let dictionary = arguments.get(1).boxed()?.variant();
+    DictionaryBlock::of(dictionary).filter(|_| output.shape.ty == EngineType::BOOL)?;
+    output.put_word(matches!(find(dictionary, arguments.get(0))?, Found::Present(_)).into());
+    Some(())
+}
+
+pub fn get_or(op: &'static HostOp) -> Operation {
+    Operation::new(op, |arguments, output| {
+        let (dictionary, key, default) =
+            (arguments.get(0).held(), arguments.get(1), arguments.get(2));
+        output.put(match find(&dictionary, key) {
+            Some(Found::Present(value)) => Held::alias(value),
+            Some(Found::Absent) => default.held(),
+            None => Held::new(containers::get_or(&dictionary, &key.held(), &default.held())),
+        })
+    })
+}
+
+/// Stores where the element lies, and gives what was there. `shape` is the container's.
+#[inline(always)]
+fn store(container: &Variant, shape: &Shape, key: Value, value: Value) -> Option<Held<'static>> {
+    let element = value.held();
+    if let Some(array) = ArrayBlock::of(container) {
+        let index = index_in(array.elements().len(), key)?;
+        return takes(array, container, shape, &element)
+            .then(|| array.replace(index, element))?
+            .ok();
+    }
+    let held = (key.shape.form != Form::Text).then(|| key.held());
+    let wanted = match &held {
+        Some(held) => Key::Value(held),
+        None => text::key(key.text())?,
+    };
+    DictionaryBlock::set(container, wanted, || key.held(), element).ok()
+}
+
+/// Whether the engine would let an element into an array as it is.
+#[inline(always)]
+fn takes(array: &ArrayBlock, container: &Variant, shape: &Shape, element: &Variant) -> bool {
+    array.typed.takes(variant::type_of(element))
+        || shape
+            .element()
+            .is_some_and(|wanted| wanted.form == Form::Object && wanted.is_type_of(element))
+            && shape.is_type_of(container)
 }
 
 pub fn set_index(op: &'static HostOp) -> Operation {
@@ -33,8 +110,14 @@ pub fn set_index(op: &'static HostOp) -> Operation {
 }
 
 fn set_dynamic(arguments: Arguments, output: Output) -> Result<(), Fault> {
-    let (mut container, key, value) =
-        (arguments.get(0).held().into_variant(), arguments.get(1).held(), arguments.get(2).held());
+    let (target, key, value) = (arguments.get(0), arguments.get(1), arguments.get(2));
+    if let Some(boxed) = target.boxed()
+        && let Some(_replaced) = store(boxed.variant(), target.shape, key, value)
+    {
+        output.put_shared(|| target.reference().clone(), boxed.variant());
+        return Ok(());
+    }
+    let (mut container, key, value) = (target.held().into_variant(), key.held(), value.held());
     if variant::set_keyed(&mut container, &key, &value) {
         return output.put(Held::new(container));
     }
@@ -84,6 +167,9 @@ pub fn length(op: &'static HostOp) -> Operation {
     let size = StringName::from("size");
     Operation::new(op, move |arguments, output| {
         let container = arguments.get(0).held();
+        if let Some(dictionary) = DictionaryBlock::of(&container) {
+            return output.put(Held::word(VariantType::Int, dictionary.length() as u64));
+        }
         output.put(Held::new(
             call::by_name(&container, &size, &[])
                 .map_err(|error| refusal("size", Some(&container), &[], error))?,
@@ -95,6 +181,15 @@ pub fn append(op: &'static HostOp) -> Operation {
     let push_back = StringName::from("push_back");
     let dynamic = move |arguments: Arguments, _: Output| {
         let (array, element) = (arguments.get(0).held(), arguments.get(1).held());
+        let block =
+            ArrayBlock::of(&array).filter(|it| takes(it, &array, arguments.get(0).shape, &element));
+        let element = match block {
+            Some(block) => match block.push(element) {
+                Ok(()) => return Ok(()),
+                Err(element) => element,
+            },
+            None => element,
+        };
         if variant::has_type(&array, VariantType::Array) {
             return if containers::push(&array, &element) {
                 Ok(())
@@ -129,9 +224,26 @@ pub fn collect(op: &'static HostOp) -> Operation {
         if ty == VariantType::Dictionary {
             for index in (0..arguments.len()).step_by(2) {
                 let (key, value) = (item(index)?, item(index + 1)?);
+                let given = arguments.get(index);
+                let text = (given.shape.form == Form::Text
+                    && variant::has_type(&key, VariantType::String))
+                .then(|| text::key(given.text()));
+                let wanted = text.flatten().unwrap_or(Key::Value(&key));
+                let Err(value) =
+                    DictionaryBlock::set(&container, wanted, || Held::alias(&key), value)
+                else {
+                    continue;
+                };
                 variant::set_keyed(&mut container, &key, &value)
                     .then_some(())
                     .ok_or_else(|| refuses(&container, &value))?;
+            }
+        } else if arguments.len() > 1 && shapes[0].form != Form::Object && layout::is_known() {
+            containers::resize(&container, arguments.len());
+            for index in 0..arguments.len() {
+                let (element, array) =
+                    (item(index)?, ArrayBlock::of(&container).expect("it is an array"));
+                array.replace(index, element).map_err(|element| refuses(&container, &element))?;
             }
         } else {
             for index in 0..arguments.len() {
@@ -152,6 +264,9 @@ pub fn elements(op: &'static HostOp) -> Operation {
         let source = arguments.get(0).held();
         if variant::has_type(&source, VariantType::Array) {
             return output.put(source);
+        }
+        if DictionaryBlock::of(&source).is_some_and(|it| it.length() <= MAX_ELEMENTS) {
+            return output.put(Held::new(containers::keys(&source)));
         }
         let too_many = || {
             Fault::new(format!("a loop over a Variant may visit at most {MAX_ELEMENTS} elements"))

@@ -1,20 +1,22 @@
 //! The engine's methods that trust their callers with its life, and what makes each of them safe.
 
-use godot::builtin::AnyArray;
 use godot::prelude::*;
 use turmeric_engine_api::VariantType;
-use turmeric_godot_ffi::call::{self, CallError};
+use turmeric_godot_ffi::call::CallError;
+use turmeric_godot_ffi::containers;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant;
 use turmeric_runtime::MAX_ALLOCATION_BYTES;
 
-use super::refusals::refusal;
 use crate::context;
 use crate::fault::Fault;
 use crate::values::describe;
 
 /// The most characters that an engine string within the limit of an allocation has.
 const LONGEST_TEXT: i64 = (MAX_ALLOCATION_BYTES / size_of::<char>()) as i64;
+
+/// Calls a method on a value, with arguments.
+type Call<'a> = &'a dyn Fn(&Variant, &[&Variant]) -> Result<Variant, CallError>;
 
 #[derive(Clone, Copy)]
 pub enum Hazard {
@@ -53,18 +55,23 @@ impl Hazard {
         })
     }
 
-    /// Calls the method by its name, unless that would be unsafe.
+    /// Calls the method through `call`, unless that would be unsafe.
     pub fn call(
         self,
         target: &Variant,
         name: &StringName,
         arguments: &[&Variant],
+        call: Call,
     ) -> Result<Result<Variant, CallError>, Fault> {
         let ty = variant::type_of(target);
         let is_text = matches!(ty, VariantType::String | VariantType::StringName);
         let integer = |index: usize| {
-            let number = variant::convert(arguments.get(index)?, VariantType::Int)?;
-            Some(variant::word(&number) as i64)
+            let given = *arguments.get(index)?;
+            let number = match variant::type_of(given) {
+                VariantType::Int => variant::word(given),
+                _ => variant::word(&variant::convert(given, VariantType::Int)?),
+            };
+            Some(number as i64)
         };
         let count = || integer(0);
         let text_bytes = |text: &Variant| text.stringify().len() * size_of::<char>();
@@ -80,7 +87,7 @@ impl Hazard {
             (Self::Cuts, _) if is_text && arguments.len() == 2 => {
                 if let Some(length) = integer(1).filter(|n| !(-1..=LONGEST_TEXT).contains(n)) {
                     let length = length.clamp(0, LONGEST_TEXT).to_variant();
-                    return Ok(call::by_name(target, name, &[arguments[0], &length]));
+                    return Ok(call(target, &[arguments[0], &length]));
                 }
             }
             (Self::Decodes, _) if ty == VariantType::PackedByteArray => {
@@ -92,37 +99,32 @@ impl Hazard {
                 }
             }
             (Self::Visits | Self::Sorts, _) if ty == VariantType::Array => {
-                return self.call_on_copy(target, name, arguments);
+                return self.call_on_copy(target, arguments, call);
             }
             _ => {}
         }
-        Ok(call::by_name(target, name, arguments))
+        Ok(call(target, arguments))
     }
 
     /// The copy shares the array's storage until either changes.
     fn call_on_copy(
         self,
         array: &Variant,
-        name: &StringName,
         arguments: &[&Variant],
+        call: Call,
     ) -> Result<Result<Variant, CallError>, Fault> {
-        let ask = |method: &str, arguments: &[&Variant]| {
-            call::by_name(array, &method.into(), arguments)
-                .map_err(|error| refusal(method, Some(array), arguments, error))
-        };
-        let copy = ask("duplicate", &[])?;
+        let copy = containers::duplicate(array);
         if matches!(self, Self::Visits) {
-            return Ok(call::by_name(&copy, name, arguments));
+            return Ok(call(&copy, arguments));
         }
-        if ask("is_read_only", &[])?.booleanize() {
+        if containers::is_read_only(array) {
             return Ok(Err(CallError::NotConstant));
         }
-        let result = call::by_name(&copy, name, arguments);
-        let length = |array: &Variant| array.try_to::<AnyArray>().map(|array| array.len()).ok();
-        if length(array) != length(&copy) {
+        let result = call(&copy, arguments);
+        if containers::length(array) != containers::length(&copy) {
             return Err(Fault::new("the Array changed its length while it was being sorted"));
         }
-        ask("assign", &[&copy])?;
+        containers::assign(array, &copy);
         Ok(result)
     }
 }

@@ -11,23 +11,26 @@ mod exact;
 mod files;
 mod hazards;
 mod linked;
+mod members;
 mod objects;
 mod operation;
 mod parcels;
 mod refusals;
+mod shortcuts;
 mod signals;
+mod strings;
 
 use turmeric_bytecode::HostCall;
-use turmeric_engine_api::{Action, EngineType, HostOp};
-use turmeric_godot_ffi::signatures;
+use turmeric_engine_api::{Action, EngineType, HostOp, Operator};
+use turmeric_godot_ffi::{classes, known, signatures};
 use turmeric_runtime::{Host, Native};
 
 use crate::heap::State;
 use crate::instances;
-use dynamic::Member;
 use exact::Target;
 use hazards::Hazard;
 use linked::LINKED;
+use members::Member;
 use operation::Operation;
 
 pub use objects::set_autoload;
@@ -39,7 +42,12 @@ pub struct Engine;
 impl Host for Engine {
     fn operation(&self, call: &HostCall) -> Result<Native, String> {
         let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
-        Ok(LINKED.operations.native(call.operation, || parcels::escorted(op, prepare(op))))
+        turmeric_godot_ffi::check_layouts();
+        let make = || {
+            let operation = shortcuts::before(op, strings::before(op, prepare(op)));
+            parcels::escorted(op, operation)
+        };
+        Ok(LINKED.operations.native(call.operation, make))
     }
 }
 
@@ -50,19 +58,21 @@ pub fn stop() {
     LINKED.operations.clear();
     LINKED.autoloads.lock().clear();
     signatures::forget();
+    classes::forget();
+    known::stop();
 }
 
 fn prepare(op: &'static HostOp) -> Operation {
     match &op.action {
         // The method that this one calls is checked along with it.
         &Action::Method { class, name, .. } if class == "Object" && name == "callv" => {
-            dynamic::call(op, Member::new(name, name))
+            members::call(op, Member::new(name, name))
         }
         // A pointer call drops the errors of a vararg method, as of a wrong `Callable.call`.
         &Action::BuiltinMethod { name, is_static: false, vararg, .. }
             if vararg || name == "callv" || Hazard::named(&name).is_some() =>
         {
-            dynamic::call(op, Member::new(name, name))
+            members::call(op, Member::new(name, name))
         }
 
         &Action::Method { class, name, hash, receiver, counted } => {
@@ -78,12 +88,17 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::Utility { name, hash, vararg } => exact::utility(op, name, hash, vararg),
         &Action::Construct { index } => exact::constructor(op, index),
 
-        &Action::Operator(operator) => dynamic::operator(op, operator),
-        &Action::Call { name, written } => dynamic::call(op, Member::new(name, written)),
-        &Action::Get { name, written } => dynamic::get(op, Member::new(name, written)),
-        &Action::Set { name, written } => dynamic::set(op, Member::new(name, written)),
+        Action::Operator(Operator::In) => {
+            dynamic::operator(op, Operator::In).unless(containers::has_key)
+        }
+        &Action::Operator(operator) => {
+            exact::operator(op, operator).unwrap_or_else(|| dynamic::operator(op, operator))
+        }
+        &Action::Call { name, written } => members::call(op, Member::new(name, written)),
+        &Action::Get { name, written } => members::get(op, Member::new(name, written)),
+        &Action::Set { name, written } => members::set(op, Member::new(name, written)),
         &Action::GetOrCall { name, written } => {
-            dynamic::get_or_call(op, Member::new(name, written))
+            members::get_or_call(op, Member::new(name, written))
         }
         Action::Convert if op.params == [EngineType::Parcel] => parcels::open(op),
         Action::Convert => dynamic::convert(op),
@@ -92,6 +107,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::Literal(text) => dynamic::literal(op, text),
 
         Action::GetIndex => containers::get_index(op),
+        Action::GetOr => containers::get_or(op),
         Action::SetIndex => containers::set_index(op),
         Action::Length => containers::length(op),
         Action::Append => containers::append(op),

@@ -3,22 +3,24 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use godot::classes::{ClassDb, ResourceLoader};
+use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use turmeric_engine_api::{EngineType, HostOp, Name, ScriptRef};
 use turmeric_godot_ffi::call;
-use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::variant::Held;
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::variant::{self, Held};
 
 use super::arguments::with_variants;
 use super::exact;
 use super::linked::LINKED;
 use super::operation::Operation;
 use super::refusals::refusal;
+use super::shortcuts::{Autoload, Loaded};
 use crate::fault::Fault;
-use crate::instances::Instance;
+use crate::instances::{self, Instance};
 use crate::named::{Key, Named};
-use crate::values::{Absence, describe};
+use crate::script::LiveScript;
+use crate::values::{Absence, Shape, describe};
 use crate::{context, placeholders};
 
 fn autoload_id(name: &str) -> Arc<AtomicU64> {
@@ -32,12 +34,18 @@ pub fn set_autoload(name: &StringName, node: &Variant) {
 
 pub fn autoload(op: &'static HostOp, name: Name) -> Operation {
     let id = autoload_id(&name);
-    Operation::new(op, move |_, output| {
+    let shortcut =
+        Shape::of(op.result).script_class().map(|class| Autoload { id: id.clone(), class });
+    let whole = Operation::new(op, move |_, output| {
         let node = Live::find(id.load(Ordering::Acquire)).ok_or_else(|| {
             Fault::new(format!("the autoload `{name}` does not exist now: it is not made yet, is freed, or is not a tool in the editor"))
         })?;
         output.put(Held::new(node.to_variant()))
-    })
+    });
+    match shortcut {
+        Some(shortcut) => whole.with_shortcut(shortcut),
+        None => whole,
+    }
 }
 
 pub fn singleton(op: &'static HostOp, name: Name) -> Operation {
@@ -76,11 +84,14 @@ pub fn preload(op: &'static HostOp, path: Name) -> Operation {
 
 pub fn script(op: &'static HostOp, script: ScriptRef) -> Operation {
     let named = Named::of(Key::Script(script));
-    Operation::new(op, move |_, output| match op.result {
-        EngineType::Void if named.is_kept() => Ok(()),
-        EngineType::Void => named.get_script(&script).map(drop).map_err(Fault::new),
-        _ => output.put(Held::new(named.get_script(&script).map_err(Fault::new)?)),
-    })
+    if op.result != EngineType::Void {
+        return Operation::new(op, move |_, output| {
+            output.put(Held::new(named.get_script(&script).map_err(Fault::new)?))
+        });
+    }
+    let shortcut = Loaded(named.kept_flag());
+    Operation::new(op, move |_, _| named.get_script(&script).map(drop).map_err(Fault::new))
+        .with_shortcut(shortcut)
 }
 
 pub fn new(op: &'static HostOp) -> Operation {
@@ -91,11 +102,13 @@ pub fn new(op: &'static HostOp) -> Operation {
     let script = ty.script.map(|script| (script, Named::of(Key::Script(script))));
     Operation::new(op, move |arguments, output| {
         let made = match &script {
-            None => ClassDb::singleton().instantiate(&class),
+            None => object::instantiate(&class),
             Some((script, named)) => {
                 let script = &named.get_script(script).map_err(Fault::new)?;
                 with_variants(arguments, |variants| {
-                    call::by_name(script, &new, variants)
+                    let live = LiveScript::of(variant::word(script));
+                    live.and_then(|live| instances::construct(script, &live, variants))
+                        .unwrap_or_else(|| call::by_name(script, &new, variants))
                         .map_err(|error| refusal("new", Some(script), variants, error))
                 })?
             }
@@ -127,10 +140,12 @@ pub fn instance_of(op: &'static HostOp, script: ScriptRef) -> Operation {
             .get(0)
             .object()
             .map_err(|absence| absence.fault(&format!("use a member of `{name}` on")))?;
-        let state = Instance::with(object, |instance| {
-            script.id.filter(|&class| instance.is_of_class(class)).map(|_| instance.state().clone())
+        let lent = Instance::with(object, |instance| {
+            instance.make_known();
+            let is_one = script.id.is_some_and(|class| instance.is_of_class(class));
+            is_one.then(|| output.lend_state(instance.state()))
         });
-        let state = state.flatten().ok_or_else(|| {
+        lent.flatten().ok_or_else(|| {
             let hint = if placeholders::stands_in_for(object) {
                 ", since only tool scripts run in the editor"
             } else {
@@ -140,9 +155,7 @@ pub fn instance_of(op: &'static HostOp, script: ScriptRef) -> Operation {
                 "{} does not run the script `{name}`{hint}",
                 describe(&object.to_variant())
             ))
-        })?;
-        output.put_state(Some(state));
-        Ok(())
+        })
     })
 }
 

@@ -5,10 +5,12 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::slice;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use turmeric_engine_api::HostOp;
 use turmeric_godot_ffi::panics;
+use turmeric_runtime::shortcut::{self, Inline, Shortcut};
 use turmeric_runtime::{Native, NativeFn, Signature, Slot, Status, Thread};
 
 use super::arguments::{Arguments, Place, places};
@@ -100,6 +102,7 @@ pub struct Operation {
     op: &'static HostOp,
     function: NativeFn,
     data: Box<dyn Any + Send + Sync>,
+    shortcut: Option<Arc<dyn Inline>>,
 }
 
 impl Operation {
@@ -168,7 +171,68 @@ impl Operation {
                 changed,
                 body,
             }),
+            shortcut: None,
         }
+    }
+
+    #[inline(always)]
+    fn data(&self) -> *const () {
+        std::ptr::from_ref(&*self.data).cast()
+    }
+
+    /// This operation, with its usual case in front. The shortcut is for exactly its types.
+    pub fn with_shortcut<S: Shortcut + Clone>(self, shortcut: S) -> Self {
+        unsafe extern "C" fn enter<S: Shortcut>(
+            thread: &Thread,
+            data: *const (),
+            arguments: *const Slot,
+            results: *mut Slot,
+        ) -> Status {
+            // SAFETY: `native` pairs this function with its data, and the runtime passes the
+            // arguments that the operation declares.
+            unsafe {
+                let (shortcut, whole) = &*data.cast::<(S, Operation)>();
+                if shortcut::take(shortcut, arguments, results) {
+                    return Status::Done;
+                }
+                (whole.function)(thread, whole.data(), arguments, results)
+            }
+        }
+        let (op, inline) = (self.op, Arc::new(shortcut.clone()));
+        Self { op, function: enter::<S>, data: Box::new((shortcut, self)), shortcut: Some(inline) }
+    }
+
+    /// This operation, unless `attempt` fills the output. One that gives `None` has changed nothing.
+    pub fn unless<F>(self, attempt: F) -> Self
+    where
+        F: Fn(Arguments, Output) -> Option<()> + Send + Sync + 'static,
+    {
+        unsafe extern "C" fn enter<F: Fn(Arguments, Output) -> Option<()>>(
+            thread: &Thread,
+            data: *const (),
+            registers: *const Slot,
+            results: *mut Slot,
+        ) -> Status {
+            // SAFETY: as in `new`.
+            unsafe {
+                let (data, whole) = &*data.cast::<(Data<F>, Operation)>();
+                let (arguments, mut is_done) = (Arguments::new(&data.places, registers), true);
+                let output = Output::new(data.result, data.results(results));
+                let status = thread.guard(|| {
+                    is_done = (data.body)(arguments, output).is_some();
+                    Ok(())
+                });
+                if is_done {
+                    status
+                } else {
+                    (whole.function)(thread, whole.data(), registers, results)
+                }
+            }
+        }
+        let (op, changed) = (self.op, Box::default());
+        let data =
+            Data { places: places(op), result: Shape::of(op.result), op, changed, body: attempt };
+        Self { op, function: enter::<F>, data: Box::new((data, self)), shortcut: None }
     }
 
     /// This operation inside `around`, which must either run it once and give its status, or fail.
@@ -197,9 +261,8 @@ impl Operation {
                     changed[offset..][..shape.width].copy_from_slice(other.registers());
                 }
                 let given = if others.is_empty() { registers } else { changed.as_ptr().cast() };
-                let data = std::ptr::from_ref(&*inner.data).cast();
                 // SAFETY: these are arguments of the inner operation's types, and the room for its results.
-                unsafe { (inner.function)(thread, data, given, results) }
+                unsafe { (inner.function)(thread, inner.data(), given, results) }
             };
             let mut status = Status::Done;
             let work =
@@ -210,7 +273,12 @@ impl Operation {
             }
         }
         let op = self.op;
-        Self { op, function: enter::<F>, data: Box::new((self, places(op), around)) }
+        Self {
+            op,
+            function: enter::<F>,
+            data: Box::new((self, places(op), around)),
+            shortcut: None,
+        }
     }
 
     /// An operation that this engine cannot carry out. Scripts still load, and fail if they reach it.
@@ -231,12 +299,16 @@ impl Operations {
     /// An operation for the runtime to call, which is made if it is new.
     pub fn native(&'static self, number: u32, make: impl FnOnce() -> Operation) -> Native {
         let mut operations = self.0.lock();
-        let Operation { op, function, data } = operations.entry(number).or_insert_with(make);
+        let Operation { op, function, data, shortcut } =
+            operations.entry(number).or_insert_with(make);
         let signature =
             Signature { params: op.argument_kinds(), results: op.result_kinds().to_vec() };
         // SAFETY: the function keeps to the operation's types. Its data stays where it is until
         // `clear`, after which no script runs.
-        unsafe { Native::from_raw(*function, std::ptr::from_ref(&**data).cast(), signature) }
+        unsafe {
+            let native = Native::from_raw(*function, std::ptr::from_ref(&**data).cast(), signature);
+            native.with_shortcut(shortcut.clone())
+        }
     }
 
     pub fn clear(&self) {

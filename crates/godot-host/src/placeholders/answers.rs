@@ -19,7 +19,7 @@ use crate::script::LiveScript;
 /// Gives the engine's handle on a new placeholder.
 pub fn create(script: &Gd<Script>, live: &Arc<LiveScript>, owner: &Gd<Object>) -> Handle {
     let placeholder = Placeholder::new(script, live, owner.instance_id());
-    instance::create(placeholder, script, Live::of(owner), |_, _| true)
+    instance::create(placeholder, Live::of(script), Live::of(owner), |_, _| true)
 }
 
 impl ScriptInstance for Placeholder {

@@ -45,6 +45,7 @@ pub fn start(embedder: &'static dyn Embedder) {
         evaluate_defaults: sandbox::evaluate,
     });
     Context::get().mark_as_main();
+    heap::text::start();
     settings::declare();
 }
 
@@ -154,6 +155,7 @@ pub fn stop() {
     shut_down();
     language::unregister();
     operations::stop();
+    turmeric_runtime::companions::release_literals();
     instances::stop();
     loan::stop();
 }

@@ -4,7 +4,7 @@ use godot::classes::{Resource, Script};
 use godot::prelude::*;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
-use turmeric_godot_ffi::{call, variant};
+use turmeric_godot_ffi::{call, text, variant};
 
 use crate::values::{Owned, Shape};
 
@@ -27,7 +27,7 @@ fn freeze(value: &Variant, depth: usize, room: &mut usize) -> Option<Constant> {
         Int => Constant::Int(variant::word(value) as i64),
         Float => Constant::Float(f64::from_bits(variant::word(value))),
         text @ (String | StringName | NodePath) => {
-            Constant::Text(text, variant::rust_text(&value.stringify()))
+            Constant::Text(text, text::rust_text(&value.stringify()))
         }
         Object if variant::word(value) == 0 => Constant::Nil,
         Object => {

@@ -49,6 +49,11 @@ impl LiveScript {
         script
     }
 
+    /// That of the script resource with this id, if it is Turmeric's.
+    pub(crate) fn of(resource: u64) -> Option<Arc<Self>> {
+        SCRIPTS.lock().get(&InstanceId::try_from_i64(resource as i64)?)?.upgrade()
+    }
+
     /// A script whose version passes a test, which must run no script.
     pub(crate) fn find(test: impl Fn(&Version) -> bool) -> Option<Arc<Self>> {
         let scripts: Vec<_> = SCRIPTS.lock().values().filter_map(Weak::upgrade).collect();

@@ -9,10 +9,12 @@
 
 mod constants;
 mod flat;
+mod output;
 mod registers;
 mod shape;
 
 pub use constants::{constant, names_a_resource};
 pub(crate) use flat::{Components, MAX_WIDTH};
-pub(crate) use registers::{Absence, Output, Owned, Value};
+pub(crate) use output::{Output, Owned};
+pub(crate) use registers::{Absence, Value};
 pub use shape::{Form, Mismatch, Shape, describe};

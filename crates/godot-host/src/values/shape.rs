@@ -1,7 +1,7 @@
 //! An engine type, with what has been worked out once about its registers and its checks.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use godot::classes::Script;
 use godot::prelude::Variant;
@@ -12,7 +12,7 @@ use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
 use turmeric_godot_ffi::containers::{self, Typing};
 use turmeric_godot_ffi::object::{ClassTest, Live};
-use turmeric_godot_ffi::{call, variant};
+use turmeric_godot_ffi::{call, known, variant};
 
 use super::flat;
 use crate::crossing::parcel;
@@ -47,10 +47,13 @@ pub struct Shape {
     pub has_reference: bool,
     pub(super) has_integer_components: bool,
     class: OnceLock<ClassTest>,
+    element: OnceLock<&'static Self>,
     /// An empty container of this type, to compare others with.
     pattern: Kept,
     /// A pattern would keep its elements' script loaded, so an array of those remembers only its id.
     element_script: AtomicU64,
+    /// What the keys and the elements of a typed container are typed as.
+    typings: Option<[ElementTyping; 2]>,
 }
 
 impl Shape {
@@ -81,9 +84,18 @@ impl Shape {
             has_reference: kinds.last() == Some(&Kind::Ref),
             has_integer_components: kinds.first() == Some(&Kind::Int),
             class: OnceLock::new(),
+            element: OnceLock::new(),
             pattern: Kept::default(),
             element_script: AtomicU64::new(0),
+            typings: ty.typed_elements().map(|elements| elements.map(ElementTyping::new)),
         }
+    }
+
+    /// That of a typed array's elements.
+    #[inline]
+    pub fn element(&self) -> Option<&'static Self> {
+        let EngineType::TypedArray(element) = self.ty else { return None };
+        Some(self.element.get_or_init(|| Self::of(element.into())))
     }
 
     pub fn is_typed_container(&self) -> bool {
@@ -92,16 +104,16 @@ impl Shape {
 
     /// What a variable of this type holds at first. A container is a new one each time.
     pub fn zero(&self) -> Variant {
-        match self.ty {
-            EngineType::TypedArray(element) => containers::typed_array(&typing(element)),
-            EngineType::TypedDictionary(key, value) => {
-                containers::typed_dictionary(&typing(key), &typing(value))
+        match (self.ty, &self.typings) {
+            (EngineType::TypedArray(_), Some([element, _])) => {
+                containers::typed_array(&element.get())
             }
-            EngineType::Builtin(ty) if ty.is_flat() => match Constant::zero(self.ty) {
+            (_, Some([key, value])) => containers::typed_dictionary(&key.get(), &value.get()),
+            (EngineType::Builtin(ty), _) if ty.is_flat() => match Constant::zero(self.ty) {
                 Constant::Flat(_, numbers) => flat::from_numbers(ty, &numbers),
                 _ => variant::empty(ty),
             },
-            EngineType::Builtin(builtin) => variant::empty(builtin),
+            (EngineType::Builtin(builtin), _) => variant::empty(builtin),
             _ => variant::nil(),
         }
     }
@@ -114,11 +126,31 @@ impl Shape {
             && script.as_ref().is_none_or(|script| runs(object, script))
     }
 
+    /// The class of the Turmeric script that objects of this type run.
+    #[inline(always)]
+    pub fn script_class(&self) -> Option<u32> {
+        let EngineType::Object(object) = &self.ty else { return None };
+        Some(object.script.as_ref()?.id?.0)
+    }
+
+    #[inline(always)]
+    fn is_known_to_admit(&self, value: &Variant) -> bool {
+        variant::has_type(value, VariantType::Object)
+            && self
+                .script_class()
+                .and_then(|it| known::instance(variant::word(value), it))
+                .is_some()
+    }
+
     /// GDScript's `is`.
+    #[inline]
     pub fn is_type_of(&self, value: &Variant) -> bool {
         match self.form {
             Form::Variant => true,
-            Form::Object => Live::in_variant(value).is_some_and(|object| self.admits(object)),
+            Form::Object => {
+                self.is_known_to_admit(value)
+                    || Live::in_variant(value).is_some_and(|it| self.admits(it))
+            }
             _ if self.is_typed_container() => self.is_typed_alike(value),
             _ => variant::has_type(value, self.ty.variant_type()),
         }
@@ -153,7 +185,19 @@ impl Shape {
     }
 
     /// Gives the value converted to this type, or `None` if it needs no converting.
+    #[inline(always)]
     pub fn fit(&self, value: &Variant) -> Result<Option<Variant>, Mismatch> {
+        let is_plainly_one = match (self.form, variant::type_of(value)) {
+            (Form::Variant, _) | (Form::Text, VariantType::String) => true,
+            (Form::Word(wanted) | Form::Flat(wanted), ty) => wanted == ty,
+            (Form::Boxed(wanted), ty) => wanted == ty && self.typings.is_none(),
+            (Form::Object, _) => self.is_known_to_admit(value),
+            _ => false,
+        };
+        if is_plainly_one { Ok(None) } else { self.fit_slowly(value) }
+    }
+
+    fn fit_slowly(&self, value: &Variant) -> Result<Option<Variant>, Mismatch> {
         match (self.form, variant::type_of(value)) {
             // A freed object passes, so that scripts can ask whether it is valid. Any other use fails.
             (Form::Object, VariantType::Nil | VariantType::Object) => Live::in_variant(value)
@@ -200,16 +244,29 @@ impl Shape {
     }
 }
 
-fn typing(element: Element) -> Typing {
-    let (class, script) = match element {
-        Element::Object(object) => (object.class.as_str().into(), object.script.filter(is_script)),
-        _ => (StringName::default(), None),
-    };
-    let script = script.and_then(|script| Named::of(Key::Script(script)).get_script(&script).ok());
-    Typing {
-        ty: EngineType::from(element).variant_type(),
-        class,
-        script: script.unwrap_or_default(),
+struct ElementTyping {
+    element: Element,
+    class: Kept,
+    script: Option<(ScriptRef, Arc<Named>)>,
+}
+
+impl ElementTyping {
+    fn new(element: Element) -> Self {
+        let script = if let Element::Object(object) = element { object.script } else { None };
+        let script = script.filter(is_script).map(|it| (it, Named::of(Key::Script(it))));
+        Self { element, class: Kept::default(), script }
+    }
+
+    fn get(&self) -> Typing {
+        let class = match self.element {
+            Element::Object(object) => {
+                self.class.get_or_make(|| StringName::from(object.class.as_str()).to_variant()).to()
+            }
+            _ => StringName::default(),
+        };
+        let script = self.script.as_ref().and_then(|(script, named)| named.get_script(script).ok());
+        let ty = EngineType::from(self.element).variant_type();
+        Typing { ty, class, script: script.unwrap_or_else(variant::nil) }
     }
 }
 

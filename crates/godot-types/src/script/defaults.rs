@@ -147,6 +147,10 @@ struct PureDefinitions<'a, 'c> {
 }
 
 impl Definitions for PureDefinitions<'_, '_> {
+    fn host_manner(&self, operation: u32) -> turmeric_ir::Manner {
+        self.checker.host_manner(operation)
+    }
+
     fn types(&mut self) -> &mut Types {
         self.checker.types
     }

@@ -6,7 +6,7 @@ use turmeric_compiler::checker::Checker;
 use turmeric_compiler::database::Fact;
 use turmeric_compiler::platform::Timing;
 use turmeric_compiler::world::{DefId, DefKind, ModuleId};
-use turmeric_engine_api::{Action, Element, EngineType, HostOp, VariantType, api};
+use turmeric_engine_api::{Action, EngineType, HostOp, VariantType, api, loads_a_script};
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId};
 
 /// How many calls deep an argument is followed. One that goes deeper counts as changed.
@@ -21,13 +21,6 @@ pub(crate) fn timing(op: &HostOp) -> Timing {
         _ if is_pure(op) => Timing::Timeless,
         _ => Timing::InTurn,
     }
-}
-
-/// Making a container that is typed by a script loads that script.
-fn loads_a_script(ty: EngineType) -> bool {
-    let is_scripted =
-        |element| matches!(element, Element::Object(object) if object.script.is_some());
-    ty.typed_elements().into_iter().flatten().any(is_scripted)
 }
 
 /// Objects are left alone, apart from naming a preloaded one: they have state, and run scripts.
@@ -59,6 +52,7 @@ pub(crate) fn is_pure(op: &HostOp) -> bool {
         Action::Get { .. } | Action::GetIndex => target != Object,
         Action::Set { .. } | Action::SetIndex | Action::Append => is_data(target),
         Action::Operator(_)
+        | Action::GetOr
         | Action::Length
         | Action::Collect
         | Action::Elements

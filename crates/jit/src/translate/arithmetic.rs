@@ -12,8 +12,21 @@ use crate::convention::{fill_slot, machine_type};
 impl Translator<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, src: Reg, dst: Reg) {
         let value = self.get(src);
-        let (from, to) = (self.kind(src), self.kind(dst));
-        let result = match op {
+        match self.apply_unary(op, self.kind(src), self.kind(dst), value) {
+            Some(result) => self.set(dst, result),
+            None => self.interpret(),
+        }
+    }
+
+    /// `None` for an operator that is left to the interpreter.
+    pub(super) fn apply_unary(
+        &mut self,
+        op: UnaryOp,
+        from: Kind,
+        to: Kind,
+        value: Value,
+    ) -> Option<Value> {
+        Some(match op {
             UnaryOp::Neg if from == Kind::Int => self.ins().ineg(value),
             UnaryOp::Neg => self.ins().fneg(value),
             UnaryOp::Not => {
@@ -43,10 +56,9 @@ impl Translator<'_> {
             UnaryOp::IsShared => self.is_shared(value),
             UnaryOp::VecLen => self.vec_len(value),
             UnaryOp::TypeName | UnaryOp::Resumable | UnaryOp::GenDone | UnaryOp::FutureDone => {
-                return self.interpret();
+                return None;
             }
-        };
-        self.set(dst, result);
+        })
     }
 
     fn low_bits(&mut self, value: Value, width: u8) -> Value {
@@ -66,14 +78,14 @@ impl Translator<'_> {
         }
     }
 
-    fn bits_of(&mut self, value: Value) -> Value {
+    pub(super) fn bits_of(&mut self, value: Value) -> Value {
         match self.builder.func.dfg.value_type(value) {
             F64 => self.ins().bitcast(I64, MemFlagsData::new(), value),
             _ => fill_slot(&mut self.builder, value),
         }
     }
 
-    fn with_bits(&mut self, bits: Value, kind: Kind) -> Value {
+    pub(super) fn with_bits(&mut self, bits: Value, kind: Kind) -> Value {
         match kind {
             Kind::F64 => self.ins().bitcast(F64, MemFlagsData::new(), bits),
             Kind::F32 => {
@@ -86,9 +98,14 @@ impl Translator<'_> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Reg, right: Operand, dst: Reg) {
         let kind = self.kind(dst);
-        let is_float = kind != Kind::Int;
         let (a, b) = (self.get(left), self.operand(right, kind));
-        let result = match op {
+        let result = self.apply_binary(op, kind, a, b);
+        self.set(dst, result);
+    }
+
+    pub(super) fn apply_binary(&mut self, op: BinaryOp, kind: Kind, a: Value, b: Value) -> Value {
+        let is_float = kind != Kind::Int;
+        match op {
             BinaryOp::Add if is_float => self.ins().fadd(a, b),
             BinaryOp::Sub if is_float => self.ins().fsub(a, b),
             BinaryOp::Mul if is_float => self.ins().fmul(a, b),
@@ -105,8 +122,7 @@ impl Translator<'_> {
             BinaryOp::Shl => self.ins().ishl(a, b),
             BinaryOp::Shr => self.ins().ushr(a, b),
             BinaryOp::Sar => self.ins().sshr(a, b),
-        };
-        self.set(dst, result);
+        }
     }
 
     /// Cranelift's divisions trap on a zero divisor, and `sdiv` on the least integer over -1.
@@ -142,6 +158,10 @@ impl Translator<'_> {
     pub(super) fn compare(&mut self, test: Comparison, left: Reg, right: Operand) -> Value {
         let kind = self.kind(left);
         let (a, b) = (self.get(left), self.operand(right, kind));
+        self.apply_test(test, kind, a, b)
+    }
+
+    pub(super) fn apply_test(&mut self, test: Comparison, kind: Kind, a: Value, b: Value) -> Value {
         let (integers, floats) = match test {
             Comparison::Eq => (IntCC::Equal, FloatCC::Equal),
             Comparison::Ne => (IntCC::NotEqual, FloatCC::NotEqual),

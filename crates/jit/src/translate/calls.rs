@@ -9,7 +9,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, SigRef, Type, Value};
 use turmeric_bytecode::{Callee, Kind, Reg};
 use turmeric_runtime::backend::{ClassData, ClosureObject, Code, InstanceObject};
-use turmeric_runtime::{Binding, Thread};
+use turmeric_runtime::{Binding, Native, Thread};
 
 use super::Translator;
 use super::emit::Region;
@@ -154,7 +154,16 @@ impl Translator<'_> {
         code
     }
 
-    fn call_native(&mut self, binding: Binding, args: &[Reg], results: &[Reg]) {
+    fn call_native(&mut self, native: &Native, args: &[Reg], results: &[Reg]) {
+        let Some(shortcut) = native.shortcut() else {
+            return self.call_binding(native.binding(), args, results);
+        };
+        let done = self.try_shortcut(shortcut, args, results);
+        self.call_binding(native.binding(), args, results);
+        self.join(done, &[]);
+    }
+
+    fn call_binding(&mut self, binding: Binding, args: &[Reg], results: &[Reg]) {
         let needed = slot_offset(args.len() + results.len()) as u32;
         let scratch = self.scratch.unwrap_or_else(|| self.stack_slots(0));
         self.scratch = Some(scratch);

@@ -23,6 +23,8 @@ pub enum Region {
     Slots,
     Globals,
     State,
+    /// What shortcuts reach.
+    Host,
 }
 
 impl<'a> Translator<'a> {

@@ -10,6 +10,7 @@ mod counting;
 mod emit;
 mod exits;
 mod objects;
+mod shortcuts;
 mod vectors;
 
 use std::collections::BTreeSet;
@@ -23,7 +24,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
-use turmeric_bytecode::{Function, Instruction, Kind, Liveness, Operand, Pc, Reg, UnaryOp};
+use turmeric_bytecode::{Callee, Function, Instruction, Kind, Liveness, Operand, Pc, Reg, UnaryOp};
 use turmeric_runtime::backend::Code;
 
 use crate::convention::{self, Start, machine_type};
@@ -217,6 +218,7 @@ impl<'a> Translator<'a> {
             Switch { index, ref targets, default } => self.switch(index, targets, default),
 
             Call { callee, ref args, ref results } => self.call(callee, args, results),
+            Lookup { host, ref args, ref results } => self.call(Callee::Host(host), args, results),
             TailCall { callee, ref args, ref release } => self.tail_call(callee, args, release),
             Return { ref values } => {
                 let values = self.get_all(values);

@@ -50,6 +50,7 @@ impl<T: Send + Sync + 'static> Boxed<T> {
         drop: |object| unsafe { object.pointer::<BoxObject<T>>().drop_in_place() },
     };
 
+    #[inline]
     pub fn new(value: T) -> Self {
         const { assert!(align_of::<T>() <= 8, "objects are aligned to 8 bytes") };
         let block = Thread::with(|thread| thread.heap.allocate(Self::TYPE.bytes));
@@ -61,9 +62,12 @@ impl<T: Send + Sync + 'static> Boxed<T> {
         }
     }
 
+    /// How far into a box its value lies.
+    pub const OFFSET: usize = std::mem::offset_of!(BoxObject<T>, value);
+
     /// Where the value is in the box that a slot holds, which is not checked to be one.
     pub fn payload(slot: Slot) -> *mut T {
-        slot.pointer::<u8>().wrapping_add(std::mem::offset_of!(BoxObject<T>, value)).cast()
+        slot.pointer::<u8>().wrapping_add(Self::OFFSET).cast()
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) use allocator::Heap;
 pub use boxed::Boxed;
 pub use instance::{Class, ClassData, Instance, InstanceObject};
 pub use record::{Closure, ClosureObject, Record, RecordObject};
-pub use string::{Str, StringObject, Symbol, type_number, type_tag};
+pub use string::{Str, StringObject, Symbol, companions, type_number, type_tag};
 pub use vector::{Vector, VectorObject};
 
 use crate::{Slot, Thread};
@@ -189,7 +189,7 @@ unsafe fn destroy_other(heap: &Heap, object: Slot, shape: Shape, depth: u32) {
     unsafe {
         let bytes = match shape.tag() {
             Shape::CLOSURE => ClosureObject::finish(heap, object),
-            Shape::STRING => StringObject::bytes((*object.pointer::<StringObject>()).len),
+            Shape::STRING => StringObject::finish(object),
             Shape::VECTOR => VectorObject::finish(heap, object),
             Shape::INSTANCE => InstanceObject::finish(object),
             _ => boxed::finish(object),
@@ -242,6 +242,14 @@ impl Ref {
     #[inline]
     pub fn into_slot(self) -> Slot {
         std::mem::ManuallyDrop::new(self).slot()
+    }
+
+    /// Has the object live for ever, after which counting it costs nothing.
+    pub fn into_immortal(self) -> Slot {
+        assert!(self.is_unique(), "another thread could be counting it");
+        Thread::with(|thread| thread.heap.exempt_one());
+        self.header().inspect(|header| header.count.store(i32::MIN / 2, Ordering::Relaxed));
+        self.into_slot()
     }
 
     #[inline]

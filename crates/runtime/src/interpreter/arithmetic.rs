@@ -7,7 +7,7 @@ use crate::Slot;
 
 /// `None` for an integer divisor of zero.
 #[inline(always)]
-pub(super) fn binary(op: BinaryOp, kind: Kind, left: Slot, right: Slot) -> Option<Slot> {
+pub(crate) fn binary(op: BinaryOp, kind: Kind, left: Slot, right: Slot) -> Option<Slot> {
     use BinaryOp::*;
     macro_rules! float {
         ($left:expr, $right:expr) => {
@@ -45,7 +45,7 @@ pub(super) fn binary(op: BinaryOp, kind: Kind, left: Slot, right: Slot) -> Optio
 }
 
 #[inline(always)]
-pub(super) unsafe fn compare(test: Comparison, kind: Kind, left: Slot, right: Slot) -> bool {
+pub(crate) unsafe fn compare(test: Comparison, kind: Kind, left: Slot, right: Slot) -> bool {
     #[inline(always)]
     fn order<T: PartialOrd>(test: Comparison, left: T, right: T) -> bool {
         match test {
@@ -68,7 +68,7 @@ pub(super) unsafe fn compare(test: Comparison, kind: Kind, left: Slot, right: Sl
 
 /// `None` for the operators that look into an object.
 #[inline(always)]
-pub(super) fn unary(op: UnaryOp, from: Kind, to: Kind, value: Slot) -> Option<Slot> {
+pub(crate) fn unary(op: UnaryOp, from: Kind, to: Kind, value: Slot) -> Option<Slot> {
     use UnaryOp::*;
     macro_rules! float {
         (|$number:ident| $result:expr) => {

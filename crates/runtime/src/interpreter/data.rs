@@ -155,10 +155,11 @@ pub(super) unsafe fn execute(
     let registers = Registers { code, frame };
     Some(match instruction {
         Instruction::Call { callee: Callee::Native(id), args, results } => {
-            call_native(thread, &code.linked().native(*id), frame, args, results)
+            call_native(thread, &code.linked().native(*id).binding, frame, args, results)
         }
-        Instruction::Call { callee: Callee::Host(id), args, results } => {
-            call_native(thread, &code.linked().host_call(*id), frame, args, results)
+        Instruction::Call { callee: Callee::Host(id), args, results }
+        | Instruction::Lookup { host: id, args, results } => {
+            call_native(thread, &code.linked().host_call(*id).binding, frame, args, results)
         }
         Instruction::Panic { message, payload } => {
             let parts = message.iter().map(|&part| frame.get(part));

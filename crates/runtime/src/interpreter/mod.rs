@@ -14,7 +14,7 @@
 //! register holds what the compiler says it does, and a cursor is at a frame that is in use.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod control;
 mod data;
 mod effects;

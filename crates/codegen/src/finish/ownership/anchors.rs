@@ -84,7 +84,7 @@ impl<'g> Anchors<'g> {
     fn visit(&mut self, inst: &Inst) {
         let graph = self.graph;
         for value in inst.results().filter(|&value| graph.is_ref(value)) {
-            let object = graph[inst.args].first().copied();
+            let object = graph[inst.args].first().copied().filter(|_| !inst.op.is_lookup());
             let frozen = matches!(inst.op, Op::Load { space: Space::Frozen | Space::Capture, .. });
             // A field must not keep alive a record whose release can be noticed.
             let frozen = frozen

@@ -9,15 +9,18 @@ use std::ptr;
 
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
 use turmeric_godot_ffi::containers::ArrayAccess;
+use turmeric_godot_ffi::layout;
+use turmeric_godot_ffi::text::characters;
 use turmeric_godot_ffi::variant::Held;
 
+use crate::heap::text;
 use crate::operations::operation::{Body, Operation};
 use crate::values::{Form, MAX_WIDTH, Output, Value};
 
 pub fn getter(op: &'static HostOp, otherwise: impl Body) -> Option<Operation> {
     let (ty, access) = array_of(op).filter(|&(ty, _)| {
         op.params[1] == EngineType::INT
-            && (ty == VariantType::Array || is_plain_element(ty, op.result))
+            && (ty == VariantType::Array && !layout::is_known() || is_element(ty, op.result))
     })?;
     Some(Operation::new(op, move |arguments, output| {
         let (array, index) = (arguments.get(0).boxed(), arguments.get(1).integer());
@@ -70,13 +73,14 @@ pub fn counter(op: &'static HostOp) -> Option<Operation> {
 }
 
 pub fn appender(op: &'static HostOp, otherwise: impl Body) -> Option<Operation> {
-    let (_, access) = array_of(op).filter(|&(ty, _)| is_plain_element(ty, op.params[1]))?;
+    let (_, access) = array_of(op).filter(|&(ty, _)| is_element(ty, op.params[1]))?;
     Some(Operation::new(op, move |arguments, output| {
         let Some(array) = arguments.get(0).boxed() else { return otherwise(arguments, output) };
         let (element, mut components) = (arguments.get(1), [MaybeUninit::uninit(); MAX_WIDTH]);
         element.components(&mut components);
         let element = match element.shape.form {
             Form::Flat(_) => components.as_ptr().cast(),
+            Form::Text => ptr::from_ref(text::engine_form(element.text())).cast(),
             _ => element.registers().as_ptr().cast(),
         };
         // SAFETY: the box holds an array of this type, and the element is of its type.
@@ -93,9 +97,11 @@ fn array_of(op: &HostOp) -> Option<(VariantType, ArrayAccess)> {
 
 /// Whether a type is exactly that of a packed array's plain elements.
 fn is_plain_element(array: VariantType, ty: EngineType) -> bool {
-    array
-        .packed_element()
-        .is_some_and(|element| element != VariantType::String && ty == EngineType::Builtin(element))
+    is_element(array, ty) && ty != EngineType::STRING
+}
+
+fn is_element(array: VariantType, ty: EngineType) -> bool {
+    array.packed_element().is_some_and(|element| ty == EngineType::Builtin(element))
 }
 
 /// # Safety
@@ -114,6 +120,9 @@ unsafe fn read_packed(array: VariantType, element: *const c_void, output: Output
             }
             VariantType::PackedInt64Array | VariantType::PackedFloat64Array => {
                 output.put_word(element.cast::<u64>().read())
+            }
+            VariantType::PackedStringArray => {
+                output.put_text(text::from_characters(characters(&*element.cast())))
             }
             _ => output.put_components(element.cast()),
         }

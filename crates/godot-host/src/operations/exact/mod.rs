@@ -16,8 +16,10 @@ use std::sync::OnceLock;
 use godot::classes::Engine;
 use godot::prelude::*;
 use godot::sys;
-use turmeric_engine_api::{HostOp, Name, Receiver, VariantType};
-use turmeric_godot_ffi::call::{BuiltinMethod, Constructor, MethodBind, Pointers, Utility};
+use turmeric_engine_api::{EngineType, HostOp, Name, Operator, Receiver, VariantType, api};
+use turmeric_godot_ffi::call::{
+    BuiltinMethod, Constructor, Evaluator, MethodBind, Pointers, Utility,
+};
 use turmeric_godot_ffi::object::{Identified, Live};
 use turmeric_godot_ffi::signatures;
 use turmeric_godot_ffi::variant::{self, Held};
@@ -26,7 +28,7 @@ use super::arguments::{Arguments, with_variants};
 use super::operation::Operation;
 use super::refusals::refusal;
 use crate::fault::Fault;
-use crate::heap::Boxed;
+use crate::heap::{Boxed, text};
 use crate::instances;
 use crate::values::{Absence, Components, Form, Output, Shape, Value};
 
@@ -66,6 +68,8 @@ impl<'a> Frame<'a> {
                     scratch.cast_const().cast()
                 }
                 (Form::Boxed(_), Some(boxed)) => boxed.value(),
+                (Form::Variant, Some(boxed)) => ptr::from_ref(boxed.variant()).cast(),
+                (Form::Text, _) => ptr::from_ref(text::engine_form(value.text())).cast(),
                 _ => self.add_slowly(index, value, callee)?,
             }
         };
@@ -177,7 +181,7 @@ unsafe fn receive_slowly(output: Output, counted: bool, scratch: *mut Scratch) {
     // SAFETY: the scratch holds a value of the form, which is moved out once.
     unsafe {
         match output.shape.form {
-            Form::Text => output.put_text(&variant::rust_text(&scratch.cast::<GString>().read())),
+            Form::Text => output.put_text(text::adopt(scratch.cast::<GString>().read())),
             Form::Boxed(_) => {
                 output.put_registers(&[Boxed::allocate(scratch.cast::<Variant>().read())])
             }
@@ -192,9 +196,10 @@ unsafe fn receive_slowly(output: Output, counted: bool, scratch: *mut Scratch) {
                 }
                 object => output.put_object(object),
             },
-            _ => output
-                .try_put(&Held::new(scratch.cast::<Variant>().read()))
-                .expect("anything is a Variant"),
+            _ => {
+                let is_put = output.put(Held::new(scratch.cast::<Variant>().read())).is_ok();
+                assert!(is_put, "anything is a Variant");
+            }
         }
     }
 }
@@ -330,6 +335,19 @@ pub fn builtin_method(
         return Operation::failing(op, missing(&name));
     };
     let first = usize::from(!is_static);
+    let gives_variant =
+        api::builtin(owner).method(&name).is_some_and(|it| it.result == EngineType::Variant);
+    if gives_variant && !vararg && Shape::of(op.result).form != Form::Variant {
+        return Operation::new(op, move |arguments, output| {
+            let mut result = variant::nil();
+            // SAFETY: the compiler matched every argument to the method's, which gives a Variant.
+            with_pointers(arguments, name, |pointers| unsafe {
+                let (value, count) = (pointers.read().cast_mut(), arguments.len() - first);
+                method.call_exact(value, pointers.add(first), count, (&raw mut result).cast());
+            })?;
+            output.put(Held::new(result))
+        });
+    }
     Operation::new(op, move |arguments, output| {
         let count = arguments.len() - first;
         // SAFETY: the compiler matched every type to the method's, and no builtin gives a `Ref`.
@@ -389,4 +407,26 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
         })?;
         output.put(made)
     })
+}
+
+/// An operator between flat values and numbers that cannot fail, as dividing integers can.
+pub fn operator(op: &'static HostOp, operator: Operator) -> Option<Operation> {
+    let is_number = |ty: &EngineType| matches!(Shape::of(*ty).form, Form::Word(_) | Form::Flat(_));
+    let [left, right] = op.params[..] else { return None };
+    let described = &api::builtin(left.variant_type()).members().operators;
+    let is_exact = [left, right, op.result].iter().all(is_number)
+        && !matches!(operator, Operator::Divide | Operator::Modulo)
+        && left.variant_type().is_flat()
+        && described
+            .iter()
+            .any(|it| (it.operator, it.right, it.result) == (operator, Some(right), op.result));
+    let evaluator = is_exact
+        .then(|| Evaluator::find(operator, left.variant_type(), right.variant_type()))??;
+    let name = Name::from("the operator");
+    Some(Operation::new(op, move |arguments, output| {
+        // SAFETY: the operands and the result are of the operator's types.
+        with_pointers(arguments, name, |pointers| unsafe {
+            receive(output, false, |result| evaluator.call_exact(pointers, result));
+        })
+    }))
 }

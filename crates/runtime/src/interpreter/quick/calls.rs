@@ -4,16 +4,16 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use turmeric_bytecode::{Callee, Instruction, Kind, Pc, Reg};
 
-use super::{waiting, with_registers};
+use super::{natives, waiting, with_registers};
 use crate::code::Code;
 use crate::heap::{ClosureObject, InstanceObject};
 use crate::interpreter::data::Registers;
 use crate::interpreter::frame::HEADER_SLOTS;
 use crate::interpreter::lower::Lowering;
-use crate::interpreter::op::{Run, proceed};
+use crate::interpreter::op::proceed;
 use crate::interpreter::{Cursor, Frame, Op, as_entry, control, effects, generator, land};
 use crate::shared_functions::Socket;
-use crate::{Binding, Slot, Status, Thread};
+use crate::{Slot, Status, Thread};
 
 /// How a call finds its function.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,10 +74,11 @@ pub(super) fn choose(lowering: &Lowering, instruction: &Instruction) -> Option<O
     let with_instruction = |run| Op::new(run, &[]).with_address(instruction);
     let op = match *instruction {
         Instruction::Call { callee: Callee::Native(id), ref args, ref results } => {
-            return native(&linked.natives[id.index()].binding, args, results);
+            return natives::choose(&linked.native(id).binding, args, results);
         }
-        Instruction::Call { callee: Callee::Host(id), ref args, ref results } => {
-            return native(&linked.host_calls[id.index()].binding, args, results);
+        Instruction::Call { callee: Callee::Host(id), ref args, ref results }
+        | Instruction::Lookup { host: id, ref args, ref results } => {
+            return natives::choose(&linked.host_call(id).binding, args, results);
         }
         Instruction::Call { callee: Callee::Function(_), ref args, .. } if args.len() > 6 => {
             with_instruction(operation!(|at, thread| {
@@ -160,33 +161,6 @@ fn leave(values: &[Reg]) -> Op {
             Op::new(run, &[values.len() as u16]).with_link(values.as_ptr())
         }
     }
-}
-
-/// The small fields are the arguments and then the results, and `link` is the binding.
-fn native(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option<Op> {
-    /// It has a frame of its own, so that the operation can still end in a jump.
-    #[inline(never)]
-    unsafe fn call<const ARGS: usize, const RESULTS: usize>(at: Cursor, thread: &Thread) -> Status {
-        let Binding { function, data } = *(*at.op).link.cast();
-        let (args, mut results) = (at.get_all::<ARGS>(0), [Slot::ZERO; RESULTS]);
-        thread.current.set(at);
-        let status = function(thread, data, args.as_ptr(), results.as_mut_ptr());
-        if status == Status::Done {
-            (0..RESULTS).for_each(|index| at.set(ARGS + index, results[index]));
-        }
-        status
-    }
-    unsafe fn run<const ARGS: usize, const RESULTS: usize>(at: Cursor, thread: &Thread) -> Cursor {
-        match call::<ARGS, RESULTS>(at, thread) {
-            Status::Done => proceed(at.next(), thread),
-            _ => land(thread, at),
-        }
-    }
-    let run = specialise!(COUNT: usize = args.len(), [0, 1, 2, 3, 4, 5], {
-        specialise!(RESULTS: usize = results.len(), [0, 1, 2, 3], run::<COUNT, RESULTS> as Run)
-    });
-    let op = with_registers(Op::new(run, &[]), 0, args).with_link(binding);
-    Some(with_registers(op, args.len(), results))
 }
 
 /// `value` is the instruction.

@@ -36,6 +36,7 @@ macro_rules! specialise {
 
 mod calls;
 mod memory;
+mod natives;
 mod numbers;
 mod pairs;
 

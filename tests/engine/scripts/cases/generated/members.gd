@@ -163,13 +163,8 @@ func visit(use: Callable) -> void:
 
 
 func use_property(pair: Array, name: String, getter: Expression) -> void:
-	if is_unsettled(pair[0], name):
-		return
 	var id := name.replace("/", "_")
 	var value: Variant = pick(STRANGERS if chance(0.15) else properties[name])
-	# A `_get` that holds null has no answer.
-	if value == null and is_unsettled(pair[0], "absent"):
-		return
 	var is_typed := typeof(value) == typeof(properties[name][0]) and chance(0.5)
 	var got: Array = _ours.call(("typed_" if is_typed else "write_") + id, pair[0], value)
 	var subject := described(pair[0])
@@ -185,8 +180,6 @@ func use_property(pair: Array, name: String, getter: Expression) -> void:
 func use_method(pair: Array, name: String, oracles: Array) -> void:
 	var index: int = random.randi() % methods[name].size()
 	var args: Array = methods[name][index]
-	if args.is_empty() and is_unsettled(pair[0], name) and not pair[0].has_method(name):
-		return
 	var site := "typed_%s_%d" % [name, index] if chance(0.5) else "call_%s_%d" % [name, args.size()]
 	var got: Array = _ours.callv(site, [pair[0]] + args)
 	if got or OS.is_debug_build():
@@ -197,16 +190,6 @@ func use_method(pair: Array, name: String, oracles: Array) -> void:
 		agree(plain(got), plain(wanted), "calling %s of %s" % [name, described(pair[0])], args)
 	if pair[0] is Object:
 		agree(state_of(pair[0]), state_of(pair[1]), "the state after %s of %s" % [name, described(pair[0])], args)
-
-
-## The editor's build asks a script's instance for a fallback when nothing else has a property. A
-## Turmeric instance has none to ask, and the engine then tests a flag that it has not set.
-func is_unsettled(subject: Variant, name: String) -> bool:
-	if not OS.has_feature("editor") or subject is not Object or subject.get_script() is not TurmericScript:
-		return false
-	var is_native := ClassDB.class_get_property_getter(subject.get_class(), name) != &""
-	var source: String = subject.get_script().source_code
-	return not is_native and '"%s"' % name not in source and "(%s :" % name not in source
 
 
 ## The node at one path is replaced again and again.

@@ -3,10 +3,10 @@
 //! In single-precision Godot 4 a Variant is its type's number and then 16 bytes, which hold the
 //! value itself or, for the large types and packed arrays, a pointer.
 
+mod held;
+
 use std::ffi::c_void;
-use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop, MaybeUninit};
-use std::ops::Deref;
+use std::mem::{self, MaybeUninit};
 use std::ptr;
 
 use godot::builtin::{GString, Variant};
@@ -15,15 +15,19 @@ use godot::obj::EngineBitfield;
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
+pub use self::held::{Held, Located, assign};
 use crate::core_functions::functions;
 use crate::error::CallError;
-use crate::{interface, names};
+use crate::{interface, known, layout, names, text};
 
 #[repr(C)]
 struct Layout {
     number: u32,
     data: [MaybeUninit<u64>; 2],
 }
+
+/// How far into a Variant its value, or the pointer to it, lies.
+pub const DATA: isize = mem::offset_of!(Layout, data) as isize;
 
 const _: () = assert!(size_of::<Layout>() == size_of::<Variant>());
 
@@ -41,7 +45,10 @@ pub(crate) fn pointer(variant: &Variant) -> sys::GDExtensionConstVariantPtr {
 /// The type of a Variant. One that only a newer engine has reads as `Nil`.
 #[inline(always)]
 pub fn type_of(variant: &Variant) -> VariantType {
-    VariantType::ALL.get(layout(variant).number as usize).copied().unwrap_or(VariantType::Nil)
+    let number = layout(variant).number;
+    let number = if (number as usize) < VariantType::ALL.len() { number as u8 } else { 0 };
+    // SAFETY: the types are numbered from 0 with no gap.
+    unsafe { mem::transmute::<u8, VariantType>(number) }
 }
 
 #[inline(always)]
@@ -49,19 +56,36 @@ pub fn has_type(variant: &Variant, ty: VariantType) -> bool {
     layout(variant).number == ty as u32
 }
 
+const fn set_of(types: &[VariantType]) -> u64 {
+    match types {
+        [first, rest @ ..] => 1 << *first as u32 | set_of(rest),
+        [] => 0,
+    }
+}
+
+/// A bit for each type that [`is_word`], by its number.
+pub const WORD_TYPES: u64 = {
+    use VariantType::*;
+    set_of(&[Nil, Bool, Int, Float, Vector2, Vector2i, Rid])
+};
+
+/// The same for [`is_plain`].
+pub const PLAIN_TYPES: u64 = {
+    use VariantType::*;
+    WORD_TYPES
+        | set_of(&[Rect2, Rect2i, Vector3, Vector3i, Vector4, Vector4i, Plane, Quaternion, Color])
+};
+
 /// Whether a value of this type is at most eight bytes that own nothing.
 #[inline(always)]
 pub fn is_word(ty: VariantType) -> bool {
-    use VariantType::*;
-    matches!(ty, Nil | Bool | Int | Float | Vector2 | Vector2i | Rid)
+    WORD_TYPES >> ty as u32 & 1 != 0
 }
 
 /// Whether a value of this type lies in the Variant itself and owns nothing.
 #[inline(always)]
 pub fn is_plain(ty: VariantType) -> bool {
-    use VariantType::*;
-    is_word(ty)
-        || ty.is_flat() && !matches!(ty, Transform2D | Aabb | Basis | Transform3D | Projection)
+    PLAIN_TYPES >> ty as u32 & 1 != 0
 }
 
 /// The value of a Variant whose type [`is_word`], or the instance id of an object; otherwise 0.
@@ -99,17 +123,6 @@ pub fn from_word(ty: VariantType, word: u64) -> Variant {
     unsafe { assemble(ty, [word, 0]) }
 }
 
-/// Replaces a Variant's value, calling the engine only if the old one owns something.
-#[inline(always)]
-pub fn assign(target: &mut Variant, value: Held) {
-    if has_type(target, VariantType::Nil) {
-        // SAFETY: the target is valid to write, and null needs no destructor.
-        unsafe { ptr::write(target, value.into_variant()) };
-    } else {
-        *target = value.into_variant();
-    }
-}
-
 /// As [`assign`], for a type that [`is_word`]. It writes in place, which a call's result is worth.
 #[inline(always)]
 pub fn assign_word(target: &mut Variant, ty: VariantType, word: u64) {
@@ -123,43 +136,47 @@ pub fn assign_word(target: &mut Variant, ty: VariantType, word: u64) {
 }
 
 pub fn from_text(text: &str) -> Variant {
+    from_string(text::engine_text(text))
+}
+
+#[inline(always)]
+pub fn from_string(string: GString) -> Variant {
     // SAFETY: a `String` is one pointer, which a Variant stores as it is.
+    unsafe { assemble(VariantType::String, [text::into_word(string) as u64, 0]) }
+}
+
+/// As `clone`, which always calls the engine.
+#[inline(always)]
+pub fn copy(original: &Variant) -> Variant {
+    // SAFETY: the copy owns nothing, or has been given a count of its own.
     unsafe {
-        assemble(
-            VariantType::String,
-            [mem::transmute::<GString, usize>(engine_text(text)) as u64, 0],
-        )
-    }
-}
-
-/// An engine string. Those cannot hold a NUL, so it becomes U+FFFD.
-pub fn engine_text(text: &str) -> GString {
-    if text.contains('\0') {
-        formats::text::to_engine(&text.replace('\0', "\u{fffd}"))
-    } else {
-        formats::text::to_engine(text)
-    }
-}
-
-/// The characters of an engine string. A lone surrogate, which it may hold, becomes U+FFFD.
-pub fn rust_text(text: &GString) -> String {
-    let text = ptr::from_ref(text).cast();
-    // SAFETY: the string is live, and its buffer has as many units as the engine says.
-    let units = unsafe {
-        match (interface().string_to_utf32_chars)(text, ptr::null_mut(), 0) {
-            0 => return String::new(),
-            length => std::slice::from_raw_parts(
-                (interface().string_operator_index_const)(text, 0),
-                length as usize,
-            ),
+        if owns_nothing(original)
+            || layout::share(type_of(original), inline_pointer(original).cast())
+        {
+            ptr::read(original)
+        } else {
+            original.clone()
         }
-    };
-    // Without a branch for each character, this is ten times as quick.
-    if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
-        let bytes = units.iter().map(|&unit| unit as u8).collect();
-        return String::from_utf8(bytes).expect("ASCII is UTF-8");
     }
-    units.iter().map(|&unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// As `drop`, which always calls the engine.
+#[inline(always)]
+pub fn destroy(variant: Variant) {
+    // SAFETY: it is forgotten straight after.
+    if owns_nothing(&variant)
+        || unsafe { layout::unshare(type_of(&variant), inline_pointer(&variant).cast()) }
+    {
+        mem::forget(variant);
+    }
+}
+
+#[inline(always)]
+fn owns_nothing(variant: &Variant) -> bool {
+    let is_uncounted =
+        || has_type(variant, VariantType::Object) && !known::is_counted(word(variant));
+    PLAIN_TYPES.checked_shr(layout(variant).number).is_some_and(|bits| bits & 1 != 0)
+        || is_uncounted()
 }
 
 /// The id of a Signal's object.
@@ -189,6 +206,7 @@ pub fn as_method(callable: &Variant) -> Option<(u64, &godot::builtin::StringName
     (name != 0).then(|| (object, unsafe { &*inline_pointer(callable).cast() }))
 }
 
+#[inline(always)]
 pub fn as_string(variant: &Variant) -> Option<&GString> {
     // SAFETY: a Variant of this type holds a `String`.
     has_type(variant, VariantType::String).then(|| unsafe { &*value_pointer(variant).cast() })
@@ -207,11 +225,22 @@ pub(crate) fn inline_pointer(variant: &Variant) -> *mut c_void {
     layout(variant).data.as_ptr().cast_mut().cast()
 }
 
+#[inline(always)]
+pub(crate) fn inline_pointer_mut(variant: &mut Variant) -> *mut c_void {
+    ptr::from_mut(variant).wrapping_byte_offset(DATA).cast()
+}
+
 /// Where the value of a Variant lies, in the form that pointer calls take. Not for objects.
 #[inline(always)]
 pub fn value_pointer(variant: &Variant) -> *mut c_void {
     match type_of(variant) {
         ty if is_inline(ty) => inline_pointer(variant),
+        ty if layout::is_known() => {
+            let offset = if ty.is_flat() { 0 } else { layout::PackedBlock::VECTOR };
+            // SAFETY: a Variant of any other type holds a pointer.
+            unsafe { inline_pointer(variant).cast::<*mut c_void>().read() }
+                .wrapping_byte_add(offset)
+        }
         ty => {
             let get = functions().types[ty as usize]
                 .value_pointer
@@ -250,6 +279,24 @@ pub fn from_components(ty: VariantType, components: &Components) -> Variant {
     }
 }
 
+/// The bits of one component of a flat value that lies in the Variant.
+#[inline(always)]
+pub fn component(value: &Variant, index: usize) -> u32 {
+    assert!(is_plain(type_of(value)) && index < 4);
+    // SAFETY: the data has room for four, and the caller knows which are set.
+    unsafe { inline_pointer(value).cast::<u32>().add(index).read() }
+}
+
+/// Such a value with one component changed.
+#[inline(always)]
+pub fn with_component(value: &Variant, index: usize, bits: u32) -> Variant {
+    assert!(is_plain(type_of(value)) && type_of(value).is_flat() && index < 4);
+    let mut changed = copy(value);
+    // SAFETY: any bits are a value of a flat type, and the data has room for four.
+    unsafe { inline_pointer_mut(&mut changed).cast::<u32>().add(index).write(bits) };
+    changed
+}
+
 /// # Safety
 /// `fill` must construct a Variant at the pointer.
 #[inline(always)]
@@ -273,13 +320,16 @@ pub(crate) unsafe fn checked(
 }
 
 /// The value that a type's constructor gives for no arguments.
+#[inline]
 pub fn empty(ty: VariantType) -> Variant {
     use VariantType::*;
     if is_word(ty) || matches!(ty, String | StringName | NodePath | Object | Callable | Signal) {
         // SAFETY: the empty value of each of these types is all zero.
         return unsafe { assemble(ty, [0, 0]) };
     }
-    construct(ty, &[]).expect("each type has a default constructor")
+    let constructor = functions().types[ty as usize].empty;
+    // SAFETY: the first constructor of each type takes nothing.
+    unsafe { constructor.expect("each type has a default constructor").call_exact(ptr::null()) }
 }
 
 pub fn construct(ty: VariantType, arguments: &[&Variant]) -> Result<Variant, CallError> {
@@ -313,6 +363,7 @@ pub fn can_convert(from: VariantType, to: VariantType) -> bool {
     from == to || unsafe { (interface().variant_can_convert_strict)(from as _, to as _) } != 0
 }
 
+#[inline]
 pub fn get_named(target: &Variant, name: &godot::builtin::StringName) -> Option<Variant> {
     // SAFETY: the engine takes any target, and fills the result.
     unsafe {
@@ -322,6 +373,7 @@ pub fn get_named(target: &Variant, name: &godot::builtin::StringName) -> Option<
     }
 }
 
+#[inline]
 pub fn set_named(target: &mut Variant, name: &godot::builtin::StringName, value: &Variant) -> bool {
     let mut ok = 0;
     // SAFETY: the engine takes any target and value.
@@ -336,6 +388,7 @@ pub fn set_named(target: &mut Variant, name: &godot::builtin::StringName, value:
     ok != 0
 }
 
+#[inline]
 pub fn get_keyed(target: &Variant, key: &Variant) -> Option<Variant> {
     // SAFETY: the engine takes any target and key, and fills the result.
     unsafe {
@@ -343,6 +396,7 @@ pub fn get_keyed(target: &Variant, key: &Variant) -> Option<Variant> {
     }
 }
 
+#[inline]
 pub fn set_keyed(target: &mut Variant, key: &Variant, value: &Variant) -> bool {
     let mut ok = 0;
     // SAFETY: the engine takes any target, key and value.
@@ -386,106 +440,4 @@ unsafe fn valid(
     // SAFETY: passed on to the caller.
     let result = unsafe { filled(|result| fill(result, &mut ok)) };
     (ok != 0).then_some(result)
-}
-
-/// A Variant that knows where its value lies, which for a packed array takes a call to find.
-pub struct Located {
-    variant: Variant,
-    /// Null if the value is in the Variant, and so moves with it.
-    outside: *mut c_void,
-}
-
-// SAFETY: as for a `Shared` Variant, which owns what the pointer points to.
-unsafe impl Send for Located {}
-// SAFETY: as above.
-unsafe impl Sync for Located {}
-
-impl Located {
-    #[inline(always)]
-    pub fn new(variant: Variant) -> Self {
-        let is_inline = is_inline(type_of(&variant));
-        Self { outside: if is_inline { ptr::null_mut() } else { value_pointer(&variant) }, variant }
-    }
-
-    #[inline(always)]
-    pub fn variant(&self) -> &Variant {
-        &self.variant
-    }
-
-    /// As [`value_pointer`].
-    #[inline(always)]
-    pub fn value(&self) -> *mut c_void {
-        if self.outside.is_null() { inline_pointer(&self.variant) } else { self.outside }
-    }
-}
-
-/// A Variant for the length of a call, which is copied and destroyed only where it has to be.
-pub struct Held<'a> {
-    variant: ManuallyDrop<Variant>,
-    is_owned: bool,
-    original: PhantomData<&'a Variant>,
-}
-
-impl<'a> Held<'a> {
-    #[inline(always)]
-    pub fn new(variant: Variant) -> Self {
-        Self {
-            is_owned: !is_plain(type_of(&variant)),
-            variant: ManuallyDrop::new(variant),
-            original: PhantomData,
-        }
-    }
-
-    #[inline(always)]
-    pub fn word(ty: VariantType, word: u64) -> Self {
-        Self {
-            variant: ManuallyDrop::new(from_word(ty, word)),
-            is_owned: false,
-            original: PhantomData,
-        }
-    }
-
-    /// Stands for a Variant without counting a reference.
-    #[inline(always)]
-    pub fn alias(original: &'a Variant) -> Self {
-        // SAFETY: a Variant has no pointer to itself, and this copy is never destroyed.
-        let variant = ManuallyDrop::new(unsafe { ptr::read(original) });
-        Self { variant, is_owned: false, original: PhantomData }
-    }
-
-    /// Counts a reference if this only stands for another Variant.
-    #[inline(always)]
-    pub fn into_owned(self) -> Held<'static> {
-        Held::new(self.into_variant())
-    }
-
-    #[inline(always)]
-    pub fn into_variant(self) -> Variant {
-        let mut this = ManuallyDrop::new(self);
-        if this.is_owned || is_plain(type_of(&this.variant)) {
-            // SAFETY: `this` is not used or dropped again.
-            unsafe { ManuallyDrop::take(&mut this.variant) }
-        } else {
-            Variant::clone(&this.variant)
-        }
-    }
-}
-
-impl Deref for Held<'_> {
-    type Target = Variant;
-
-    #[inline(always)]
-    fn deref(&self) -> &Variant {
-        &self.variant
-    }
-}
-
-impl Drop for Held<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if self.is_owned {
-            // SAFETY: this is the only place that drops it.
-            unsafe { ManuallyDrop::drop(&mut self.variant) }
-        }
-    }
 }

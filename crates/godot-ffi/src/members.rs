@@ -1,0 +1,311 @@
+//! What one name means on each class and builtin type that it has been used on.
+//!
+//! The engine searches for a member at every use. Here the search is made once, and a later use with
+//! arguments of exactly the right types goes straight to the method. Anything else is left to the
+//! engine, so that conversions and errors stay its own.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::OnceLock;
+
+use godot::classes::ClassDb;
+use godot::prelude::*;
+use turmeric_engine_api::{Constant, EngineType, VariantType, api};
+
+use crate::call::{self, BuiltinMethod, CallError, MethodBind};
+use crate::classes::Classified;
+use crate::object::{ClassTest, Live};
+use crate::variant::{self, Held};
+use crate::{interface, names};
+
+/// The most classes that one name remembers.
+const MAX_CLASSES: usize = 32;
+/// More than any builtin method that is worth remembering has.
+const MAX_PARAMS: usize = 6;
+
+type Table<T, const SIZE: usize> = OnceLock<Box<[OnceLock<T>; SIZE]>>;
+
+#[inline(always)]
+fn places<T, const SIZE: usize>(table: &Table<T, SIZE>) -> &[OnceLock<T>; SIZE] {
+    table.get_or_init(|| Box::new([const { OnceLock::new() }; SIZE]))
+}
+
+pub struct Meanings {
+    name: StringName,
+    classes: Table<(u16, Option<Box<OnClass>>), MAX_CLASSES>,
+    values: Table<Option<Box<OnValue>>, { VariantType::ALL.len() }>,
+}
+
+impl Meanings {
+    pub fn new(name: StringName) -> Self {
+        Self { name, classes: OnceLock::new(), values: OnceLock::new() }
+    }
+
+    #[inline(always)]
+    pub fn name(&self) -> &StringName {
+        &self.name
+    }
+
+    /// `None` where only the engine can tell.
+    #[inline(always)]
+    pub fn on_object(&self, object: Classified) -> Option<&OnClass> {
+        let (places, class) = (places(&self.classes), object.class());
+        for step in 0..MAX_CLASSES {
+            let find = || (class, OnClass::find(&object.object.class_name(), &self.name));
+            let (found, meaning) =
+                places[(usize::from(class) + step) % MAX_CLASSES].get_or_init(find);
+            if *found == class {
+                return meaning.as_deref();
+            }
+        }
+        None
+    }
+
+    /// `None` if values of this one's type have no such method. It is no object.
+    #[inline(always)]
+    pub fn on_value(&self, value: &Variant) -> Option<&OnValue> {
+        let place = &places(&self.values)[variant::type_of(value) as usize];
+        place.get_or_init(|| OnValue::find(value, &self.name)).as_deref()
+    }
+
+    /// Calls the method on such a value. `None` leaves the call to the engine.
+    #[inline(always)]
+    pub fn call_on_value(&self, value: &Variant, arguments: &[&Variant]) -> Option<Variant> {
+        self.on_value(value)?.call(value, arguments)
+    }
+}
+
+/// A name among the native members of a class.
+pub struct OnClass {
+    pub has_method: bool,
+    method: Option<Method>,
+    getter: Option<Accessor>,
+    setter: Option<Accessor>,
+}
+
+struct Method {
+    bind: MethodBind,
+    params: Box<[(EngineType, ClassTest)]>,
+    fewest: usize,
+    has_result: bool,
+}
+
+struct Accessor {
+    method: Method,
+    index: Option<i64>,
+}
+
+impl Method {
+    /// One whose count of parameters a newer engine has changed is not the method that was described.
+    fn find(method: &api::Method) -> Option<Self> {
+        let classes = ClassDb::singleton();
+        let is_as_described = !method.is_vararg
+            && !method.is_virtual
+            && !method.uses_pointers
+            && method.name != "callv"
+            && classes.class_has_method(method.class.name, method.name)
+            && classes.class_get_method_argument_count(method.class.name, method.name) as usize
+                == method.params.len();
+        let param = |param: &api::Param| match param.ty {
+            EngineType::Object(object) => (param.ty, ClassTest::new(&object.class)),
+            ty => (ty, ClassTest::default()),
+        };
+        is_as_described.then_some(())?;
+        Some(Self {
+            bind: MethodBind::find(method.class.name, method.name, method.hash)?,
+            params: method.params.iter().map(param).collect(),
+            fewest: method.params.iter().filter(|param| param.default.is_none()).count(),
+            has_result: method.result != EngineType::Void,
+        })
+    }
+
+    #[inline(always)]
+    fn takes(&self, arguments: &[&Variant]) -> bool {
+        use VariantType::{Float, Int, NodePath, String, StringName};
+        let fits = |((wanted, class), given): (&(EngineType, ClassTest), &&Variant)| match (
+            *wanted,
+            variant::type_of(given),
+        ) {
+            (EngineType::Variant, _) => true,
+            (EngineType::Object(_), _) => {
+                Live::in_variant(given).is_some_and(|it| class.passes(it))
+            }
+            (EngineType::Builtin(wanted), ty) => {
+                wanted == ty
+                    || matches!((wanted, ty), (Float, Int) | (StringName | NodePath, String))
+            }
+            _ => false,
+        };
+        (self.fewest..=self.params.len()).contains(&arguments.len())
+            && self.params.iter().zip(arguments).all(fits)
+    }
+}
+
+impl Accessor {
+    #[inline(always)]
+    fn call(&self, object: Live, value: Option<&Variant>) -> Option<Variant> {
+        let index = Held::word(VariantType::Int, self.index.unwrap_or(0) as u64);
+        let both = [&*index, value.unwrap_or(&index)];
+        let arguments = &both[usize::from(self.index.is_none())..1 + usize::from(value.is_some())];
+        // SAFETY: this was found for the object's class, and the arguments fit.
+        let call = || unsafe { self.method.bind.call(object.pointer(), arguments) };
+        self.method.takes(arguments).then(call)?.ok()
+    }
+}
+
+impl OnClass {
+    #[cold]
+    fn find(class: &StringName, name: &StringName) -> Option<Box<Self>> {
+        // These answer names in ways of their own, as an extension's class may.
+        let is_open = |class: &&'static api::Class| {
+            class.inherits("Script") || ["Java", "JNI"].iter().any(|it| class.name.starts_with(it))
+        };
+        let described = api::class(&class.to_string()).filter(|class| !is_open(class))?;
+        let (mut classes, text) = (ClassDb::singleton(), name.to_string());
+        let owner = described.lineage().find(|it| it.members().properties.contains_key(&*text));
+        let accessor = |actual: StringName, pick: fn(&api::Property) -> Option<&'static str>| {
+            let property = owner?.property(&text)?;
+            let method = owner?.method(pick(property).filter(|&name| actual == name)?)?;
+            Some(Accessor { method: Method::find(method)?, index: property.index })
+        };
+        Some(Box::new(Self {
+            has_method: text == "free" || classes.class_has_method(class, name),
+            method: described.method(&text).and_then(Method::find),
+            getter: accessor(classes.class_get_property_getter(class, name), |it| it.getter),
+            // In the editor, setting a property by its name also marks the object as edited.
+            setter: accessor(classes.class_get_property_setter(class, name), |it| it.setter)
+                .filter(|_| !godot::classes::Engine::singleton().is_editor_hint()),
+        }))
+    }
+
+    /// Calls the method, or the script's of that name. `is_native` says that no script has one.
+    /// `None` if the arguments need the checks of [`call::by_name`], or the result needs its search.
+    #[inline(always)]
+    pub fn call(
+        &self,
+        (target, object): (&Variant, Classified),
+        name: &StringName,
+        arguments: &[&Variant],
+        wants_result: bool,
+        is_native: impl FnOnce() -> bool,
+    ) -> Option<Result<Variant, CallError>> {
+        // SAFETY: the object is alive and of this class, and a native method takes these arguments.
+        unsafe {
+            if self.has_method {
+                let method = self.method.as_ref().filter(|method| method.takes(arguments))?;
+                // A newer engine's method may give something where the described one did not.
+                if (method.has_result || !wants_result) && is_native() {
+                    return Some(method.bind.call(object.object.pointer(), arguments));
+                }
+            }
+            Some(call::by_name_unchecked(target, name, arguments))
+        }
+    }
+
+    /// The native property, where `is_native` says that no script answers for the name.
+    #[inline(always)]
+    pub fn get(&self, object: Classified, is_native: impl FnOnce() -> bool) -> Option<Variant> {
+        self.getter.as_ref().filter(|_| is_native())?.call(object.object, None)
+    }
+
+    /// As [`Self::get`]. False if the property has not been set.
+    #[inline(always)]
+    pub fn set(
+        &self,
+        object: Classified,
+        value: &Variant,
+        is_native: impl FnOnce() -> bool,
+    ) -> bool {
+        let setter = self.setter.as_ref().filter(|_| is_native());
+        setter.and_then(|setter| setter.call(object.object, Some(value))).map(Held::new).is_some()
+    }
+}
+
+/// A method of a builtin type.
+pub struct OnValue(Option<Exact>);
+
+struct Exact {
+    method: BuiltinMethod,
+    params: Box<[Param]>,
+    result: EngineType,
+}
+
+struct Param {
+    /// `Nil` takes any.
+    ty: VariantType,
+    /// The type and the word of its default, if that is one.
+    default: Option<(VariantType, u64)>,
+}
+
+impl OnValue {
+    #[cold]
+    fn find(value: &Variant, name: &StringName) -> Option<Box<Self>> {
+        // SAFETY: the engine takes any Variant.
+        if unsafe {
+            (interface().variant_has_method)(variant::pointer(value), names::pointer(name))
+        } == 0
+        {
+            return None;
+        }
+        let ty = variant::type_of(value);
+        let is_plain =
+            |ty| matches!(ty, EngineType::Void | EngineType::Variant | EngineType::Builtin(_));
+        let param = |param: &api::Param| {
+            let default = match (&param.default, param.ty) {
+                (Some(Constant::Nil), EngineType::Variant) => Some((VariantType::Nil, 0)),
+                (&Some(Constant::Bool(truth)), EngineType::BOOL) => {
+                    Some((VariantType::Bool, truth.into()))
+                }
+                (&Some(Constant::Int(number)), EngineType::INT) => {
+                    Some((VariantType::Int, number as u64))
+                }
+                _ => None,
+            };
+            Param { ty: param.ty.variant_type(), default }
+        };
+        let method = api::builtin(ty).method(&name.to_string()).filter(|method| {
+            !matches!(ty, VariantType::Callable | VariantType::Signal | VariantType::Object)
+                && !method.is_vararg
+                && !method.is_static
+                && method.params.len() <= MAX_PARAMS
+                && method.params.iter().map(|param| param.ty).chain([method.result]).all(is_plain)
+        });
+        Some(Box::new(Self(method.and_then(|method| {
+            Some(Exact {
+                method: BuiltinMethod::find(ty, method.name, method.hash)?,
+                params: method.params.iter().map(param).collect(),
+                result: method.result,
+            })
+        }))))
+    }
+
+    /// `None` unless each argument has exactly its parameter's type. The value is of this type.
+    #[inline]
+    fn call(&self, value: &Variant, arguments: &[&Variant]) -> Option<Variant> {
+        let exact = self.0.as_ref().filter(|exact| arguments.len() <= exact.params.len())?;
+        let mut defaults = [const { None }; MAX_PARAMS];
+        let mut pointers = [ptr::null::<c_void>(); MAX_PARAMS];
+        for (index, (&Param { ty, default }, room)) in
+            exact.params.iter().zip(&mut defaults).enumerate()
+        {
+            let argument: &Variant = match arguments.get(index) {
+                Some(given) => given,
+                None => room.insert(default.map(|(ty, word)| Held::word(ty, word))?),
+            };
+            pointers[index] = match ty {
+                VariantType::Nil => ptr::from_ref(argument).cast(),
+                _ => variant::has_type(argument, ty).then(|| variant::value_pointer(argument))?,
+            };
+        }
+        let mut result = variant::empty(exact.result.variant_type());
+        let place = match exact.result {
+            EngineType::Builtin(ty) if !variant::is_inline(ty) => variant::value_pointer(&result),
+            EngineType::Builtin(_) => variant::inline_pointer_mut(&mut result),
+            _ => ptr::from_mut(&mut result).cast(),
+        };
+        let (value, count) = (variant::value_pointer(value), exact.params.len());
+        // SAFETY: the value, each argument and the result are of the method's types.
+        unsafe { exact.method.call_exact(value, pointers.as_ptr(), count, place) };
+        Some(result)
+    }
+}

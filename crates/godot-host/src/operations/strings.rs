@@ -1,0 +1,138 @@
+//! The common methods of `String`, done on Turmeric's own text, where their answer is plain.
+//!
+//! The engine counts characters and this text is UTF-8, so whatever takes or gives a position needs
+//! [`text::plain`]. Each method leaves its odd arguments to the engine.
+
+use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_runtime::Str;
+
+use super::arguments::Arguments;
+use super::operation::Operation;
+use crate::heap::text::{self, part, plain, whole};
+use crate::values::Output;
+
+/// What a method gives.
+trait Answer {
+    fn put(self, output: Output);
+}
+
+impl Answer for bool {
+    #[inline(always)]
+    fn put(self, output: Output) {
+        output.put_word(self.into());
+    }
+}
+
+impl Answer for i64 {
+    #[inline(always)]
+    fn put(self, output: Output) {
+        output.put_word(self as u64);
+    }
+}
+
+impl Answer for Str {
+    #[inline(always)]
+    fn put(self, output: Output) {
+        output.put_text(self);
+    }
+}
+
+fn own<T: Answer>(
+    engines: Operation,
+    method: impl Fn(&Str, Arguments) -> Option<T> + Send + Sync + 'static,
+) -> Operation {
+    engines.unless(move |arguments, output| {
+        let (text, rest) = arguments.split_first();
+        method(text.text(), rest).map(|answer| answer.put(output))
+    })
+}
+
+#[inline(always)]
+fn other(arguments: Arguments<'_>, index: usize) -> Option<&str> {
+    whole(arguments.get(index).text())
+}
+
+/// An argument that is not negative, and fits the 32 bits that the engine keeps.
+#[inline(always)]
+fn count(arguments: Arguments, index: usize) -> Option<usize> {
+    usize::try_from(i32::try_from(arguments.get(index).integer()).ok()?).ok()
+}
+
+/// The engine's operation, with ours in front if there is one.
+pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
+    let name = match op.action {
+        Action::BuiltinMethod { owner: VariantType::String, name, is_static: false, .. } => name,
+        Action::GetIndex
+            if op.params == [EngineType::STRING, EngineType::INT]
+                && op.result == EngineType::STRING =>
+        {
+            return own(engines, |text, rest| {
+                Some(part(text, plain(text)?.get(count(rest, 0)?..)?.get(..1)?))
+            });
+        }
+        _ => return engines,
+    };
+    match name.as_str() {
+        "length" => own(engines, |text, _| Some(plain(text)?.len() as i64)),
+        "is_empty" => own(engines, |text, _| Some(text.is_empty())),
+        "unicode_at" => own(engines, |text, rest| {
+            plain(text)?.as_bytes().get(count(rest, 0)?).map(|&byte| i64::from(byte))
+        }),
+        "begins_with" => own(engines, |text, rest| Some(whole(text)?.starts_with(other(rest, 0)?))),
+        "ends_with" => own(engines, |text, rest| Some(whole(text)?.ends_with(other(rest, 0)?))),
+        "contains" => {
+            own(engines, |text, rest| Some(find(whole(text)?, other(rest, 0)?).is_some()))
+        }
+        "find" => own(engines, |text, rest| {
+            let from = count(rest, 1)?;
+            let found = find(plain(text)?.get(from..)?, other(rest, 0)?);
+            Some(found.map_or(-1, |at| (from + at) as i64))
+        }),
+        "substr" => own(engines, |text, rest| {
+            let tail = plain(text)?.get(count(rest, 0)?..)?;
+            let length = if rest.get(1).integer() == -1 { tail.len() } else { count(rest, 1)? };
+            Some(part(text, &tail[..length.min(tail.len())]))
+        }),
+        "left" => own(engines, |text, rest| {
+            Some(part(text, &plain(text)?[..count(rest, 0)?.min(text.len())]))
+        }),
+        "right" => own(engines, |text, rest| {
+            Some(part(text, &plain(text)?[text.len().saturating_sub(count(rest, 0)?)..]))
+        }),
+        "strip_edges" => own(engines, |text, rest| {
+            let (mut kept, is_blank) = (whole(text)?, |character| character <= ' ');
+            if rest.get(0).integer() != 0 {
+                kept = kept.trim_start_matches(is_blank);
+            }
+            if rest.get(1).integer() != 0 {
+                kept = kept.trim_end_matches(is_blank);
+            }
+            Some(part(text, kept))
+        }),
+        "trim_prefix" => own(engines, |text, rest| {
+            Some(part(text, whole(text)?.strip_prefix(other(rest, 0)?).unwrap_or(text)))
+        }),
+        "trim_suffix" => own(engines, |text, rest| {
+            Some(part(text, whole(text)?.strip_suffix(other(rest, 0)?).unwrap_or(text)))
+        }),
+        "to_lower" => own(engines, |text, _| text::recased(text, false)),
+        "to_upper" => own(engines, |text, _| text::recased(text, true)),
+        "is_valid_int" => own(engines, |text, _| {
+            let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+            Some(!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+        }),
+        // The engine reads longer numbers, and text that is no number, in ways of its own.
+        "to_int" => own(engines, |text, _| (text.len() <= 18).then(|| text.parse::<i64>().ok())?),
+        _ => engines,
+    }
+}
+
+/// The engine finds empty text nowhere.
+#[inline]
+fn find(text: &str, wanted: &str) -> Option<usize> {
+    match *wanted.as_bytes() {
+        [] => None,
+        [only] => memchr::memchr(only, text.as_bytes()),
+        _ => memchr::memmem::find(text.as_bytes(), wanted.as_bytes()),
+    }
+}

@@ -1,0 +1,261 @@
+//! Writing a value to registers.
+
+#![allow(unsafe_code)]
+
+use godot::prelude::Variant;
+use turmeric_engine_api::{EngineType, VariantType};
+use turmeric_godot_ffi::object::{self, Live};
+use turmeric_godot_ffi::sharing;
+use turmeric_godot_ffi::text::characters;
+use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_runtime::{Future, Ref, Str};
+
+use super::flat::MAX_WIDTH;
+use super::registers::Value;
+use super::shape::{Form, Mismatch, Shape};
+use crate::crossing::{Origin, parcel};
+use crate::fault::Fault;
+use crate::heap::{self, Boxed, Register, State, give, text};
+
+/// Registers that are to receive a value, and will own it. Their old content is ignored.
+pub struct Output<'a> {
+    pub shape: &'static Shape,
+    registers: &'a mut [Register],
+}
+
+impl<'a> Output<'a> {
+    #[inline(always)]
+    pub fn new(shape: &'static Shape, registers: &'a mut [Register]) -> Self {
+        Self { shape, registers }
+    }
+
+    /// Converts as GDScript does on assigning to a typed variable, or fails naming both types.
+    #[inline(always)]
+    pub fn put(self, value: Held) -> Result<(), Fault> {
+        let shape = self.shape;
+        self.put_or_give_back(value).map_err(|value| shape.mismatch(&value))
+    }
+
+    /// Writes nothing if the value does not fit.
+    #[inline(always)]
+    pub fn try_put(self, value: &Variant) -> Result<(), Mismatch> {
+        self.put_or_give_back(Held::alias(value)).map_err(|_| Mismatch)
+    }
+
+    #[inline(always)]
+    fn put_or_give_back(self, value: Held) -> Result<(), Held> {
+        let ty = variant::type_of(&value);
+        match self.shape.form {
+            Form::Word(wanted) if ty == wanted => self.put_word(variant::word(&value)),
+            Form::Variant if variant::is_word(ty) => {
+                self.registers.copy_from_slice(&[ty as Register, variant::word(&value), 0]);
+            }
+            Form::Void => {}
+            _ => return self.put_slowly(value),
+        }
+        Ok(())
+    }
+
+    fn put_slowly(self, value: Held) -> Result<(), Held> {
+        if parcel::may_be_one(&value)
+            && self.shape.ty != EngineType::Parcel
+            && let Some(data) = parcel::opened(&value)
+        {
+            return self.put_slowly(Held::new(data));
+        }
+        match self.shape.fit(&value) {
+            Ok(None) => self.put_fitting(value),
+            // Nothing else can see a container that only `value` holds.
+            Ok(Some(copy))
+                if matches!(self.shape.form, Form::Boxed(_))
+                    && sharing::is_container(variant::type_of(&value))
+                    && (!value.is_owned() || sharing::is_shared(&value)) =>
+            {
+                self.registers[0] = Boxed::allocate_converted(copy, &value);
+                Ok(())
+            }
+            Ok(Some(converted)) => self.put_fitting(Held::new(converted)),
+            Err(Mismatch) => Err(value),
+        }
+    }
+
+    /// The value has the shape's type.
+    #[inline(always)]
+    fn put_fitting(self, value: Held) -> Result<(), Held> {
+        match self.shape.form {
+            Form::Word(_) => self.put_word(variant::word(&value)),
+            // SAFETY: the value has the shape's type.
+            Form::Flat(_) => unsafe { self.put_components(variant::value_pointer(&value).cast()) },
+            Form::Text => self.put_text(match value.into_string() {
+                Ok(string) => text::adopt(string),
+                Err(value) => variant::as_string(&value)
+                    .map(characters)
+                    .map(text::from_characters)
+                    .unwrap_or_default(),
+            }),
+            Form::Boxed(_) => self.registers[0] = Boxed::allocate(value.into_variant()),
+            Form::Object => self.registers.copy_from_slice(&object_registers(value)),
+            Form::Variant => {
+                let registers = match variant::type_of(&value) {
+                    VariantType::Object if variant::word(&value) == 0 => [0; 3],
+                    VariantType::Object => {
+                        let [id, boxed] = object_registers(value);
+                        [VariantType::Object as Register, id, boxed]
+                    }
+                    ty if variant::is_word(ty) => [ty as Register, variant::word(&value), 0],
+                    ty => [ty as Register, 0, Boxed::allocate(value.into_variant())],
+                };
+                self.registers.copy_from_slice(&registers);
+            }
+            Form::Void => {}
+            Form::Instance | Form::Runtime => return Err(value),
+        }
+        Ok(())
+    }
+
+    /// For a `bool`, an `int`, a `float` or a `RID`.
+    #[inline(always)]
+    pub fn put_word(self, word: u64) {
+        assert!(!self.shape.has_reference);
+        self.registers[0] = word;
+    }
+
+    /// # Safety
+    /// The shape must be flat, and the pointer must be to such a value.
+    #[inline(always)]
+    pub unsafe fn put_components(self, components: *const u32) {
+        let is_integer = self.shape.has_integer_components;
+        for (index, register) in self.registers.iter_mut().enumerate() {
+            // SAFETY: the value has one component for each register.
+            let component = unsafe { components.add(index).read() };
+            *register =
+                if is_integer { i64::from(component as i32) as Register } else { component.into() };
+        }
+    }
+
+    #[inline(always)]
+    pub fn put_text(self, text: Str) {
+        assert!(self.shape.form == Form::Text);
+        self.registers[0] = give(text);
+    }
+
+    /// For an object of the shape's class, or none.
+    #[inline]
+    pub fn put_object(self, object: Option<Live>) {
+        assert!(self.shape.form == Form::Object);
+        let id = object.map_or(0, Live::id);
+        let counted = object.filter(|_| object::is_counted(id)).map(Live::to_variant);
+        // An object that is being freed takes no reference, but can still be found by its id.
+        let boxed =
+            counted.filter(|counted| variant::word(counted) == id).map_or(0, Boxed::allocate);
+        self.registers.copy_from_slice(&[id, boxed]);
+    }
+
+    /// An object that is no more. An id that no object has is a freed object of any class.
+    pub fn put_freed(self) {
+        assert!(self.shape.form == Form::Object);
+        self.registers.copy_from_slice(&[object::FREED_ID, 0]);
+    }
+
+    #[inline]
+    pub fn put_state(self, state: Option<State>) {
+        assert!(self.shape.form == Form::Instance);
+        self.registers[0] = state.map_or(0, give);
+    }
+
+    /// For an operation that [lends](turmeric_engine_api::HostOp::lends).
+    #[inline]
+    pub fn lend_state(self, state: &State) {
+        assert!(self.shape.form == Form::Instance);
+        self.registers[0] = state.slot().0;
+    }
+
+    /// The future must be of a Variant.
+    pub fn put_future(self, future: Future) {
+        assert!(self.shape.ty == EngineType::Future);
+        self.registers[0] = give(future);
+    }
+
+    /// `None` gives `nil`.
+    #[inline]
+    pub fn put_any(self, value: Option<Origin>) {
+        assert!(matches!(self.shape.ty, EngineType::Any));
+        self.registers.copy_from_slice(&value.map_or([0; 3], Origin::into_registers));
+    }
+
+    /// A value of the host's own, which compiled code only hands to other operations.
+    pub fn put_opaque<T: Send + Sync + 'static>(self, value: turmeric_runtime::Boxed<T>) {
+        assert!(self.shape.form == Form::Runtime && self.shape.width == 1);
+        self.registers[0] = give(value);
+    }
+
+    /// # Safety
+    /// The registers must be an owned value of the shape.
+    #[inline(always)]
+    pub unsafe fn put_registers(self, registers: &[Register]) {
+        self.registers.copy_from_slice(registers);
+    }
+
+    /// Gives a second reference to a box that holds a value of the shape.
+    #[inline]
+    pub fn put_shared(self, boxed: impl FnOnce() -> Ref, content: &Variant) {
+        let (ty, word) = (variant::type_of(content), variant::word(content));
+        match self.shape.form {
+            Form::Boxed(wanted) if wanted == ty => self.registers[0] = give(boxed()),
+            Form::Object if ty == VariantType::Object => {
+                self.registers.copy_from_slice(&[word, give(boxed())])
+            }
+            Form::Variant => self.registers.copy_from_slice(&[ty as Register, word, give(boxed())]),
+            form => assert!(form == Form::Void, "a box is shared only as its own type"),
+        }
+    }
+}
+
+impl Shape {
+    /// # Safety
+    /// The registers must own a value of this shape, and are not to be used again.
+    #[inline(always)]
+    pub unsafe fn release(&self, registers: &[Register]) {
+        if self.has_reference {
+            // SAFETY: passed on to the caller.
+            drop(unsafe { heap::take(registers[self.width - 1]) });
+        }
+    }
+}
+
+#[inline(always)]
+fn object_registers(object: Held) -> [Register; 2] {
+    let id =
+        if variant::has_type(&object, VariantType::Object) { variant::word(&object) } else { 0 };
+    [id, if object::is_counted(id) { Boxed::allocate(object.into_variant()) } else { 0 }]
+}
+
+/// A value that owns its registers.
+pub struct Owned {
+    shape: &'static Shape,
+    registers: [Register; MAX_WIDTH],
+}
+
+impl Owned {
+    /// Converts for a property. A container that has to be copied is the property's own from then on,
+    /// since the original may belong to a scene, or to the editor's history.
+    pub fn convert(shape: &'static Shape, value: &Variant) -> Result<Self, Mismatch> {
+        let mut registers = [0; MAX_WIDTH];
+        Output::new(shape, &mut registers[..shape.width]).try_put(value)?;
+        let owned = Self { shape, registers };
+        owned.value().origins().inspect(|origins| origins.forget());
+        Ok(owned)
+    }
+
+    pub fn value(&self) -> Value<'_> {
+        // SAFETY: the registers own a value of the shape.
+        unsafe { Value::new(self.shape, &self.registers[..self.shape.width]) }
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the registers own a value of the shape.
+        unsafe { self.shape.release(&self.registers[..self.shape.width]) }
+    }
+}
