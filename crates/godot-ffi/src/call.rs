@@ -1,12 +1,14 @@
 //! Calls into the engine, and the errors that calls in either direction can give.
 
 use std::mem::MaybeUninit;
+use std::ptr;
 
 use godot::prelude::{StringName, Variant};
 use godot::sys;
 
 pub use crate::binds::{BuiltinMethod, Constructor, Evaluator, MethodBind, Pointers, Utility};
 pub use crate::error::CallError;
+use crate::variant::Held;
 use crate::{interface, names, signatures, variant};
 
 /// Answers a call from the engine. A panic, which gdext's hook has reported, gives null.
@@ -45,56 +47,59 @@ pub fn by_name(
     arguments: &[&Variant],
 ) -> Result<Variant, CallError> {
     signatures::check(target, name, arguments)?;
+    let mut result = Held::nil();
     // SAFETY: the arguments have been checked.
-    unsafe { by_name_unchecked(target, name, arguments) }
+    unsafe { by_name_unchecked(target, name, arguments, &mut result) }.map(|()| result.take())
 }
 
 /// # Safety
 /// If a native method has the name, there must be enough arguments for it, of types that it takes.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn by_name_unchecked(
     target: &Variant,
     name: &StringName,
     arguments: &[&Variant],
-) -> Result<Variant, CallError> {
+    result: &mut Held,
+) -> Result<(), CallError> {
+    let (target, name) = (variant::pointer(target).cast_mut(), names::pointer(name));
+    let (pointers, count) = (arguments.as_ptr().cast(), arguments.len() as i64);
+    let (result, mut error) = (ptr::from_mut(result.room()).cast(), CallError::to_engine(None));
     // SAFETY: there are enough arguments, and the engine converts those of another type.
-    unsafe {
-        variant::checked(|result, error| {
-            let (target, count) = (variant::pointer(target).cast_mut(), arguments.len() as i64);
-            (interface().variant_call)(
-                target,
-                names::pointer(name),
-                arguments.as_ptr().cast(),
-                count,
-                result,
-                error,
-            );
-        })
-    }
+    unsafe { (interface().variant_call)(target, name, pointers, count, result, &mut error) };
+    CallError::from_engine(&error).map_or(Ok(()), Err)
 }
 
 impl MethodBind {
     /// # Safety
     /// The object must be as for [`Self::call_exact`], and every required argument must be there.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn call(
         &self,
         object: sys::GDExtensionObjectPtr,
         arguments: &[&Variant],
-    ) -> Result<Variant, CallError> {
+        result: &mut Held,
+    ) -> Result<(), CallError> {
         let (pointers, count) = (arguments.as_ptr().cast(), arguments.len() as i64);
+        let (result, mut error) = (ptr::from_mut(result.room()).cast(), CallError::to_engine(None));
         // SAFETY: passed on to the caller.
         unsafe {
-            variant::checked(|result, error| {
-                (interface().object_method_bind_call)(
-                    self.0, object, pointers, count, result, error,
-                )
-            })
-        }
+            (interface().object_method_bind_call)(
+                self.0, object, pointers, count, result, &mut error,
+            )
+        };
+        CallError::from_engine(&error).map_or(Ok(()), Err)
     }
 }
 
 impl Constructor {
+    /// # Safety
+    /// As for [`Self::call_exact`], with room for the value at `place`.
+    #[inline(always)]
+    pub unsafe fn call_at(self, place: *mut std::ffi::c_void, arguments: Pointers) {
+        // SAFETY: passed on to the caller.
+        unsafe { (self.construct)(place.cast(), arguments.cast()) }
+    }
+
     /// # Safety
     /// The arguments must have exactly the constructor's types.
     #[inline(always)]

@@ -19,7 +19,8 @@ pub trait Body: Send + Sync + 'static {
     /// The Callable as text.
     const NAME: &str;
 
-    fn call(&self, arguments: &[&Variant]) -> Result<Held<'static>, CallError>;
+    /// `result` is null to begin with.
+    fn call(&self, arguments: &[&Variant], result: &mut Variant) -> Result<(), CallError>;
 
     /// One that is not valid is not called.
     fn is_valid(&self) -> bool;
@@ -97,8 +98,8 @@ unsafe extern "C" fn invoke<B: Body>(
             if !data.body.is_valid() {
                 return Err(CallError::NullInstance);
             }
-            variant::assign(result, data.body.call(arguments)?);
-            Ok(())
+            variant::assign(result, Held::nil());
+            data.body.call(arguments, result)
         });
     }
 }

@@ -3,21 +3,24 @@
 //! No id is used twice, so what is remembered of one is never wrong, and may be forgotten at will.
 
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use godot::prelude::StringName;
 use parking_lot::RwLock;
 
 use crate::names::NameMap;
-use crate::object::Live;
+use crate::object::{ClassTest, Live};
+use crate::{known, variant};
 
 /// The bits of an id that choose its place. The others are kept there, above a class's number.
 const PLACE_BITS: u32 = 16;
-const PLACE_MASK: u64 = (1 << PLACE_BITS) - 1;
+pub const PLACE_MASK: u64 = (1 << PLACE_BITS) - 1;
 const HAD_OTHER_SCRIPT: u64 = 1 << (PLACE_BITS - 1);
+pub const CLASS_MASK: u64 = HAD_OTHER_SCRIPT - 1;
 
-static RECENT: [AtomicU64; 1 << PLACE_BITS] = [const { AtomicU64::new(0) }; 1 << PLACE_BITS];
+/// A word for each place: the rest of an object's id, and below that its class's number.
+pub static RECENT: [AtomicU64; 1 << PLACE_BITS] = [const { AtomicU64::new(0) }; 1 << PLACE_BITS];
 static NUMBERS: LazyLock<RwLock<(NameMap<u16>, u16)>> = LazyLock::new(RwLock::default);
 
 /// An object that is alive, with what is remembered of it.
@@ -39,7 +42,7 @@ impl Classified {
 
     #[inline(always)]
     pub fn class(self) -> u16 {
-        (self.memory & (HAD_OTHER_SCRIPT - 1)) as u16
+        (self.memory & CLASS_MASK) as u16
     }
 
     /// False if the object has no script. One that has had a script may be taken to have it still.
@@ -48,7 +51,7 @@ impl Classified {
         if self.memory & HAD_OTHER_SCRIPT != 0 {
             return true;
         }
-        let has_script = self.object.has_script();
+        let has_script = variant::word(&self.object.script()) != 0;
         if has_script {
             place(self.id).store(self.memory | HAD_OTHER_SCRIPT, Relaxed);
         }
@@ -74,6 +77,40 @@ fn classify(object: Live, id: u64) -> Option<u64> {
     let memory = id & !PLACE_MASK | u64::from(number);
     place(id).store(memory, Relaxed);
     Some(memory)
+}
+
+/// A test of objects' native classes, which asks the engine once for each class.
+pub struct Membership {
+    test: ClassTest,
+    /// By a class's number: 0, [`Self::YES`] or [`Self::NO`].
+    pub answers: [AtomicU8; Self::CLASSES],
+}
+
+impl Membership {
+    /// Classes are numbered as they are met, and few games meet more.
+    pub const CLASSES: usize = 256;
+    pub const YES: u8 = 1;
+    pub const NO: u8 = 2;
+
+    pub fn new(class: &str) -> Self {
+        Self { test: ClassTest::new(class), answers: [const { AtomicU8::new(0) }; Self::CLASSES] }
+    }
+
+    /// Finding an object's class costs more than the test, so that waits until it is used often.
+    #[inline]
+    pub fn passes(&self, object: Live, id: u64) -> bool {
+        let is_recent = (place(id).load(Relaxed) ^ id) & !PLACE_MASK == 0;
+        let classified =
+            (is_recent || known::has(id)).then(|| Classified::new(object, id)).flatten();
+        let Some(answer) = classified.and_then(|it| self.answers.get(usize::from(it.class())))
+        else {
+            return self.test.passes(object);
+        };
+        if answer.load(Relaxed) == 0 {
+            answer.store(if self.test.passes(object) { Self::YES } else { Self::NO }, Relaxed);
+        }
+        answer.load(Relaxed) == Self::YES
+    }
 }
 
 /// Lets go of the classes' names, while the engine can still take them back.

@@ -17,8 +17,7 @@ use crate::{interface, names, variant};
 pub fn push(array: &Variant, element: &Variant) -> bool {
     assert!(variant::has_type(array, VariantType::Array));
     let block = ArrayBlock::of(array).filter(|block| block.typed.takes(variant::type_of(element)));
-    block.is_some_and(|block| block.push(Held::alias(element)).is_ok())
-        || push_by_call(array, element)
+    block.is_some_and(|block| block.push(&mut Held::alias(element))) || push_by_call(array, element)
 }
 
 fn push_by_call(array: &Variant, element: &Variant) -> bool {

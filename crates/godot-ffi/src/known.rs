@@ -108,6 +108,12 @@ impl Entry {
     }
 }
 
+/// Whether an object has an entry.
+#[inline(always)]
+pub(crate) fn has(id: u64) -> bool {
+    Entry::of(id).is_some()
+}
+
 /// The object with an id, or null.
 #[inline(always)]
 pub(crate) fn find(id: u64) -> Object {

@@ -15,6 +15,7 @@ use turmeric_engine_api::{Constant, EngineType, VariantType, api};
 use crate::call::{self, BuiltinMethod, CallError, MethodBind};
 use crate::classes::Classified;
 use crate::object::{ClassTest, Live};
+use crate::sharing::Shared;
 use crate::variant::{self, Held};
 use crate::{interface, names};
 
@@ -68,10 +69,15 @@ impl Meanings {
         place.get_or_init(|| OnValue::find(value, &self.name)).as_deref()
     }
 
-    /// Calls the method on such a value. `None` leaves the call to the engine.
+    /// Calls the method on such a value. False leaves the call to the engine.
     #[inline(always)]
-    pub fn call_on_value(&self, value: &Variant, arguments: &[&Variant]) -> Option<Variant> {
-        self.on_value(value)?.call(value, arguments)
+    pub fn call_on_value(
+        &self,
+        value: &Variant,
+        arguments: &[&Variant],
+        result: &mut Held,
+    ) -> bool {
+        self.on_value(value).is_some_and(|method| method.call(value, arguments, result).is_some())
     }
 }
 
@@ -143,13 +149,13 @@ impl Method {
 
 impl Accessor {
     #[inline(always)]
-    fn call(&self, object: Live, value: Option<&Variant>) -> Option<Variant> {
+    fn call(&self, object: Live, value: Option<&Variant>, result: &mut Held) -> bool {
         let index = Held::word(VariantType::Int, self.index.unwrap_or(0) as u64);
         let both = [&*index, value.unwrap_or(&index)];
         let arguments = &both[usize::from(self.index.is_none())..1 + usize::from(value.is_some())];
         // SAFETY: this was found for the object's class, and the arguments fit.
-        let call = || unsafe { self.method.bind.call(object.pointer(), arguments) };
-        self.method.takes(arguments).then(call)?.ok()
+        self.method.takes(arguments)
+            && unsafe { self.method.bind.call(object.pointer(), arguments, result) }.is_ok()
     }
 }
 
@@ -179,36 +185,43 @@ impl OnClass {
     }
 
     /// Calls the method, or the script's of that name. `is_native` says that no script has one.
-    /// `None` if the arguments need the checks of [`call::by_name`], or the result needs its search.
+    /// `None` if the arguments need the checks of [`call::by_name`].
     #[inline(always)]
     pub fn call(
         &self,
         (target, object): (&Variant, Classified),
         name: &StringName,
         arguments: &[&Variant],
-        wants_result: bool,
+        (result, is_wanted): (&mut Held, bool),
         is_native: impl FnOnce() -> bool,
-    ) -> Option<Result<Variant, CallError>> {
+    ) -> Option<Result<(), CallError>> {
         // SAFETY: the object is alive and of this class, and a native method takes these arguments.
         unsafe {
             if self.has_method {
                 let method = self.method.as_ref().filter(|method| method.takes(arguments))?;
                 // A newer engine's method may give something where the described one did not.
-                if (method.has_result || !wants_result) && is_native() {
-                    return Some(method.bind.call(object.object.pointer(), arguments));
+                if (method.has_result || !is_wanted) && is_native() {
+                    return Some(method.bind.call(object.object.pointer(), arguments, result));
                 }
             }
-            Some(call::by_name_unchecked(target, name, arguments))
+            Some(call::by_name_unchecked(target, name, arguments, result))
         }
     }
 
-    /// The native property, where `is_native` says that no script answers for the name.
+    /// Reads the native property, if `is_native` says that no script answers for the name.
     #[inline(always)]
-    pub fn get(&self, object: Classified, is_native: impl FnOnce() -> bool) -> Option<Variant> {
-        self.getter.as_ref().filter(|_| is_native())?.call(object.object, None)
+    pub fn get(
+        &self,
+        object: Classified,
+        result: &mut Held,
+        is_native: impl FnOnce() -> bool,
+    ) -> bool {
+        self.getter
+            .as_ref()
+            .is_some_and(|getter| is_native() && getter.call(object.object, None, result))
     }
 
-    /// As [`Self::get`]. False if the property has not been set.
+    /// Sets it likewise.
     #[inline(always)]
     pub fn set(
         &self,
@@ -216,8 +229,8 @@ impl OnClass {
         value: &Variant,
         is_native: impl FnOnce() -> bool,
     ) -> bool {
-        let setter = self.setter.as_ref().filter(|_| is_native());
-        setter.and_then(|setter| setter.call(object.object, Some(value))).map(Held::new).is_some()
+        let set = |setter: &Accessor| setter.call(object.object, Some(value), &mut Held::nil());
+        self.setter.as_ref().is_some_and(|setter| is_native() && set(setter))
     }
 }
 
@@ -233,8 +246,8 @@ struct Exact {
 struct Param {
     /// `Nil` takes any.
     ty: VariantType,
-    /// The type and the word of its default, if that is one.
-    default: Option<(VariantType, u64)>,
+    /// Its default, if that is null, a `bool` or an `int`.
+    default: Option<Shared<Variant>>,
 }
 
 impl OnValue {
@@ -261,7 +274,10 @@ impl OnValue {
                 }
                 _ => None,
             };
-            Param { ty: param.ty.variant_type(), default }
+            Param {
+                ty: param.ty.variant_type(),
+                default: default.map(|(ty, word)| Shared(variant::from_word(ty, word))),
+            }
         };
         let method = api::builtin(ty).method(&name.to_string()).filter(|method| {
             !matches!(ty, VariantType::Callable | VariantType::Signal | VariantType::Object)
@@ -281,31 +297,33 @@ impl OnValue {
 
     /// `None` unless each argument has exactly its parameter's type. The value is of this type.
     #[inline]
-    fn call(&self, value: &Variant, arguments: &[&Variant]) -> Option<Variant> {
+    fn call(&self, value: &Variant, arguments: &[&Variant], result: &mut Held) -> Option<()> {
         let exact = self.0.as_ref().filter(|exact| arguments.len() <= exact.params.len())?;
-        let mut defaults = [const { None }; MAX_PARAMS];
         let mut pointers = [ptr::null::<c_void>(); MAX_PARAMS];
-        for (index, (&Param { ty, default }, room)) in
-            exact.params.iter().zip(&mut defaults).enumerate()
+        for (index, (Param { ty, default }, pointer)) in
+            exact.params.iter().zip(&mut pointers).enumerate()
         {
-            let argument: &Variant = match arguments.get(index) {
-                Some(given) => given,
-                None => room.insert(default.map(|(ty, word)| Held::word(ty, word))?),
-            };
-            pointers[index] = match ty {
+            let argument: &Variant = arguments.get(index).copied().or(default.as_deref())?;
+            *pointer = match *ty {
                 VariantType::Nil => ptr::from_ref(argument).cast(),
-                _ => variant::has_type(argument, ty).then(|| variant::value_pointer(argument))?,
+                ty => variant::has_type(argument, ty).then(|| variant::value_pointer(argument))?,
             };
         }
-        let mut result = variant::empty(exact.result.variant_type());
+        let result = result.room();
         let place = match exact.result {
-            EngineType::Builtin(ty) if !variant::is_inline(ty) => variant::value_pointer(&result),
-            EngineType::Builtin(_) => variant::inline_pointer_mut(&mut result),
-            _ => ptr::from_mut(&mut result).cast(),
+            EngineType::Builtin(ty) => {
+                variant::assign(result, Held::new(variant::empty(ty)));
+                if variant::is_inline(ty) {
+                    variant::inline_pointer_mut(result)
+                } else {
+                    variant::value_pointer(result)
+                }
+            }
+            _ => ptr::from_mut(result).cast(),
         };
         let (value, count) = (variant::value_pointer(value), exact.params.len());
         // SAFETY: the value, each argument and the result are of the method's types.
         unsafe { exact.method.call_exact(value, pointers.as_ptr(), count, place) };
-        Some(result)
+        Some(())
     }
 }

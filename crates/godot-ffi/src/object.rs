@@ -84,23 +84,21 @@ impl Live {
     /// Null for a `RefCounted` whose last reference has gone, and which is being freed.
     #[inline]
     pub fn to_variant(self) -> Variant {
-        self.to_variant_with(self.id())
+        self.held(self.id()).into_variant()
     }
 
     /// The same, given its id.
     #[inline(always)]
-    pub fn to_variant_with(self, id: u64) -> Variant {
+    pub fn held(self, id: u64) -> variant::Held<'static> {
         if !is_counted(id) {
+            let data = [id, self.pointer().expose_provenance() as u64];
             // SAFETY: such a Variant is an id and a pointer, and owns nothing.
-            return unsafe {
-                variant::assemble(
-                    VariantType::Object,
-                    [id, self.pointer().expose_provenance() as u64],
-                )
-            };
+            return unsafe { variant::Held::plain(VariantType::Object, data) };
         }
         // SAFETY: a pointer call takes an object as a pointer to its pointer.
-        unsafe { variant::from_value(VariantType::Object, ptr::from_ref(&self).cast()) }
+        variant::Held::new(unsafe {
+            variant::from_value(VariantType::Object, ptr::from_ref(&self).cast())
+        })
     }
 
     pub fn class_name(self) -> StringName {
@@ -159,15 +157,19 @@ impl Live {
         Identified::new(self).hold()
     }
 
-    /// Whether it has a script in any language, or a placeholder for one.
-    #[inline]
-    pub fn has_script(self) -> bool {
-        let mut script = variant::nil();
+    /// Its script in any language, or null. A placeholder's counts.
+    #[inline(always)]
+    pub fn script(self) -> variant::Held<'static> {
+        let mut script = variant::Held::nil();
         // SAFETY: the method takes nothing and gives a Variant.
         unsafe {
-            functions().get_script.call_exact(self.pointer(), ptr::null(), (&raw mut script).cast())
+            functions().get_script.call_exact(
+                self.pointer(),
+                ptr::null(),
+                ptr::from_mut(script.room()).cast(),
+            )
         };
-        variant::word(&variant::Held::new(script)) != 0
+        script
     }
 
     #[inline]

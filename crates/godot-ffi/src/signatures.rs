@@ -13,6 +13,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use turmeric_engine_api::{VariantType, api};
 
+use crate::classes::Classified;
 use crate::core_functions::functions;
 use crate::error::CallError;
 use crate::object::{self, ClassTest, Live};
@@ -39,8 +40,8 @@ enum Role {
     ForwardsArray,
 }
 
-/// By the type, and by the identities of the class's and the method's names, which each entry keeps.
-type Signatures = FxHashMap<(VariantType, usize, usize), ([StringName; 2], Arc<Signature>)>;
+/// By the type, the class's number and the identity of the method's name, which each entry keeps.
+type Signatures = FxHashMap<(VariantType, u16, usize), (StringName, Arc<Signature>)>;
 static SIGNATURES: LazyLock<RwLock<Signatures>> = LazyLock::new(RwLock::default);
 
 /// What a method is called on. A `RefCounted` that is being deleted can be in no Variant.
@@ -91,14 +92,17 @@ pub fn forget() {
 fn check_here(target: Target, name: &StringName, arguments: &[&Variant]) -> Result<(), CallError> {
     let (ty, class) = match target {
         Target::Object(object) if object.has_script_method(name) => return Ok(()),
-        Target::Object(object) => (VariantType::Object, object.class_name()),
-        Target::Value(value) => (variant::type_of(value), StringName::default()),
+        Target::Object(object) => {
+            (VariantType::Object, Classified::new(object, object.id()).map(Classified::class))
+        }
+        Target::Value(value) => (variant::type_of(value), Some(0)),
     };
-    let key = (ty, names::identity(&class), names::identity(name));
-    let known = SIGNATURES.read().get(&key).map(|(_, signature)| signature.clone());
+    let key = class.map(|class| (ty, class, names::identity(name)));
+    let known = key.and_then(|key| SIGNATURES.read().get(&key).map(|(_, it)| it.clone()));
     let signature = known.unwrap_or_else(|| {
+        let class = if let Target::Object(it) = target { it.class_name() } else { "".into() };
         let signature = Arc::new(Signature::find(ty, &class, &name.to_string()));
-        SIGNATURES.write().insert(key, ([class, name.clone()], signature.clone()));
+        SIGNATURES.write().extend(key.map(|key| (key, (name.clone(), signature.clone()))));
         signature
     });
     signature.check(arguments)?;

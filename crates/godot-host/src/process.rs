@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
-use turmeric_runtime::Function;
+use turmeric_runtime::{Function, Program};
 
 use crate::hooks::{Embedder, Hooks};
 
@@ -19,6 +19,8 @@ pub(crate) struct Process {
     pub(crate) unfinished_line: Mutex<String>,
     /// By the number of a type, the code that makes data of an `any` that holds one.
     pub(crate) converters: Mutex<BTreeMap<u32, Function>>,
+    /// See `calling::warm`.
+    pub(crate) warm_programs: Mutex<Vec<Program>>,
     /// What has been replaced, and the main thread may still be borrowing.
     pub(crate) retired: Mutex<Vec<Box<dyn Send>>>,
 }
@@ -28,6 +30,7 @@ pub(crate) static PROCESS: Process = Process {
     has_shut_down: AtomicBool::new(false),
     unfinished_line: Mutex::new(String::new()),
     converters: Mutex::new(BTreeMap::new()),
+    warm_programs: Mutex::new(Vec::new()),
     retired: Mutex::new(Vec::new()),
 };
 

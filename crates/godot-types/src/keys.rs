@@ -69,6 +69,14 @@ pub(crate) impl Checker<'_> {
             .filter(|_| first(api::class("Object")).is_some_and(names_member))
             .map(godot_spelling);
         let (span, variant) = (arg.span(), self.variant_type());
+        // An object's own method takes a name, so a literal is made one once, and not at each call.
+        let takes_name =
+            first(api::class("Object")).is_some_and(|it| it.ty == EngineType::STRING_NAME);
+        let name = literal_text(&arg)
+            .filter(|_| takes_name && matches!(&arg, Arg::Form(it) if it.as_str().is_some()));
+        let member = member.or_else(|| {
+            name.filter(|_| method.starts_with("has_") || method == "call").map(Into::into)
+        });
         let value = match of_dictionary.map(|param| param.name) {
             Some("key") => self.key_of(target, arg, variant, setup),
             Some("dictionary") if has_dashed_keys(&arg) => self.entries_for(target, arg, setup),

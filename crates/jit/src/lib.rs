@@ -88,10 +88,11 @@ impl Backend for Jit {
         if self.worker.is_some() { HOT_THRESHOLD } else { 0 }
     }
 
-    fn hot(&self, function: Function) {
-        for pc in
-            function.code().entry_points().filter(|&pc| NativeCode::claim(function.code(), pc))
-        {
+    fn hot(&self, function: Function, reached: Pc) {
+        // The loop that is running gains at once, and the start at the next call. The other loops
+        // gain only if this call comes to them first, so they wait for other functions.
+        let wanted = [reached, 0].into_iter().chain(function.code().entry_points());
+        for pc in wanted.filter(|&pc| NativeCode::claim(function.code(), pc)) {
             // Scripts can be reloaded faster than they are compiled, and old versions must not pile up.
             let (function, counts) = (function.weakly(), self.counts.clone());
             let job = move || {
@@ -100,7 +101,7 @@ impl Backend for Jit {
                 }
             };
             match &self.worker {
-                Some(worker) => worker.submit(Box::new(job)),
+                Some(worker) => worker.submit(Box::new(job), pc == reached || pc == 0),
                 None => job(),
             }
         }

@@ -21,14 +21,15 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    jobs: VecDeque<Job>,
+    urgent: VecDeque<Job>,
+    others: VecDeque<Job>,
     thread: Option<JoinHandle<()>>,
     is_stopped: bool,
 }
 
 impl Worker {
     /// The job is dropped if the worker has stopped, or if the system gives it no thread.
-    pub fn submit(&self, job: Job) {
+    pub fn submit(&self, job: Job, is_urgent: bool) {
         let mut state = self.0.state.lock();
         if state.thread.is_none() && !state.is_stopped {
             let shared = self.0.clone();
@@ -37,7 +38,7 @@ impl Worker {
             state.is_stopped = state.thread.is_none();
         }
         if !state.is_stopped {
-            state.jobs.push_back(job);
+            if is_urgent { &mut state.urgent } else { &mut state.others }.push_back(job);
             self.0.changed.notify_one();
         }
     }
@@ -65,8 +66,12 @@ impl Shared {
     fn work(&self) {
         loop {
             let mut state = self.state.lock();
-            self.changed.wait_while(&mut state, |state| state.jobs.is_empty() && !state.is_stopped);
-            let Some(job) = state.jobs.pop_front() else { return };
+            self.changed.wait_while(&mut state, |state| {
+                state.urgent.is_empty() && state.others.is_empty() && !state.is_stopped
+            });
+            let Some(job) = state.urgent.pop_front().or_else(|| state.others.pop_front()) else {
+                return;
+            };
             drop(state);
             job();
         }

@@ -37,8 +37,9 @@ pub trait Backend: Send + Sync {
     fn threshold(&self) -> u32;
 
     /// Asks for a function to be compiled, now or on another thread, and published with
-    /// [`Code::set_entry`]. Racing threads may ask twice. It must not panic or run scripts.
-    fn hot(&self, function: Function);
+    /// [`Code::set_entry`]. `pc` is the entry point that has been reached. Racing threads may ask
+    /// twice. It must not panic or run scripts.
+    fn hot(&self, function: Function, pc: Pc);
 }
 
 /// Does the instruction at `pc`, which must be one that does not jump, return or yield. Its reads

@@ -36,6 +36,11 @@ impl Linked {
         &self.unit
     }
 
+    /// Whether anything but this program holds its unit.
+    pub fn shares_unit(&self) -> bool {
+        Arc::strong_count(&self.unit) > 1
+    }
+
     pub fn code(&self, id: FunctionId) -> &Code {
         &self.codes[id.index()]
     }

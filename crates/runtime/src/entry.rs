@@ -112,16 +112,15 @@ impl Function {
 }
 
 impl Closure {
-    /// As [`Function::call`]. `args` leaves out the closure itself.
+    /// As [`Function::call`]. The first of `args` is the closure itself.
     ///
     /// # Safety
     /// As [`Function::call`].
+    #[inline]
     pub unsafe fn call(&self, args: &[Slot], results: &mut [Slot]) -> Result<(), Stop> {
-        let mut all: SmallVec<[Slot; 16]> = smallvec![self.as_ref().slot()];
-        all.extend_from_slice(args);
-        check_counts(self.code(), all.len(), results.len())?;
+        check_counts(self.code(), args.len(), results.len())?;
         // SAFETY: the caller's promise.
-        unsafe { call(self.code(), &all, results.as_mut_ptr()) }
+        unsafe { call(self.code(), args, results.as_mut_ptr()) }
     }
 
     /// Calls a closure that has no parameters.

@@ -136,6 +136,20 @@ impl Runtime {
         Ok(Program(linked))
     }
 
+    /// Whether linking a program's unit again would give just what the program has.
+    pub fn is_current(&self, program: &Program) -> bool {
+        let backend =
+            |backend: &Option<Arc<dyn Backend>>| backend.as_ref().map(|it| Arc::as_ptr(it).addr());
+        let (unit, globals) = (program.unit(), self.globals.lock());
+        let has_global = |(wanted, linked): (&bytecode::Global, _)| {
+            globals.get(&wanted.number).is_some_and(|known| Arc::ptr_eq(known, linked))
+        };
+        let has_socket = |(wanted, linked)| Arc::ptr_eq(&self.shared.lock().socket(wanted), linked);
+        backend(&program.backend) == backend(&self.backend.read())
+            && unit.globals.iter().zip(&program.globals).all(has_global)
+            && unit.externs.iter().zip(&program.externs).all(has_socket)
+    }
+
     /// Has every call of this number, in any unit, reach a function from now on.
     pub fn provide(&self, number: u32, function: Function) {
         self.shared.lock().provide(number, function);

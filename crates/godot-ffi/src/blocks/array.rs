@@ -77,31 +77,26 @@ impl ArrayBlock {
     }
 
     // These three give up where the engine has more to do. The caller sees to it that the array's
-    // type allows the element: the engine would take one that it does not for one that it does.
+    // type allows the element.
 
-    /// Gives the element that was there.
+    /// Leaves in `element` the one that was there.
     #[inline(always)]
-    pub fn replace<'a>(&self, index: usize, element: Held<'a>) -> Result<Held<'static>, Held<'a>> {
-        if self.writable().is_none() || index >= self.vector.length() {
-            return Err(element);
-        }
+    pub fn replace(&self, index: usize, element: &mut Held) -> bool {
+        let is_possible = self.writable().is_some() && index < self.vector.length();
         // SAFETY: the element is there, and no other array shares it.
-        Ok(Held::new(unsafe { self.vector.elements.add(index).replace(element.into_variant()) }))
+        is_possible.then(|| unsafe { element.exchange(self.vector.elements.add(index)) }).is_some()
     }
 
     #[inline(always)]
-    pub fn push<'a>(&self, element: Held<'a>) -> Result<(), Held<'a>> {
+    pub fn push(&self, element: &mut Held) -> bool {
         // SAFETY: the storage is the array's own, and has room past its length.
         unsafe {
-            match self.writable() {
-                Some(head) if (*head).length < (*head).capacity => {
-                    self.vector.elements.add((*head).length as usize).write(element.into_variant());
-                    (*head).length += 1;
-                    Ok(())
-                }
-                _ => Err(element),
-            }
+            let head = self.writable().filter(|&head| (*head).length < (*head).capacity);
+            let Some(head) = head else { return false };
+            self.vector.elements.add((*head).length as usize).write(element.take());
+            (*head).length += 1;
         }
+        true
     }
 
     /// The engine gives memory back once a quarter of it is used, and frees empty storage.
@@ -112,7 +107,7 @@ impl ArrayBlock {
         unsafe {
             ((*head).length > ((*head).capacity / 4).max(1)).then(|| {
                 (*head).length -= 1;
-                Held::new(self.vector.elements.add((*head).length as usize).read())
+                Held::moved_from(self.vector.elements.add((*head).length as usize))
             })
         }
     }

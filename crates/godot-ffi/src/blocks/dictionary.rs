@@ -86,19 +86,19 @@ impl DictionaryBlock {
         Some(unsafe { self.place(key)?.as_ref() }.map_or(Found::Absent, Found::Present))
     }
 
-    /// Stores a value that the engine would store as it is, and gives the one that was there.
-    /// `make_key` is asked only for a new entry. Otherwise the value comes back.
+    /// Stores a value that the engine would store as it is, and leaves in `value` the one that was
+    /// there. `make_key` is asked only for a new entry.
     #[inline(always)]
-    pub fn set<'a, 'k>(
+    pub fn set<'k>(
         dictionary: &Variant,
         key: Key,
         make_key: impl FnOnce() -> Held<'k>,
-        value: Held<'a>,
-    ) -> Result<Held<'static>, Held<'a>> {
+        value: &mut Held,
+    ) -> bool {
         let place = Self::of(dictionary)
-            .filter(|it| it.read_only == 0 && it.values.takes(variant::type_of(&value)))
+            .filter(|it| it.read_only == 0 && it.values.takes(variant::type_of(value)))
             .and_then(|it| it.place(key));
-        let Some(mut place) = place else { return Err(value) };
+        let Some(mut place) = place else { return false };
         // SAFETY: the dictionary takes this key, so the engine gives the place of a new entry's value.
         unsafe {
             if place.is_null() {
@@ -106,8 +106,9 @@ impl DictionaryBlock {
                 place =
                     (interface().dictionary_operator_index)(table, variant::pointer(&key)).cast();
             }
-            Ok(Held::new(place.replace(value.into_variant())))
+            value.exchange(place);
         }
+        true
     }
 
     /// Where a key's value is, or null if there is none.

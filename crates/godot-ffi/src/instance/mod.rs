@@ -94,12 +94,14 @@ fn header_of(object: Live) -> Option<*const Header> {
 }
 
 /// Reads an object's instance, if it has one of this type.
-#[inline]
-pub fn with<I: ScriptInstance, T>(object: Live, read: impl FnOnce(&I) -> T) -> Option<T> {
+#[inline(always)]
+pub fn with<I: ScriptInstance, T>(object: Live, read: impl FnOnce(&I, &Caller) -> T) -> Option<T> {
     // SAFETY: the header is alive, and tells its block's type. What is held is not freed.
     unsafe {
         let header = header_of(object).filter(|&header| (*header).ty == TypeId::of::<I>())?;
-        Some(borrows::hold(header.cast(), |_| read(&(*header.cast::<Block<I>>()).instance)))
+        Some(borrows::hold(header.cast(), |caller| {
+            read(&(*header.cast::<Block<I>>()).instance, caller)
+        }))
     }
 }
 

@@ -15,15 +15,40 @@ use godot::obj::EngineBitfield;
 use godot::sys;
 use turmeric_engine_api::VariantType;
 
-pub use self::held::{Held, Located, assign};
+pub use self::held::{Held, Located, assign, read_named};
 use crate::core_functions::functions;
 use crate::error::CallError;
 use crate::{interface, known, layout, names, text};
 
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Layout {
     number: u32,
     data: [MaybeUninit<u64>; 2],
+}
+
+impl Layout {
+    /// A Variant's bits, read part by part. A plain copy would take 16 bytes at once, and a processor
+    /// stalls on reading more than was just written in one piece. That was most of a short call.
+    #[inline(always)]
+    fn of(variant: &Variant) -> Self {
+        let Self { number, data: [first, second] } = layout(variant);
+        // SAFETY: each is read through a reference.
+        unsafe {
+            Self {
+                number: ptr::read_volatile(number),
+                data: [ptr::read_volatile(first), ptr::read_volatile(second)],
+            }
+        }
+    }
+
+    /// # Safety
+    /// The bits must be those of a Variant, whose count the result takes over.
+    #[inline(always)]
+    unsafe fn into_variant(self) -> Variant {
+        // SAFETY: the layouts agree, and the caller vouches for the content.
+        unsafe { mem::transmute(self) }
+    }
 }
 
 /// How far into a Variant its value, or the pointer to it, lies.
@@ -107,7 +132,10 @@ pub fn word(variant: &Variant) -> u64 {
 #[inline(always)]
 pub unsafe fn assemble(ty: VariantType, data: [u64; 2]) -> Variant {
     // SAFETY: the layouts agree, and the caller vouches for the content.
-    unsafe { mem::transmute(Layout { number: ty as u32, data: data.map(MaybeUninit::new) }) }
+    unsafe {
+        Layout { number: ty as u32, data: [MaybeUninit::new(data[0]), MaybeUninit::new(data[1])] }
+            .into_variant()
+    }
 }
 
 #[inline(always)]
@@ -148,26 +176,30 @@ pub fn from_string(string: GString) -> Variant {
 /// As `clone`, which always calls the engine.
 #[inline(always)]
 pub fn copy(original: &Variant) -> Variant {
-    // SAFETY: the copy owns nothing, or has been given a count of its own.
+    // SAFETY: the copy owns nothing, or is given a count of its own.
     unsafe {
         if owns_nothing(original)
             || layout::share(type_of(original), inline_pointer(original).cast())
         {
-            ptr::read(original)
-        } else {
-            original.clone()
+            return Layout::of(original).into_variant();
         }
+        filled(|result| (interface().variant_new_copy)(result, pointer(original)))
     }
 }
 
-/// As `drop`, which always calls the engine.
+/// As dropping it, which always calls the engine.
+///
+/// # Safety
+/// The Variant must not be used or dropped again.
 #[inline(always)]
-pub fn destroy(variant: Variant) {
-    // SAFETY: it is forgotten straight after.
-    if owns_nothing(&variant)
-        || unsafe { layout::unshare(type_of(&variant), inline_pointer(&variant).cast()) }
-    {
-        mem::forget(variant);
+unsafe fn destroy(variant: &mut Variant) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        if !owns_nothing(variant)
+            && !layout::unshare(type_of(variant), inline_pointer(variant).cast())
+        {
+            (interface().variant_destroy)(ptr::from_mut(variant).cast());
+        }
     }
 }
 
@@ -283,7 +315,7 @@ pub fn from_components(ty: VariantType, components: &Components) -> Variant {
 #[inline(always)]
 pub fn component(value: &Variant, index: usize) -> u32 {
     assert!(is_plain(type_of(value)) && index < 4);
-    // SAFETY: the data has room for four, and the caller knows which are set.
+    // SAFETY: the data has room for four, and a flat type sets as many as it has.
     unsafe { inline_pointer(value).cast::<u32>().add(index).read() }
 }
 
@@ -291,10 +323,12 @@ pub fn component(value: &Variant, index: usize) -> u32 {
 #[inline(always)]
 pub fn with_component(value: &Variant, index: usize, bits: u32) -> Variant {
     assert!(is_plain(type_of(value)) && type_of(value).is_flat() && index < 4);
-    let mut changed = copy(value);
-    // SAFETY: any bits are a value of a flat type, and the data has room for four.
-    unsafe { inline_pointer_mut(&mut changed).cast::<u32>().add(index).write(bits) };
-    changed
+    let at = |place: usize| match place < type_of(value).kinds().len() {
+        true => u64::from(if place == index { bits } else { component(value, place) }),
+        false => 0,
+    };
+    // SAFETY: any bits are a value of a flat type.
+    unsafe { assemble(type_of(value), [at(0) | at(1) << 32, at(2) | at(3) << 32]) }
 }
 
 /// # Safety
@@ -302,9 +336,10 @@ pub fn with_component(value: &Variant, index: usize, bits: u32) -> Variant {
 #[inline(always)]
 pub(crate) unsafe fn filled(fill: impl FnOnce(sys::GDExtensionUninitializedVariantPtr)) -> Variant {
     // Some of the engine's functions leave the result alone when they fail.
-    let mut result = nil();
+    let mut result = mem::ManuallyDrop::new(nil());
     fill(ptr::from_mut(&mut result).cast());
-    result
+    // SAFETY: the original is forgotten.
+    unsafe { Layout::of(&result).into_variant() }
 }
 
 /// # Safety

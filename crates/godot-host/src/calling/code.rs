@@ -7,7 +7,7 @@ use turmeric_engine_api::{ClassUnit, ScriptClass};
 use turmeric_godot_ffi::object::Live;
 use turmeric_runtime::{Class, Function, Program};
 
-use super::entry;
+use super::{entry, warm};
 use crate::heap::State;
 
 /// A script's linked units.
@@ -65,5 +65,11 @@ impl Code {
 
     pub fn adopt(&self, state: &State) {
         state.set_class(&self.class);
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        self.programs.iter().for_each(|(_, program)| warm::keep(program));
     }
 }

@@ -20,6 +20,7 @@ use crate::{console, debugging};
 pub enum Callee<'a> {
     /// Its first argument is the instance.
     Method(&'a Function),
+    /// Its first argument is itself.
     Closure(&'a Closure),
 }
 
@@ -182,9 +183,24 @@ impl Signature {
         instance: Option<&State>,
         arguments: &[&Variant],
     ) -> Result<Held<'static>, CallError> {
-        let mut result = variant::nil();
-        as_instance(instance, || self.call_entered(callee, instance, arguments, &mut result))?;
-        Ok(Held::new(result))
+        let mut result = Held::nil();
+        self.call_into(callee, instance, arguments, result.room())?;
+        Ok(Held::new(result.take()))
+    }
+
+    /// The same, with a place for the result, which holds null.
+    pub fn call_into(
+        &self,
+        callee: Callee,
+        instance: Option<&State>,
+        arguments: &[&Variant],
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        as_instance(
+            instance,
+            #[inline(always)]
+            || self.call_entered(callee, instance, arguments, result),
+        )
     }
 
     /// As [`Self::call`], where the instance is the current one already.
@@ -237,8 +253,11 @@ impl Signature {
         // SAFETY: there is room for every parameter, each argument is converted to its parameter's
         // type before it is used, and a call that is done has given a value of the result's type.
         unsafe {
-            start.write(instance.map_or(0, |instance| instance.slot().0));
-            let first = start.add(usize::from(matches!(callee, Callee::Method(_))));
+            start.write(match callee {
+                Callee::Method(_) => instance.map_or(0, |instance| instance.slot().0),
+                Callee::Closure(closure) => closure.as_ref().slot().0,
+            });
+            let first = start.add(1);
             let mut end = first;
             for (index, (&shape, argument)) in shapes.iter().zip(arguments).enumerate() {
                 match shape.form {
@@ -246,7 +265,7 @@ impl Signature {
                         end.write(variant::word(argument))
                     }
                     _ => {
-                        end.write_bytes(0, shape.width);
+                        (0..shape.width).for_each(|index| end.add(index).write_volatile(0));
                         if Output::new(shape, std::slice::from_raw_parts_mut(end, shape.width))
                             .try_put(argument)
                             .is_err()

@@ -6,6 +6,7 @@ mod entry;
 #[allow(unsafe_code)]
 pub mod evaluating;
 mod task;
+pub mod warm;
 
 pub use code::Code;
 pub use entry::{Callee, Signature, get, run, set};

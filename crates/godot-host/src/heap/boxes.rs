@@ -8,7 +8,7 @@ use std::ptr;
 use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::object::{self, Live};
-use turmeric_godot_ffi::variant::{self, Located};
+use turmeric_godot_ffi::variant::{self, Held, Located};
 use turmeric_runtime::{self as runtime, Ref, Slot};
 
 use super::origins::Origins;
@@ -75,20 +75,22 @@ impl Boxed {
     /// The register must refer to a box that nothing is using.
     pub(super) unsafe fn empty_out(register: Register) {
         // SAFETY: passed on to the caller.
-        unsafe {
-            (*runtime::Boxed::<Self>::payload(Slot(register))).content =
-                Located::new(variant::nil())
-        };
+        unsafe { (*runtime::Boxed::<Self>::payload(Slot(register))).content = Located::default() };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn allocate(variant: Variant) -> Register {
-        Self::with_origins(variant, None)
+        Self::taking(&mut Held::new(variant))
+    }
+
+    #[inline(always)]
+    pub fn taking(value: &mut Held) -> Register {
+        Self::with_origins(value, None)
     }
 
     /// For a container that `source`, another, has been converted to.
     pub fn allocate_converted(variant: Variant, source: &Variant) -> Register {
-        Self::with_origins(variant, Some(Box::new(Origins::new(source))))
+        Self::with_origins(&mut Held::new(variant), Some(Box::new(Origins::new(source))))
     }
 
     #[inline(always)]
@@ -97,8 +99,11 @@ impl Boxed {
     }
 
     #[inline(always)]
-    fn with_origins(variant: Variant, origins: Option<Box<Origins>>) -> Register {
-        give(runtime::Boxed::new(Self { content: Located::new(variant), origins }))
+    fn with_origins(value: &mut Held, origins: Option<Box<Origins>>) -> Register {
+        let boxed = give(runtime::Boxed::new(Self { content: Located::default(), origins }));
+        // SAFETY: nothing else has the box yet.
+        unsafe { (*runtime::Boxed::<Self>::payload(Slot(boxed))).content.fill(value) };
+        boxed
     }
 
     /// # Safety
@@ -135,13 +140,22 @@ pub fn owner_of(state: &State) -> Option<Live> {
 }
 
 /// The Variant that has no box, from its first two registers.
-#[inline]
-pub fn unboxed_variant(ty: Register, word: Register) -> Variant {
+#[inline(always)]
+pub fn unboxed_variant(ty: Register, word: Register) -> Held<'static> {
     match VariantType::ALL.get(ty as usize) {
-        Some(VariantType::Object) if word != 0 => Live::find(word)
-            .map_or_else(|| object::freed_variant(word), |it| it.to_variant_with(word)),
-        Some(&ty) if variant::is_word(ty) => variant::from_word(ty, word),
-        _ => variant::nil(),
+        Some(&ty) if variant::is_word(ty) => Held::word(ty, word),
+        Some(VariantType::Object) => unboxed_object(word),
+        _ => Held::nil(),
+    }
+}
+
+/// The same for an object, from its id.
+#[inline(always)]
+pub fn unboxed_object(id: u64) -> Held<'static> {
+    match Live::find(id) {
+        _ if id == 0 => Held::nil(),
+        Some(object) => object.held(id),
+        None => Held::new(object::freed_variant(id)),
     }
 }
 
@@ -150,5 +164,5 @@ pub fn unboxed_variant(ty: Register, word: Register) -> Variant {
 pub unsafe fn take_variant([ty, word, boxed]: [Register; 3]) -> Variant {
     // SAFETY: the last register of a Variant is null, or owns a box.
     let (content, _released_last) = unsafe { (Boxed::in_register(boxed), take(boxed)) };
-    content.map_or_else(|| unboxed_variant(ty, word), |it| it.variant().clone())
+    content.map_or_else(|| unboxed_variant(ty, word).into_variant(), |it| it.variant().clone())
 }

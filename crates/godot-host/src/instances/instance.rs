@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 use arc_swap::Guard;
 use godot::prelude::*;
 use turmeric_engine_api::{ScriptId, VariantType};
+use turmeric_godot_ffi::instance::Caller;
 use turmeric_godot_ffi::object::{Identified, Live};
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_godot_ffi::{instance, known};
@@ -58,7 +59,13 @@ impl Instance {
     /// Reads an object's instance, if it runs a Turmeric script.
     #[inline]
     pub fn with<T>(object: Live, read: impl FnOnce(&Self) -> T) -> Option<T> {
-        instance::with(object, read)
+        instance::with(object, |instance, _| read(instance))
+    }
+
+    /// The same, for what answers as it would answer the engine.
+    #[inline(always)]
+    pub fn asking<T>(object: Live, ask: impl FnOnce(&Self, &Caller) -> T) -> Option<T> {
+        instance::with(object, ask)
     }
 
     pub fn state(&self) -> &State {
@@ -92,6 +99,14 @@ impl Instance {
             }
             _ => None,
         })
+    }
+
+    /// The same, for a caller that does without the engine. False if there is no such field.
+    #[inline]
+    pub fn plain_field(&self, caller: &Caller, name: &StringName, result: &mut Held) -> bool {
+        self.read_field(caller.local(Context::get), name)
+            .map(|mut it| *result = Held::new(it.take()))
+            .is_some()
     }
 
     /// Writes a field of plain data that has no setter, if the value has exactly its type.

@@ -11,7 +11,7 @@ use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::Slot;
 
 use crate::heap::Register;
-use crate::values::{Form, Shape, Value};
+use crate::values::{Shape, Value};
 
 /// A parameter, and its first register among the arguments.
 #[derive(Clone, Copy)]
@@ -77,23 +77,35 @@ impl<'a> Arguments<'a> {
 /// The most arguments that are made Variants on the stack.
 const STACK_VARIANTS: usize = 8;
 
+/// The Variants that have been made for a call.
+struct Made<'a> {
+    variants: [MaybeUninit<Held<'a>>; STACK_VARIANTS],
+    count: usize,
+}
+
+impl Drop for Made<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: that many were written.
+        self.variants[..self.count].iter_mut().for_each(|held| unsafe { held.assume_init_drop() });
+    }
+}
+
 /// Runs `call` with the arguments as Variants.
 #[inline(always)]
 pub fn with_variants<T>(arguments: Arguments, call: impl FnOnce(&[&Variant]) -> T) -> T {
     let (many_held, many): (Vec<Held>, Vec<&Variant>);
-    let mut held: [Option<Held>; STACK_VARIANTS] = [const { None }; _];
+    let mut made = Made { variants: [const { MaybeUninit::uninit() }; _], count: 0 };
     let mut variants = [MaybeUninit::<&Variant>::uninit(); STACK_VARIANTS];
     call(if arguments.len() > STACK_VARIANTS {
         many_held = arguments.iter().map(Value::held).collect();
         many = many_held.iter().map(|held| &**held).collect();
         &many
     } else {
-        for ((value, held), variant) in arguments.iter().zip(&mut held).zip(&mut variants) {
-            variant.write(match (value.shape.form, value.boxed()) {
-                (_, Some(boxed)) => boxed.variant(),
-                (Form::Word(ty), _) => held.insert(Held::word(ty, value.registers()[0])),
-                _ => held.insert(value.held()),
-            });
+        for ((value, held), variant) in arguments.iter().zip(&mut made.variants).zip(&mut variants)
+        {
+            variant.write(held.write(value.held()));
+            made.count += 1;
         }
         // SAFETY: that many were written.
         unsafe { slice::from_raw_parts(variants.as_ptr().cast(), arguments.len()) }

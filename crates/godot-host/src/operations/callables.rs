@@ -5,7 +5,6 @@ use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::callable::{self, Facts};
 use turmeric_godot_ffi::language;
 use turmeric_godot_ffi::object::Live;
-use turmeric_godot_ffi::variant::Held;
 
 use crate::context::{self, Context};
 use crate::heap::{self, State};
@@ -16,7 +15,8 @@ pub trait Body: Send + Sync + 'static {
         &self,
         instance: Option<&State>,
         arguments: &[&Variant],
-    ) -> Result<Held<'static>, CallError>;
+        result: &mut Variant,
+    ) -> Result<(), CallError>;
 }
 
 struct Bound<B> {
@@ -28,9 +28,9 @@ impl<B: Body> callable::Body for Bound<B> {
     const NAME: &str = "<Turmeric fn>";
 
     #[inline]
-    fn call(&self, arguments: &[&Variant]) -> Result<Held<'static>, CallError> {
+    fn call(&self, arguments: &[&Variant], result: &mut Variant) -> Result<(), CallError> {
         let _owner = self.instance.as_ref().and_then(heap::owner_of).and_then(Live::hold);
-        self.body.call(self.instance.as_ref(), arguments)
+        self.body.call(self.instance.as_ref(), arguments, result)
     }
 
     #[inline]

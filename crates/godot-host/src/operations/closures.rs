@@ -44,7 +44,10 @@ impl ClosureBody {
             function.code.iter().any(|it| matches!(it, Instruction::Binary { op: BinaryOp::Div, dst, .. } if function.registers[dst.index()] == Kind::Int))
         };
         self.guessed_ints.iter().any(|&index| {
-            let Ok(number) = arguments[index].try_to::<f64>() else { return false };
+            if !variant::has_type(arguments[index], VariantType::Float) {
+                return false;
+            }
+            let number = f64::from_bits(variant::word(arguments[index]));
             let code = without_adapters(&self.closure).code();
             let is_cut = number.fract() != 0.0 || divides(code);
             if is_cut && let Some(place) = code.definition() {
@@ -60,22 +63,24 @@ impl ClosureBody {
 }
 
 impl Body for ClosureBody {
+    #[inline]
     fn call(
         &self,
         instance: Option<&State>,
         arguments: &[&Variant],
-    ) -> Result<Held<'static>, CallError> {
-        let code = without_adapters(&self.closure).code();
-        if let Some(result) =
-            self.named.as_ref().and_then(|named| named.call_newer(code, instance, arguments))
+        result: &mut Variant,
+    ) -> Result<(), CallError> {
+        if let Some(named) = &self.named
+            && let Some(given) =
+                named.call_newer(without_adapters(&self.closure).code(), instance, arguments)
         {
-            return result;
+            return given.map(|given| variant::assign(result, given));
         }
         self.signature.check_count(arguments.len())?;
         if self.refuses(arguments) {
-            return Ok(Held::new(variant::nil()));
+            return Ok(());
         }
-        self.signature.call(Callee::Closure(&self.closure), instance, arguments)
+        self.signature.call_into(Callee::Closure(&self.closure), instance, arguments, result)
     }
 }
 

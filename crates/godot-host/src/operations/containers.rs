@@ -22,12 +22,21 @@ pub fn get_index(op: &'static HostOp) -> Operation {
     in_place::getter(op, get_dynamic).unwrap_or_else(|| Operation::new(op, get_dynamic))
 }
 
+#[inline(always)]
 fn get_dynamic(arguments: Arguments, output: Output) -> Result<(), Fault> {
-    let (container, key) = (arguments.get(0).held(), arguments.get(1));
-    if let Some(Found::Present(element)) = find(&container, key) {
-        return output.put(Held::alias(element));
+    let (container, key) = (arguments.get(0), arguments.get(1));
+    match container.boxed().and_then(
+        #[inline(always)]
+        |boxed| find(boxed.variant(), key),
+    ) {
+        Some(Found::Present(element)) => output.put(Held::alias(element)),
+        _ => get_by_call(container, key, output),
     }
-    let key = key.held();
+}
+
+#[inline(never)]
+fn get_by_call(container: Value, key: Value, output: Output) -> Result<(), Fault> {
+    let (container, key) = (container.held(), key.held());
     output.put(Held::new(
         variant::get_keyed(&container, &key).ok_or_else(|| no_element(&container, &key))?,
     ))
@@ -67,32 +76,33 @@ pub fn has_key(arguments: Arguments, output: Output) -> Option<()> {
 
 pub fn get_or(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, output| {
-        let (dictionary, key, default) =
-            (arguments.get(0).held(), arguments.get(1), arguments.get(2));
-        output.put(match find(&dictionary, key) {
-            Some(Found::Present(value)) => Held::alias(value),
-            Some(Found::Absent) => default.held(),
-            None => Held::new(containers::get_or(&dictionary, &key.held(), &default.held())),
-        })
+        let (dictionary, key) = (arguments.get(0).held(), arguments.get(1));
+        match find(&dictionary, key) {
+            Some(Found::Present(value)) => output.put(Held::alias(value)),
+            Some(Found::Absent) => output.put(arguments.get(2).held()),
+            None => output.put(Held::new(containers::get_or(
+                &dictionary,
+                &key.held(),
+                &arguments.get(2).held(),
+            ))),
+        }
     })
 }
 
-/// Stores where the element lies, and gives what was there. `shape` is the container's.
+/// Stores where the element lies, and leaves in `element` what was there. `shape` is the container's.
 #[inline(always)]
-fn store(container: &Variant, shape: &Shape, key: Value, value: Value) -> Option<Held<'static>> {
-    let element = value.held();
-    if let Some(array) = ArrayBlock::of(container) {
-        let index = index_in(array.elements().len(), key)?;
-        return takes(array, container, shape, &element)
-            .then(|| array.replace(index, element))?
-            .ok();
+fn store(container: &Variant, shape: &Shape, key: Value, element: &mut Held) -> bool {
+    match ArrayBlock::of(container) {
+        Some(array) => index_in(array.elements().len(), key).is_some_and(|index| {
+            takes(array, container, shape, element) && array.replace(index, element)
+        }),
+        None if key.shape.form == Form::Text => text::key(key.text())
+            .is_some_and(|wanted| DictionaryBlock::set(container, wanted, || key.held(), element)),
+        None => {
+            let key = key.held();
+            DictionaryBlock::set(container, Key::Value(&key), || Held::alias(&key), element)
+        }
     }
-    let held = (key.shape.form != Form::Text).then(|| key.held());
-    let wanted = match &held {
-        Some(held) => Key::Value(held),
-        None => text::key(key.text())?,
-    };
-    DictionaryBlock::set(container, wanted, || key.held(), element).ok()
 }
 
 /// Whether the engine would let an element into an array as it is.
@@ -109,15 +119,16 @@ pub fn set_index(op: &'static HostOp) -> Operation {
     in_place::setter(op, set_dynamic).unwrap_or_else(|| Operation::new(op, set_dynamic))
 }
 
+#[inline(always)]
 fn set_dynamic(arguments: Arguments, output: Output) -> Result<(), Fault> {
-    let (target, key, value) = (arguments.get(0), arguments.get(1), arguments.get(2));
+    let (target, key, mut value) = (arguments.get(0), arguments.get(1), arguments.get(2).held());
     if let Some(boxed) = target.boxed()
-        && let Some(_replaced) = store(boxed.variant(), target.shape, key, value)
+        && store(boxed.variant(), target.shape, key, &mut value)
     {
         output.put_shared(|| target.reference().clone(), boxed.variant());
         return Ok(());
     }
-    let (mut container, key, value) = (target.held().into_variant(), key.held(), value.held());
+    let (mut container, key) = (target.held().into_variant(), key.held());
     if variant::set_keyed(&mut container, &key, &value) {
         return output.put(Held::new(container));
     }
@@ -180,16 +191,13 @@ pub fn length(op: &'static HostOp) -> Operation {
 pub fn append(op: &'static HostOp) -> Operation {
     let push_back = StringName::from("push_back");
     let dynamic = move |arguments: Arguments, _: Output| {
-        let (array, element) = (arguments.get(0).held(), arguments.get(1).held());
-        let block =
-            ArrayBlock::of(&array).filter(|it| takes(it, &array, arguments.get(0).shape, &element));
-        let element = match block {
-            Some(block) => match block.push(element) {
-                Ok(()) => return Ok(()),
-                Err(element) => element,
-            },
-            None => element,
-        };
+        let (array, mut element) = (arguments.get(0).held(), arguments.get(1).held());
+        if let Some(block) = ArrayBlock::of(&array)
+            && takes(block, &array, arguments.get(0).shape, &element)
+            && block.push(&mut element)
+        {
+            return Ok(());
+        }
         if variant::has_type(&array, VariantType::Array) {
             return if containers::push(&array, &element) {
                 Ok(())
@@ -209,54 +217,62 @@ pub fn collect(op: &'static HostOp) -> Operation {
     let [first, second] =
         op.result.elements().unwrap_or([Element::Variant; 2]).map(EngineType::from);
     let shapes = [Shape::of(first), Shape::of(second)];
+    // A packed array is converted from a plain one.
+    let is_packed = ty.packed_element().is_some();
+    // The engine has its own rules for objects in a typed array.
+    let fills_in_place =
+        op.params.len() > 1 && shapes[0].form != Form::Object && layout::is_known();
     Operation::new(op, move |arguments, output| {
-        let item = |index: usize| {
-            let (shape, held) = (shapes[index % 2], arguments.get(index).held());
-            shape
-                .fit(&held)
-                .map_err(|_| shape.mismatch(&held))
-                .map(|fitted| fitted.map_or(held, Held::new))
-        };
-        // A packed array is converted from a plain one.
-        let is_packed = ty.packed_element().is_some();
-        let mut container =
-            if is_packed { variant::empty(VariantType::Array) } else { output.shape.zero() };
+        let mut container = Held::new(if is_packed {
+            variant::empty(VariantType::Array)
+        } else {
+            output.shape.zero()
+        });
         if ty == VariantType::Dictionary {
             for index in (0..arguments.len()).step_by(2) {
-                let (key, value) = (item(index)?, item(index + 1)?);
-                let given = arguments.get(index);
-                let text = (given.shape.form == Form::Text
-                    && variant::has_type(&key, VariantType::String))
-                .then(|| text::key(given.text()));
-                let wanted = text.flatten().unwrap_or(Key::Value(&key));
-                let Err(value) =
-                    DictionaryBlock::set(&container, wanted, || Held::alias(&key), value)
-                else {
-                    continue;
-                };
-                variant::set_keyed(&mut container, &key, &value)
-                    .then_some(())
-                    .ok_or_else(|| refuses(&container, &value))?;
-            }
-        } else if arguments.len() > 1 && shapes[0].form != Form::Object && layout::is_known() {
-            containers::resize(&container, arguments.len());
-            for index in 0..arguments.len() {
-                let (element, array) =
-                    (item(index)?, ArrayBlock::of(&container).expect("it is an array"));
-                array.replace(index, element).map_err(|element| refuses(&container, &element))?;
+                let (given, mut value) = (arguments.get(index), arguments.get(index + 1).held());
+                let mut key = given.held();
+                make_fit(shapes[0], &mut key)?;
+                make_fit(shapes[1], &mut value)?;
+                let is_text =
+                    given.shape.form == Form::Text && variant::has_type(&key, VariantType::String);
+                let wanted =
+                    is_text.then(|| text::key(given.text())).flatten().unwrap_or(Key::Value(&key));
+                let is_stored =
+                    DictionaryBlock::set(&container, wanted, || Held::alias(&key), &mut value)
+                        || variant::set_keyed(&mut variant::copy(&container), &key, &value);
+                is_stored.then_some(()).ok_or_else(|| refuses(&container, &value))?;
             }
         } else {
-            for index in 0..arguments.len() {
-                let element = item(index)?;
-                containers::push(&container, &element)
-                    .then_some(())
-                    .ok_or_else(|| refuses(&container, &element))?;
+            if fills_in_place {
+                containers::resize(&container, arguments.len());
+            }
+            for (index, given) in arguments.iter().enumerate() {
+                let mut element = given.held();
+                make_fit(shapes[0], &mut element)?;
+                let is_stored = match ArrayBlock::of(&container).filter(|_| fills_in_place) {
+                    Some(array) => array.replace(index, &mut element),
+                    None => containers::push(&container, &element),
+                };
+                is_stored.then_some(()).ok_or_else(|| refuses(&container, &element))?;
             }
         }
         // Converted here, the result is no copy that has an original to remember.
-        let packed = is_packed.then(|| variant::convert(&container, ty)).flatten();
-        output.put(Held::new(packed.unwrap_or(container)))
+        if is_packed && let Some(packed) = variant::convert(&container, ty) {
+            container = Held::new(packed);
+        }
+        output.take(&mut container)
     })
+}
+
+#[inline(always)]
+fn make_fit(shape: &Shape, value: &mut Held) -> Result<(), Fault> {
+    if !shape.plainly_fits(value)
+        && let Some(fitted) = shape.fit(value).map_err(|_| shape.mismatch(value))?
+    {
+        *value = Held::new(fitted);
+    }
+    Ok(())
 }
 
 pub fn elements(op: &'static HostOp) -> Operation {

@@ -34,13 +34,13 @@ pub fn operator(op: &'static HostOp, operator: Operator) -> Operation {
 pub fn convert(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, output| {
         let value = arguments.get(0);
-        let held = value.held();
+        let mut held = value.held();
         // Sharing a box saves making one.
         if value.boxed().is_some() && output.shape.can_share(&held) {
             output.put_shared(|| value.reference().clone(), &held);
             return Ok(());
         }
-        output.put(held)
+        output.take(&mut held)
     })
 }
 

@@ -16,7 +16,7 @@ use crate::values::describe;
 const LONGEST_TEXT: i64 = (MAX_ALLOCATION_BYTES / size_of::<char>()) as i64;
 
 /// Calls a method on a value, with arguments.
-type Call<'a> = &'a dyn Fn(&Variant, &[&Variant]) -> Result<Variant, CallError>;
+type Call<'a> = &'a mut dyn FnMut(&Variant, &[&Variant]) -> Result<(), CallError>;
 
 #[derive(Clone, Copy)]
 pub enum Hazard {
@@ -62,7 +62,7 @@ impl Hazard {
         name: &StringName,
         arguments: &[&Variant],
         call: Call,
-    ) -> Result<Result<Variant, CallError>, Fault> {
+    ) -> Result<Result<(), CallError>, Fault> {
         let ty = variant::type_of(target);
         let is_text = matches!(ty, VariantType::String | VariantType::StringName);
         let integer = |index: usize| {
@@ -112,7 +112,7 @@ impl Hazard {
         array: &Variant,
         arguments: &[&Variant],
         call: Call,
-    ) -> Result<Result<Variant, CallError>, Fault> {
+    ) -> Result<Result<(), CallError>, Fault> {
         let copy = containers::duplicate(array);
         if matches!(self, Self::Visits) {
             return Ok(call(&copy, arguments));

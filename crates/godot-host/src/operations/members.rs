@@ -5,6 +5,7 @@ use turmeric_engine_api::{EngineType, HostOp, Name, VariantType};
 use turmeric_godot_ffi::blocks::{DictionaryBlock, Found, Key};
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::classes::Classified;
+use turmeric_godot_ffi::instance::ScriptInstance;
 use turmeric_godot_ffi::members::{Meanings, OnClass};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant::{self, Held};
@@ -15,7 +16,7 @@ use super::operation::Operation;
 use super::refusals::refusal;
 use crate::fault::Fault;
 use crate::instances::Instance;
-use crate::values::{Absence, Form, Output, Value, describe};
+use crate::values::{Absence, describe};
 
 /// A member's name in Godot's spelling, and as the script wrote it if that differs.
 pub struct Member {
@@ -29,12 +30,8 @@ pub struct Member {
     component: [Option<usize>; 2],
 }
 
-/// What a member is used on.
-struct Target<'a> {
-    value: Held<'a>,
-    /// For an object of a class whose members are known.
-    native: Option<(Classified, &'a OnClass)>,
-}
+/// An object of a class whose members are known, with what the name means there.
+type Native<'a> = Option<(Classified, &'a OnClass)>;
 
 impl Member {
     pub fn new(name: Name, written: Name) -> Self {
@@ -57,21 +54,21 @@ impl Member {
 
     /// A release build of the engine does not check that an object is still there.
     #[inline(always)]
-    fn target<'a>(&'a self, value: Value<'a>, verb: &str) -> Result<Target<'a>, Fault> {
-        let value = value.held();
-        let absence = match variant::type_of(&value) {
-            VariantType::Nil => Absence::Null,
-            VariantType::Object => match Live::in_variant(&value) {
-                Some(object) => {
-                    let object = Classified::new(object, variant::word(&value));
-                    let native = object.and_then(|it| Some((it, self.meanings.on_object(it)?)));
-                    return Ok(Target { value, native });
-                }
-                None => Absence::Freed,
-            },
-            _ => return Ok(Target { value, native: None }),
-        };
-        Err(absence.fault(&format!("{verb} `{}` on", self.written)))
+    fn locate(&self, target: &Variant, verb: &str) -> Result<Native<'_>, Fault> {
+        match (variant::type_of(target), Live::in_variant(target)) {
+            (_, Some(object)) => {
+                let object = Classified::new(object, variant::word(target));
+                Ok(object.and_then(|it| Some((it, self.meanings.on_object(it)?))))
+            }
+            (VariantType::Nil, _) => Err(self.absent(Absence::Null, verb)),
+            (VariantType::Object, _) => Err(self.absent(Absence::Freed, verb)),
+            _ => Ok(None),
+        }
+    }
+
+    #[cold]
+    fn absent(&self, absence: Absence, verb: &str) -> Fault {
+        absence.fault(&format!("{verb} `{}` on", self.written))
     }
 
     /// Whether the object has no script, or one of ours that `lacks` the name.
@@ -81,55 +78,80 @@ impl Member {
             .unwrap_or_else(|| !object.may_have_script())
     }
 
+    /// The second of `result` says whether it is wanted.
     #[inline(always)]
     fn call(
         &self,
-        target: &Target,
+        (target, native): (&Variant, Native),
         arguments: &[&Variant],
-        wants_result: bool,
-    ) -> Result<Result<Variant, CallError>, Fault> {
-        let (name, value) = (self.name(), &*target.value);
-        let call = |value: &Variant, arguments: &[&Variant]| {
-            let known = match target.native {
-                Some((object, class)) => {
-                    let is_native = || self.is_native(object, Instance::lacks_method);
-                    class.call((value, object), name, arguments, wants_result, is_native)
+        (result, is_wanted): (&mut Held, bool),
+    ) -> Result<Result<(), CallError>, Fault> {
+        let name = self.name();
+        let known = match (self.hazard, native) {
+            (Some(hazard), _) => Some(self.call_with_care(hazard, target, arguments, result)?),
+            (_, Some((object, class))) => {
+                // The engine would ask the script first, and so does this.
+                let own = Instance::asking(object.object, |instance, caller| {
+                    instance.call(caller, name, arguments, result.room())
+                });
+                match own {
+                    None | Some(Err(CallError::NoSuchMethod)) => {
+                        let is_native = || own.is_some() || !object.may_have_script();
+                        class.call(
+                            (target, object),
+                            name,
+                            arguments,
+                            (result, is_wanted),
+                            is_native,
+                        )
+                    }
+                    answer => answer,
                 }
-                None if variant::has_type(value, VariantType::Object) => None,
-                None => self.meanings.call_on_value(value, arguments).map(Ok),
-            };
-            known.unwrap_or_else(|| call::by_name(value, name, arguments))
+            }
+            _ => self.call_on_value(target, arguments, result).then_some(Ok(())),
         };
-        let outcome = match self.hazard {
-            Some(hazard) => hazard.call(value, name, arguments, &call)?,
-            None => call(value, arguments),
-        };
+        let outcome = known.unwrap_or_else(|| by_name(target, name, arguments, result));
         Ok(match (outcome, &self.other_spelling) {
             (Err(CallError::NoSuchMethod), Some(written)) => {
-                call::by_name(value, written, arguments)
+                by_name(target, written, arguments, result)
             }
             (outcome, _) => outcome,
         })
     }
 
+    #[inline(always)]
+    fn call_on_value(&self, target: &Variant, arguments: &[&Variant], result: &mut Held) -> bool {
+        !variant::has_type(target, VariantType::Object)
+            && self.meanings.call_on_value(target, arguments, result)
+    }
+
+    #[inline(never)]
+    fn call_with_care(
+        &self,
+        hazard: Hazard,
+        target: &Variant,
+        arguments: &[&Variant],
+        result: &mut Held,
+    ) -> Result<Result<(), CallError>, Fault> {
+        hazard.call(target, self.name(), arguments, &mut |target, arguments| match self
+            .call_on_value(target, arguments, result)
+        {
+            true => Ok(()),
+            false => by_name(target, self.name(), arguments, result),
+        })
+    }
+
     /// Whether it is sure, without trying, that there is no method of this name.
     #[inline(always)]
-    fn lacks_method(&self, target: &Target) -> bool {
-        match target.native {
-            Some((object, class)) => {
-                !class.has_method
-                    && self
-                        .other_spelling
-                        .as_ref()
-                        .is_none_or(|it| !object.object.has_script_method(it))
-                    && (self.is_native(object, Instance::lacks_method)
-                        || !object.object.has_script_method(self.name()))
-            }
-            None => {
-                !variant::has_type(&target.value, VariantType::Object)
-                    && self.meanings.on_value(&target.value).is_none()
-            }
-        }
+    fn lacks_method(&self, target: &Variant, native: Native) -> bool {
+        let Some((object, class)) = native else {
+            return !variant::has_type(target, VariantType::Object)
+                && self.meanings.on_value(target).is_none();
+        };
+        let has = |name| object.object.has_script_method(name);
+        !class.has_method
+            && !self.other_spelling.as_ref().is_some_and(has)
+            && (self.is_native(object, Instance::lacks_method) || !has(self.name()))
     }
 
     /// Which component of a vector or a colour this is, and whether that is an integer.
@@ -147,38 +169,46 @@ impl Member {
         Some((index?, matches!(ty, Vector2i | Vector3i | Vector4i)))
     }
 
+    /// False if there is no such member.
     #[inline(always)]
-    fn get<'a>(&self, target: &'a Target) -> Option<Held<'a>> {
-        if let Some((object, class)) = target.native {
-            if let Some(value) =
-                class.get(object, || self.is_native(object, Instance::lacks_property))
-            {
-                return Some(Held::new(value));
+    fn get<'a>(&self, (target, native): (&'a Variant, Native), result: &mut Held<'a>) -> bool {
+        if let Some((object, class)) = native {
+            // The engine would ask the script first, and so does this.
+            let own = Instance::asking(object.object, |instance, caller| {
+                instance.plain_field(caller, self.name(), result)
+            });
+            let is_native = || self.is_native(object, Instance::lacks_property);
+            if own == Some(true) || class.get(object, result, is_native) {
+                return true;
             }
-        } else if let Some((index, is_integer)) = self.component_of(&target.value) {
-            let bits = variant::component(&target.value, index);
-            return Some(match is_integer {
+        } else if let Some((index, is_integer)) = self.component_of(target) {
+            let bits = variant::component(target, index);
+            *result = match is_integer {
                 true => Held::word(VariantType::Int, i64::from(bits as i32) as u64),
                 false => Held::word(VariantType::Float, f64::from(f32::from_bits(bits)).to_bits()),
-            });
-        } else if let Some(dictionary) = DictionaryBlock::of(&target.value)
+            };
+            return true;
+        } else if let Some(dictionary) = DictionaryBlock::of(target)
             && let Some(Found::Present(value)) = dictionary.find(Key::Text(&self.key.0, self.key.1))
         {
-            return Some(Held::alias(value));
+            *result = Held::alias(value);
+            return true;
         }
-        let read = |name| variant::get_named(&target.value, name);
-        read(self.name()).or_else(|| read(self.other_spelling.as_ref()?)).map(Held::new)
+        variant::read_named(target, self.name(), result)
+            || self
+                .other_spelling
+                .as_ref()
+                .is_some_and(|it| variant::read_named(target, it, result))
     }
 
-    /// Gives the changed value, if the target is one that does not change in place.
+    /// A target that does not change in place is replaced. False if the member has not been set.
     #[inline(always)]
-    fn set(&self, target: &Target, value: &Variant) -> Option<Option<Held<'static>>> {
-        if let Some((object, class)) = target.native
-            && class.set(object, value, || self.is_native(object, Instance::lacks_property))
-        {
-            return Some(None);
-        }
-        if let Some((index, is_integer)) = self.component_of(&target.value)
+    fn set(&self, (target, native): (&mut Held, Native), value: &Variant) -> bool {
+        if let Some((object, class)) = native {
+            if class.set(object, value, || self.is_native(object, Instance::lacks_property)) {
+                return true;
+            }
+        } else if let Some((index, is_integer)) = self.component_of(target)
             && variant::has_type(
                 value,
                 if is_integer { VariantType::Int } else { VariantType::Float },
@@ -187,23 +217,18 @@ impl Member {
             let word = variant::word(value);
             let bits =
                 if is_integer { word as u32 } else { (f64::from_bits(word) as f32).to_bits() };
-            return Some(Some(Held::new(variant::with_component(&target.value, index, bits))));
+            *target = Held::new(variant::with_component(target, index, bits));
+            return true;
         }
-        let mut changed = variant::copy(&target.value);
         // A dictionary takes any key, so it is given the one that a read would find.
-        let holds = |name| variant::get_named(&target.value, name).is_some();
+        let holds = |name| variant::read_named(target, name, &mut Held::nil());
         let prefers_written = self.other_spelling.as_ref().is_some_and(|written| {
-            variant::has_type(&changed, VariantType::Dictionary)
+            variant::has_type(target, VariantType::Dictionary)
                 && !holds(self.name())
                 && holds(written)
         });
-        let is_set = !prefers_written && variant::set_named(&mut changed, self.name(), value)
-            || self
-                .other_spelling
-                .as_ref()
-                .is_some_and(|it| variant::set_named(&mut changed, it, value));
-        let changed = Held::new(changed);
-        is_set.then_some(Some(changed))
+        !prefers_written && target.set_named(self.name(), value)
+            || self.other_spelling.as_ref().is_some_and(|it| target.set_named(it, value))
     }
 
     #[cold]
@@ -212,65 +237,91 @@ impl Member {
     }
 }
 
+#[inline(never)]
+fn by_name(
+    target: &Variant,
+    name: &StringName,
+    arguments: &[&Variant],
+    result: &mut Held,
+) -> Result<(), CallError> {
+    call::by_name(target, name, arguments).map(|given| *result = Held::new(given))
+}
+
 pub fn call(op: &'static HostOp, member: Member) -> Operation {
-    let wants_result = op.result != EngineType::Void;
+    let is_wanted = op.result != EngineType::Void;
     Operation::new(op, move |arguments, output| {
         let (target, rest) = arguments.split_first();
-        let target = member.target(target, "call")?;
-        let result = with_variants(rest, |variants| {
-            member
-                .call(&target, variants, wants_result)?
-                .map_err(|error| refusal(&member.written, Some(&target.value), variants, error))
-        });
-        output.put(Held::new(result?))
+        let (target, mut result) = (target.held(), Held::nil());
+        let native = member.locate(&target, "call")?;
+        with_variants(
+            rest,
+            #[inline(always)]
+            |variants| {
+                member
+                    .call((&target, native), variants, (&mut result, is_wanted))?
+                    .map_err(|error| refusal(&member.written, Some(&target), variants, error))
+            },
+        )?;
+        output.take(&mut result)
     })
 }
 
 pub fn get(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
-        let target = member.target(arguments.get(0), "read")?;
-        output.put(member.get(&target).ok_or_else(|| member.missing(&target.value))?)
+        let target = arguments.get(0).held();
+        let (native, mut result) = (member.locate(&target, "read")?, Held::nil());
+        match member.get((&target, native), &mut result) {
+            true => output.take(&mut result),
+            false => Err(member.missing(&target)),
+        }
     })
 }
 
 pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
-    let wants_result = op.result != EngineType::Void;
+    let is_wanted = op.result != EngineType::Void;
     Operation::new(op, move |arguments, output| {
-        let target = member.target(arguments.get(0), "use")?;
-        let read = member.lacks_method(&target).then(|| member.get(&target));
+        let target = arguments.get(0).held();
+        let (native, mut read) = (member.locate(&target, "use")?, Held::nil());
+        let was_found = member.lacks_method(&target, native).then(
+            #[inline(always)]
+            || member.get((&target, native), &mut read),
+        );
         // A class that the engine does not expose passes for its base, and may have the method.
-        let read = match read {
-            Some(Some(value)) if !variant::has_type(&value, VariantType::Callable) => {
-                return output.put(value);
-            }
-            other => other.map(|read| read.map(Held::into_owned)),
-        };
-        output.put(match member.call(&target, &[], wants_result)? {
+        if was_found == Some(true) && !variant::has_type(&read, VariantType::Callable) {
+            return output.take(&mut read);
+        }
+        let mut result = Held::nil();
+        // Reading may have run a script.
+        let native = member.locate(&target, "use")?;
+        match member.call((&target, native), &[], (&mut result, is_wanted))? {
+            Ok(()) => output.take(&mut result),
             Err(CallError::NoSuchMethod) => {
-                let read = read.unwrap_or_else(|| member.get(&target).map(Held::into_owned));
-                read.ok_or_else(|| member.missing(&target.value))?
+                match was_found.unwrap_or_else(|| member.get((&target, None), &mut read)) {
+                    true => output.take(&mut read),
+                    false => Err(member.missing(&target)),
+                }
             }
-            result => Held::new(
-                result
-                    .map_err(|error| refusal(&member.written, Some(&target.value), &[], error))?,
-            ),
-        })
+            Err(error) => Err(refusal(&member.written, Some(&target), &[], error)),
+        }
     })
 }
 
 pub fn set(op: &'static HostOp, member: Member) -> Operation {
-    Operation::new(op, move |arguments, output: Output| {
-        let (target, value) = (member.target(arguments.get(0), "set")?, arguments.get(1).held());
-        match member.set(&target, &value) {
-            Some(_) if output.shape.form == Form::Void => Ok(()),
-            Some(changed) => output.put(changed.unwrap_or(target.value)),
-            None if member.get(&target).is_some() => Err(Fault::new(format!(
+    Operation::new(op, move |arguments, output| {
+        let (mut target, value) = (arguments.get(0).held(), arguments.get(1).held());
+        let native = member.locate(&target, "set")?;
+        if member.set((&mut target, native), &value) {
+            return output.take(&mut target);
+        }
+        let native = member.locate(&target, "set")?;
+        Err(match member.get((&target, native), &mut Held::nil()) {
+            true => Fault::new(format!(
                 "cannot set `{}` of {} to {}",
                 member.written,
-                describe(&target.value),
+                describe(&target),
                 describe(&value)
-            ))),
-            None => Err(member.missing(&target.value)),
-        }
+            )),
+            false => member.missing(&target),
+        })
     })
 }

@@ -5,7 +5,7 @@ use turmeric_engine_api::{EngineType, HostOp, VariantType};
 use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::callable::Facts;
 use turmeric_godot_ffi::object::{self, Live};
-use turmeric_godot_ffi::variant::{self, Held};
+use turmeric_godot_ffi::variant;
 use turmeric_runtime::{Future, Outcome, Promise, Ref, Values};
 
 use super::callables::{self, Body};
@@ -36,7 +36,8 @@ impl Body for Wait {
         &self,
         instance: Option<&State>,
         arguments: &[&Variant],
-    ) -> Result<Held<'static>, CallError> {
+        _: &mut Variant,
+    ) -> Result<(), CallError> {
         let values = match arguments {
             [] => Values::new((0u64, 0u64, Ref::default())),
             [only] => to_values(self.variant, only),
@@ -53,7 +54,7 @@ impl Body for Wait {
         if let Some(promise) = &self.promise {
             context::as_instance(instance, || promise.complete(values));
         }
-        Ok(Held::new(variant::nil()))
+        Ok(())
     }
 }
 

@@ -1,9 +1,10 @@
 //! The common methods of `String`, done on Turmeric's own text, where their answer is plain.
 //!
-//! The engine counts characters and this text is UTF-8, so whatever takes or gives a position needs
-//! [`text::plain`]. Each method leaves its odd arguments to the engine.
+//! The engine counts characters and this text is UTF-8, so whatever takes or gives a position
+//! works on the engine's form unless the text is [`plain`]. Each method leaves its odd arguments to the engine.
 
-use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType};
+use turmeric_godot_ffi::text::characters;
 use turmeric_runtime::Str;
 
 use super::arguments::Arguments;
@@ -67,16 +68,25 @@ pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
                 && op.result == EngineType::STRING =>
         {
             return own(engines, |text, rest| {
-                Some(part(text, plain(text)?.get(count(rest, 0)?..)?.get(..1)?))
+                let at = count(rest, 0)?;
+                (at < length(text)).then(|| slice(text, at, 1))?
+            });
+        }
+        Action::Operator(Operator::In)
+            if op.params == [EngineType::STRING; 2] && op.result == EngineType::BOOL =>
+        {
+            return own(engines, |wanted, rest| {
+                Some(find(other(rest, 0)?, whole(wanted)?).is_some())
             });
         }
         _ => return engines,
     };
     match name.as_str() {
-        "length" => own(engines, |text, _| Some(plain(text)?.len() as i64)),
+        "length" => own(engines, |text, _| Some(length(text) as i64)),
         "is_empty" => own(engines, |text, _| Some(text.is_empty())),
-        "unicode_at" => own(engines, |text, rest| {
-            plain(text)?.as_bytes().get(count(rest, 0)?).map(|&byte| i64::from(byte))
+        "unicode_at" => own(engines, |text, rest| match (plain(text), count(rest, 0)?) {
+            (Some(text), at) => text.as_bytes().get(at).map(|&byte| i64::from(byte)),
+            (None, at) => wide(text).get(at).map(|&character| character.into()),
         }),
         "begins_with" => own(engines, |text, rest| Some(whole(text)?.starts_with(other(rest, 0)?))),
         "ends_with" => own(engines, |text, rest| Some(whole(text)?.ends_with(other(rest, 0)?))),
@@ -89,15 +99,12 @@ pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
             Some(found.map_or(-1, |at| (from + at) as i64))
         }),
         "substr" => own(engines, |text, rest| {
-            let tail = plain(text)?.get(count(rest, 0)?..)?;
-            let length = if rest.get(1).integer() == -1 { tail.len() } else { count(rest, 1)? };
-            Some(part(text, &tail[..length.min(tail.len())]))
+            let most = if rest.get(1).integer() == -1 { usize::MAX } else { count(rest, 1)? };
+            slice(text, count(rest, 0)?, most)
         }),
-        "left" => own(engines, |text, rest| {
-            Some(part(text, &plain(text)?[..count(rest, 0)?.min(text.len())]))
-        }),
+        "left" => own(engines, |text, rest| slice(text, 0, count(rest, 0)?)),
         "right" => own(engines, |text, rest| {
-            Some(part(text, &plain(text)?[text.len().saturating_sub(count(rest, 0)?)..]))
+            slice(text, length(text).saturating_sub(count(rest, 0)?), usize::MAX)
         }),
         "strip_edges" => own(engines, |text, rest| {
             let (mut kept, is_blank) = (whole(text)?, |character| character <= ' ');
@@ -135,4 +142,26 @@ fn find(text: &str, wanted: &str) -> Option<usize> {
         [only] => memchr::memchr(only, text.as_bytes()),
         _ => memchr::memmem::find(text.as_bytes(), wanted.as_bytes()),
     }
+}
+
+/// The characters of text that is not [`plain`].
+#[inline(always)]
+fn wide(text: &Str) -> &[u32] {
+    characters(text::engine_form(text))
+}
+
+#[inline(always)]
+fn length(text: &Str) -> usize {
+    plain(text).map_or_else(|| wide(text).len(), str::len)
+}
+
+/// At most so many characters from a position, which is not past the end.
+#[inline(always)]
+fn slice(text: &Str, from: usize, most: usize) -> Option<Str> {
+    let Some(narrow) = plain(text) else {
+        let tail = wide(text).get(from..)?;
+        return Some(text::from_characters(&tail[..most.min(tail.len())]));
+    };
+    let tail = narrow.get(from..)?;
+    Some(part(text, &tail[..most.min(tail.len())]))
 }

@@ -60,7 +60,7 @@ impl Placeholder {
 
     /// Reads an object's placeholder, if it has one of ours.
     pub fn with<T>(object: Live, read: impl FnOnce(&Self) -> T) -> Option<T> {
-        instance::with(object, read)
+        instance::with(object, |placeholder, _| read(placeholder))
     }
 
     fn choice(&self, name: &str) -> Choice {

@@ -62,7 +62,10 @@ pub fn link(unit: impl Into<Arc<Unit>>) -> Result<Program, String> {
     let runtime = runtime();
     #[cfg(feature = "jit")]
     runtime.set_backend(MACHINE.back_end.choose());
-    runtime.link(unit).map_err(|error| error.to_string())
+    match calling::warm::take(&unit).filter(|program| runtime.is_current(program)) {
+        Some(program) => Ok(program),
+        None => runtime.link(unit).map_err(|error| error.to_string()),
+    }
 }
 
 /// A shared unit that has been linked.
@@ -142,6 +145,7 @@ pub fn shut_down() {
         drop(std::mem::take(&mut *MACHINE.shared_files.lock()));
     }
     context::note_shut_down();
+    calling::warm::forget_all();
     crossing::stop();
     heap::release_kept();
     context::drop_retired();

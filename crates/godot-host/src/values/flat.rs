@@ -13,6 +13,23 @@ pub const MAX_WIDTH: usize = 16;
 /// A vector, colour, rectangle or transform as the engine lays it out.
 pub type Components = [MaybeUninit<u32>; MAX_WIDTH];
 
+/// Stores four components in one step. The engine copies them so, and a processor stalls on reading
+/// more than was just written in one piece.
+#[inline(always)]
+pub fn write_together(room: &mut [MaybeUninit<u32>; 4], components: [u32; 4]) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 processor has SSE2, and there is room for 16 bytes.
+    unsafe {
+        use std::arch::x86_64::{_mm_set_epi32, _mm_storeu_si128};
+        let [x, y, z, w] = components.map(u32::cast_signed);
+        let together = std::hint::black_box(_mm_set_epi32(w, z, y, x));
+        _mm_storeu_si128(room.as_mut_ptr().cast(), together);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    room.iter_mut().zip(components).for_each(|(place, component)| _ = place.write(component));
+}
+
 pub fn from_numbers(ty: VariantType, values: &[f64]) -> Variant {
     let mut components = [0; MAX_WIDTH];
     for (component, &value) in components.iter_mut().zip(values) {

@@ -31,84 +31,33 @@ impl<'a> Output<'a> {
 
     /// Converts as GDScript does on assigning to a typed variable, or fails naming both types.
     #[inline(always)]
-    pub fn put(self, value: Held) -> Result<(), Fault> {
+    pub fn put(self, mut value: Held) -> Result<(), Fault> {
+        self.take(&mut value)
+    }
+
+    /// The same, for a value that was made earlier.
+    #[inline(always)]
+    pub fn take(self, value: &mut Held) -> Result<(), Fault> {
         let shape = self.shape;
-        self.put_or_give_back(value).map_err(|value| shape.mismatch(&value))
+        self.try_take(value).map_err(|Mismatch| shape.mismatch(value))
     }
 
     /// Writes nothing if the value does not fit.
     #[inline(always)]
     pub fn try_put(self, value: &Variant) -> Result<(), Mismatch> {
-        self.put_or_give_back(Held::alias(value)).map_err(|_| Mismatch)
+        self.try_take(&mut Held::alias(value))
     }
 
     #[inline(always)]
-    fn put_or_give_back(self, value: Held) -> Result<(), Held> {
-        let ty = variant::type_of(&value);
-        match self.shape.form {
-            Form::Word(wanted) if ty == wanted => self.put_word(variant::word(&value)),
-            Form::Variant if variant::is_word(ty) => {
-                self.registers.copy_from_slice(&[ty as Register, variant::word(&value), 0]);
+    fn try_take(self, value: &mut Held) -> Result<(), Mismatch> {
+        let ty = variant::type_of(value);
+        match (self.shape.form, &mut *self.registers) {
+            (Form::Word(wanted), [word]) if ty == wanted => *word = variant::word(value),
+            (Form::Variant, [number, word, boxed]) if variant::is_word(ty) => {
+                (*number, *word, *boxed) = (ty as Register, variant::word(value), 0);
             }
-            Form::Void => {}
-            _ => return self.put_slowly(value),
-        }
-        Ok(())
-    }
-
-    fn put_slowly(self, value: Held) -> Result<(), Held> {
-        if parcel::may_be_one(&value)
-            && self.shape.ty != EngineType::Parcel
-            && let Some(data) = parcel::opened(&value)
-        {
-            return self.put_slowly(Held::new(data));
-        }
-        match self.shape.fit(&value) {
-            Ok(None) => self.put_fitting(value),
-            // Nothing else can see a container that only `value` holds.
-            Ok(Some(copy))
-                if matches!(self.shape.form, Form::Boxed(_))
-                    && sharing::is_container(variant::type_of(&value))
-                    && (!value.is_owned() || sharing::is_shared(&value)) =>
-            {
-                self.registers[0] = Boxed::allocate_converted(copy, &value);
-                Ok(())
-            }
-            Ok(Some(converted)) => self.put_fitting(Held::new(converted)),
-            Err(Mismatch) => Err(value),
-        }
-    }
-
-    /// The value has the shape's type.
-    #[inline(always)]
-    fn put_fitting(self, value: Held) -> Result<(), Held> {
-        match self.shape.form {
-            Form::Word(_) => self.put_word(variant::word(&value)),
-            // SAFETY: the value has the shape's type.
-            Form::Flat(_) => unsafe { self.put_components(variant::value_pointer(&value).cast()) },
-            Form::Text => self.put_text(match value.into_string() {
-                Ok(string) => text::adopt(string),
-                Err(value) => variant::as_string(&value)
-                    .map(characters)
-                    .map(text::from_characters)
-                    .unwrap_or_default(),
-            }),
-            Form::Boxed(_) => self.registers[0] = Boxed::allocate(value.into_variant()),
-            Form::Object => self.registers.copy_from_slice(&object_registers(value)),
-            Form::Variant => {
-                let registers = match variant::type_of(&value) {
-                    VariantType::Object if variant::word(&value) == 0 => [0; 3],
-                    VariantType::Object => {
-                        let [id, boxed] = object_registers(value);
-                        [VariantType::Object as Register, id, boxed]
-                    }
-                    ty if variant::is_word(ty) => [ty as Register, variant::word(&value), 0],
-                    ty => [ty as Register, 0, Boxed::allocate(value.into_variant())],
-                };
-                self.registers.copy_from_slice(&registers);
-            }
-            Form::Void => {}
-            Form::Instance | Form::Runtime => return Err(value),
+            (Form::Void, _) => {}
+            _ => return take_larger(self.shape, self.registers, value),
         }
         Ok(())
     }
@@ -126,8 +75,9 @@ impl<'a> Output<'a> {
     pub unsafe fn put_components(self, components: *const u32) {
         let is_integer = self.shape.has_integer_components;
         for (index, register) in self.registers.iter_mut().enumerate() {
-            // SAFETY: the value has one component for each register.
-            let component = unsafe { components.add(index).read() };
+            // SAFETY: the value has one component for each register. Volatile, since a vector loop
+            // only slows lists this short.
+            let component = unsafe { components.add(index).read_volatile() };
             *register =
                 if is_integer { i64::from(component as i32) as Register } else { component.into() };
         }
@@ -148,7 +98,7 @@ impl<'a> Output<'a> {
         // An object that is being freed takes no reference, but can still be found by its id.
         let boxed =
             counted.filter(|counted| variant::word(counted) == id).map_or(0, Boxed::allocate);
-        self.registers.copy_from_slice(&[id, boxed]);
+        [self.registers[0], self.registers[1]] = [id, boxed];
     }
 
     /// An object that is no more. An id that no object has is a freed object of any class.
@@ -223,11 +173,83 @@ impl Shape {
     }
 }
 
+/// Its output comes in parts, which stay in the processor's registers.
+#[inline(never)]
+fn take_larger(
+    shape: &'static Shape,
+    registers: &mut [Register],
+    value: &mut Held,
+) -> Result<(), Mismatch> {
+    if parcel::may_be_one(value) || !shape.plainly_fits(value) {
+        return take_converted(shape, registers, value);
+    }
+    take_fitting(Output::new(shape, registers), value)
+}
+
+#[inline(never)]
+fn take_converted(
+    shape: &'static Shape,
+    registers: &mut [Register],
+    value: &mut Held,
+) -> Result<(), Mismatch> {
+    if parcel::may_be_one(value)
+        && shape.ty != EngineType::Parcel
+        && let Some(data) = parcel::opened(value)
+    {
+        return take_converted(shape, registers, &mut Held::new(data));
+    }
+    if let Some(converted) = shape.fit(value)? {
+        // Nothing else can see a container that only `value` holds.
+        if matches!(shape.form, Form::Boxed(_))
+            && sharing::is_container(variant::type_of(value))
+            && (!value.is_owned() || sharing::is_shared(value))
+        {
+            registers[0] = Boxed::allocate_converted(converted, value);
+            return Ok(());
+        }
+        *value = Held::new(converted);
+    }
+    take_fitting(Output::new(shape, registers), value)
+}
+
+/// The value has the shape's type.
 #[inline(always)]
-fn object_registers(object: Held) -> [Register; 2] {
-    let id =
-        if variant::has_type(&object, VariantType::Object) { variant::word(&object) } else { 0 };
-    [id, if object::is_counted(id) { Boxed::allocate(object.into_variant()) } else { 0 }]
+fn take_fitting(output: Output, value: &mut Held) -> Result<(), Mismatch> {
+    let ty = variant::type_of(value);
+    match output.shape.form {
+        Form::Word(_) => output.put_word(variant::word(value)),
+        // SAFETY: the value has the shape's type.
+        Form::Flat(_) => unsafe { output.put_components(variant::value_pointer(value).cast()) },
+        Form::Text => output.put_text(match value.take_string() {
+            Some(string) => text::adopt(string),
+            None => variant::as_string(value)
+                .map(characters)
+                .map(text::from_characters)
+                .unwrap_or_default(),
+        }),
+        Form::Boxed(_) => output.registers[0] = Boxed::taking(value),
+        Form::Object => [output.registers[0], output.registers[1]] = object_registers(value),
+        Form::Variant => {
+            [output.registers[0], output.registers[1], output.registers[2]] = match ty {
+                VariantType::Object if variant::word(value) == 0 => [0; 3],
+                VariantType::Object => {
+                    let [id, boxed] = object_registers(value);
+                    [ty as Register, id, boxed]
+                }
+                _ if variant::is_word(ty) => [ty as Register, variant::word(value), 0],
+                _ => [ty as Register, 0, Boxed::taking(value)],
+            };
+        }
+        Form::Void => {}
+        Form::Instance | Form::Runtime => return Err(Mismatch),
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn object_registers(object: &mut Held) -> [Register; 2] {
+    let id = if variant::has_type(object, VariantType::Object) { variant::word(object) } else { 0 };
+    [id, if object::is_counted(id) { Boxed::taking(object) } else { 0 }]
 }
 
 /// A value that owns its registers.

@@ -9,7 +9,7 @@ use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Ref, StackFrame, Str};
 
-use super::flat::{Components, MAX_WIDTH};
+use super::flat::{self, Components, MAX_WIDTH};
 use super::shape::{Form, Shape};
 use crate::crossing::Origin;
 use crate::fault::Fault;
@@ -100,42 +100,36 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A flat value as the engine lays it out.
     #[inline(always)]
     pub fn components(self, components: &mut Components) {
-        for (component, &register) in components.iter_mut().zip(self.registers) {
-            component.write(register as u32);
+        for (room, four) in components.as_chunks_mut().0.iter_mut().zip(self.registers.chunks(4)) {
+            let at = |index| four.get(index).map_or(0, |&register| register as u32);
+            flat::write_together(room, [at(0), at(1), at(2), at(3)]);
         }
     }
 
     /// The value as a Variant.
     #[inline(always)]
     pub fn held(self) -> Held<'a> {
-        match self.shape.form {
-            Form::Word(ty) => Held::word(ty, self.registers[0]),
-            Form::Text => Held::string(text::engine_form(self.text())),
-            Form::Flat(ty) if self.registers.len() <= 4 => {
-                let at = |index| self.registers.get(index).map_or(0, |&it| u64::from(it as u32));
+        match (self.shape.form, self.boxed(), self.registers) {
+            (Form::Word(ty), _, &[word]) => Held::word(ty, word),
+            (_, Some(boxed), _) => Held::alias(boxed.variant()),
+            (Form::Text, ..) => Held::string(text::engine_form(self.text())),
+            (Form::Variant, _, &[ty, word, _]) => heap::unboxed_variant(ty, word),
+            (Form::Object, _, &[id, _]) => heap::unboxed_object(id),
+            (Form::Flat(ty), _, registers) if registers.len() <= 4 => {
+                let at = |index| registers.get(index).map_or(0, |&it| u64::from(it as u32));
                 // SAFETY: any bits are a value of a flat type, and one this small lies in the Variant.
-                Held::new(unsafe {
-                    variant::assemble(ty, [at(0) | at(1) << 32, at(2) | at(3) << 32])
-                })
+                unsafe { Held::plain(ty, [at(0) | at(1) << 32, at(2) | at(3) << 32]) }
             }
-            _ => match (self.boxed(), self.shape.form, self.registers) {
-                (Some(boxed), ..) => Held::alias(boxed.variant()),
-                (_, Form::Variant, &[ty, word, _]) => Held::new(heap::unboxed_variant(ty, word)),
-                _ => self.held_slowly(),
-            },
+            _ => Held::new(self.made_variant()),
         }
     }
 
-    fn held_slowly(self) -> Held<'a> {
-        let object = |id| match self.object() {
-            Ok(object) if id != object::FREED_ID => object.to_variant_with(id),
-            Ok(object) => object.to_variant(),
-            Err(Absence::Null) => variant::nil(),
-            Err(Absence::Freed) => object::freed_variant(id),
-        };
-        Held::new(match self.shape.form {
+    #[inline(never)]
+    fn made_variant(self) -> Variant {
+        match self.shape.form {
             Form::Flat(ty) => {
                 let mut components = [0; MAX_WIDTH];
                 for (component, &register) in components.iter_mut().zip(self.registers) {
@@ -143,11 +137,14 @@ impl<'a> Value<'a> {
                 }
                 variant::from_components(ty, &components)
             }
-            Form::Object => object(self.registers[0]),
-            Form::Instance => object(object::FREED_ID),
+            Form::Instance => match self.object() {
+                Ok(object) => object.to_variant(),
+                Err(Absence::Null) => variant::nil(),
+                Err(Absence::Freed) => object::freed_variant(object::FREED_ID),
+            },
             Form::Boxed(_) => self.shape.zero(),
             _ => variant::nil(),
-        })
+        }
     }
 }
 

@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
+use turmeric_godot_ffi::classes::Membership;
 use turmeric_godot_ffi::containers::{self, Typing};
-use turmeric_godot_ffi::object::{ClassTest, Live};
-use turmeric_godot_ffi::{call, known, variant};
+use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::{known, variant};
 
 use super::flat;
 use crate::crossing::parcel;
@@ -46,12 +47,13 @@ pub struct Shape {
     /// Whether the last register is a reference. No other ever is.
     pub has_reference: bool,
     pub(super) has_integer_components: bool,
-    class: OnceLock<ClassTest>,
+    class: OnceLock<Box<Membership>>,
     element: OnceLock<&'static Self>,
     /// An empty container of this type, to compare others with.
     pattern: Kept,
     /// A pattern would keep its elements' script loaded, so an array of those remembers only its id.
-    element_script: AtomicU64,
+    /// An object's type remembers that of its own script.
+    known_script: AtomicU64,
     /// What the keys and the elements of a typed container are typed as.
     typings: Option<[ElementTyping; 2]>,
 }
@@ -86,7 +88,7 @@ impl Shape {
             class: OnceLock::new(),
             element: OnceLock::new(),
             pattern: Kept::default(),
-            element_script: AtomicU64::new(0),
+            known_script: AtomicU64::new(0),
             typings: ty.typed_elements().map(|elements| elements.map(ElementTyping::new)),
         }
     }
@@ -122,8 +124,33 @@ impl Shape {
     #[inline]
     pub fn admits(&self, object: Live) -> bool {
         let EngineType::Object(ObjectType { class, script }) = &self.ty else { return false };
-        self.class.get_or_init(|| ClassTest::new(class)).passes(object)
-            && script.as_ref().is_none_or(|script| runs(object, script))
+        self.membership(class).passes(object, object.id())
+            && script.as_ref().is_none_or(|script| self.is_run_by(object, script))
+    }
+
+    pub fn membership(&self, class: &str) -> &Membership {
+        self.class.get_or_init(|| Box::new(Membership::new(class)))
+    }
+
+    fn is_run_by(&self, object: Live, script: &ScriptRef) -> bool {
+        if let Some(class) = script.id
+            && let Some(answer) = (process::hooks().is_of_class)(object, class)
+        {
+            return answer;
+        }
+        let own = object.script();
+        let id = variant::word(&own);
+        if id == 0 || !is_script(script) || id == self.known_script.load(Ordering::Relaxed) {
+            return id != 0 || !is_script(script);
+        }
+        let mut lineage =
+            std::iter::successors(own.try_to::<Gd<Script>>().ok(), |it| it.get_base_script());
+        let found = lineage.position(|it| it.get_path() == script.path.as_str());
+        // A reload may change what a script extends, but not what it is.
+        if found == Some(0) {
+            self.known_script.store(id, Ordering::Relaxed);
+        }
+        found.is_some()
     }
 
     /// The class of the Turmeric script that objects of this type run.
@@ -163,12 +190,12 @@ impl Shape {
             _ if !variant::has_type(value, self.ty.variant_type()) => false,
             EngineType::TypedArray(element) if has_script(element) => {
                 let script = containers::element_script(value);
-                if script != 0 && script == self.element_script.load(Ordering::Relaxed) {
+                if script != 0 && script == self.known_script.load(Ordering::Relaxed) {
                     return true;
                 }
                 let is_alike = containers::same_typed(value, &self.zero());
                 if is_alike {
-                    self.element_script.store(script, Ordering::Relaxed);
+                    self.known_script.store(script, Ordering::Relaxed);
                 }
                 is_alike
             }
@@ -184,20 +211,21 @@ impl Shape {
         matches!(self.form, Form::Boxed(_) | Form::Object | Form::Variant) && self.is_type_of(value)
     }
 
-    /// Gives the value converted to this type, or `None` if it needs no converting.
+    /// Whether a value is of this type, as far as a glance can tell.
     #[inline(always)]
-    pub fn fit(&self, value: &Variant) -> Result<Option<Variant>, Mismatch> {
-        let is_plainly_one = match (self.form, variant::type_of(value)) {
+    pub fn plainly_fits(&self, value: &Variant) -> bool {
+        match (self.form, variant::type_of(value)) {
             (Form::Variant, _) | (Form::Text, VariantType::String) => true,
             (Form::Word(wanted) | Form::Flat(wanted), ty) => wanted == ty,
             (Form::Boxed(wanted), ty) => wanted == ty && self.typings.is_none(),
             (Form::Object, _) => self.is_known_to_admit(value),
             _ => false,
-        };
-        if is_plainly_one { Ok(None) } else { self.fit_slowly(value) }
+        }
     }
 
-    fn fit_slowly(&self, value: &Variant) -> Result<Option<Variant>, Mismatch> {
+    /// Gives the value converted to this type, or `None` if it needs no converting.
+    #[inline]
+    pub fn fit(&self, value: &Variant) -> Result<Option<Variant>, Mismatch> {
         match (self.form, variant::type_of(value)) {
             // A freed object passes, so that scripts can ask whether it is valid. Any other use fails.
             (Form::Object, VariantType::Nil | VariantType::Object) => Live::in_variant(value)
@@ -275,21 +303,6 @@ fn is_script(script: &ScriptRef) -> bool {
     !script.path.ends_with("scn")
 }
 
-fn runs(object: Live, script: &ScriptRef) -> bool {
-    if let Some(class) = script.id
-        && let Some(answer) = (process::hooks().is_of_class)(object, class)
-    {
-        return answer;
-    }
-    !is_script(script)
-        || std::iter::successors(script_of(object), |own| own.get_base_script())
-            .any(|own| own.get_path() == script.path.as_str())
-}
-
-fn script_of(object: Live) -> Option<Gd<Script>> {
-    call::by_name(&object.to_variant(), &"get_script".into(), &[]).ok()?.try_to().ok()
-}
-
 /// The type of a value, as an error message names it.
 #[cold]
 pub fn describe(value: &Variant) -> String {
@@ -301,7 +314,7 @@ pub fn describe(value: &Variant) -> String {
                 .to_owned()
         }
         (_, Some(object)) => {
-            match script_of(object).map(|script| script.get_path()).filter(|path| !path.is_empty())
+            match object.script().try_to::<Gd<Script>>().ok().map(|script| script.get_path()).filter(|path| !path.is_empty())
             {
                 Some(path) => format!("{} ({})", object.class_name(), path.get_file()),
                 None => object.class_name().to_string(),

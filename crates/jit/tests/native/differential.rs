@@ -33,7 +33,7 @@ impl Backend for Late {
         self.1
     }
 
-    fn hot(&self, function: Function) {
+    fn hot(&self, function: Function, pc: Pc) {
         self.0.hot(function);
     }
 }

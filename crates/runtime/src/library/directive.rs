@@ -52,76 +52,95 @@ impl<'a> Directive<'a> {
         })
     }
 
-    pub fn integer(&self, n: i128) -> Result<String, String> {
+    pub fn integer(&self, n: i128, out: &mut String) -> Result<(), String> {
         let (magnitude, least) = (n.unsigned_abs(), self.precision.unwrap_or(0));
+        let mut buffer = itoa::Buffer::new();
         let digits = match self.conversion {
-            'd' | 'i' => format!("{magnitude:0least$}"),
-            'x' => format!("{magnitude:0least$x}"),
-            'X' => format!("{magnitude:0least$X}"),
-            'o' => format!("{magnitude:0least$o}"),
-            'b' => format!("{magnitude:0least$b}"),
+            'd' | 'i' if least == 0 => buffer.format(magnitude),
+            'd' | 'i' => &format!("{magnitude:0least$}"),
+            'x' => &format!("{magnitude:0least$x}"),
+            'X' => &format!("{magnitude:0least$X}"),
+            'o' => &format!("{magnitude:0least$o}"),
+            'b' => &format!("{magnitude:0least$b}"),
             'c' => {
                 let character = u32::try_from(n).ok().and_then(char::from_u32);
                 let character =
                     character.ok_or_else(|| format!("format: {n} is not a character"))?;
-                return Ok(self.pad(&character.to_string()));
+                self.pad("", 0, character.encode_utf8(&mut [0; 4]), out);
+                return Ok(());
             }
-            's' => return self.text(&n.to_string()),
-            _ => return self.float(n as f64),
+            's' => return self.text(buffer.format(n), out),
+            _ => return self.float(n as f64, out),
         };
-        Ok(self.signed(n < 0, &digits))
+        self.signed(n < 0, digits, out);
+        Ok(())
     }
 
     /// An integer directive drops the fraction, as GDScript's does.
-    pub fn float(&self, x: f64) -> Result<String, String> {
+    pub fn float(&self, x: f64, out: &mut String) -> Result<(), String> {
         let (magnitude, precision) = (x.abs(), self.precision.unwrap_or(DEFAULT_PRECISION));
         let digits = match self.conversion {
-            's' => return self.text(&show_float(x)),
-            _ if !x.is_finite() => return Ok(self.pad(&show_float(x))),
+            's' => return self.text(&show_float(x), out),
+            _ if !x.is_finite() => {
+                self.pad("", 0, &show_float(x), out);
+                return Ok(());
+            }
             'f' => format!("{magnitude:.precision$}"),
             'e' => {
                 let (mantissa, exponent) = scientific(magnitude, precision);
                 format!("{mantissa}e{exponent:+03}")
             }
             'g' => general(magnitude, precision.max(1)),
-            _ => return self.integer(x as i128),
+            _ => return self.integer(x as i128, out),
         };
-        Ok(self.signed(x.is_sign_negative(), &digits))
+        self.signed(x.is_sign_negative(), &digits, out);
+        Ok(())
     }
 
-    pub fn float32(&self, x: f32) -> Result<String, String> {
-        if self.conversion == 's' { self.text(&show_float32(x)) } else { self.float(x.into()) }
+    pub fn float32(&self, x: f32, out: &mut String) -> Result<(), String> {
+        if self.conversion == 's' {
+            self.text(&show_float32(x), out)
+        } else {
+            self.float(x.into(), out)
+        }
     }
 
     /// A numeric directive reads the text as a number, which serves sized integers and `Variant`s.
-    pub fn text(&self, text: &str) -> Result<String, String> {
+    pub fn text(&self, text: &str, out: &mut String) -> Result<(), String> {
         let is_character = self.conversion == 'c' && text.chars().count() == 1;
         if self.conversion == 's' || is_character {
             let end = self.precision.and_then(|count| text.char_indices().nth(count));
-            Ok(self.pad(&text[..end.map_or(text.len(), |(end, _)| end)]))
+            self.pad("", 0, &text[..end.map_or(text.len(), |(end, _)| end)], out);
+            Ok(())
         } else if let Ok(n) = text.parse() {
-            self.integer(n)
+            self.integer(n, out)
         } else if let Ok(x) = text.parse() {
-            self.float(x)
+            self.float(x, out)
         } else {
             Err(format!("format: `{}` needs a number, not {text:?}", self.written))
         }
     }
 
-    fn signed(&self, negative: bool, digits: &str) -> String {
+    fn signed(&self, negative: bool, digits: &str, out: &mut String) {
         let sign = match (negative, self.always_sign) {
             (true, _) => "-",
             (false, true) => "+",
             (false, false) => "",
         };
         let filled = if self.pad_zeros && !self.pad_right { self.width } else { 0 };
-        let room = filled.saturating_sub(sign.len());
-        self.pad(&format!("{sign}{digits:0>room$}"))
+        self.pad(sign, filled.saturating_sub(sign.len() + digits.len()), digits, out);
     }
 
-    fn pad(&self, text: &str) -> String {
-        let width = self.width;
-        if self.pad_right { format!("{text:<width$}") } else { format!("{text:>width$}") }
+    /// Writes a sign, so many zeros and the text, with spaces to fill the width.
+    fn pad(&self, sign: &str, zeros: usize, text: &str, out: &mut String) {
+        let used = || sign.len() + zeros + text.chars().count();
+        let spaces = if self.width == 0 { 0 } else { self.width.saturating_sub(used()) };
+        let (before, after) = if self.pad_right { (0, spaces) } else { (spaces, 0) };
+        out.extend(std::iter::repeat_n(' ', before));
+        out.push_str(sign);
+        out.extend(std::iter::repeat_n('0', zeros));
+        out.push_str(text);
+        out.extend(std::iter::repeat_n(' ', after));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Turning values into text, and writing it.
 
 use super::directive::{Directive, brief_float, show_float, show_float32};
-use crate::{Natives, Str, Symbol, print, print_error};
+use crate::{Natives, Str, Symbol, Vector, check_allocation, print, print_error};
 
 pub(super) fn register(natives: &mut Natives) {
     natives.add("write-output", |text: &str, line_break: bool| write(print, text, line_break));
@@ -19,14 +19,41 @@ pub(super) fn register(natives: &mut Natives) {
         Str::new(character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]))
     });
 
-    natives.add("format-int", |directive: &str, n: i64| {
-        Directive::parse(directive)?.integer(n.into())
-    });
-    natives.add("format-float", |directive: &str, x: f64| Directive::parse(directive)?.float(x));
-    natives
-        .add("format-float32", |directive: &str, x: f32| Directive::parse(directive)?.float32(x));
-    natives
-        .add("format-text", |directive: &str, text: &str| Directive::parse(directive)?.text(text));
+    natives.add("fill-template", fill_template);
+}
+
+/// The arguments are `FormatArgument`s.
+fn fill_template(template: &str, arguments: &Vector) -> Result<Str, String> {
+    let (mut text, mut rest, mut used) = (String::with_capacity(template.len() + 32), template, 0);
+    while let Some((before, after)) = rest.split_once('%') {
+        text.push_str(before);
+        let options = after.trim_start_matches(|it| matches!(it, '0'..='9' | '.' | '-' | '+'));
+        let end = rest.len() - options.len() + options.chars().next().map_or(0, char::len_utf8);
+        let written = &rest[before.len()..end];
+        rest = &rest[end..];
+        if written == "%%" {
+            text.push('%');
+            continue;
+        }
+        if used == arguments.len() {
+            return Err(format!(
+                "format: no value is left for `{written}`; a percent sign is `%%`"
+            ));
+        }
+        let directive = Directive::parse(written)?;
+        match arguments.get::<(Str, i64, i64, f64)>(used)? {
+            (_, 1, whole, _) => directive.integer(whole.into(), &mut text),
+            (_, 2, _, number) => directive.float(number, &mut text),
+            (_, 3, _, number) => directive.float32(number as f32, &mut text),
+            (shown, ..) => directive.text(&shown, &mut text),
+        }?;
+        check_allocation(text.len() as i64, 1)?;
+        used += 1;
+    }
+    if used < arguments.len() {
+        return Err(format!("format: the template uses {used} of the {} values", arguments.len()));
+    }
+    Ok(Str::concat(&[&text, rest]))
 }
 
 /// A line goes in one piece, so that the lines of two threads do not mix.

@@ -183,7 +183,7 @@ unsafe fn receive_slowly(output: Output, counted: bool, scratch: *mut Scratch) {
         match output.shape.form {
             Form::Text => output.put_text(text::adopt(scratch.cast::<GString>().read())),
             Form::Boxed(_) => {
-                output.put_registers(&[Boxed::allocate(scratch.cast::<Variant>().read())])
+                output.put_registers(&[Boxed::taking(&mut Held::moved_from(scratch.cast()))])
             }
             Form::Object => match Live::from_pointer((*scratch).object) {
                 Some(object) if counted => {
@@ -197,7 +197,7 @@ unsafe fn receive_slowly(output: Output, counted: bool, scratch: *mut Scratch) {
                 object => output.put_object(object),
             },
             _ => {
-                let is_put = output.put(Held::new(scratch.cast::<Variant>().read())).is_ok();
+                let is_put = output.put(Held::moved_from(scratch.cast())).is_ok();
                 assert!(is_put, "anything is a Variant");
             }
         }
@@ -292,34 +292,34 @@ pub fn vararg_method(op: &'static HostOp, target: Target) -> Operation {
     let forwards = target.class == "Object" && ["call", "call_deferred"].contains(&&*target.name);
     let forwarder = forwards.then(|| StringName::from(target.name.as_str()));
     Operation::new(op, move |arguments, output| {
-        let call = |signal: Option<&Variant>| {
-            let (method, object, rest) = target.resolve(arguments)?;
-            with_variants(rest, |variants| {
-                let renamed = signal.map(|signal| [&[signal], &variants[1..]].concat());
-                let variants = renamed.as_deref().unwrap_or(variants);
-                // SAFETY: the object is alive.
-                let receiver = forwarder.as_ref().zip(unsafe { Live::from_pointer(object) });
-                receiver
-                    .map_or(Ok(()), |(name, it)| signatures::check_on(it, name, variants))
-                    // SAFETY: the object is alive, and the compiler gave every fixed argument.
-                    .and_then(|()| unsafe { method.call(object, variants) })
-                    .map_err(|error| match variants {
-                        // The engine counts the arguments of the method that is called in turn.
-                        [method, passed @ ..] if forwards => {
-                            refusal(&method.to_string(), None, passed, error)
-                        }
-                        _ => refusal(&target.name, None, variants, error),
-                    })
-            })
+        let (method, object, rest) = target.resolve(arguments)?;
+        let call = |object, variants: &[&Variant], result: &mut Held| {
+            // SAFETY: the object is alive.
+            let receiver = forwarder.as_ref().zip(unsafe { Live::from_pointer(object) });
+            receiver
+                .map_or(Ok(()), |(name, it)| signatures::check_on(it, name, variants))
+                // SAFETY: the object is alive, and the compiler gave every fixed argument.
+                .and_then(|()| unsafe { method.call(object, variants, result) })
+                .map_err(|error| match variants {
+                    // The engine counts the arguments of the method that is called in turn.
+                    [method, passed @ ..] if forwards => {
+                        refusal(&method.to_string(), None, passed, error)
+                    }
+                    _ => refusal(&target.name, None, variants, error),
+                })
         };
-        let result = call(None)?;
+        let mut result = Held::nil();
+        with_variants(rest, |variants| call(object, variants, &mut result))?;
         if emits
             && let Some(written) =
                 instances::written_signal_name(arguments.get(0), arguments.get(1))
         {
-            call(Some(&written))?;
+            let (_, object, rest) = target.resolve(arguments)?;
+            with_variants(rest, |variants| {
+                call(object, &[&[&written], &variants[1..]].concat(), &mut Held::nil())
+            })?;
         }
-        output.put(Held::new(result))
+        output.take(&mut result)
     })
 }
 
@@ -339,13 +339,18 @@ pub fn builtin_method(
         api::builtin(owner).method(&name).is_some_and(|it| it.result == EngineType::Variant);
     if gives_variant && !vararg && Shape::of(op.result).form != Form::Variant {
         return Operation::new(op, move |arguments, output| {
-            let mut result = variant::nil();
+            let mut result = Held::nil();
             // SAFETY: the compiler matched every argument to the method's, which gives a Variant.
             with_pointers(arguments, name, |pointers| unsafe {
                 let (value, count) = (pointers.read().cast_mut(), arguments.len() - first);
-                method.call_exact(value, pointers.add(first), count, (&raw mut result).cast());
+                method.call_exact(
+                    value,
+                    pointers.add(first),
+                    count,
+                    ptr::from_mut(result.room()).cast(),
+                );
             })?;
-            output.put(Held::new(result))
+            output.take(&mut result)
         });
     }
     Operation::new(op, move |arguments, output| {
@@ -389,6 +394,14 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
     let Some(constructor) = Constructor::find(ty, index) else {
         return Operation::failing(op, missing(&name));
     };
+    if matches!(Shape::of(op.result).form, Form::Flat(_)) {
+        return Operation::new(op, move |arguments, output| {
+            // SAFETY: the compiler matched the types, and what is made is of the output's.
+            with_pointers(arguments, name, |pointers| unsafe {
+                receive(output, false, |result| constructor.call_at(result, pointers));
+            })
+        });
+    }
     if matches!(Shape::of(op.result).form, Form::Boxed(_))
         && !Shape::of(op.result).is_typed_container()
     {

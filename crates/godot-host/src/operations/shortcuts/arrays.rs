@@ -10,11 +10,10 @@ use turmeric_godot_ffi::layout::{Head, Vector};
 use turmeric_godot_ffi::variant::{DATA, PLAIN_TYPES, WORD_TYPES};
 use turmeric_runtime::shortcut::{Machine, Shortcut, Width};
 
-use super::objects::known_instance;
+use super::objects::Class;
 use super::plain::{Byte, Plain, Row, Single, Word, require_among};
 use crate::heap::Boxed;
 use crate::operations::operation::Operation;
-use crate::values::Shape;
 
 pub fn choose(op: &'static HostOp, whole: Operation) -> Result<Operation, Operation> {
     use VariantType::*;
@@ -49,9 +48,9 @@ pub fn choose(op: &'static HostOp, whole: Operation) -> Result<Operation, Operat
             }
         });
     }
-    Ok(match (array, element, Shape::of(element).script_class()) {
+    Ok(match (array, element, Class::of(element)) {
         (Array, EngineType::Variant, _) => accessing(whole, access, Small),
-        (Array, _, Some(class)) if access == GET => whole.with_shortcut(Scripted(class)),
+        (Array, _, Some(class)) if access == GET => whole.with_shortcut(Objects(class)),
         (Array, ..) => {
             with_plain!(ty, P => accessing(whole, access, Typed::<P>(ty, PhantomData)), return Err(whole))
         }
@@ -351,12 +350,12 @@ unsafe impl<E: Element, const ACCESS: u8> Shortcut for Access<E, ACCESS> {
     }
 }
 
-/// Reads an element that is an uncounted object, known to run the script of this class.
+/// Reads an element that is an uncounted object, known to be of a class.
 #[derive(Clone)]
-struct Scripted(u32);
+struct Objects(Class);
 
 // SAFETY: the box holds an `Array`, and the place is within its storage.
-unsafe impl Shortcut for Scripted {
+unsafe impl Shortcut for Objects {
     #[inline(always)]
     fn take<M: Machine + ?Sized>(&self, _: usize, machine: &mut M) -> Option<()> {
         let [_, block] = open(machine, false)?;
@@ -365,12 +364,10 @@ unsafe impl Shortcut for Scripted {
         let place = indexed(machine, first, size_of::<Variant>() as u64)?;
         let ty = machine.load(Width::U32, place, 0);
         machine.require_equal(ty, VariantType::Object as u64)?;
-        let (id, zero) = (machine.load(Width::U64, place, DATA), machine.constant(0));
-        // The top bit is that of a counted object.
-        machine.require_that(id, Comparison::Gt, zero)?;
-        known_instance(machine, id, self.0)?;
+        let id = machine.load(Width::U64, place, DATA);
+        self.0.admit(machine, id)?;
         machine.give(0, id);
-        machine.give(1, zero);
+        machine.give_constant(1, 0);
         Some(())
     }
 }

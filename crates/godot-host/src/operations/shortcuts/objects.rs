@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use turmeric_bytecode::{BinaryOp, Comparison, Kind};
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_godot_ffi::classes::{self, Membership};
 use turmeric_godot_ffi::known::{self, Entry};
 use turmeric_runtime::shortcut::{Machine, Shortcut, Width};
 
@@ -18,12 +19,12 @@ pub fn choose(op: &'static HostOp, whole: Operation) -> Result<Operation, Operat
         _ => return Err(whole),
     };
     let (class, answer) = match op.action {
-        Action::InstanceOf(script) => (script.id.map(|id| id.0), Answer::State),
-        Action::Is(ty) => (Shape::of(ty).script_class(), Answer::Yes),
+        Action::InstanceOf(script) => (script.id.map(|id| Class::Script(id.0)), Answer::State),
+        Action::Is(ty) => (Class::of(ty), Answer::Truth),
         Action::Convert if op.result == EngineType::Variant && !is_variant => {
             return Ok(whole.with_shortcut(ToVariant));
         }
-        Action::Convert => (Shape::of(op.result).script_class(), Answer::Object),
+        Action::Convert => (Class::of(op.result), Answer::Object),
         Action::Truth if !is_variant => return Ok(whole.with_shortcut(IsAlive)),
         _ => return Err(whole),
     };
@@ -63,41 +64,113 @@ pub fn known_instance<M: Machine + ?Sized>(
     machine.require(state).map(|()| state)
 }
 
+/// A class that the tables can tell objects of.
+#[derive(Clone, Copy)]
+pub enum Class {
+    Script(u32),
+    Native(&'static Membership),
+}
+
+impl Class {
+    pub fn of(ty: EngineType) -> Option<Self> {
+        let (shape, EngineType::Object(object)) = (Shape::of(ty), ty) else { return None };
+        match object.script {
+            Some(_) => shape.script_class().map(Self::Script),
+            None => Some(Self::Native(shape.membership(&object.class))),
+        }
+    }
+
+    /// Requires that an id is that of an uncounted object which converts to the class. It may have
+    /// been freed.
+    #[inline(always)]
+    pub fn admit<M: Machine + ?Sized>(self, machine: &mut M, id: M::Word) -> Option<()> {
+        let zero = machine.constant(0);
+        // The top bit is that of a counted object.
+        machine.require_that(id, Comparison::Gt, zero)?;
+        match self {
+            Self::Script(class) => known_instance(machine, id, class).map(drop),
+            Self::Native(membership) => require_answer(machine, id, membership, Membership::YES),
+        }
+    }
+}
+
+/// Requires that an object's class is remembered, and has given this answer before.
+#[inline(always)]
+fn require_answer<M: Machine + ?Sized>(
+    machine: &mut M,
+    id: M::Word,
+    membership: &Membership,
+    wanted: u8,
+) -> Option<()> {
+    let place = machine.with(BinaryOp::And, id, classes::PLACE_MASK);
+    let offset = machine.with(BinaryOp::Mul, place, size_of::<u64>() as u64);
+    let address =
+        machine.with(BinaryOp::Add, offset, classes::RECENT.as_ptr().expose_provenance() as u64);
+    let memory = machine.load(Width::U64, address, 0);
+    // With the id's own bits gone, only the number of one of the first classes may be left.
+    let above = machine.with(BinaryOp::And, id, !classes::PLACE_MASK);
+    let rest = machine.binary(BinaryOp::Xor, Kind::Int, memory, above);
+    let number = machine.with(BinaryOp::And, rest, !classes::PLACE_MASK | classes::CLASS_MASK);
+    let count = machine.constant(Membership::CLASSES as u64);
+    machine.require_that(number, Comparison::LtUnsigned, count)?;
+    let address =
+        machine.with(BinaryOp::Add, number, membership.answers.as_ptr().expose_provenance() as u64);
+    let answer = machine.load(Width::U8, address, 0);
+    machine.require_equal(answer, wanted.into())
+}
+
 #[derive(Clone, Copy)]
 enum Answer {
     State,
-    Yes,
+    Truth,
     /// The object itself, if it has no box to count.
     Object,
 }
 
-/// An operation on an object or a Variant that runs the script of a class.
+/// An operation that asks whether an object, or a Variant, is of a class.
 #[derive(Clone)]
 struct OfClass {
-    class: u32,
+    class: Class,
     is_variant: bool,
     answer: Answer,
 }
 
-// SAFETY: it reads only the table, whose state is lent as the operation lends it.
+// SAFETY: it reads only the tables, whose state is lent as the operation lends it.
 unsafe impl Shortcut for OfClass {
+    const WAYS: usize = 2;
+
     #[inline(always)]
-    fn take<M: Machine + ?Sized>(&self, _: usize, machine: &mut M) -> Option<()> {
+    fn take<M: Machine + ?Sized>(&self, way: usize, machine: &mut M) -> Option<()> {
+        (way == 0 || matches!((self.answer, self.class), (Answer::Truth, Class::Native(_))))
+            .then_some(())?;
         if self.is_variant {
             let ty = machine.argument(0);
             machine.require_equal(ty, VariantType::Object as u64)?;
         }
-        let first = usize::from(self.is_variant);
-        let id = machine.argument(first);
-        let state = known_instance(machine, id, self.class)?;
-        match self.answer {
-            Answer::State => machine.give(0, state),
-            Answer::Yes => machine.give_constant(0, 1),
-            Answer::Object => {
-                let zero = machine.constant(0);
-                machine.require_that(id, Comparison::Gt, zero)?;
+        let id = machine.argument(usize::from(self.is_variant));
+        match (self.answer, self.class) {
+            (Answer::Object, class) => {
+                class.admit(machine, id)?;
                 machine.give(0, id);
-                machine.give(1, zero);
+                machine.give_constant(1, 0);
+            }
+            (Answer::State, Class::Script(class)) => {
+                let state = known_instance(machine, id, class)?;
+                machine.give(0, state);
+            }
+            (_, Class::Script(class)) => {
+                known_instance(machine, id, class)?;
+                machine.give_constant(0, 1);
+            }
+            (_, Class::Native(membership)) if way == 0 => {
+                machine.require(id)?;
+                require_answer(machine, id, membership, Membership::YES)?;
+                entry(machine, id)?;
+                machine.give_constant(0, 1);
+            }
+            (_, Class::Native(membership)) => {
+                require_answer(machine, id, membership, Membership::NO)?;
+                machine.give_constant(0, 0);
             }
         }
         Some(())

@@ -205,7 +205,7 @@ unsafe fn enter(at: Cursor, thread: &Thread) -> Cursor {
         code.linked()
             .backend
             .as_ref()
-            .inspect(|backend| backend.hot(code.program().function(code.id)));
+            .inspect(|backend| backend.hot(code.program().function(code.id), at.value().0 as Pc));
     }
     let Some(entry) = as_entry(native_entry(at)) else { return at.next() };
     let function = code.bytecode();
