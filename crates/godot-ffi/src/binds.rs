@@ -40,6 +40,15 @@ impl MethodBind {
         (!bind.is_null()).then_some(Self(bind))
     }
 
+    /// For generated code: the function behind [`Self::call_exact`], whose first argument is a bind.
+    pub fn caller() -> usize {
+        interface().object_method_bind_ptrcall as usize
+    }
+
+    pub fn address(&self) -> usize {
+        self.0.expose_provenance()
+    }
+
     /// A method that every build has.
     pub(crate) fn named(class: &str, name: &str) -> Self {
         let method = api::class(class).and_then(|class| class.method(name));
@@ -75,6 +84,11 @@ impl MethodBind {
 pub struct BuiltinMethod(sys::BuiltinMethodBind);
 
 impl BuiltinMethod {
+    /// For generated code.
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn find(owner: VariantType, name: &str, hash: u32) -> Option<Self> {
         let name = StringName::from(name);
         // SAFETY: the engine gives null for a method that it does not have.
@@ -128,6 +142,11 @@ pub struct Utility(
 );
 
 impl Utility {
+    /// For generated code.
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn find(name: &str, hash: u32) -> Option<Self> {
         let find = interface().variant_get_ptr_utility_function;
         // SAFETY: the engine gives null for a function that it does not have.
@@ -155,6 +174,11 @@ pub struct Constructor {
 }
 
 impl Constructor {
+    /// For generated code.
+    pub fn address(self) -> usize {
+        self.construct as usize
+    }
+
     pub fn find(ty: VariantType, index: u32) -> Option<Self> {
         // SAFETY: the engine gives null for a constructor that it does not have, and for a destructor
         // that is not needed.
@@ -179,6 +203,11 @@ pub struct Evaluator(
 );
 
 impl Evaluator {
+    /// For generated code.
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn find(operator: Operator, left: VariantType, right: VariantType) -> Option<Self> {
         let find = interface().variant_get_ptr_operator_evaluator;
         // SAFETY: the engine gives null for an operator that it does not have.

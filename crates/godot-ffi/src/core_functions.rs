@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use godot::classes::{ClassDb, Os};
+use godot::classes::{ClassDb, Engine, Os};
 use godot::obj::Singleton;
 use godot::sys;
 use turmeric_engine_api::VariantType;
@@ -29,6 +29,8 @@ pub struct CoreFunctions {
     pub dictionary_get: BuiltinMethod,
     pub dictionary_keys: BuiltinMethod,
     pub instantiate: (MethodBind, Identity),
+    pub process_frames: (MethodBind, Identity),
+    pub is_ancestor_of: MethodBind,
     pub get_script: MethodBind,
     pub is_class: MethodBind,
     pub set_script: MethodBind,
@@ -94,6 +96,11 @@ impl CoreFunctions {
                 MethodBind::named("ClassDB", "instantiate"),
                 Identity(ClassDb::singleton().obj_sys()),
             ),
+            process_frames: (
+                MethodBind::named("Engine", "get_process_frames"),
+                Identity(Engine::singleton().obj_sys()),
+            ),
+            is_ancestor_of: MethodBind::named("Node", "is_ancestor_of"),
             get_script: MethodBind::named("Object", "get_script"),
             is_class: MethodBind::named("Object", "is_class"),
             set_script: MethodBind::named("Object", "set_script"),
@@ -111,7 +118,7 @@ impl CoreFunctions {
 /// A singleton that lasts as long as the engine.
 pub struct Identity(pub sys::GDExtensionObjectPtr);
 
-// SAFETY: `ClassDB`, the only such singleton, takes a lock of its own.
+// SAFETY: the methods that are called on these may be called on any thread.
 unsafe impl Send for Identity {}
 // SAFETY: as above.
 unsafe impl Sync for Identity {}

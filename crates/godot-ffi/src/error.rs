@@ -5,6 +5,8 @@ use turmeric_engine_api::VariantType;
 
 /// Why a call with Variants was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// With a tag of one byte, the processor stalls on reading a result that has just been written.
+#[repr(usize)]
 pub enum CallError {
     NoSuchMethod,
     WrongArgument { index: usize, expected: VariantType },

@@ -66,6 +66,7 @@ static BOUND_PLACES: AtomicUsize = AtomicUsize::new(0);
 
 impl Entry {
     pub const ID: isize = offset_of!(Self, id) as isize;
+    pub const OBJECT: isize = offset_of!(Self, object) as isize;
     pub const STATE: isize = offset_of!(Self, state) as isize;
     pub const CLASSES: isize = offset_of!(Self, classes) as isize;
 

@@ -99,6 +99,8 @@ struct Method {
 struct Accessor {
     method: Method,
     index: Option<i64>,
+    /// The property's type, if it lies in a Variant, owns nothing and has no index.
+    plain: Option<VariantType>,
 }
 
 impl Method {
@@ -150,6 +152,25 @@ impl Method {
 impl Accessor {
     #[inline(always)]
     fn call(&self, object: Live, value: Option<&Variant>, result: &mut Held) -> bool {
+        let (bind, pointer) = (&self.method.bind, object.pointer());
+        match (self.plain, value) {
+            (Some(ty), None) => {
+                let place = variant::inline_pointer_mut(result.plain_room(ty));
+                // SAFETY: this was found for the object's class, and gives a value of that type.
+                unsafe { bind.call_exact(pointer, ptr::null(), place) };
+            }
+            (Some(ty), Some(value)) if variant::has_type(value, ty) => {
+                let value = variant::inline_pointer(value).cast_const();
+                // SAFETY: this was found for the object's class, takes such a value and gives nothing.
+                unsafe { bind.call_exact(pointer, &value, ptr::null_mut()) };
+            }
+            _ => return self.call_with_variants(object, value, result),
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn call_with_variants(&self, object: Live, value: Option<&Variant>, result: &mut Held) -> bool {
         let index = Held::word(VariantType::Int, self.index.unwrap_or(0) as u64);
         let both = [&*index, value.unwrap_or(&index)];
         let arguments = &both[usize::from(self.index.is_none())..1 + usize::from(value.is_some())];
@@ -172,7 +193,13 @@ impl OnClass {
         let accessor = |actual: StringName, pick: fn(&api::Property) -> Option<&'static str>| {
             let property = owner?.property(&text)?;
             let method = owner?.method(pick(property).filter(|&name| actual == name)?)?;
-            Some(Accessor { method: Method::find(method)?, index: property.index })
+            let plain = match (&method.params[..], method.result) {
+                ([], EngineType::Builtin(ty)) => Some(ty),
+                ([api::Param { ty: EngineType::Builtin(ty), .. }], EngineType::Void) => Some(*ty),
+                _ => None,
+            };
+            let plain = plain.filter(|&ty| variant::is_plain(ty) && property.index.is_none());
+            Some(Accessor { method: Method::find(method)?, index: property.index, plain })
         };
         Some(Box::new(Self {
             has_method: text == "free" || classes.class_has_method(class, name),
@@ -189,7 +216,7 @@ impl OnClass {
     #[inline(always)]
     pub fn call(
         &self,
-        (target, object): (&Variant, Classified),
+        (target, object): (&Variant, Live),
         name: &StringName,
         arguments: &[&Variant],
         (result, is_wanted): (&mut Held, bool),
@@ -201,7 +228,7 @@ impl OnClass {
                 let method = self.method.as_ref().filter(|method| method.takes(arguments))?;
                 // A newer engine's method may give something where the described one did not.
                 if (method.has_result || !is_wanted) && is_native() {
-                    return Some(method.bind.call(object.object.pointer(), arguments, result));
+                    return Some(method.bind.call(object.pointer(), arguments, result));
                 }
             }
             Some(call::by_name_unchecked(target, name, arguments, result))
@@ -210,26 +237,14 @@ impl OnClass {
 
     /// Reads the native property, if `is_native` says that no script answers for the name.
     #[inline(always)]
-    pub fn get(
-        &self,
-        object: Classified,
-        result: &mut Held,
-        is_native: impl FnOnce() -> bool,
-    ) -> bool {
-        self.getter
-            .as_ref()
-            .is_some_and(|getter| is_native() && getter.call(object.object, None, result))
+    pub fn get(&self, object: Live, result: &mut Held, is_native: impl FnOnce() -> bool) -> bool {
+        self.getter.as_ref().is_some_and(|getter| is_native() && getter.call(object, None, result))
     }
 
     /// Sets it likewise.
     #[inline(always)]
-    pub fn set(
-        &self,
-        object: Classified,
-        value: &Variant,
-        is_native: impl FnOnce() -> bool,
-    ) -> bool {
-        let set = |setter: &Accessor| setter.call(object.object, Some(value), &mut Held::nil());
+    pub fn set(&self, object: Live, value: &Variant, is_native: impl FnOnce() -> bool) -> bool {
+        let set = |setter: &Accessor| setter.call(object, Some(value), &mut Held::nil());
         self.setter.as_ref().is_some_and(|setter| is_native() && set(setter))
     }
 }

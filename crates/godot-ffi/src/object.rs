@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
+use std::sync::LazyLock;
 
 use godot::classes::ClassDb;
 use godot::classes::class_db::ApiType;
@@ -128,6 +129,27 @@ impl Live {
         answer != 0
     }
 
+    pub fn is_node(self) -> bool {
+        static NODE: LazyLock<ClassTest> = LazyLock::new(|| ClassTest::new("Node"));
+        NODE.passes(self)
+    }
+
+    /// Whether this is a node that has another among its descendants.
+    pub fn is_ancestor_of(self, other: Self) -> bool {
+        let (method, mut answer) = (&functions().is_ancestor_of, 0u8);
+        if self.is_node() && other.is_node() {
+            // SAFETY: the method is a node's, takes one and gives a `bool`.
+            unsafe {
+                method.call_exact(
+                    self.pointer(),
+                    &ptr::from_ref(&other).cast(),
+                    (&raw mut answer).cast(),
+                )
+            };
+        }
+        answer != 0
+    }
+
     /// The path of a resource, even of one that is being deleted. `None` for any other object.
     pub fn resource_path(self) -> Option<String> {
         (is_counted(self.id()) && self.is_class("Resource")).then(|| {
@@ -214,6 +236,14 @@ impl Identified {
         (is_counted(self.id) && unsafe { Counted::count(&functions().reference, self.object) })
             .then(|| Counted(self.object))
     }
+}
+
+/// How many frames the engine has processed.
+pub fn process_frames() -> u64 {
+    let ((method, engine), mut count) = (&functions().process_frames, 0u64);
+    // SAFETY: the method is this singleton's, takes nothing and gives an integer.
+    unsafe { method.call_exact(engine.0, ptr::null(), (&raw mut count).cast()) };
+    count
 }
 
 /// A new object of a native class, or null after an error that the engine has reported.

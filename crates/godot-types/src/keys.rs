@@ -7,7 +7,7 @@ use easy_ext::ext;
 use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{EngineType, VariantType, api};
-use turmeric_ir::{Expr, ExprKind, Literal, Ty};
+use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::FormKind;
 
 use super::calls::{literal_text, names_member};
@@ -64,19 +64,19 @@ pub(crate) impl Checker<'_> {
     ) -> Expr {
         let first = |class: Option<&'static api::Class>| class?.method(method)?.params.first();
         let of_dictionary = first(Some(api::builtin(VariantType::Dictionary)));
-        let member = literal_text(&arg)
+        let of_object = first(api::class("Object"));
+        let dashed = literal_text(&arg)
             .filter(|text| text.contains('-') && !text.contains('/'))
-            .filter(|_| first(api::class("Object")).is_some_and(names_member))
+            .filter(|_| of_object.is_some_and(names_member))
             .map(godot_spelling);
+        // Only objects have the `has_` methods. A literal name is made once, and not at each call.
+        let is_objects = of_object.is_some() && method.starts_with("has_");
+        let written = if let Arg::Form(form) = &arg { form.as_str() } else { None };
+        let member = dashed.or(written.filter(|_| is_objects || method == "call").map(Into::into));
         let (span, variant) = (arg.span(), self.variant_type());
-        // An object's own method takes a name, so a literal is made one once, and not at each call.
-        let takes_name =
-            first(api::class("Object")).is_some_and(|it| it.ty == EngineType::STRING_NAME);
-        let name = literal_text(&arg)
-            .filter(|_| takes_name && matches!(&arg, Arg::Form(it) if it.as_str().is_some()));
-        let member = member.or_else(|| {
-            name.filter(|_| method.starts_with("has_") || method == "call").map(Into::into)
-        });
+        if let Some(member) = member.filter(|_| is_objects) {
+            return self.text_literal(VariantType::StringName, &member, span);
+        }
         let value = match of_dictionary.map(|param| param.name) {
             Some("key") => self.key_of(target, arg, variant, setup),
             Some("dictionary") if has_dashed_keys(&arg) => self.entries_for(target, arg, setup),
@@ -85,8 +85,10 @@ pub(crate) impl Checker<'_> {
         let Some(member) = member else { return value };
         *target = self.hoist(target.clone(), setup);
         let member = self.text_literal(VariantType::StringName, &member, span);
-        let args = [self.pack_variant(target.clone()), member, self.pack_variant(value)];
-        self.helper("member-name*", args, span)
+        let types =
+            vec![self.first_register(target.clone()), Expr::int(VariantType::Object as i64, span)];
+        let is_object = Expr::intrinsic(Intrinsic::Eq, types, Ty::BOOL, span);
+        Expr::branch(is_object, self.pack_variant(member), self.pack_variant(value), variant, span)
     }
 
     /// A dashed keyword as the name of an input action, which people spell in either way.

@@ -91,13 +91,22 @@ pub unsafe trait Shortcut: Send + Sync + 'static {
 }
 
 /// The machine of a back end that generates code. A word is its number for a value.
-pub type Emitter<'a> = dyn Machine<Word = u32> + 'a;
+pub trait Emitter: Machine<Word = u32> {
+    /// The address of memory on the stack that lasts for this operation, aligned to 16 bytes.
+    fn room(&mut self, bytes: usize) -> u32;
 
-/// A [`Shortcut`] as such a back end holds it.
+    /// Stores up to four values of 32 bits side by side, as one piece of 16 bytes.
+    fn store_together(&mut self, base: u32, offset: isize, values: &[u32]);
+
+    /// Calls a C function that takes pointers and 32-bit counts, gives nothing and does not unwind.
+    fn call(&mut self, function: u32, arguments: &[u32]);
+}
+
+/// A [`Shortcut`] as such a back end holds it, or something like one that only that can take.
 pub trait Inline: Send + Sync {
     fn ways(&self) -> usize;
 
-    fn emit(&self, way: usize, emitter: &mut Emitter) -> Option<()>;
+    fn emit(&self, way: usize, emitter: &mut dyn Emitter) -> Option<()>;
 }
 
 impl<S: Shortcut> Inline for S {
@@ -105,7 +114,7 @@ impl<S: Shortcut> Inline for S {
         S::WAYS
     }
 
-    fn emit(&self, way: usize, emitter: &mut Emitter) -> Option<()> {
+    fn emit(&self, way: usize, emitter: &mut dyn Emitter) -> Option<()> {
         self.take(way, emitter)
     }
 }

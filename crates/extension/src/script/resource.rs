@@ -191,16 +191,17 @@ impl IScriptExtension for TurmericScript {
 
     #[func(gd_self)]
     fn can_instantiate(this: Gd<Self>) -> bool {
-        Self::state(&this).live.runnable().is_some()
+        Self::state(&this).live.version.load().as_ref().is_some_and(|version| version.may_run)
     }
 
     #[func(gd_self)]
     unsafe fn instance_create_rawptr(this: Gd<Self>, owner: Gd<Object>) -> Handle {
-        let (live, script) = (Self::state(&this).live.clone(), this.upcast());
-        match instances::create(&script, &live, &owner) {
+        match instances::create(Live::of(&this), &Self::state(&this).live, Live::of(&owner)) {
             Ok(instance) => instance,
             // With nothing in its place, saving the scene would drop the script and its values.
-            Err(WrongOwner) if language::in_editor() => outline::new_placeholder(&script, &owner),
+            Err(WrongOwner) if language::in_editor() => {
+                outline::new_placeholder(&this.upcast(), &owner)
+            }
             Err(WrongOwner) => no_handle(),
         }
     }

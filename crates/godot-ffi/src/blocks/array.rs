@@ -68,6 +68,11 @@ impl ArrayBlock {
         }
     }
 
+    #[inline(always)]
+    pub fn is_read_only(&self) -> bool {
+        self.read_only != 0
+    }
+
     /// The head of storage that may be written as it is.
     #[inline(always)]
     fn writable(&self) -> Option<*mut Head> {

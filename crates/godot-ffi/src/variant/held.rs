@@ -142,6 +142,16 @@ impl<'a> Held<'a> {
         unsafe { &mut *ptr::from_mut(&mut self.bits).cast() }
     }
 
+    /// Makes it the zero of a type that [is plain](super::is_plain), for the engine to overwrite.
+    #[inline(always)]
+    pub(crate) fn plain_room(&mut self, ty: VariantType) -> &mut Variant {
+        // SAFETY: any bits are a value of such a type.
+        unsafe {
+            *self = Self::plain(ty, [0; 2]);
+            &mut *ptr::from_mut(&mut self.bits).cast()
+        }
+    }
+
     /// Sets a member. A value that this only stands for is copied first.
     #[inline(always)]
     pub fn set_named(&mut self, name: &StringName, value: &Variant) -> bool {
@@ -167,9 +177,11 @@ impl<'a> Held<'a> {
     /// Gives the Variant with a count of its own, and leaves null.
     #[inline(always)]
     pub fn take(&mut self) -> Variant {
-        // SAFETY: the count that it owns goes with the bits.
-        let taken =
-            if self.is_owned { unsafe { Layout::of(self).into_variant() } } else { copy(self) };
+        let taken = match self.is_owned {
+            // SAFETY: the count that it owns goes with the bits.
+            true => unsafe { Layout::of(self).into_variant() },
+            false => copy(self),
+        };
         (self.bits.number, self.is_owned) = (0, false);
         taken
     }

@@ -145,10 +145,10 @@ pub fn current_instance() -> Option<State> {
     Context::get().entries().next()?.1.cloned()
 }
 
-/// The ids of the objects whose scripts the engine is inside on this thread.
-pub fn entered_owners() -> Vec<u64> {
+/// Whether the engine is inside the script of an object whose id passes a test, on this thread.
+pub fn has_entered(test: impl Fn(u64) -> bool) -> bool {
     let owners = Context::get().entries().filter_map(|(_, state)| heap::owner_of(state?));
-    owners.map(Live::id).collect()
+    owners.map(Live::id).any(test)
 }
 
 /// Has the engine's copies of a field looked at once the present entry has been left.

@@ -8,9 +8,9 @@
 
 use std::thread::ThreadId;
 
-use godot::classes::{Engine, Node, ResourceLoader};
+use godot::classes::{Node, ResourceLoader};
 use godot::prelude::*;
-use turmeric_godot_ffi::object::Live;
+use turmeric_godot_ffi::object::{self, Live};
 
 use crate::context::Context;
 
@@ -20,7 +20,7 @@ pub struct Moment(ThreadId, u64);
 
 impl Moment {
     pub fn now() -> Self {
-        let frame = Context::get().is_main().then(|| Engine::singleton().get_process_frames());
+        let frame = Context::get().is_main().then(object::process_frames);
         Self(std::thread::current().id(), frame.unwrap_or_default())
     }
 }
@@ -103,7 +103,7 @@ impl FileState {
 }
 
 fn as_node(object: Live) -> Option<Gd<Node>> {
-    object.is_class("Node").then(|| object.to_variant().try_to().ok())?
+    object.is_node().then(|| object.to_variant().try_to().ok())?
 }
 
 /// The files that may store a node's values, innermost first.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use godot::classes::Script;
 use godot::prelude::*;
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::instance::{self, Handle, no_handle};
@@ -50,12 +49,7 @@ pub fn construct(
 }
 
 /// Gives the engine's handle on a new instance, or null after an error that has been reported.
-pub fn create(
-    script: &Gd<Script>,
-    live: &Arc<LiveScript>,
-    owner: &Gd<Object>,
-) -> Result<Handle, WrongOwner> {
-    let object = Live::of(owner);
+pub fn create(script: Live, live: &Arc<LiveScript>, object: Live) -> Result<Handle, WrongOwner> {
     let owner = Identified::new(object);
     let init = attaching::take_init(owner.id());
     let version = live.version.load();
@@ -75,7 +69,7 @@ pub fn create(
     let may_be_loaded = init == Init::Run && version.class.properties.iter().any(|it| it.exported);
     let unfit =
         may_be_loaded.then(|| guarded(|| Unfit::arriving(object))).flatten().unwrap_or_default();
-    Ok(start(Live::of(script), live, owner, unfit, init).0)
+    Ok(start(script, live, owner, unfit, init).0)
 }
 
 /// Makes the instance and gives its fields their values. It comes back too, if it has survived.

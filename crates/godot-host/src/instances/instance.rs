@@ -42,7 +42,8 @@ impl Instance {
     /// Makes an instance whose fields are still zero.
     pub(super) fn new(script: &Arc<LiveScript>, owner: Identified, unfit: Unfit) -> Option<Self> {
         let mut instances = script.instances.lock();
-        let version = script.runnable()?;
+        let version = script.version.load();
+        let version = version.as_ref().filter(|version| version.may_run)?;
         let state = version.code.new_state(owner.object());
         instances.insert(owner.id(), state.clone());
         Some(Self {

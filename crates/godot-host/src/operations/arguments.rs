@@ -2,11 +2,12 @@
 
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::slice;
 
 use godot::prelude::Variant;
-use turmeric_engine_api::HostOp;
+use turmeric_engine_api::{EngineType, HostOp};
 use turmeric_godot_ffi::variant::Held;
 use turmeric_runtime::Slot;
 
@@ -18,44 +19,53 @@ use crate::values::{Shape, Value};
 pub(super) struct Place {
     pub(super) shape: &'static Shape,
     pub(super) offset: usize,
+    /// How many parameters there are from this one on.
+    left: usize,
 }
 
+/// Those of an operation, and one more that ends the list.
 pub(super) fn places(op: &HostOp) -> Box<[Place]> {
-    let mut next = 0;
-    let place = |&ty| {
-        let place = Place { shape: Shape::of(ty), offset: next };
+    let (mut next, shapes) = (0, op.params.iter().chain([&EngineType::Void]));
+    let place = |(index, &ty)| {
+        let place = Place { shape: Shape::of(ty), offset: next, left: op.params.len() - index };
         next += place.shape.width;
         place
     };
-    op.params.iter().map(place).collect()
+    shapes.enumerate().map(place).collect()
 }
 
-/// The arguments of one call of an operation.
+/// The arguments of one call of an operation. Like a [`Value`], it is two words.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
-    places: &'a [Place],
+    first: *const Place,
     registers: *const Register,
+    places: PhantomData<&'a [Place]>,
 }
 
 impl<'a> Arguments<'a> {
     /// # Safety
-    /// The registers must hold a value of each place's shape, for as long as this is used.
+    /// The places are from [`places`], and the registers hold a value of each one's shape for as
+    /// long as this is used.
     #[inline(always)]
     pub(super) unsafe fn new(places: &'a [Place], registers: *const Slot) -> Self {
-        Self { places, registers: registers.cast() }
+        Self { first: places.as_ptr(), registers: registers.cast(), places: PhantomData }
     }
 
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.places.len()
+        // SAFETY: the list has an end.
+        unsafe { (*self.first).left }
     }
 
     #[inline(always)]
     pub fn get(self, index: usize) -> Value<'a> {
-        let Place { shape, offset } = self.places[index];
-        // SAFETY: the compiler passes values of the operation's parameter types, and keeps them
-        // alive during the call.
-        unsafe { Value::new(shape, slice::from_raw_parts(self.registers.add(offset), shape.width)) }
+        assert!(index < self.len());
+        // SAFETY: the place is in the list. The compiler passes values of the operation's parameter
+        // types, and keeps them alive during the call.
+        unsafe {
+            let Place { shape, offset, .. } = *self.first.add(index);
+            Value::new(shape, slice::from_raw_parts(self.registers.add(offset), shape.width))
+        }
     }
 
     /// A copy of all their registers, which owns nothing.
@@ -65,7 +75,7 @@ impl<'a> Arguments<'a> {
 
     #[inline(always)]
     pub fn split_first(self) -> (Value<'a>, Self) {
-        (self.get(0), Self { places: &self.places[1..], ..self })
+        (self.get(0), Self { first: self.first.wrapping_add(1), ..self })
     }
 
     #[inline(always)]

@@ -194,7 +194,7 @@ pub fn append(op: &'static HostOp) -> Operation {
         let (array, mut element) = (arguments.get(0).held(), arguments.get(1).held());
         if let Some(block) = ArrayBlock::of(&array)
             && takes(block, &array, arguments.get(0).shape, &element)
-            && block.push(&mut element)
+            && (block.push(&mut element) || push_object(&array, &mut element))
         {
             return Ok(());
         }
@@ -210,6 +210,16 @@ pub fn append(op: &'static HostOp) -> Operation {
             .map_err(|error| refusal("append", Some(&array), &[&element], error))
     };
     in_place::appender(op, dynamic.clone()).unwrap_or_else(|| Operation::new(op, dynamic))
+}
+
+/// Has the engine make room for an object that the array takes, without its own slow check of that.
+#[inline(never)]
+fn push_object(array: &Variant, object: &mut Held) -> bool {
+    let block = || ArrayBlock::of(array).expect("it is an array");
+    variant::has_type(object, VariantType::Object)
+        && !block().is_read_only()
+        && containers::push(array, &Held::nil())
+        && block().replace(block().elements().len() - 1, object)
 }
 
 pub fn collect(op: &'static HostOp) -> Operation {

@@ -162,18 +162,13 @@ fn check_free(target: &Variant) -> Result<(), Fault> {
     if object::is_counted(id) {
         return refuse("it is counted, and goes with its last reference");
     }
-    // A counted object is no node, and one that is being deleted cannot be given a reference.
-    let node = |id: u64| {
-        let id = (!object::is_counted(id)).then(|| InstanceId::from_i64(id as i64))?;
-        Gd::<Node>::try_from_instance_id(id).ok()
-    };
-    let holds =
-        |owner| node(id).zip(node(owner)).is_some_and(|(up, down)| up.is_ancestor_of(&down));
-    match context::entered_owners().into_iter().find(|&owner| owner == id || holds(owner)) {
-        None => Ok(()),
-        Some(_) if node(id).is_some() => {
+    let node = |id: u64| Live::find(id).filter(|&it| !object::is_counted(id) && it.is_node());
+    let holds = |owner| node(id).zip(node(owner)).is_some_and(|(up, down)| up.is_ancestor_of(down));
+    match context::has_entered(|owner| owner == id || holds(owner)) {
+        false => Ok(()),
+        true if node(id).is_some() => {
             refuse("the engine is running its script, or that of a node under it; use `queue-free`")
         }
-        Some(_) => refuse("the engine is running its script; use `(call-deferred \"free\")`"),
+        true => refuse("the engine is running its script; use `(call-deferred \"free\")`"),
     }
 }

@@ -5,7 +5,7 @@ use turmeric_engine_api::{EngineType, HostOp, Name, VariantType};
 use turmeric_godot_ffi::blocks::{DictionaryBlock, Found, Key};
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::classes::Classified;
-use turmeric_godot_ffi::instance::ScriptInstance;
+use turmeric_godot_ffi::instance::{Caller, ScriptInstance};
 use turmeric_godot_ffi::members::{Meanings, OnClass};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::variant::{self, Held};
@@ -31,7 +31,22 @@ pub struct Member {
 }
 
 /// An object of a class whose members are known, with what the name means there.
-type Native<'a> = Option<(Classified, &'a OnClass)>;
+type Native<'a> = Option<(Subject, &'a OnClass)>;
+
+#[derive(Clone, Copy)]
+struct Subject {
+    object: Live,
+    /// False if it is sure to have no script.
+    is_scripted: bool,
+}
+
+impl Subject {
+    /// Asks its instance as the engine would, if it runs a Turmeric script.
+    #[inline(always)]
+    fn ask<T>(self, ask: impl FnOnce(&Instance, &Caller) -> T) -> Option<T> {
+        if self.is_scripted { Instance::asking(self.object, ask) } else { None }
+    }
+}
 
 impl Member {
     pub fn new(name: Name, written: Name) -> Self {
@@ -57,8 +72,11 @@ impl Member {
     fn locate(&self, target: &Variant, verb: &str) -> Result<Native<'_>, Fault> {
         match (variant::type_of(target), Live::in_variant(target)) {
             (_, Some(object)) => {
-                let object = Classified::new(object, variant::word(target));
-                Ok(object.and_then(|it| Some((it, self.meanings.on_object(it)?))))
+                let Some(class) = Classified::new(object, variant::word(target)) else {
+                    return Ok(None);
+                };
+                let Some(meaning) = self.meanings.on_object(class) else { return Ok(None) };
+                Ok(Some((Subject { object, is_scripted: class.may_have_script() }, meaning)))
             }
             (VariantType::Nil, _) => Err(self.absent(Absence::Null, verb)),
             (VariantType::Object, _) => Err(self.absent(Absence::Freed, verb)),
@@ -73,9 +91,9 @@ impl Member {
 
     /// Whether the object has no script, or one of ours that `lacks` the name.
     #[inline(always)]
-    fn is_native(&self, object: Classified, lacks: fn(&Instance, &StringName) -> bool) -> bool {
-        Instance::with(object.object, |instance| lacks(instance, self.name()))
-            .unwrap_or_else(|| !object.may_have_script())
+    fn is_native(&self, object: Subject, lacks: fn(&Instance, &StringName) -> bool) -> bool {
+        !object.is_scripted
+            || Instance::with(object.object, |it| lacks(it, self.name())) == Some(true)
     }
 
     /// The second of `result` says whether it is wanted.
@@ -91,14 +109,13 @@ impl Member {
             (Some(hazard), _) => Some(self.call_with_care(hazard, target, arguments, result)?),
             (_, Some((object, class))) => {
                 // The engine would ask the script first, and so does this.
-                let own = Instance::asking(object.object, |instance, caller| {
-                    instance.call(caller, name, arguments, result.room())
-                });
+                let own = object
+                    .ask(|instance, caller| instance.call(caller, name, arguments, result.room()));
                 match own {
                     None | Some(Err(CallError::NoSuchMethod)) => {
-                        let is_native = || own.is_some() || !object.may_have_script();
+                        let is_native = || own.is_some() || !object.is_scripted;
                         class.call(
-                            (target, object),
+                            (target, object.object),
                             name,
                             arguments,
                             (result, is_wanted),
@@ -148,7 +165,7 @@ impl Member {
             return !variant::has_type(target, VariantType::Object)
                 && self.meanings.on_value(target).is_none();
         };
-        let has = |name| object.object.has_script_method(name);
+        let has = |name| object.is_scripted && object.object.has_script_method(name);
         !class.has_method
             && !self.other_spelling.as_ref().is_some_and(has)
             && (self.is_native(object, Instance::lacks_method) || !has(self.name()))
@@ -174,11 +191,10 @@ impl Member {
     fn get<'a>(&self, (target, native): (&'a Variant, Native), result: &mut Held<'a>) -> bool {
         if let Some((object, class)) = native {
             // The engine would ask the script first, and so does this.
-            let own = Instance::asking(object.object, |instance, caller| {
-                instance.plain_field(caller, self.name(), result)
-            });
+            let own =
+                object.ask(|instance, caller| instance.plain_field(caller, self.name(), result));
             let is_native = || self.is_native(object, Instance::lacks_property);
-            if own == Some(true) || class.get(object, result, is_native) {
+            if own == Some(true) || class.get(object.object, result, is_native) {
                 return true;
             }
         } else if let Some((index, is_integer)) = self.component_of(target) {
@@ -205,7 +221,8 @@ impl Member {
     #[inline(always)]
     fn set(&self, (target, native): (&mut Held, Native), value: &Variant) -> bool {
         if let Some((object, class)) = native {
-            if class.set(object, value, || self.is_native(object, Instance::lacks_property)) {
+            if class.set(object.object, value, || self.is_native(object, Instance::lacks_property))
+            {
                 return true;
             }
         } else if let Some((index, is_integer)) = self.component_of(target)

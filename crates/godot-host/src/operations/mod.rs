@@ -76,8 +76,7 @@ fn prepare(op: &'static HostOp) -> Operation {
         }
 
         &Action::Method { class, name, hash, receiver, counted } => {
-            exact::accessor(op, Target::new(class, name, hash, receiver))
-                .unwrap_or_else(|target| exact::method(op, target, counted))
+            exact::method(op, Target::new(class, name, hash, receiver), counted)
         }
         &Action::VarargMethod { class, name, hash, receiver } => {
             exact::vararg_method(op, Target::new(class, name, hash, receiver))

@@ -1,7 +1,7 @@
 //! Finding and making objects, and going between an object and its script instance.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
@@ -100,13 +100,22 @@ pub fn new(op: &'static HostOp) -> Operation {
     };
     let (class, new) = (StringName::from(ty.class.as_str()), StringName::from("new"));
     let script = ty.script.map(|script| (script, Named::of(Key::Script(script))));
+    // The script that was first found. It is another only after it has been freed.
+    let first = OnceLock::<(u64, Weak<LiveScript>)>::new();
     Operation::new(op, move |arguments, output| {
         let made = match &script {
             None => object::instantiate(&class),
             Some((script, named)) => {
                 let script = &named.get_script(script).map_err(Fault::new)?;
                 with_variants(arguments, |variants| {
-                    let live = LiveScript::of(variant::word(script));
+                    let id = variant::word(script);
+                    let find = || {
+                        (id, LiveScript::of(id).as_ref().map(Arc::downgrade).unwrap_or_default())
+                    };
+                    let live = match first.get_or_init(find) {
+                        (known, live) if *known == id => live.upgrade(),
+                        _ => LiveScript::of(id),
+                    };
                     live.and_then(|live| instances::construct(script, &live, variants))
                         .unwrap_or_else(|| call::by_name(script, &new, variants))
                         .map_err(|error| refusal("new", Some(script), variants, error))

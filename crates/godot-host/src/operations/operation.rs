@@ -17,7 +17,7 @@ use super::arguments::{Arguments, Place, places};
 use super::copies::{self, Writes};
 use crate::context;
 use crate::fault::Fault;
-use crate::heap::Register;
+use crate::heap::{Boxed, Register};
 use crate::values::{Form, Output, Owned, Shape, Value};
 
 /// Runs an operation, with other values in place of the arguments at some indices.
@@ -29,10 +29,19 @@ struct Data<F> {
     op: &'static HostOp,
     /// The parameters that may be containers which the operation changes or keeps.
     changed: Box<[usize]>,
+    /// The register of each one's box.
+    watched: Box<[usize]>,
     body: F,
 }
 
 impl<F> Data<F> {
+    fn new(op: &'static HostOp, changed: Box<[usize]>, body: F) -> Self {
+        let places = places(op);
+        let watched =
+            changed.iter().map(|&it| places[it].offset + places[it].shape.width - 1).collect();
+        Self { places, result: Shape::of(op.result), op, changed, watched, body }
+    }
+
     /// Runs the operation, through `run`, where an argument is a copy of another container. Only
     /// `run` names the body, so that it is inlined there.
     ///
@@ -53,7 +62,7 @@ impl<F> Data<F> {
             let mut registers = arguments.registers();
             for (index, stand_in) in writes.stand_ins() {
                 // It has the copy's type, so it differs only in its box, which is the last register.
-                let Place { shape, offset } = self.places[index];
+                let Place { shape, offset, .. } = self.places[index];
                 registers[offset + shape.width - 1] = stand_in.value().registers()[0];
             }
             // SAFETY: the caller's promise. A run that is done has filled its output, which an
@@ -84,11 +93,8 @@ impl<F> Data<F> {
     /// The pointer is to room for the results, which nothing else uses meanwhile.
     #[inline(always)]
     unsafe fn results<'a>(&self, results: *mut Slot) -> &'a mut [Register] {
-        match self.result.width {
-            0 => &mut [],
-            // SAFETY: the caller's promise.
-            width => unsafe { slice::from_raw_parts_mut(results.cast(), width) },
-        }
+        // SAFETY: the caller's promise. Room for no results is not null either.
+        unsafe { slice::from_raw_parts_mut(results.cast(), self.result.width) }
     }
 }
 
@@ -152,27 +158,18 @@ impl Operation {
             // SAFETY: as in `run`.
             unsafe {
                 let known = &*data.cast::<Data<F>>();
-                let arguments = Arguments::new(&known.places, registers);
-                if known.changed.iter().any(|&index| arguments.get(index).origins().is_some()) {
+                let boxed = |&offset: &usize| Boxed::in_register(registers.add(offset).read().0);
+                if known.watched.iter().filter_map(boxed).any(|boxed| boxed.origins().is_some()) {
+                    let arguments = Arguments::new(&known.places, registers);
                     return known.run_on_copies(run::<F>, thread, arguments, results);
                 }
                 run::<F>(thread, data, registers, results)
             }
         }
 
-        let changed = copies::changed_by(op);
-        Self {
-            op,
-            function: if changed.is_empty() { run::<F> } else { watch::<F> },
-            data: Box::new(Data {
-                places: places(op),
-                result: Shape::of(op.result),
-                op,
-                changed,
-                body,
-            }),
-            shortcut: None,
-        }
+        let data = Data::new(op, copies::changed_by(op), body);
+        let function = if data.changed.is_empty() { run::<F> } else { watch::<F> };
+        Self { op, function, data: Box::new(data), shortcut: None }
     }
 
     #[inline(always)]
@@ -202,6 +199,11 @@ impl Operation {
         Self { op, function: enter::<S>, data: Box::new((shortcut, self)), shortcut: Some(inline) }
     }
 
+    /// This operation, which native code does in another way where it can.
+    pub fn inlined_as(self, inline: Option<impl Inline + 'static>) -> Self {
+        Self { shortcut: inline.map(|inline| Arc::new(inline) as _), ..self }
+    }
+
     /// This operation, unless `attempt` fills the output. One that gives `None` has changed nothing.
     pub fn unless<F>(self, attempt: F) -> Self
     where
@@ -229,9 +231,7 @@ impl Operation {
                 }
             }
         }
-        let (op, changed) = (self.op, Box::default());
-        let data =
-            Data { places: places(op), result: Shape::of(op.result), op, changed, body: attempt };
+        let (op, data) = (self.op, Data::new(self.op, Box::default(), attempt));
         Self { op, function: enter::<F>, data: Box::new((data, self)), shortcut: None }
     }
 
@@ -256,7 +256,7 @@ impl Operation {
             let run = |others: &[(usize, Owned)]| {
                 let mut changed = if others.is_empty() { vec![] } else { arguments.registers() };
                 for (index, other) in others {
-                    let (Place { shape, offset }, other) = (places[*index], other.value());
+                    let (Place { shape, offset, .. }, other) = (places[*index], other.value());
                     assert!(other.shape.form == Form::Variant && shape.form == Form::Variant);
                     changed[offset..][..shape.width].copy_from_slice(other.registers());
                 }

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
+
 use godot::prelude::Variant;
 use turmeric_engine_api::{EngineType, VariantType};
 use turmeric_godot_ffi::object::{self, Live};
@@ -17,16 +19,25 @@ use crate::crossing::{Origin, parcel};
 use crate::fault::Fault;
 use crate::heap::{self, Boxed, Register, State, give, text};
 
-/// Registers that are to receive a value, and will own it. Their old content is ignored.
+/// Registers that are to receive a value, and will own it. Their old content is ignored. Like a
+/// [`Value`], it is two words.
 pub struct Output<'a> {
     pub shape: &'static Shape,
-    registers: &'a mut [Register],
+    first: *mut Register,
+    room: PhantomData<&'a mut [Register]>,
 }
 
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn new(shape: &'static Shape, registers: &'a mut [Register]) -> Self {
-        Self { shape, registers }
+        assert!(registers.len() == shape.width);
+        Self { shape, first: registers.as_mut_ptr(), room: PhantomData }
+    }
+
+    #[inline(always)]
+    fn registers(&self) -> &'a mut [Register] {
+        // SAFETY: there are that many, and each use of them ends the output.
+        unsafe { std::slice::from_raw_parts_mut(self.first, self.shape.width) }
     }
 
     /// Converts as GDScript does on assigning to a typed variable, or fails naming both types.
@@ -51,13 +62,13 @@ impl<'a> Output<'a> {
     #[inline(always)]
     fn try_take(self, value: &mut Held) -> Result<(), Mismatch> {
         let ty = variant::type_of(value);
-        match (self.shape.form, &mut *self.registers) {
+        match (self.shape.form, self.registers()) {
             (Form::Word(wanted), [word]) if ty == wanted => *word = variant::word(value),
             (Form::Variant, [number, word, boxed]) if variant::is_word(ty) => {
                 (*number, *word, *boxed) = (ty as Register, variant::word(value), 0);
             }
             (Form::Void, _) => {}
-            _ => return take_larger(self.shape, self.registers, value),
+            _ => return take_larger(self, value),
         }
         Ok(())
     }
@@ -66,7 +77,7 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn put_word(self, word: u64) {
         assert!(!self.shape.has_reference);
-        self.registers[0] = word;
+        self.registers()[0] = word;
     }
 
     /// # Safety
@@ -74,7 +85,7 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub unsafe fn put_components(self, components: *const u32) {
         let is_integer = self.shape.has_integer_components;
-        for (index, register) in self.registers.iter_mut().enumerate() {
+        for (index, register) in self.registers().iter_mut().enumerate() {
             // SAFETY: the value has one component for each register. Volatile, since a vector loop
             // only slows lists this short.
             let component = unsafe { components.add(index).read_volatile() };
@@ -86,7 +97,7 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn put_text(self, text: Str) {
         assert!(self.shape.form == Form::Text);
-        self.registers[0] = give(text);
+        self.registers()[0] = give(text);
     }
 
     /// For an object of the shape's class, or none.
@@ -98,52 +109,52 @@ impl<'a> Output<'a> {
         // An object that is being freed takes no reference, but can still be found by its id.
         let boxed =
             counted.filter(|counted| variant::word(counted) == id).map_or(0, Boxed::allocate);
-        [self.registers[0], self.registers[1]] = [id, boxed];
+        [self.registers()[0], self.registers()[1]] = [id, boxed];
     }
 
     /// An object that is no more. An id that no object has is a freed object of any class.
     pub fn put_freed(self) {
         assert!(self.shape.form == Form::Object);
-        self.registers.copy_from_slice(&[object::FREED_ID, 0]);
+        self.registers().copy_from_slice(&[object::FREED_ID, 0]);
     }
 
     #[inline]
     pub fn put_state(self, state: Option<State>) {
         assert!(self.shape.form == Form::Instance);
-        self.registers[0] = state.map_or(0, give);
+        self.registers()[0] = state.map_or(0, give);
     }
 
     /// For an operation that [lends](turmeric_engine_api::HostOp::lends).
     #[inline]
     pub fn lend_state(self, state: &State) {
         assert!(self.shape.form == Form::Instance);
-        self.registers[0] = state.slot().0;
+        self.registers()[0] = state.slot().0;
     }
 
     /// The future must be of a Variant.
     pub fn put_future(self, future: Future) {
         assert!(self.shape.ty == EngineType::Future);
-        self.registers[0] = give(future);
+        self.registers()[0] = give(future);
     }
 
     /// `None` gives `nil`.
     #[inline]
     pub fn put_any(self, value: Option<Origin>) {
         assert!(matches!(self.shape.ty, EngineType::Any));
-        self.registers.copy_from_slice(&value.map_or([0; 3], Origin::into_registers));
+        self.registers().copy_from_slice(&value.map_or([0; 3], Origin::into_registers));
     }
 
     /// A value of the host's own, which compiled code only hands to other operations.
     pub fn put_opaque<T: Send + Sync + 'static>(self, value: turmeric_runtime::Boxed<T>) {
         assert!(self.shape.form == Form::Runtime && self.shape.width == 1);
-        self.registers[0] = give(value);
+        self.registers()[0] = give(value);
     }
 
     /// # Safety
     /// The registers must be an owned value of the shape.
     #[inline(always)]
     pub unsafe fn put_registers(self, registers: &[Register]) {
-        self.registers.copy_from_slice(registers);
+        self.registers().copy_from_slice(registers);
     }
 
     /// Gives a second reference to a box that holds a value of the shape.
@@ -151,11 +162,13 @@ impl<'a> Output<'a> {
     pub fn put_shared(self, boxed: impl FnOnce() -> Ref, content: &Variant) {
         let (ty, word) = (variant::type_of(content), variant::word(content));
         match self.shape.form {
-            Form::Boxed(wanted) if wanted == ty => self.registers[0] = give(boxed()),
+            Form::Boxed(wanted) if wanted == ty => self.registers()[0] = give(boxed()),
             Form::Object if ty == VariantType::Object => {
-                self.registers.copy_from_slice(&[word, give(boxed())])
+                self.registers().copy_from_slice(&[word, give(boxed())])
             }
-            Form::Variant => self.registers.copy_from_slice(&[ty as Register, word, give(boxed())]),
+            Form::Variant => {
+                self.registers().copy_from_slice(&[ty as Register, word, give(boxed())])
+            }
             form => assert!(form == Form::Void, "a box is shared only as its own type"),
         }
     }
@@ -173,30 +186,22 @@ impl Shape {
     }
 }
 
-/// Its output comes in parts, which stay in the processor's registers.
 #[inline(never)]
-fn take_larger(
-    shape: &'static Shape,
-    registers: &mut [Register],
-    value: &mut Held,
-) -> Result<(), Mismatch> {
-    if parcel::may_be_one(value) || !shape.plainly_fits(value) {
-        return take_converted(shape, registers, value);
+fn take_larger(output: Output, value: &mut Held) -> Result<(), Mismatch> {
+    if parcel::may_be_one(value) || !output.shape.plainly_fits(value) {
+        return take_converted(output, value);
     }
-    take_fitting(Output::new(shape, registers), value)
+    take_fitting(output, value)
 }
 
 #[inline(never)]
-fn take_converted(
-    shape: &'static Shape,
-    registers: &mut [Register],
-    value: &mut Held,
-) -> Result<(), Mismatch> {
+fn take_converted(output: Output, value: &mut Held) -> Result<(), Mismatch> {
+    let shape = output.shape;
     if parcel::may_be_one(value)
         && shape.ty != EngineType::Parcel
         && let Some(data) = parcel::opened(value)
     {
-        return take_converted(shape, registers, &mut Held::new(data));
+        return take_converted(output, &mut Held::new(data));
     }
     if let Some(converted) = shape.fit(value)? {
         // Nothing else can see a container that only `value` holds.
@@ -204,12 +209,12 @@ fn take_converted(
             && sharing::is_container(variant::type_of(value))
             && (!value.is_owned() || sharing::is_shared(value))
         {
-            registers[0] = Boxed::allocate_converted(converted, value);
+            output.registers()[0] = Boxed::allocate_converted(converted, value);
             return Ok(());
         }
         *value = Held::new(converted);
     }
-    take_fitting(Output::new(shape, registers), value)
+    take_fitting(output, value)
 }
 
 /// The value has the shape's type.
@@ -227,10 +232,10 @@ fn take_fitting(output: Output, value: &mut Held) -> Result<(), Mismatch> {
                 .map(text::from_characters)
                 .unwrap_or_default(),
         }),
-        Form::Boxed(_) => output.registers[0] = Boxed::taking(value),
-        Form::Object => [output.registers[0], output.registers[1]] = object_registers(value),
+        Form::Boxed(_) => output.registers()[0] = Boxed::taking(value),
+        Form::Object => [output.registers()[0], output.registers()[1]] = object_registers(value),
         Form::Variant => {
-            [output.registers[0], output.registers[1], output.registers[2]] = match ty {
+            [output.registers()[0], output.registers()[1], output.registers()[2]] = match ty {
                 VariantType::Object if variant::word(value) == 0 => [0; 3],
                 VariantType::Object => {
                     let [id, boxed] = object_registers(value);

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
+
 use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::containers::ask;
@@ -16,11 +18,12 @@ use crate::fault::Fault;
 use crate::heap::origins::{can_be_read_only, holds_the_same, running_place};
 use crate::heap::{self, Boxed, Origins, Register, State, text};
 
-/// A value that registers lend.
+/// A value that registers lend. It is two words, so that it is passed in the processor's registers.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub shape: &'static Shape,
-    registers: &'a [Register],
+    first: *const Register,
+    lender: PhantomData<&'a [Register]>,
 }
 
 impl<'a> Value<'a> {
@@ -28,27 +31,37 @@ impl<'a> Value<'a> {
     /// The registers must hold a value of the shape, and keep what it refers to alive.
     #[inline(always)]
     pub unsafe fn new(shape: &'static Shape, registers: &'a [Register]) -> Self {
-        Self { shape, registers }
+        debug_assert_eq!(registers.len(), shape.width);
+        Self { shape, first: registers.as_ptr(), lender: PhantomData }
     }
 
     #[inline(always)]
     pub fn registers(self) -> &'a [Register] {
-        self.registers
+        // SAFETY: a value has as many as its shape.
+        unsafe { std::slice::from_raw_parts(self.first, self.shape.width) }
+    }
+
+    /// One of the registers, which the value's form has.
+    #[inline(always)]
+    fn at(self, index: usize) -> &'a Register {
+        debug_assert!(index < self.shape.width);
+        // SAFETY: each caller has looked at the form, which decides the width.
+        unsafe { &*self.first.add(index) }
     }
 
     /// The first register as an integer.
     #[inline(always)]
     pub fn integer(self) -> i64 {
-        self.registers[0] as i64
+        self.registers()[0] as i64
     }
 
     /// The box of a container, a Variant or a counted object, if it has one.
     #[inline(always)]
     pub fn boxed(self) -> Option<&'a Boxed> {
         let register = match self.shape.form {
-            Form::Boxed(_) => self.registers[0],
-            Form::Object => self.registers[1],
-            Form::Variant => self.registers[2],
+            Form::Boxed(_) => *self.at(0),
+            Form::Object => *self.at(1),
+            Form::Variant => *self.at(2),
             _ => return None,
         };
         // SAFETY: in these forms that register refers to a box, or is null.
@@ -59,14 +72,14 @@ impl<'a> Value<'a> {
     pub fn text(self) -> &'a Str {
         assert!(self.shape.form == Form::Text);
         // SAFETY: the register refers to a string, or is null, and a string is a transparent reference.
-        unsafe { &*std::ptr::from_ref(&self.registers[0]).cast() }
+        unsafe { &*std::ptr::from_ref(self.at(0)).cast() }
     }
 
     /// The last register of a value that ends in a reference.
     pub fn reference(self) -> &'a Ref {
         assert!(self.shape.has_reference);
         // SAFETY: that register is a reference, and it is alive.
-        unsafe { heap::borrow(&self.registers[self.registers.len() - 1]) }
+        unsafe { heap::borrow(self.at(self.shape.width - 1)) }
     }
 
     /// The state of a script instance, unless it is null.
@@ -74,7 +87,7 @@ impl<'a> Value<'a> {
     pub fn state(self) -> Option<&'a State> {
         assert!(self.shape.form == Form::Instance);
         // SAFETY: the register refers to an instance's state, which is a transparent reference.
-        (self.registers[0] != 0).then(|| unsafe { &*std::ptr::from_ref(&self.registers[0]).cast() })
+        (*self.at(0) != 0).then(|| unsafe { &*std::ptr::from_ref(self.at(0)).cast() })
     }
 
     /// The object that an object, a Variant or a script instance stands for.
@@ -87,10 +100,8 @@ impl<'a> Value<'a> {
                     .or_else(|| Live::find(state.former_owner()))
                     .ok_or(Absence::Freed);
             }
-            Form::Object => self.registers[0],
-            Form::Variant if self.registers[0] == VariantType::Object as Register => {
-                self.registers[1]
-            }
+            Form::Object => *self.at(0),
+            Form::Variant if *self.at(0) == VariantType::Object as Register => *self.at(1),
             _ => 0,
         };
         match self.boxed() {
@@ -103,23 +114,37 @@ impl<'a> Value<'a> {
     /// A flat value as the engine lays it out.
     #[inline(always)]
     pub fn components(self, components: &mut Components) {
-        for (room, four) in components.as_chunks_mut().0.iter_mut().zip(self.registers.chunks(4)) {
-            let at = |index| four.get(index).map_or(0, |&register| register as u32);
-            flat::write_together(room, [at(0), at(1), at(2), at(3)]);
+        #[inline(always)]
+        fn pack<const WIDTH: usize>(value: Value, components: &mut Components) {
+            for (first, room) in (0..WIDTH).step_by(4).zip(&mut components.0) {
+                let at =
+                    |index| if first + index < WIDTH { *value.at(first + index) as u32 } else { 0 };
+                flat::write_together(room, [at(0), at(1), at(2), at(3)]);
+            }
+        }
+        match self.shape.width {
+            2 => pack::<2>(self, components),
+            3 => pack::<3>(self, components),
+            4 => pack::<4>(self, components),
+            6 => pack::<6>(self, components),
+            9 => pack::<9>(self, components),
+            12 => pack::<12>(self, components),
+            16 => pack::<16>(self, components),
+            _ => {}
         }
     }
 
     /// The value as a Variant.
     #[inline(always)]
     pub fn held(self) -> Held<'a> {
-        match (self.shape.form, self.boxed(), self.registers) {
-            (Form::Word(ty), _, &[word]) => Held::word(ty, word),
-            (_, Some(boxed), _) => Held::alias(boxed.variant()),
-            (Form::Text, ..) => Held::string(text::engine_form(self.text())),
-            (Form::Variant, _, &[ty, word, _]) => heap::unboxed_variant(ty, word),
-            (Form::Object, _, &[id, _]) => heap::unboxed_object(id),
-            (Form::Flat(ty), _, registers) if registers.len() <= 4 => {
-                let at = |index| registers.get(index).map_or(0, |&it| u64::from(it as u32));
+        match (self.shape.form, self.boxed()) {
+            (Form::Word(ty), _) => Held::word(ty, *self.at(0)),
+            (_, Some(boxed)) => Held::alias(boxed.variant()),
+            (Form::Text, _) => Held::string(text::engine_form(self.text())),
+            (Form::Variant, _) => heap::unboxed_variant(*self.at(0), *self.at(1)),
+            (Form::Object, _) => heap::unboxed_object(*self.at(0)),
+            (Form::Flat(ty), _) if self.shape.width <= 4 => {
+                let at = |index| self.registers().get(index).map_or(0, |&it| u64::from(it as u32));
                 // SAFETY: any bits are a value of a flat type, and one this small lies in the Variant.
                 unsafe { Held::plain(ty, [at(0) | at(1) << 32, at(2) | at(3) << 32]) }
             }
@@ -132,7 +157,7 @@ impl<'a> Value<'a> {
         match self.shape.form {
             Form::Flat(ty) => {
                 let mut components = [0; MAX_WIDTH];
-                for (component, &register) in components.iter_mut().zip(self.registers) {
+                for (component, &register) in components.iter_mut().zip(self.registers()) {
                     *component = register as u32;
                 }
                 variant::from_components(ty, &components)
@@ -207,6 +232,6 @@ impl<'a> Value<'a> {
 impl Value<'_> {
     /// An `any` as a shared value, whose way to its data is found only if that is asked for.
     pub fn to_origin(self) -> Origin {
-        Origin::shared([self.registers[0], self.registers[1]], self.reference().clone())
+        Origin::shared([self.registers()[0], self.registers()[1]], self.reference().clone())
     }
 }

@@ -46,7 +46,7 @@ pub struct Shape {
     pub width: usize,
     /// Whether the last register is a reference. No other ever is.
     pub has_reference: bool,
-    pub(super) has_integer_components: bool,
+    pub has_integer_components: bool,
     class: OnceLock<Box<Membership>>,
     element: OnceLock<&'static Self>,
     /// An empty container of this type, to compare others with.

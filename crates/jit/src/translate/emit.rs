@@ -192,13 +192,23 @@ impl<'a> Translator<'a> {
         args: &[Value],
         results: &[Type],
     ) -> Vec<Value> {
+        let callee = self.address(address);
+        self.call_address(callee, args, results)
+    }
+
+    pub(super) fn call_address(
+        &mut self,
+        callee: Value,
+        args: &[Value],
+        results: &[Type],
+    ) -> Vec<Value> {
         let parameters = args.iter().map(|&value| self.builder.func.dfg.value_type(value));
         let signature = convention::signature(
             self.isa.default_call_conv(),
             parameters,
             results.iter().copied(),
         );
-        let (signature, callee) = (self.import(signature), self.address(address));
+        let signature = self.import(signature);
         let call = self.ins().call_indirect(signature, callee, args);
         self.builder.inst_results(call).to_vec()
     }

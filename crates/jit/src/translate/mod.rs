@@ -56,6 +56,7 @@ pub struct Translator<'a> {
     frame: Option<StackSlot>,
     /// Where natives find their arguments and leave their results.
     scratch: Option<StackSlot>,
+    shortcut_room: Option<StackSlot>,
     exits: exits::Exits,
 }
 
@@ -87,6 +88,7 @@ pub fn translate(
         has_read: false,
         frame: None,
         scratch: None,
+        shortcut_room: None,
         exits: exits::Exits::default(),
     };
     translator.prologue(start);

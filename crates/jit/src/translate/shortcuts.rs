@@ -1,9 +1,9 @@
 //! Emits the usual case of a native or a host operation in its caller's code.
 
-use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
+use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Type, Value};
 use turmeric_bytecode::{BinaryOp, Comparison, Kind, Reg, UnaryOp};
-use turmeric_runtime::shortcut::{Inline, Machine, Width};
+use turmeric_runtime::shortcut::{self, Inline, Machine, Width};
 
 use super::Translator;
 use super::emit::Region;
@@ -122,5 +122,34 @@ impl Machine for Emitter<'_, '_> {
         let register = self.results[index];
         let value = self.value(result, self.translator.kind(register));
         self.translator.set(register, value);
+    }
+}
+
+impl shortcut::Emitter for Emitter<'_, '_> {
+    fn room(&mut self, bytes: usize) -> u32 {
+        let builder = &mut self.translator.builder;
+        let new = || {
+            builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 4))
+        };
+        let room = *self.translator.shortcut_room.get_or_insert_with(new);
+        let size = &mut builder.func.sized_stack_slots[room].size;
+        *size = (bytes as u32).max(*size);
+        builder.ins().stack_addr(I64, room, 0).as_u32()
+    }
+
+    fn store_together(&mut self, base: u32, offset: isize, values: &[u32]) {
+        let values: Vec<Value> = values.iter().map(|&value| self.value(value, Kind::F32)).collect();
+        let mut together = self.translator.ins().scalar_to_vector(F32X4, values[0]);
+        for (lane, &value) in (0u8..).zip(&values).skip(1) {
+            together = self.translator.ins().insertlane(together, value, lane);
+        }
+        let (base, flags) = (self.value(base, Kind::Int), self.translator.flags(Region::Host));
+        self.translator.ins().store(flags, together, base, offset as i32);
+    }
+
+    fn call(&mut self, function: u32, arguments: &[u32]) {
+        let arguments: Vec<Value> = arguments.iter().map(|&it| self.value(it, Kind::Int)).collect();
+        let callee = self.value(function, Kind::Int);
+        self.translator.call_address(callee, &arguments, &[]);
     }
 }

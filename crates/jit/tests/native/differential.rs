@@ -5,6 +5,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use turmeric_bytecode::Pc;
 use turmeric_compiler::Compiler;
 use turmeric_jit::Jit;
 use turmeric_runtime::Function;
@@ -34,7 +35,7 @@ impl Backend for Late {
     }
 
     fn hot(&self, function: Function, pc: Pc) {
-        self.0.hot(function);
+        self.0.hot(function, pc);
     }
 }
 

@@ -50,10 +50,13 @@ impl<T: Send + Sync + 'static> Boxed<T> {
         drop: |object| unsafe { object.pointer::<BoxObject<T>>().drop_in_place() },
     };
 
-    #[inline]
+    #[inline(always)]
     pub fn new(value: T) -> Self {
         const { assert!(align_of::<T>() <= 8, "objects are aligned to 8 bytes") };
-        let block = Thread::with(|thread| thread.heap.allocate(Self::TYPE.bytes));
+        let block = Thread::with(
+            #[inline(always)]
+            |thread| thread.heap.allocate(Self::TYPE.bytes),
+        );
         let header = Header::new(Shape::new(Shape::BOXED, 0, 0));
         // SAFETY: the block is fresh, and of the right size and alignment.
         unsafe {

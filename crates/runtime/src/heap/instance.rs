@@ -68,6 +68,9 @@ pub struct InstanceObject {
 }
 
 impl InstanceObject {
+    /// Where the pointer to its owner is.
+    pub const OWNER: isize = std::mem::offset_of!(Self, owner) as isize;
+
     fn class(&self) -> &ClassData {
         // SAFETY: the instance holds a count, and a replaced class outlives the calls under way.
         unsafe { &*self.class.load(Acquire) }

@@ -142,6 +142,7 @@ impl Closure {
         unsafe { &*self.0.slot().pointer() }
     }
 
+    #[inline]
     pub fn code(&self) -> &Code {
         // SAFETY: the closure keeps its program alive.
         unsafe { &*self.object().code }

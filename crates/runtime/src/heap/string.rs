@@ -56,6 +56,9 @@ pub mod companions {
 }
 
 impl StringObject {
+    /// Where its companion is.
+    pub const COMPANION: isize = std::mem::offset_of!(Self, companion) as isize;
+
     fn bytes(len: usize) -> usize {
         size_of::<Self>() + len
     }

@@ -4,7 +4,7 @@
 use std::ptr;
 
 use turmeric_bytecode::Kind;
-use turmeric_engine_api::{HostOp, Receiver};
+use turmeric_engine_api::{HostOp, Receiver, VariantType};
 
 use super::Target;
 use crate::heap::Register;
@@ -39,6 +39,7 @@ pub fn accessor(op: &'static HostOp, target: Target) -> Result<Operation, Target
         _ => return Err(target),
     };
     let width = match Shape::of(ty).form {
+        Form::Word(VariantType::Bool) if is_getter => return Err(target),
         Form::Word(_) => 1,
         Form::Flat(flat) if flat.kinds().iter().all(|&kind| kind == Kind::F32) => {
             flat.kinds().len()

@@ -4,7 +4,6 @@
 //! the array or the element turns out to be absent.
 
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr;
 
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
@@ -15,7 +14,7 @@ use turmeric_godot_ffi::variant::Held;
 
 use crate::heap::text;
 use crate::operations::operation::{Body, Operation};
-use crate::values::{Form, MAX_WIDTH, Output, Value};
+use crate::values::{Components, Form, Output, Value};
 
 pub fn getter(op: &'static HostOp, otherwise: impl Body) -> Option<Operation> {
     let (ty, access) = array_of(op).filter(|&(ty, _)| {
@@ -76,10 +75,10 @@ pub fn appender(op: &'static HostOp, otherwise: impl Body) -> Option<Operation> 
     let (_, access) = array_of(op).filter(|&(ty, _)| is_element(ty, op.params[1]))?;
     Some(Operation::new(op, move |arguments, output| {
         let Some(array) = arguments.get(0).boxed() else { return otherwise(arguments, output) };
-        let (element, mut components) = (arguments.get(1), [MaybeUninit::uninit(); MAX_WIDTH]);
+        let (element, mut components) = (arguments.get(1), Components::UNSET);
         element.components(&mut components);
         let element = match element.shape.form {
-            Form::Flat(_) => components.as_ptr().cast(),
+            Form::Flat(_) => (&raw const components).cast(),
             Form::Text => ptr::from_ref(text::engine_form(element.text())).cast(),
             _ => element.registers().as_ptr().cast(),
         };

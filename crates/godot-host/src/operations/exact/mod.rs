@@ -11,7 +11,8 @@ pub mod in_place;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -27,12 +28,11 @@ use turmeric_godot_ffi::variant::{self, Held};
 use super::arguments::{Arguments, with_variants};
 use super::operation::Operation;
 use super::refusals::refusal;
+use super::shortcuts::{Callee, PointerCall};
 use crate::fault::Fault;
 use crate::heap::{Boxed, text};
 use crate::instances;
 use crate::values::{Absence, Components, Form, Output, Shape, Value};
-
-pub use accessors::accessor;
 
 /// More than any method of the engine has.
 const MAX_PARAMS: usize = 32;
@@ -157,6 +157,8 @@ unsafe fn receive(output: Output, counted: bool, call: impl FnOnce(*mut c_void))
         call(place);
         match form {
             Form::Void => {}
+            // Reading more than the engine wrote would stall.
+            Form::Word(VariantType::Bool) => output.put_word(scratch.cast::<u8>().read().into()),
             Form::Word(_) => output.put_word((*scratch).word),
             Form::Flat(_) => output.put_components(scratch.cast()),
             _ => receive_slowly(output, counted, scratch),
@@ -213,11 +215,13 @@ pub struct Target {
     pub receiver: Receiver,
     /// With the singleton, if that is the receiver.
     found: OnceLock<(MethodBind, Option<Identified>)>,
+    /// The same two as addresses, for native code.
+    pub addresses: Arc<[AtomicUsize; 2]>,
 }
 
 impl Target {
     pub fn new(class: Name, name: Name, hash: u32, receiver: Receiver) -> Self {
-        Self { class, name, hash, receiver, found: OnceLock::new() }
+        Self { class, name, hash, receiver, found: OnceLock::new(), addresses: Arc::default() }
     }
 
     /// The method, its object and the remaining arguments.
@@ -257,6 +261,9 @@ impl Target {
             Receiver::Singleton(name) => Some(Identified::new(singleton(name)?)),
             _ => None,
         };
+        let singleton = object.map_or(0, |it| it.object().pointer().expose_provenance());
+        self.addresses[1].store(singleton, Ordering::Relaxed);
+        self.addresses[0].store(method.address(), Ordering::Release);
         Ok(self.found.get_or_init(|| (method, object)))
     }
 }
@@ -276,6 +283,13 @@ fn missing(what: &str) -> Fault {
 }
 
 pub fn method(op: &'static HostOp, target: Target, counted: bool) -> Operation {
+    let inline = PointerCall::new(op, Callee::Method(target.receiver, target.addresses.clone()));
+    let whole =
+        accessors::accessor(op, target).unwrap_or_else(|target| any_method(op, target, counted));
+    whole.inlined_as(inline)
+}
+
+fn any_method(op: &'static HostOp, target: Target, counted: bool) -> Operation {
     Operation::new(op, move |arguments, output| {
         let (method, object, arguments) = target.resolve(arguments)?;
         with_pointers(arguments, target.name, |pointers| {
@@ -353,40 +367,77 @@ pub fn builtin_method(
             output.take(&mut result)
         });
     }
-    Operation::new(op, move |arguments, output| {
-        let count = arguments.len() - first;
-        // SAFETY: the compiler matched every type to the method's, and no builtin gives a `Ref`.
-        let call = |pointers: Pointers| unsafe {
-            let value = if is_static { ptr::null_mut() } else { pointers.read().cast_mut() };
-            receive(output, false, |result| {
-                method.call_exact(value, pointers.add(first), count, result)
+    if vararg {
+        return Operation::new(op, move |arguments, output| {
+            with_variants(arguments, |variants| {
+                // SAFETY: such a method takes Variants, and gives the output's type.
+                unsafe {
+                    call_builtin(
+                        method,
+                        is_static,
+                        variants.as_ptr().cast(),
+                        arguments.len(),
+                        output,
+                    )
+                };
             });
-        };
-        if vararg {
-            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
             Ok(())
-        } else {
-            with_pointers(arguments, name, call)
-        }
-    })
+        });
+    }
+    let whole = Operation::new(op, move |arguments, output| {
+        // SAFETY: the compiler matched every type to the method's.
+        with_pointers(
+            arguments,
+            name,
+            #[inline(always)]
+            |pointers| unsafe {
+                call_builtin(method, is_static, pointers, arguments.len(), output);
+            },
+        )
+    });
+    whole.inlined_as(PointerCall::new(op, Callee::Builtin { address: method.address(), is_static }))
+}
+
+/// # Safety
+/// The `count` pointers, the value among them, and the output must have the method's types.
+#[inline(always)]
+unsafe fn call_builtin(
+    method: BuiltinMethod,
+    is_static: bool,
+    pointers: Pointers,
+    count: usize,
+    output: Output,
+) {
+    let first = usize::from(!is_static);
+    // SAFETY: passed on to the caller. No builtin method gives a `Ref`.
+    unsafe {
+        let value = if is_static { ptr::null_mut() } else { pointers.read().cast_mut() };
+        receive(output, false, |result| {
+            method.call_exact(value, pointers.add(first), count - first, result)
+        });
+    }
 }
 
 pub fn utility(op: &'static HostOp, name: Name, hash: u32, vararg: bool) -> Operation {
     let Some(function) = Utility::find(&name, hash) else {
         return Operation::failing(op, missing(&name));
     };
-    Operation::new(op, move |arguments, output| {
-        // SAFETY: the compiler matched every type to the function's, and none gives a `Ref`.
-        let call = |pointers: Pointers| unsafe {
-            receive(output, false, |result| function.call_exact(pointers, arguments.len(), result));
-        };
-        if vararg {
-            with_variants(arguments, |variants| call(variants.as_ptr().cast()));
+    // SAFETY: the compiler matched every type to the function's, and none gives a `Ref`.
+    let call = move |pointers: Pointers, count, output: Output| unsafe {
+        receive(output, false, |result| function.call_exact(pointers, count, result));
+    };
+    if vararg {
+        return Operation::new(op, move |arguments, output| {
+            with_variants(arguments, |variants| {
+                call(variants.as_ptr().cast(), arguments.len(), output)
+            });
             Ok(())
-        } else {
-            with_pointers(arguments, name, call)
-        }
-    })
+        });
+    }
+    let whole = Operation::new(op, move |arguments, output| {
+        with_pointers(arguments, name, |pointers| call(pointers, arguments.len(), output))
+    });
+    whole.inlined_as(PointerCall::new(op, Callee::Utility(function.address())))
 }
 
 pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
@@ -400,7 +451,8 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
             with_pointers(arguments, name, |pointers| unsafe {
                 receive(output, false, |result| constructor.call_at(result, pointers));
             })
-        });
+        })
+        .inlined_as(PointerCall::new(op, Callee::Constructor(constructor.address())));
     }
     if matches!(Shape::of(op.result).form, Form::Boxed(_))
         && !Shape::of(op.result).is_typed_container()
@@ -436,10 +488,13 @@ pub fn operator(op: &'static HostOp, operator: Operator) -> Option<Operation> {
     let evaluator = is_exact
         .then(|| Evaluator::find(operator, left.variant_type(), right.variant_type()))??;
     let name = Name::from("the operator");
-    Some(Operation::new(op, move |arguments, output| {
-        // SAFETY: the operands and the result are of the operator's types.
-        with_pointers(arguments, name, |pointers| unsafe {
-            receive(output, false, |result| evaluator.call_exact(pointers, result));
+    Some(
+        Operation::new(op, move |arguments, output| {
+            // SAFETY: the operands and the result are of the operator's types.
+            with_pointers(arguments, name, |pointers| unsafe {
+                receive(output, false, |result| evaluator.call_exact(pointers, result));
+            })
         })
-    }))
+        .inlined_as(PointerCall::new(op, Callee::Operator(evaluator.address()))),
+    )
 }

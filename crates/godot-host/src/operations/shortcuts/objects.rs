@@ -36,7 +36,7 @@ pub fn choose(op: &'static HostOp, whole: Operation) -> Result<Operation, Operat
 
 /// Requires that the table has an object. Null may pass, and then has a free entry.
 #[inline(always)]
-fn entry<M: Machine + ?Sized>(machine: &mut M, id: M::Word) -> Option<M::Word> {
+pub fn entry<M: Machine + ?Sized>(machine: &mut M, id: M::Word) -> Option<M::Word> {
     let index = machine.with(BinaryOp::And, id, known::PLACES as u64 - 1);
     let offset = machine.with(BinaryOp::Mul, index, size_of::<Entry>() as u64);
     let entry = machine.with(BinaryOp::Add, offset, Entry::table().expose_provenance() as u64);
