@@ -7,6 +7,7 @@ use crate::{ExternId, FunctionId, HostId, NativeId};
 pub struct Reg(pub u16);
 
 impl Reg {
+    #[inline]
     pub fn index(self) -> usize {
         self.0.into()
     }

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use godot::prelude::StringName;
 use parking_lot::RwLock;
 
+use crate::known;
 use crate::names::NameMap;
 use crate::object::{ClassTest, Live};
-use crate::{known, variant};
 
 /// The bits of an id that choose its place. The others are kept there, above a class's number.
 const PLACE_BITS: u32 = 16;
@@ -51,7 +51,7 @@ impl Classified {
         if self.memory & HAD_OTHER_SCRIPT != 0 {
             return true;
         }
-        let has_script = variant::word(&self.object.script()) != 0;
+        let has_script = self.object.has_script();
         if has_script {
             place(self.id).store(self.memory | HAD_OTHER_SCRIPT, Relaxed);
         }

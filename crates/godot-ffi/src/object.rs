@@ -180,8 +180,17 @@ impl Live {
     }
 
     /// Its script in any language, or null. A placeholder's counts.
-    #[inline(always)]
     pub fn script(self) -> variant::Held<'static> {
+        self.with_script(|script| variant::Held::new(script.take()))
+    }
+
+    #[inline(always)]
+    pub fn has_script(self) -> bool {
+        self.with_script(|script| variant::has_type(script, VariantType::Object))
+    }
+
+    #[inline(always)]
+    fn with_script<T>(self, read: impl FnOnce(&mut variant::Held) -> T) -> T {
         let mut script = variant::Held::nil();
         // SAFETY: the method takes nothing and gives a Variant.
         unsafe {
@@ -191,7 +200,7 @@ impl Live {
                 ptr::from_mut(script.room()).cast(),
             )
         };
-        script
+        read(&mut script)
     }
 
     #[inline]

@@ -115,8 +115,11 @@ impl DictionaryBlock {
     #[inline(always)]
     pub(crate) fn place(&self, key: Key) -> Option<*mut Variant> {
         match key {
-            Key::Text(text, hash) if self.keys.takes(VariantType::String) => self
-                .search(hash, |other| Some(characters(other).is_some_and(|it| spells(it, text)))),
+            Key::Text(text, hash) if self.keys.takes(VariantType::String) => self.search(
+                hash,
+                #[inline(always)]
+                |other| Some(characters(other).is_some_and(|it| spells(it, text))),
+            ),
             Key::Value(key) if self.keys.takes(variant::type_of(key)) => self.place_of_value(key),
             _ => None,
         }

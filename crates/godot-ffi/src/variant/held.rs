@@ -49,12 +49,18 @@ impl Located {
     /// Where the pointer to a value that lies outside the Variant is. The Variant comes first.
     pub const OUTSIDE: usize = offset_of!(Self, outside);
 
-    /// Takes a value, in place of null.
+    /// Takes a value.
+    ///
+    /// # Safety
+    /// The place must be free to write.
     #[inline(always)]
-    pub fn fill(&mut self, value: &mut Held) {
-        self.variant = ManuallyDrop::new(value.take());
-        if !is_inline(type_of(&self.variant)) {
-            self.outside = value_pointer(&self.variant);
+    pub unsafe fn write(place: *mut Self, value: &mut Held) {
+        let is_inline = is_inline(type_of(value));
+        // SAFETY: passed on to the caller.
+        unsafe {
+            (*place).variant = ManuallyDrop::new(value.take());
+            (*place).outside =
+                if is_inline { ptr::null_mut() } else { value_pointer(&(*place).variant) };
         }
     }
 

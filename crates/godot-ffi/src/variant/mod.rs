@@ -247,9 +247,10 @@ pub fn as_string(variant: &Variant) -> Option<&GString> {
 /// Whether a value of this type lies in the Variant itself.
 #[inline(always)]
 pub fn is_inline(ty: VariantType) -> bool {
-    is_plain(ty)
-        || ty == VariantType::String
-        || (VariantType::StringName..=VariantType::Array).contains(&ty)
+    use VariantType::*;
+    const OWNERS: u64 =
+        set_of(&[String, StringName, NodePath, Object, Callable, Signal, Dictionary, Array]);
+    (PLAIN_TYPES | OWNERS) >> ty as u32 & 1 != 0
 }
 
 #[inline(always)]

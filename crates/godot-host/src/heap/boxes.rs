@@ -100,10 +100,16 @@ impl Boxed {
 
     #[inline(always)]
     fn with_origins(value: &mut Held, origins: Option<Box<Origins>>) -> Register {
-        let boxed = give(runtime::Boxed::new(Self { content: Located::default(), origins }));
-        // SAFETY: nothing else has the box yet.
-        unsafe { (*runtime::Boxed::<Self>::payload(Slot(boxed))).content.fill(value) };
-        boxed
+        // SAFETY: both fields are written, and neither step panics.
+        give(unsafe {
+            runtime::Boxed::<Self>::filled(
+                #[inline(always)]
+                |boxed| {
+                    (&raw mut (*boxed).origins).write(origins);
+                    Located::write(&raw mut (*boxed).content, value);
+                },
+            )
+        })
     }
 
     /// # Safety

@@ -29,7 +29,7 @@ fn get_dynamic(arguments: Arguments, output: Output) -> Result<(), Fault> {
         #[inline(always)]
         |boxed| find(boxed.variant(), key),
     ) {
-        Some(Found::Present(element)) => output.put(Held::alias(element)),
+        Some(Found::Present(element)) => output.take(&mut Held::alias(element)),
         _ => get_by_call(container, key, output),
     }
 }
@@ -78,8 +78,8 @@ pub fn get_or(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, output| {
         let (dictionary, key) = (arguments.get(0).held(), arguments.get(1));
         match find(&dictionary, key) {
-            Some(Found::Present(value)) => output.put(Held::alias(value)),
-            Some(Found::Absent) => output.put(arguments.get(2).held()),
+            Some(Found::Present(value)) => output.take(&mut Held::alias(value)),
+            Some(Found::Absent) => output.take(&mut arguments.get(2).held()),
             None => output.put(Held::new(containers::get_or(
                 &dictionary,
                 &key.held(),

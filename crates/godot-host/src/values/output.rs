@@ -203,6 +203,21 @@ fn take_converted(output: Output, value: &mut Held) -> Result<(), Mismatch> {
     {
         return take_converted(output, &mut Held::new(data));
     }
+    match (shape.form, variant::type_of(value)) {
+        (Form::Word(VariantType::Float), VariantType::Int) => {
+            output.put_word((variant::word(value) as i64 as f64).to_bits());
+            return Ok(());
+        }
+        // Past this range the engine gives whatever the processor does.
+        (Form::Word(VariantType::Int), VariantType::Float)
+            if let number = f64::from_bits(variant::word(value))
+                && number.abs() < 2f64.powi(63) =>
+        {
+            output.put_word(number as i64 as u64);
+            return Ok(());
+        }
+        _ => {}
+    }
     if let Some(converted) = shape.fit(value)? {
         // Nothing else can see a container that only `value` holds.
         if matches!(shape.form, Form::Boxed(_))

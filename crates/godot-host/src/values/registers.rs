@@ -58,12 +58,8 @@ impl<'a> Value<'a> {
     /// The box of a container, a Variant or a counted object, if it has one.
     #[inline(always)]
     pub fn boxed(self) -> Option<&'a Boxed> {
-        let register = match self.shape.form {
-            Form::Boxed(_) => *self.at(0),
-            Form::Object => *self.at(1),
-            Form::Variant => *self.at(2),
-            _ => return None,
-        };
+        let has_box = matches!(self.shape.form, Form::Boxed(_) | Form::Object | Form::Variant);
+        let register = if has_box { *self.at(self.shape.width - 1) } else { 0 };
         // SAFETY: in these forms that register refers to a box, or is null.
         unsafe { Boxed::in_register(register) }
     }
@@ -137,13 +133,13 @@ impl<'a> Value<'a> {
     /// The value as a Variant.
     #[inline(always)]
     pub fn held(self) -> Held<'a> {
-        match (self.shape.form, self.boxed()) {
-            (Form::Word(ty), _) => Held::word(ty, *self.at(0)),
-            (_, Some(boxed)) => Held::alias(boxed.variant()),
-            (Form::Text, _) => Held::string(text::engine_form(self.text())),
-            (Form::Variant, _) => heap::unboxed_variant(*self.at(0), *self.at(1)),
-            (Form::Object, _) => heap::unboxed_object(*self.at(0)),
-            (Form::Flat(ty), _) if self.shape.width <= 4 => {
+        match self.shape.form {
+            Form::Word(ty) => Held::word(ty, *self.at(0)),
+            Form::Text => Held::string(text::engine_form(self.text())),
+            _ if let Some(boxed) = self.boxed() => Held::alias(boxed.variant()),
+            Form::Object => heap::unboxed_object(*self.at(0)),
+            Form::Variant => heap::unboxed_variant(*self.at(0), *self.at(1)),
+            Form::Flat(ty) if self.shape.width <= 4 => {
                 let at = |index| self.registers().get(index).map_or(0, |&it| u64::from(it as u32));
                 // SAFETY: any bits are a value of a flat type, and one this small lies in the Variant.
                 unsafe { Held::plain(ty, [at(0) | at(1) << 32, at(2) | at(3) << 32]) }

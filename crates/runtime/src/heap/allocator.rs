@@ -177,7 +177,9 @@ impl Heap {
 
     #[inline]
     pub(super) fn next_doomed(&self) -> Option<Slot> {
-        self.doomed.borrow_mut().pop()
+        // SAFETY: the borrow ends at once.
+        let is_empty = unsafe { self.doomed.try_borrow_unguarded() }.is_ok_and(Vec::is_empty);
+        if is_empty { None } else { self.doomed.borrow_mut().pop() }
     }
 }
 

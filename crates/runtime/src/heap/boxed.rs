@@ -29,6 +29,7 @@ unsafe fn box_type(object: Slot) -> &'static BoxType {
 }
 
 /// Drops the value in a dead box, and gives the box's size.
+#[inline(always)]
 pub(super) unsafe fn finish(object: Slot) -> usize {
     // SAFETY: the box's own type says how to drop it.
     let found = unsafe { box_type(object) };
@@ -50,17 +51,30 @@ impl<T: Send + Sync + 'static> Boxed<T> {
         drop: |object| unsafe { object.pointer::<BoxObject<T>>().drop_in_place() },
     };
 
-    #[inline(always)]
+    #[inline]
     pub fn new(value: T) -> Self {
+        // SAFETY: it writes a value.
+        unsafe { Self::filled(|place| place.write(value)) }
+    }
+
+    /// A box whose value is made where it is to stay.
+    ///
+    /// # Safety
+    /// `fill` must write a value, and must not unwind.
+    #[inline(always)]
+    pub unsafe fn filled(fill: impl FnOnce(*mut T)) -> Self {
         const { assert!(align_of::<T>() <= 8, "objects are aligned to 8 bytes") };
         let block = Thread::with(
             #[inline(always)]
             |thread| thread.heap.allocate(Self::TYPE.bytes),
         );
-        let header = Header::new(Shape::new(Shape::BOXED, 0, 0));
+        let (object, header) =
+            (block.cast::<BoxObject<T>>(), Header::new(Shape::new(Shape::BOXED, 0, 0)));
         // SAFETY: the block is fresh, and of the right size and alignment.
         unsafe {
-            block.cast::<BoxObject<T>>().write(BoxObject { header, box_type: Self::TYPE, value });
+            (&raw mut (*object).header).write(header);
+            (&raw mut (*object).box_type).write(Self::TYPE);
+            fill(&raw mut (*object).value);
             Self(Ref::from_owned(Slot::from_pointer(block)), PhantomData)
         }
     }

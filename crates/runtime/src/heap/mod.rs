@@ -141,7 +141,18 @@ pub(crate) unsafe fn free(heap: &Heap, object: Slot) {
     let depth = heap.free_depth.get();
     // SAFETY: the caller's promise, which also holds of each queued object.
     unsafe {
-        destroy(heap, object, depth);
+        // These two are most of what a game frees, and they hold no list to follow.
+        match (*object.pointer::<Header>()).shape.tag() {
+            Shape::STRING => {
+                return heap.deallocate(object.pointer(), StringObject::finish(object));
+            }
+            Shape::BOXED if depth <= MAX_FREE_DEPTH => {
+                heap.free_depth.set(depth + 1);
+                heap.deallocate(object.pointer(), boxed::finish(object));
+                heap.free_depth.set(depth);
+            }
+            _ => destroy(heap, object, depth),
+        }
         while depth == 0
             && let Some(queued) = heap.next_doomed()
         {

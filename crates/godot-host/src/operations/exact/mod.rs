@@ -61,15 +61,14 @@ impl<'a> Frame<'a> {
         // SAFETY: each arm writes the scratch before it points to it. A `bool` is read from the first
         // byte of its register, since Godot runs only on little-endian processors.
         let pointer = unsafe {
-            match (value.shape.form, value.boxed()) {
-                (Form::Word(_), _) => value.registers().as_ptr().cast(),
-                (Form::Flat(_), _) => {
+            match value.shape.form {
+                Form::Word(_) => value.registers().as_ptr().cast(),
+                Form::Flat(_) => {
                     value.components(&mut (*scratch).components);
                     scratch.cast_const().cast()
                 }
-                (Form::Boxed(_), Some(boxed)) => boxed.value(),
-                (Form::Variant, Some(boxed)) => ptr::from_ref(boxed.variant()).cast(),
-                (Form::Text, _) => ptr::from_ref(text::engine_form(value.text())).cast(),
+                Form::Text => ptr::from_ref(text::engine_form(value.text())).cast(),
+                Form::Boxed(_) if let Some(boxed) = value.boxed() => boxed.value(),
                 _ => self.add_slowly(index, value, callee)?,
             }
         };
@@ -90,6 +89,9 @@ impl<'a> Frame<'a> {
                 Err(freed) => return Err(freed.fault(&format!("give `{callee}`"))),
             };
             return Ok(ptr::from_mut(self.scratch[index].write(Scratch { object })).cast());
+        }
+        if let Some(boxed) = value.boxed() {
+            return Ok(ptr::from_ref(boxed.variant()).cast());
         }
         let scratch =
             self.scratch[index].write(Scratch { held: std::mem::ManuallyDrop::new(value.held()) });

@@ -81,8 +81,34 @@ impl Access {
         Self(place, [vec.0, index.0, stride], Slot(u64::from(slot) * size_of::<Slot>() as u64))
     }
 
+    /// Of more registers than the small fields hold, as a transform has. `link` is the list, and
+    /// the small field at [`LIST`] its length. A store is of no reference.
+    fn wide(self, registers: &[Reg], is_store: bool) -> Option<Op> {
+        use Place::*;
+        let run = specialise!(PLACE: Place = self.0, [Object, Global, State, Element], {
+            specialise!(IS_STORE: bool = is_store, [false, true], operation!(|at, _| {
+                let (count, registers) = (at.small(LIST), (*at.op).link.cast::<Reg>());
+                let slots = locate(PLACE, at, count)?;
+                for index in 0..count {
+                    let (slot, register) = (slots.add(index), *registers.add(index));
+                    match IS_STORE {
+                        true => slot.write_volatile(at.frame.get(register)),
+                        false => at.frame.set(register, slot.read_volatile()),
+                    }
+                }
+                Some(at.next())
+            }))
+        });
+        let mut op = Op::new(run, &self.1).with_value(self.2).with_link(registers.as_ptr());
+        op.small[LIST] = registers.len() as u16;
+        Some(op)
+    }
+
     fn load(self, dsts: &[Reg]) -> Option<Op> {
         use Place::*;
+        if dsts.len() > 5 {
+            return self.wide(dsts, false);
+        }
         let run = specialise!(PLACE: Place = self.0, [Object, Global, State, Single, Element], {
             specialise!(COUNT: usize = dsts.len(), [1, 2, 3, 4, 5], operation!(|at, _| {
                 let slots = locate(PLACE, at, COUNT)?;
@@ -98,6 +124,9 @@ impl Access {
         let is_ref = |value: &Reg| kinds[value.index()] == Kind::Ref;
         if values.iter().skip(1).any(is_ref) {
             return None;
+        }
+        if values.len() > 5 && !is_ref(&values[0]) {
+            return self.wide(values, true);
         }
         let run = specialise!(PLACE: Place = self.0, [Object, Global, State, Single, Element], {
             specialise!(COUNTED: bool = is_ref(values.first()?), [false, true], {

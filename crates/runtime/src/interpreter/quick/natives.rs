@@ -16,18 +16,22 @@ pub(super) fn choose(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option
     narrow(binding, args, results).or_else(|| wide(binding, args, results))
 }
 
-/// The small fields are the arguments and then the results. `value` and `link` are the binding.
+/// The small fields are the arguments, `value` is the results, 16 bits each, and `link` is the binding.
 fn narrow(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option<Op> {
     /// It has a frame of its own, so that the operation can still end in a jump.
     #[inline(never)]
     unsafe fn call<const ARGS: usize, const RESULTS: usize>(at: Cursor, thread: &Thread) -> Status {
-        let function: crate::NativeFn = std::mem::transmute(at.value().pointer::<()>());
+        let Binding { function, data } = *(*at.op).link.cast();
         let args = at.get_all::<ARGS>(0);
         let mut results = [MaybeUninit::<Slot>::uninit(); RESULTS];
         thread.current.set(at);
-        let status = function(thread, (*at.op).link, args.as_ptr(), results.as_mut_ptr().cast());
+        let status = function(thread, data, args.as_ptr(), results.as_mut_ptr().cast());
         if status == Status::Done {
-            (0..RESULTS).for_each(|index| at.set(ARGS + index, results[index].assume_init()));
+            let registers = at.value().0;
+            for (index, result) in results.iter().enumerate() {
+                at.frame
+                    .set(Reg((registers >> (16 * index)) as u16), result.as_ptr().read_volatile());
+            }
         }
         status
     }
@@ -37,15 +41,11 @@ fn narrow(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option<Op> {
             _ => land(thread, at),
         }
     }
-    if args.len() + results.len() > 8 {
-        return None;
-    }
-    let run = specialise!(COUNT: usize = args.len(), [0, 1, 2, 3, 4, 5, 6, 7], {
-        specialise!(RESULTS: usize = results.len(), [0, 1, 2, 3], run::<COUNT, RESULTS> as Run)
+    let run = specialise!(COUNT: usize = args.len(), [0, 1, 2, 3, 4, 5, 6, 7, 8], {
+        specialise!(RESULTS: usize = results.len(), [0, 1, 2, 3, 4], run::<COUNT, RESULTS> as Run)
     });
-    let op = with_registers(Op::new(run, &[]), 0, args);
-    let op = op.with_address(binding.function as *const ()).with_link(binding.data);
-    Some(with_registers(op, args.len(), results))
+    let registers = results.iter().rev().fold(0, |all, result| all << 16 | u64::from(result.0));
+    Some(with_registers(Op::new(run, &[]), 0, args).with_value(Slot(registers)).with_link(binding))
 }
 
 /// The first two small fields are the counts, and the last four the binding's address. `value` and
