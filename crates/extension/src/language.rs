@@ -47,6 +47,20 @@ impl TurmericLanguage {
     fn start_panic_drill(&self, count: u32) -> u32 {
         turmeric_godot_ffi::panics::start_drill(count)
     }
+
+    /// This and the next show tests what changes only a script's speed.
+    #[cfg(debug_assertions)]
+    #[func]
+    fn knows_layouts(&self) -> bool {
+        turmeric_godot_ffi::check_layouts();
+        turmeric_godot_ffi::layout::is_known()
+    }
+
+    #[cfg(debug_assertions)]
+    #[func]
+    fn count_native_entries(&self) -> u32 {
+        running::native_entries() as u32
+    }
 }
 
 /// Takes the place of gdext's trait of this name, which would require each virtual to borrow the

@@ -1,5 +1,6 @@
 //! Runs each `tests/engine/scripts/cases/AREA/NAME.gd` in Godot: interpreted and as native
-//! code, in the editor build and in a release export.
+//! code, in the editor build and in a release export. Those that handle the engine's values most
+//! run once more as they would on an engine whose layouts are not known.
 //!
 //! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
@@ -22,15 +23,22 @@ struct Mode {
     is_exported: bool,
     /// The value of `TURMERIC_JIT`.
     jit: &'static str,
+    /// The value of `TURMERIC_LAYOUTS`.
+    layouts: &'static str,
+    /// The cases that run start with one of these.
+    areas: &'static [&'static str],
 }
 
+const USUAL: Mode = Mode { name: "", is_exported: false, jit: "1", layouts: "1", areas: &[""] };
+
 /// The slowest come first, so that the threads end together.
-const MODES: [Mode; 5] = [
-    Mode { name: "jit", is_exported: false, jit: "eager" },
-    Mode { name: "release export, jit", is_exported: true, jit: "eager" },
-    Mode { name: "interpreter", is_exported: false, jit: "0" },
-    Mode { name: "release export", is_exported: true, jit: "1" },
-    Mode { name: "release export, interpreter", is_exported: true, jit: "0" },
+const MODES: [Mode; 6] = [
+    Mode { name: "jit", jit: "eager", ..USUAL },
+    Mode { name: "release export, jit", is_exported: true, jit: "eager", ..USUAL },
+    Mode { name: "interpreter", jit: "0", ..USUAL },
+    Mode { name: "release export", is_exported: true, ..USUAL },
+    Mode { name: "release export, interpreter", is_exported: true, jit: "0", ..USUAL },
+    Mode { name: "unknown layouts", layouts: "0", areas: &["generated/", "twins/"], ..USUAL },
 ];
 
 /// What went wrong in each case that failed.
@@ -41,8 +49,10 @@ fn main() {
     let mut trials = Vec::new();
     for mode in MODES {
         let name = |case: &str| format!("{case} ({})", mode.name);
-        let is_selected =
-            |case: &String| !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())));
+        let is_selected = |case: &String| {
+            mode.areas.iter().any(|area| case.starts_with(area))
+                && !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())))
+        };
         let selected: Arc<[String]> = cases().filter(is_selected).collect();
         let failures = Arc::new(OnceLock::new());
         for (place, case) in selected.iter().enumerate() {
@@ -93,12 +103,13 @@ fn exported() -> Result<&'static Exported> {
 
 /// Modes run side by side, so each has a `user://` of its own, and none changes the shared project.
 fn run_in(mode: Mode, cases: &[String]) -> Result<Failures> {
+    let set_up = |run: Run| run.env("TURMERIC_JIT", mode.jit).env("TURMERIC_LAYOUTS", mode.layouts);
     if mode.is_exported {
         let (exported, home) = (exported()?, tempfile::tempdir()?);
-        run(cases, &|| exported.game().private_home(home.path()).env("TURMERIC_JIT", mode.jit))
+        run(cases, &|| set_up(exported.game().private_home(home.path())))
     } else {
         let project = project()?.duplicate()?;
-        run(cases, &|| project.game().env("TURMERIC_JIT", mode.jit))
+        run(cases, &|| set_up(project.game()))
     }
 }
 

@@ -28,6 +28,10 @@ impl BackEnd {
             .then(|| self.0.get_or_init(make).clone() as _)
     }
 
+    pub fn compiled(&self) -> usize {
+        self.0.get().map_or(0, |jit| jit.compiled())
+    }
+
     /// Ends the compiler's thread, which must not outlive the library.
     pub fn stop(&self) {
         if let Some(jit) = self.0.get() {

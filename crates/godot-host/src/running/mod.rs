@@ -68,6 +68,14 @@ pub fn link(unit: impl Into<Arc<Unit>>) -> Result<Program, String> {
     }
 }
 
+/// How many entry points have been compiled to native code since the process began.
+pub fn native_entries() -> usize {
+    #[cfg(feature = "jit")]
+    return MACHINE.back_end.compiled();
+    #[cfg(not(feature = "jit"))]
+    0
+}
+
 /// A shared unit that has been linked.
 pub struct Provided {
     file: Arc<SharedFile>,

@@ -101,6 +101,7 @@ func compare() -> void:
 		sequences.run_programs(kind, common, 1, 14)
 	Engine.print_error_messages = true
 	deaths()
+	refusals()
 
 
 func kind_of(type: String, element: String, empty: Variant, values: Values) -> Kind:
@@ -173,6 +174,16 @@ func array_operations() -> Array:
 			"[(.reduce {a} (fn [sum : Array e : Variant] : Array (+ sum (:: [e] Array))) (Array))]",
 			"return [a.reduce(func(sum, e): return sum + [e], [])]"),
 	]
+
+
+## A typed array that a script sees as a bare one refuses another type aloud.
+func refusals() -> void:
+	var ours := ours_of("(defn put [a : Array v : Variant] (set! (at a 0) v))")
+	var numbers: Array[int] = [1]
+	ours.put(numbers, "two")
+	expect_error("TypedArray of type 'int'")
+	expect_error('validate(value, "set")')
+	equal(numbers[0], 1)
 
 
 ## An object goes at the operation that takes its last reference.
