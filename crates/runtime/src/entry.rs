@@ -112,12 +112,23 @@ impl Function {
 }
 
 impl Closure {
-    /// As [`Function::call`]. The first of `args` is the closure itself.
+    /// As [`Function::call`]. `args` leaves out the closure itself.
+    ///
+    /// # Safety
+    /// As [`Function::call`].
+    pub unsafe fn call(&self, args: &[Slot], results: &mut [Slot]) -> Result<(), Stop> {
+        let mut all: SmallVec<[Slot; 16]> = smallvec![self.as_ref().slot()];
+        all.extend_from_slice(args);
+        // SAFETY: the caller's promise.
+        unsafe { self.call_with_itself(&all, results) }
+    }
+
+    /// The same with no copy, for `args` that start with the closure.
     ///
     /// # Safety
     /// As [`Function::call`].
     #[inline]
-    pub unsafe fn call(&self, args: &[Slot], results: &mut [Slot]) -> Result<(), Stop> {
+    pub unsafe fn call_with_itself(&self, args: &[Slot], results: &mut [Slot]) -> Result<(), Stop> {
         check_counts(self.code(), args.len(), results.len())?;
         // SAFETY: the caller's promise.
         unsafe { call(self.code(), args, results.as_mut_ptr()) }

@@ -46,7 +46,7 @@ unsafe fn enter(
     let mut call = || unsafe {
         match callee {
             Callee::Method(function) => function.call(arguments, results),
-            Callee::Closure(closure) => closure.call(arguments, results),
+            Callee::Closure(closure) => closure.call_with_itself(arguments, results),
         }
     };
     if debugging::is_attached() { debugging::watching(call) } else { call() }

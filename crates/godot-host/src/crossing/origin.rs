@@ -76,18 +76,15 @@ impl Origin {
 
     pub(super) fn data(&self) -> Result<Variant, Refusal> {
         let (any, mut results) = ([self.tag, self.bits, self.reference.slot().0], [0; 3]);
-        let output = heap::as_slots_mut(&mut results);
+        let (arguments, output) = (heap::as_slots(&any), heap::as_slots_mut(&mut results));
         let refusal = |cause: &str| self.refusal(cause);
         // SAFETY: each function takes an `any`, which `self` keeps alive, and gives a Variant.
         let outcome = unsafe {
             match &self.maker {
-                Some(maker) => {
-                    let arguments = [maker.as_ref().slot().0, any[0], any[1], any[2]];
-                    maker.call(heap::as_slots(&arguments), output)
-                }
+                Some(maker) => maker.call(arguments, output),
                 None => converters::for_tag(self.tag)
                     .ok_or_else(|| refusal("no script defines its type any more"))?
-                    .call(heap::as_slots(&any), output),
+                    .call(arguments, output),
             }
         };
         match outcome {
