@@ -9,6 +9,10 @@ const Limits := preload("res://limits.gd")
 const Timings := preload("res://timings.gd")
 const WarmUp := preload("res://warm_up.gd")
 
+## The other groups' cases are brief, and a slow spell can outlast a few turns of them.
+const LONG_GROUPS: Array[String] = ["compute", "library"]
+const SHORT_TURNS := 4
+
 var timings := Timings.new()
 var limits := Limits.new()
 var warm_up := WarmUp.new()
@@ -26,7 +30,7 @@ func run_all(rounds: int, filter: String, rust_program: String, lua_main: String
 		var size: int = case[1]
 		if not path.contains(filter):
 			continue
-		for turn in rounds:
+		for turn in rounds * (1 if path.get_base_dir() in LONG_GROUPS else SHORT_TURNS):
 			await run_inside(path, size, case[2])
 			if has_jit and path.begins_with("compute/"):
 				run_outside(path, "rust", rust_program, [path.get_file(), str(size)])

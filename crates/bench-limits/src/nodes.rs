@@ -17,7 +17,10 @@ pub fn spawn(mut host: Gd<Node2D>, count: i32) -> i64 {
     let mut parent = Node::new_alloc();
     host.add_child(&parent);
     for _ in 0..count {
-        parent.add_child(&scene.instantiate().expect("the scene is packed"));
+        let mut node = scene.instantiate().expect("the scene is packed");
+        parent.add_child(&node);
+        // The engine does this for a script that has `_process`.
+        node.set_process(true);
     }
     let children = parent.get_child_count();
     parent.free();

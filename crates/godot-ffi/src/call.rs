@@ -8,6 +8,7 @@ use godot::sys;
 
 pub use crate::binds::{BuiltinMethod, Constructor, Evaluator, MethodBind, Pointers, Utility};
 pub use crate::error::CallError;
+use crate::object::{Live, is_counted};
 use crate::variant::Held;
 use crate::{interface, names, signatures, variant};
 
@@ -50,6 +51,14 @@ pub fn by_name(
     let mut result = Held::nil();
     // SAFETY: the arguments have been checked.
     unsafe { by_name_unchecked(target, name, arguments, &mut result) }.map(|()| result.take())
+}
+
+/// Frees an object that is not counted. `None` for any other value, or another name than `free`.
+pub fn free(target: &Variant, name: &StringName) -> Option<Result<(), CallError>> {
+    let is_freeable = Live::in_variant(target).is_some() && !is_counted(variant::word(target));
+    // SAFETY: `free` takes no arguments.
+    (is_freeable && *name == "free")
+        .then(|| unsafe { by_name_unchecked(target, name, &[], &mut Held::nil()) })
 }
 
 /// # Safety

@@ -34,6 +34,7 @@ pub mod names;
 pub mod object;
 pub mod operators;
 pub mod panics;
+pub mod repertoire;
 pub mod sharing;
 pub mod signatures;
 pub mod text;

@@ -180,14 +180,18 @@ impl Accessor {
     }
 }
 
+/// A class whose members are all known. A script answers names in ways of its own, as the classes
+/// of Java and of extensions may.
+pub(crate) fn described(class: &StringName) -> Option<&'static api::Class> {
+    api::class(&class.to_string()).filter(|class| {
+        !class.inherits("Script") && !["Java", "JNI"].iter().any(|it| class.name.starts_with(it))
+    })
+}
+
 impl OnClass {
     #[cold]
     fn find(class: &StringName, name: &StringName) -> Option<Box<Self>> {
-        // These answer names in ways of their own, as an extension's class may.
-        let is_open = |class: &&'static api::Class| {
-            class.inherits("Script") || ["Java", "JNI"].iter().any(|it| class.name.starts_with(it))
-        };
-        let described = api::class(&class.to_string()).filter(|class| !is_open(class))?;
+        let described = described(class)?;
         let (mut classes, text) = (ClassDb::singleton(), name.to_string());
         let owner = described.lineage().find(|it| it.members().properties.contains_key(&*text));
         let accessor = |actual: StringName, pick: fn(&api::Property) -> Option<&'static str>| {

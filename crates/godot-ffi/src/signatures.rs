@@ -160,7 +160,12 @@ impl Signature {
     }
 
     fn of_class(class: &StringName, name: &str) -> Option<Self> {
-        let methods = ClassDb::singleton().class_get_method_list(class);
+        // Listing the methods of a class and all its bases would take milliseconds.
+        let classes = ClassDb::singleton();
+        let base = |class: &_| Some(classes.get_parent_class(class)).filter(|it| !it.is_empty());
+        let owner = std::iter::successors(Some(class.clone()), base)
+            .find(|class| classes.class_has_method_ex(class, name).no_inheritance(true).done())?;
+        let methods = classes.class_get_method_list_ex(&owner).no_inheritance(true).done();
         let method =
             methods.iter_shared().find(|method| method.get_or_nil("name").stringify() == name)?;
         let list = |key: &str| method.get_or_nil(key).try_to::<AnyArray>().ok();

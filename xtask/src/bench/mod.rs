@@ -38,7 +38,7 @@ struct Options {
     /// `project` only a whole game of many scripts, in both builds.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
-    /// How often each side runs each case. Its best time counts. [default: 3, and 2 for `project`]
+    /// How often each side runs a long case. Its best time counts. [default: 3, and 2 for `project`]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: Option<u32>,
     /// The two sizes of game that `project` compares.

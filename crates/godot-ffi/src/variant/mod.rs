@@ -244,6 +244,12 @@ pub fn as_string(variant: &Variant) -> Option<&GString> {
     has_type(variant, VariantType::String).then(|| unsafe { &*value_pointer(variant).cast() })
 }
 
+#[inline(always)]
+pub fn as_name(variant: &Variant) -> Option<&godot::builtin::StringName> {
+    // SAFETY: a Variant of this type holds a `StringName`.
+    has_type(variant, VariantType::StringName).then(|| unsafe { &*inline_pointer(variant).cast() })
+}
+
 /// Whether a value of this type lies in the Variant itself.
 #[inline(always)]
 pub fn is_inline(ty: VariantType) -> bool {

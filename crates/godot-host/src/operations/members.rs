@@ -24,6 +24,8 @@ pub struct Member {
     other_spelling: Option<StringName>,
     written: Name,
     hazard: Option<Hazard>,
+    /// Whether it is `call`.
+    forwards: bool,
     /// The name as a dictionary's key, and its hash.
     key: (Name, u32),
     /// Its place in a vector, and in a colour.
@@ -46,6 +48,15 @@ impl Subject {
     fn ask<T>(self, ask: impl FnOnce(&Instance, &Caller) -> T) -> Option<T> {
         if self.is_scripted { Instance::asking(self.object, ask) } else { None }
     }
+
+    /// Does as `Object.call` does with a Turmeric method that takes the arguments. If this gives
+    /// false, nothing has run.
+    #[inline(never)]
+    fn forward(self, arguments: &[&Variant], result: &mut Held) -> bool {
+        let [name, rest @ ..] = arguments else { return false };
+        let call = |name| self.ask(|it, caller| it.call(caller, name, rest, result.room()));
+        matches!(variant::as_name(name).and_then(call), Some(Ok(())))
+    }
 }
 
 impl Member {
@@ -56,6 +67,7 @@ impl Member {
             other_spelling: (written != name).then(|| written.as_str().into()),
             written,
             hazard: Hazard::named(&name),
+            forwards: name == "call",
             key: (name, hash),
             component: [["x", "y", "z", "w"], ["r", "g", "b", "a"]]
                 .map(|all| all.iter().position(|it| name == *it)),
@@ -112,6 +124,11 @@ impl Member {
                 let own = object
                     .ask(|instance, caller| instance.call(caller, name, arguments, result.room()));
                 match own {
+                    Some(Err(CallError::NoSuchMethod))
+                        if self.forwards && object.forward(arguments, result) =>
+                    {
+                        Some(Ok(()))
+                    }
                     None | Some(Err(CallError::NoSuchMethod)) => {
                         let is_native = || own.is_some() || !object.is_scripted;
                         class.call(
@@ -150,11 +167,16 @@ impl Member {
         arguments: &[&Variant],
         result: &mut Held,
     ) -> Result<Result<(), CallError>, Fault> {
-        hazard.call(target, self.name(), arguments, &mut |target, arguments| match self
-            .call_on_value(target, arguments, result)
-        {
-            true => Ok(()),
-            false => by_name(target, self.name(), arguments, result),
+        hazard.call(target, self.name(), arguments, &mut |target, arguments| {
+            if let (Hazard::Frees, []) = (hazard, arguments)
+                && let Some(outcome) = call::free(target, self.name())
+            {
+                return outcome;
+            }
+            match self.call_on_value(target, arguments, result) {
+                true => Ok(()),
+                false => by_name(target, self.name(), arguments, result),
+            }
         })
     }
 

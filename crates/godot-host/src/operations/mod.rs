@@ -16,6 +16,7 @@ mod objects;
 mod operation;
 mod parcels;
 mod refusals;
+mod repertoire;
 mod shortcuts;
 mod signals;
 mod strings;
@@ -44,7 +45,8 @@ impl Host for Engine {
         let op = HostOp::by_number(call.operation).ok_or("there is no such operation")?;
         turmeric_godot_ffi::check_layouts();
         let make = || {
-            let operation = shortcuts::before(op, strings::before(op, prepare(op)));
+            let own = repertoire::before(op, strings::before(op, prepare(op)));
+            let operation = shortcuts::before(op, own);
             parcels::escorted(op, operation)
         };
         Ok(LINKED.operations.native(call.operation, make))

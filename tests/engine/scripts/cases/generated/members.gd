@@ -28,7 +28,9 @@ var methods := {
 	"rotate": [[0.1], [1], [Vector3.UP, 0.5], [Vector2.ONE]], "hide": [[], [1]], "set_visible": [[true], [1], [0.0]], "is_visible": [[]],
 	"set_z_index": [[5], [2.9], [(1 << 32) + 1]], "get_z_index": [[]], "get_offset": [[], [0], [1.0]], "set_text": [["é"], [&"b"], [3]],
 	"get_text": [[]], "get_name": [[]], "set_meta": [["mark", 4], [&"mark", [1]], [1, 2]], "get_meta": [["mark", 0], ["none", "é"]],
-	"has_method": [["hide"], [&"bump"]], "get": [["position"], [&"worth"]], "sample": [[0.25], [1]], "bump": [[], [2], [2.5], ["a"], [1, 2]],
+	"has_method": [["hide"], [&"bump"], [&"hide"], [&"free"], [&"rotate"], [&"_ready"], [&"é"], [&""], [1], []],
+	"call": [[&"bump"], [&"bump", 2], [&"bump", "a"], ["bump", 3], [&"hide"], [&"get_position"], [&"absent"], [&"call", &"bump"], []],
+	"get": [["position"], [&"worth"]], "sample": [[0.25], [1]], "bump": [[], [2], [2.5], ["a"], [1, 2]],
 	"length": [[], [1]], "size": [[]], "normalized": [[]], "abs": [[]], "dot": [[Vector2(1, 2)], [Vector3(1, 2, 3)], [Vector2i(1, 2)]],
 	"limit_length": [[], [2]], "lerp": [[Vector2.ONE, 0.1], [Color.RED, 1]], "has": [["x"], [1]], "find": [["b"], [2, 1]], "to_upper": [[]],
 	"to_html": [[], [false]], "absent": [[]],
@@ -88,6 +90,7 @@ func compare() -> void:
 			return parse("o.%s(%s)" % [name, ", ".join(["a", "b"].slice(0, count))], ["o", "a", "b"]))
 		visit(use_method.bind(name, oracles + [parse("o." + name, ["o"])]))
 	by_path()
+	repertoires()
 	for pair: Array in _subjects:
 		for subject: Variant in pair:
 			if subject is Object and subject is not RefCounted:
@@ -190,6 +193,18 @@ func use_method(pair: Array, name: String, oracles: Array) -> void:
 		agree(plain(got), plain(wanted), "calling %s of %s" % [name, described(pair[0])], args)
 	if pair[0] is Object:
 		agree(state_of(pair[0]), state_of(pair[1]), "the state after %s of %s" % [name, described(pair[0])], args)
+
+
+## `has-method` with more names than are remembered, also of scripts and of a class that is not exposed.
+func repertoires() -> void:
+	var ours := ours_of("(defn has [o : Object name : StringName] : bool (o.has-method name))")
+	var objects := _subjects.map(func(pair: Array) -> Variant: return pair[0]).filter(is_instance_of.bind(TYPE_OBJECT))
+	objects.append_array([gdscript("static func bump(): pass"), gdscript("static func hide(): pass"), ours.get_script(), Node])
+	var names := [&"new", &"bump", &"hide", &"free", &"absent", &""]
+	names.append_array(ClassDB.class_get_method_list("Node2D", true).map(func(it: Dictionary) -> StringName: return it.name))
+	for name: StringName in names + names:
+		for object: Object in objects:
+			agree(ours.has(object, name), object.has_method(name), "has_method of " + described(object), [name])
 
 
 ## The node at one path is replaced again and again.
