@@ -11,7 +11,7 @@ const WarmUp := preload("res://warm_up.gd")
 
 ## The other groups' cases are brief, and a slow spell can outlast a few turns of them.
 const LONG_GROUPS: Array[String] = ["compute", "library"]
-const SHORT_TURNS := 4
+const SHORT_TURNS := 3
 
 var timings := Timings.new()
 var limits := Limits.new()

@@ -41,6 +41,11 @@ impl Classified {
     }
 
     #[inline(always)]
+    pub fn id(self) -> u64 {
+        self.id
+    }
+
+    #[inline(always)]
     pub fn class(self) -> u16 {
         (self.memory & CLASS_MASK) as u16
     }

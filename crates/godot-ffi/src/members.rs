@@ -7,6 +7,7 @@
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
@@ -33,13 +34,21 @@ fn places<T, const SIZE: usize>(table: &Table<T, SIZE>) -> &[OnceLock<T>; SIZE] 
 
 pub struct Meanings {
     name: StringName,
+    /// The id of the last *stranger*: an object whose class lacks the name, and whose script was
+    /// asked through the engine. A GDScript manager or autoload is the same object at every use.
+    stranger: AtomicU64,
     classes: Table<(u16, Option<Box<OnClass>>), MAX_CLASSES>,
     values: Table<Option<Box<OnValue>>, { VariantType::ALL.len() }>,
 }
 
 impl Meanings {
     pub fn new(name: StringName) -> Self {
-        Self { name, classes: OnceLock::new(), values: OnceLock::new() }
+        Self {
+            name,
+            stranger: AtomicU64::new(0),
+            classes: OnceLock::new(),
+            values: OnceLock::new(),
+        }
     }
 
     #[inline(always)]
@@ -60,6 +69,36 @@ impl Meanings {
             }
         }
         None
+    }
+
+    /// Remembers an object that has been left to the engine, if its class lacks the name.
+    #[inline(always)]
+    pub fn note_stranger(&self, object: Classified) {
+        let lacks = |it: &OnClass| !it.has_method && it.getter.is_none() && it.setter.is_none();
+        if self.on_object(object).is_some_and(lacks) {
+            self.stranger.store(object.id(), Ordering::Relaxed);
+        }
+    }
+
+    /// Whether the value is that object, and it is alive.
+    #[inline(always)]
+    pub fn is_stranger(&self, value: &Variant) -> bool {
+        variant::has_type(value, VariantType::Object)
+            && variant::word(value) == self.stranger.load(Ordering::Relaxed)
+            && Live::in_variant(value).is_some()
+    }
+
+    /// Calls that object's script. `None` for any other value.
+    #[inline(always)]
+    pub fn call_stranger(
+        &self,
+        value: &Variant,
+        arguments: &[&Variant],
+        result: &mut Held,
+    ) -> Option<Result<(), CallError>> {
+        self.is_stranger(value).then_some(())?;
+        // SAFETY: an object's class never changes, so no native method has the name.
+        Some(unsafe { call::by_name_unchecked(value, &self.name, arguments, result) })
     }
 
     /// `None` if values of this one's type have no such method. It is no object.

@@ -38,7 +38,7 @@ struct Options {
     /// `project` only a whole game of many scripts, in both builds.
     #[arg(conflicts_with = "write")]
     filter: Option<String>,
-    /// How often each side runs a long case. Its best time counts. [default: 3, and 2 for `project`]
+    /// How often each side runs a long case. [default: 5, and 2 for `project`]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: Option<u32>,
     /// The two sizes of game that `project` compares.
@@ -74,7 +74,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         let project = project.duplicate()?;
         limits::install(&project)?;
         let race = |game: &dyn Fn() -> Run| {
-            Race::run(game, options.rounds.unwrap_or(3), filter.unwrap_or("/"), &kernels)
+            Race::run(game, options.rounds.unwrap_or(5), filter.unwrap_or("/"), &kernels)
         };
         if !options.export {
             show(tables::write(editor_race.insert(race(&|| project.game())?), "Editor build"));

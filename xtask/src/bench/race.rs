@@ -45,8 +45,8 @@ pub struct Case {
     /// Its group and its name, such as `compute/trees`.
     pub path: String,
     result: f64,
-    /// The best time of each side, in microseconds.
-    best: [Option<f64>; Side::COUNT],
+    /// Each side's time at each turn, in microseconds.
+    times: [Vec<f64>; Side::COUNT],
 }
 
 impl Case {
@@ -59,19 +59,26 @@ impl Case {
     }
 
     pub fn time(&self, side: Side) -> Option<f64> {
-        self.best[side as usize]
+        median(self.times[side as usize].clone())
     }
 
-    /// How many times as fast as GDScript a side is.
+    /// How many times as fast as GDScript a side is. A shared machine changes its speed from one
+    /// second to the next, so only times of the same turn are compared.
     pub fn ratio(&self, side: Side) -> Option<f64> {
         let baseline = if side == Side::Interpreter { Side::GdScriptAgain } else { Side::GdScript };
-        Some(self.time(baseline)? / self.time(side)?)
+        let turns = self.times[baseline as usize].iter().zip(&self.times[side as usize]);
+        median(turns.map(|(baseline, time)| baseline / time).collect())
     }
 
     fn agrees(&self, result: f64) -> bool {
         let tolerance = if self.result.fract() == 0.0 { 0.0 } else { FLOAT_TOLERANCE };
         (result - self.result).abs() <= tolerance * self.result.abs()
     }
+}
+
+fn median(mut numbers: Vec<f64>) -> Option<f64> {
+    numbers.sort_by(f64::total_cmp);
+    numbers.get(numbers.len() / 2).copied()
 }
 
 pub struct Race {
@@ -110,14 +117,12 @@ impl Race {
             };
             let result = result.parse().with_context(|| format!("no result in {line:?}"))?;
             let index = self.cases.iter().position(|case| case.path == path).unwrap_or_else(|| {
-                self.cases.push(Case { path: path.to_owned(), result, best: [None; Side::COUNT] });
+                self.cases.push(Case { path: path.to_owned(), result, times: Default::default() });
                 self.cases.len() - 1
             });
             let case = &mut self.cases[index];
             ensure!(case.agrees(result), "{path}: {side} gave {result}, not {}", case.result);
-            let time: f64 = time.parse()?;
-            let best = &mut case.best[Side::parse(side, gdscript)? as usize];
-            *best = Some(best.map_or(time, |best| best.min(time)));
+            case.times[Side::parse(side, gdscript)? as usize].push(time.parse()?);
         }
         Ok(())
     }
@@ -132,9 +137,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_side_is_judged_by_its_best_round() {
-        let log = "Godot Engine\nbench a/b gdscript 7 900\nbench a/b jit 7 50\n\
-                   bench a/b gdscript 7 600\nbench a/b jit 7 70\n";
+    fn each_side_is_judged_by_its_middle_turn() {
+        let log = "Godot Engine\nbench a/b gdscript 7 900\nbench a/b jit 7 75\n\
+                   bench a/b gdscript 7 300\nbench a/b jit 7 70\n\
+                   bench a/b gdscript 7 650\nbench a/b jit 7 50\n";
         let case = &Race::read(log, "").unwrap().cases[0];
         assert_eq!((case.ratio(Side::Jit), case.ratio(Side::Rust)), (Some(12.0), None));
     }

@@ -38,6 +38,7 @@ type Native<'a> = Option<(Subject, &'a OnClass)>;
 #[derive(Clone, Copy)]
 struct Subject {
     object: Live,
+    class: Classified,
     /// False if it is sure to have no script.
     is_scripted: bool,
 }
@@ -88,12 +89,18 @@ impl Member {
                     return Ok(None);
                 };
                 let Some(meaning) = self.meanings.on_object(class) else { return Ok(None) };
-                Ok(Some((Subject { object, is_scripted: class.may_have_script() }, meaning)))
+                Ok(Some((Subject { object, class, is_scripted: class.may_have_script() }, meaning)))
             }
             (VariantType::Nil, _) => Err(self.absent(Absence::Null, verb)),
             (VariantType::Object, _) => Err(self.absent(Absence::Freed, verb)),
             _ => Ok(None),
         }
+    }
+
+    /// The same, where leaving it all to the engine is safe.
+    #[inline(always)]
+    fn locate_property(&self, target: &Variant, verb: &str) -> Result<Native<'_>, Fault> {
+        if self.meanings.is_stranger(target) { Ok(None) } else { self.locate(target, verb) }
     }
 
     #[cold]
@@ -123,6 +130,9 @@ impl Member {
                 // The engine would ask the script first, and so does this.
                 let own = object
                     .ask(|instance, caller| instance.call(caller, name, arguments, result.room()));
+                if own.is_none() && object.is_scripted && !class.has_method {
+                    self.meanings.note_stranger(object.class);
+                }
                 match own {
                     Some(Err(CallError::NoSuchMethod))
                         if self.forwards && object.forward(arguments, result) =>
@@ -219,6 +229,9 @@ impl Member {
             if own == Some(true) || class.get(object.object, result, is_native) {
                 return true;
             }
+            if own.is_none() {
+                self.meanings.note_stranger(object.class);
+            }
         } else if let Some((index, is_integer)) = self.component_of(target) {
             let bits = variant::component(target, index);
             *result = match is_integer {
@@ -247,6 +260,7 @@ impl Member {
             {
                 return true;
             }
+            self.meanings.note_stranger(object.class);
         } else if let Some((index, is_integer)) = self.component_of(target)
             && variant::has_type(
                 value,
@@ -291,14 +305,18 @@ pub fn call(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
         let (target, rest) = arguments.split_first();
         let (target, mut result) = (target.held(), Held::nil());
-        let native = member.locate(&target, "call")?;
         with_variants(
             rest,
             #[inline(always)]
             |variants| {
-                member
-                    .call((&target, native), variants, (&mut result, is_wanted))?
-                    .map_err(|error| refusal(&member.written, Some(&target), variants, error))
+                let outcome = match member.meanings.call_stranger(&target, variants, &mut result) {
+                    None | Some(Err(CallError::NoSuchMethod)) => {
+                        let native = member.locate(&target, "call")?;
+                        member.call((&target, native), variants, (&mut result, is_wanted))?
+                    }
+                    Some(outcome) => outcome,
+                };
+                outcome.map_err(|error| refusal(&member.written, Some(&target), variants, error))
             },
         )?;
         output.take(&mut result)
@@ -308,7 +326,7 @@ pub fn call(op: &'static HostOp, member: Member) -> Operation {
 pub fn get(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
         let target = arguments.get(0).held();
-        let (native, mut result) = (member.locate(&target, "read")?, Held::nil());
+        let (native, mut result) = (member.locate_property(&target, "read")?, Held::nil());
         match member.get((&target, native), &mut result) {
             true => output.take(&mut result),
             false => Err(member.missing(&target)),
@@ -348,7 +366,7 @@ pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
 pub fn set(op: &'static HostOp, member: Member) -> Operation {
     Operation::new(op, move |arguments, output| {
         let (mut target, value) = (arguments.get(0).held(), arguments.get(1).held());
-        let native = member.locate(&target, "set")?;
+        let native = member.locate_property(&target, "set")?;
         if member.set((&mut target, native), &value) {
             return output.take(&mut target);
         }
