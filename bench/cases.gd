@@ -40,6 +40,7 @@ const ALL: Array[Array] = [
 	["everyday/dictionary_literals", 40_000, &"time_hosted"],
 	["everyday/nested_data", 13_000, &"time_hosted"],
 	["everyday/string_methods", 10_000, &"time_hosted"],
+	["everyday/subtitles", 8_000, &"time_hosted"],
 	["everyday/label_text", 18_000, &"time_hosted"],
 	["everyday/text_scanning", 600, &"time_hosted"],
 	["everyday/cell_dictionary", 200, &"time_hosted"],

@@ -112,7 +112,8 @@ pub enum Action {
     /// so that a value type can be written back.
     Set { name: Name, written: Name },
     /// Dynamic: `(target)`, as `.name` with no arguments. It calls a method, and else reads as `Get`.
-    GetOrCall { name: Name, written: Name },
+    /// In a path or a place a dictionary's key comes first, and no method that changes one is called.
+    GetOrCall { name: Name, written: Name, is_path: bool },
     /// Dynamic: `(container key)`. A negative index counts from the end, and a missing key fails.
     /// For arrays of every sort the key is an `int`; a packed array's result is its element type.
     GetIndex,

@@ -10,18 +10,28 @@ use crate::layout::{self, Head};
 
 /// An engine string. Those cannot hold a NUL, so it becomes U+FFFD.
 pub fn engine_text(text: &str) -> GString {
-    if !text.is_empty() && is_plain(text) {
-        let mut made = 0usize;
-        // SAFETY: ASCII is Latin-1, and a string is the one pointer that the engine writes.
-        unsafe {
+    if text.is_empty() {
+        return GString::new();
+    }
+    let mut made = 0usize;
+    let string: godot::sys::GDExtensionStringPtr = (&raw mut made).cast();
+    // SAFETY: a string is the one pointer that the engine writes, and 0 is an empty one. ASCII is
+    // Latin-1. Other text fills storage of its length, and of one more unit for the NUL at the end.
+    unsafe {
+        if is_plain(text) {
             let make = interface().string_new_with_latin1_chars_and_len;
-            make((&raw mut made).cast(), text.as_ptr().cast(), text.len() as i64);
-            from_word(made)
+            make(string.cast(), text.as_ptr().cast(), text.len() as i64);
+        } else {
+            let length = text.chars().count();
+            let outcome = (interface().string_resize)(string, length as i64 + 1);
+            assert!(outcome == 0, "the engine has no room for {length} characters");
+            let units = (interface().string_operator_index)(string, 0);
+            for (index, character) in text.chars().enumerate() {
+                units.add(index).write(if character == '\0' { 0xfffd } else { character.into() });
+            }
+            units.add(length).write(0);
         }
-    } else if text.contains('\0') {
-        formats::text::to_engine(&text.replace('\0', "\u{fffd}"))
-    } else {
-        formats::text::to_engine(text)
+        from_word(made)
     }
 }
 

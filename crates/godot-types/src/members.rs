@@ -175,7 +175,7 @@ pub(crate) impl Checker<'_> {
             Some(args) if !args.is_empty() => {
                 return self.call_dynamic(target, &written, args, result, span);
             }
-            Some(_) => Action::GetOrCall { name, written },
+            Some(_) => Action::GetOrCall { name, written, is_path: false },
             None => Action::Get { name, written },
         };
         self.dynamic(action, vec![as_receiver(target)], result, span)
@@ -362,6 +362,24 @@ pub(crate) impl Checker<'_> {
                 let callable = self.builtin_type(VariantType::Callable);
                 Ok(self.dynamic(Action::Get { name, written: name }, vec![value], callable, span))
             }
+            (Some(Native::Method(_)), _)
+                if access.args.is_none() && self.is_plain_dictionary(value.ty) =>
+            {
+                let action = Action::GetOrCall { name, written: access.written, is_path: true };
+                let result = self.dynamic_result(access.want, span);
+                Ok(self.dynamic(action, vec![value], result, span))
+            }
+            (Some(Native::Method(method)), _)
+                if access.args.is_none()
+                    && builtin == VariantType::Dictionary
+                    && !method.is_const =>
+            {
+                let (written, message) =
+                    (access.written, "a path does not reach the keys of a typed Dictionary");
+                Err(Diagnostic::error(span, message).with_help(format!(
+                    "write `(at ... \"{written}\")` for the key, or `(.{written} ...)` for the method"
+                )))
+            }
             (Some(Native::Method(method)), _) => {
                 self.builtin_method(value, builtin, method, access)
             }
@@ -444,10 +462,7 @@ pub(crate) impl Checker<'_> {
             Some(EngineKind::Variant | EngineKind::Handle) => {
                 Ok(self.dynamic_place(base, written, None, span))
             }
-            Some(EngineKind::Builtin(builtin))
-                if self.is_plain_dictionary(ty)
-                    && api::builtin(builtin).method(&name).is_none() =>
-            {
+            Some(EngineKind::Builtin(_)) if self.is_plain_dictionary(ty) => {
                 let Place { mut setup, read, .. } = base;
                 let dictionary = self.hoist(read, &mut setup);
                 Ok(self.dynamic_place(
@@ -521,7 +536,7 @@ pub(crate) impl Checker<'_> {
         let is_shared = self.as_object(target.ty).is_some() || self.is_plain_dictionary(target.ty);
         let new = self.temporary(ty, false, span);
         let read = self.dynamic(
-            Action::GetOrCall { name, written },
+            Action::GetOrCall { name, written, is_path: true },
             vec![as_receiver(target.clone())],
             ty,
             span,

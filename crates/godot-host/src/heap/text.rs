@@ -13,6 +13,9 @@ use turmeric_runtime::{Str, companions};
 /// from there.
 const LONGEST_KEPT: usize = 1 << 16;
 
+/// The most bytes of text outside ASCII in which a position is found by counting.
+const LONGEST_COUNTED: usize = 96;
+
 // The bits of a string's note. The upper half is its hash.
 const IS_SORTED: u64 = 1;
 const HAS_NO_NUL: u64 = 2;
@@ -53,12 +56,26 @@ fn accompany(string: &str, word: &AtomicUsize) {
 #[inline]
 pub fn adopt(string: GString) -> Str {
     let characters = text::characters(&string);
-    if !(2..=LONGEST_KEPT).contains(&characters.len()) || !text::are_plain(characters) {
+    if !(2..=LONGEST_KEPT).contains(&characters.len()) {
         return from_characters(characters);
     }
     // SAFETY: the characters stay where they are when the string moves.
     let characters = unsafe { &*std::ptr::from_ref(characters) };
-    narrowed(characters, text::into_word(string))
+    match text::are_plain(characters) {
+        true => narrowed(characters, text::into_word(string)),
+        false => encoded(characters, || text::into_word(string)),
+    }
+}
+
+/// The text of an engine string that something else holds. Only ASCII is quick to convert back.
+#[inline]
+pub fn copy(string: &GString) -> Str {
+    match text::characters(string) {
+        wide if (2..=LONGEST_KEPT).contains(&wide.len()) && !text::are_plain(wide) => {
+            encoded(wide, || text::into_word(string.clone()))
+        }
+        characters => from_characters(characters),
+    }
 }
 
 #[inline]
@@ -67,8 +84,40 @@ pub fn from_characters(characters: &[u32]) -> Str {
         [] => Str::default(),
         [only @ 1..0x80] => single(only as u8),
         _ if text::are_plain(characters) => narrowed(characters, 0),
-        _ => Str::new(&text::decode(characters)),
+        _ => encoded(characters, || 0),
     }
+}
+
+/// The characters are not all ASCII. They have a companion only if none has to be replaced.
+#[inline(never)]
+fn encoded(characters: &[u32], companion: impl FnOnce() -> usize) -> Str {
+    let (mut length, mut is_odd) = (0u64, false);
+    for &unit in characters {
+        length +=
+            1 + u64::from(unit >= 0x80) + u64::from(unit >= 0x800) + u64::from(unit >= 0x10000);
+        is_odd |= (unit == 0) | char::from_u32(unit).is_none();
+    }
+    let Some(length) = usize::try_from(length).ok().filter(|_| !is_odd) else {
+        return Str::new(&text::decode(characters));
+    };
+    // SAFETY: each unit is a character, and `length` is the sum of their lengths in UTF-8.
+    let string = unsafe {
+        Str::filled(length, companion(), |mut end| {
+            for &unit in characters {
+                if unit < 0x80 {
+                    end.write(unit as u8);
+                    end = end.add(1);
+                    continue;
+                }
+                for byte in char::from_u32_unchecked(unit).encode_utf8(&mut [0; 4]).bytes() {
+                    end.write(byte);
+                    end = end.add(1);
+                }
+            }
+        })
+    };
+    string.note().inspect(|note| note.store(IS_SORTED | HAS_NO_NUL, Ordering::Relaxed));
+    string
 }
 
 /// The characters are ASCII, and none is a NUL.
@@ -157,6 +206,12 @@ pub fn whole(string: &Str) -> Option<&str> {
 #[inline(always)]
 pub fn plain(string: &Str) -> Option<&str> {
     (note(string) & IS_ASCII != 0).then_some(string)
+}
+
+/// The text, if it is [`whole`] and counting through it is quicker than making its engine form.
+#[inline(always)]
+pub fn brief(string: &Str) -> Option<&str> {
+    whole(string).filter(|text| text.len() <= LONGEST_COUNTED)
 }
 
 /// The string as a dictionary's key, if it is [`whole`].

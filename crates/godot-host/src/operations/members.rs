@@ -1,7 +1,7 @@
 //! Members that are found by name when the script runs.
 
 use godot::prelude::*;
-use turmeric_engine_api::{EngineType, HostOp, Name, VariantType};
+use turmeric_engine_api::{EngineType, HostOp, Name, VariantType, api};
 use turmeric_godot_ffi::blocks::{DictionaryBlock, Found, Key};
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::classes::Classified;
@@ -99,8 +99,17 @@ impl Member {
 
     /// The same, where leaving it all to the engine is safe.
     #[inline(always)]
-    fn locate_property(&self, target: &Variant, verb: &str) -> Result<Native<'_>, Fault> {
-        if self.meanings.is_stranger(target) { Ok(None) } else { self.locate(target, verb) }
+    fn locate_property(
+        &self,
+        target: &Variant,
+        is_foreign: bool,
+        verb: &str,
+    ) -> Result<Native<'_>, Fault> {
+        let is_engines = match is_foreign {
+            true => Live::in_variant(target).is_some(),
+            false => self.meanings.is_stranger(target),
+        };
+        if is_engines { Ok(None) } else { self.locate(target, verb) }
     }
 
     #[cold]
@@ -284,9 +293,18 @@ impl Member {
             || self.other_spelling.as_ref().is_some_and(|it| target.set_named(it, value))
     }
 
+    /// A dictionary's value under either spelling.
+    #[inline(never)]
+    fn entry_in(&self, dictionary: &Variant) -> Option<Variant> {
+        let mut spellings = std::iter::once(self.name()).chain(&self.other_spelling);
+        spellings.find_map(|name| variant::get_keyed(dictionary, &name.to_variant()))
+    }
+
     #[cold]
     fn missing(&self, target: &Variant) -> Fault {
-        Fault::new(format!("{} has no member `{}`", describe(target), self.written))
+        let is_keyed = variant::has_type(target, VariantType::Dictionary);
+        let sort = if is_keyed { "key or member" } else { "member" };
+        Fault::new(format!("{} has no {sort} `{}`", describe(target), self.written))
     }
 }
 
@@ -323,10 +341,17 @@ pub fn call(op: &'static HostOp, member: Member) -> Operation {
     })
 }
 
+/// Whether the target is typed as a class of another language, whose members only the engine finds.
+fn has_foreign_target(op: &HostOp) -> bool {
+    matches!(op.params[0], EngineType::Object(it) if it.script.is_some_and(|it| it.id.is_none()))
+}
+
 pub fn get(op: &'static HostOp, member: Member) -> Operation {
+    let is_foreign = has_foreign_target(op);
     Operation::new(op, move |arguments, output| {
         let target = arguments.get(0).held();
-        let (native, mut result) = (member.locate_property(&target, "read")?, Held::nil());
+        let (native, mut result) =
+            (member.locate_property(&target, is_foreign, "read")?, Held::nil());
         match member.get((&target, native), &mut result) {
             true => output.take(&mut result),
             false => Err(member.missing(&target)),
@@ -334,12 +359,24 @@ pub fn get(op: &'static HostOp, member: Member) -> Operation {
     })
 }
 
-pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
+pub fn get_or_call(op: &'static HostOp, member: Member, is_path: bool) -> Operation {
     let is_wanted = op.result != EngineType::Void;
+    // What is being assigned is seldom a method, and a method reads as a Callable.
+    let is_field = is_path && has_foreign_target(op);
+    let hidden = api::builtin(VariantType::Dictionary).method(&member.key.0).filter(|_| is_path);
     Operation::new(op, move |arguments, output| {
         let target = arguments.get(0).held();
-        let (native, mut read) = (member.locate(&target, "use")?, Held::nil());
-        let was_found = member.lacks_method(&target, native).then(
+        if let Some(method) = hidden
+            && variant::has_type(&target, VariantType::Dictionary)
+        {
+            match member.entry_in(&target) {
+                Some(value) => return output.put(Held::new(value)),
+                None if method.is_const && method.params.iter().all(|it| it.default.is_some()) => {}
+                None => return Err(member.missing(&target)),
+            }
+        }
+        let (native, mut read) = (member.locate_property(&target, is_field, "use")?, Held::nil());
+        let was_found = (is_field || member.lacks_method(&target, native)).then(
             #[inline(always)]
             || member.get((&target, native), &mut read),
         );
@@ -364,9 +401,10 @@ pub fn get_or_call(op: &'static HostOp, member: Member) -> Operation {
 }
 
 pub fn set(op: &'static HostOp, member: Member) -> Operation {
+    let is_foreign = has_foreign_target(op);
     Operation::new(op, move |arguments, output| {
         let (mut target, value) = (arguments.get(0).held(), arguments.get(1).held());
-        let native = member.locate_property(&target, "set")?;
+        let native = member.locate_property(&target, is_foreign, "set")?;
         if member.set((&mut target, native), &value) {
             return output.take(&mut target);
         }

@@ -98,8 +98,8 @@ fn prepare(op: &'static HostOp) -> Operation {
         &Action::Call { name, written } => members::call(op, Member::new(name, written)),
         &Action::Get { name, written } => members::get(op, Member::new(name, written)),
         &Action::Set { name, written } => members::set(op, Member::new(name, written)),
-        &Action::GetOrCall { name, written } => {
-            members::get_or_call(op, Member::new(name, written))
+        &Action::GetOrCall { name, written, is_path } => {
+            members::get_or_call(op, Member::new(name, written), is_path)
         }
         Action::Convert if op.params == [EngineType::Parcel] => parcels::open(op),
         Action::Convert => dynamic::convert(op),

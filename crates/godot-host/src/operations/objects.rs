@@ -34,18 +34,20 @@ pub fn set_autoload(name: &StringName, node: &Variant) {
 
 pub fn autoload(op: &'static HostOp, name: Name) -> Operation {
     let id = autoload_id(&name);
-    let shortcut =
-        Shape::of(op.result).script_class().map(|class| Autoload { id: id.clone(), class });
+    // The node that has been found to be of the autoload's type.
+    let admitted = Arc::new(AtomicU64::new(0));
+    let class = Shape::of(op.result).script_class();
+    let shortcut = Autoload { id: id.clone(), admitted: admitted.clone(), class };
     let whole = Operation::new(op, move |_, output| {
-        let node = Live::find(id.load(Ordering::Acquire)).ok_or_else(|| {
+        let id = id.load(Ordering::Acquire);
+        let node = Live::find(id).ok_or_else(|| {
             Fault::new(format!("the autoload `{name}` does not exist now: it is not made yet, is freed, or is not a tool in the editor"))
         })?;
-        output.put(Held::new(node.to_variant()))
+        output.put(node.held(id))?;
+        admitted.store(if object::is_counted(id) { 0 } else { id }, Ordering::Relaxed);
+        Ok(())
     });
-    match shortcut {
-        Some(shortcut) => whole.with_shortcut(shortcut),
-        None => whole,
-    }
+    if matches!(op.result, EngineType::Object(_)) { whole.with_shortcut(shortcut) } else { whole }
 }
 
 pub fn singleton(op: &'static HostOp, name: Name) -> Operation {

@@ -1,16 +1,22 @@
 //! The common methods of `String`, done on Turmeric's own text, where their answer is plain.
 //!
 //! The engine counts characters and this text is UTF-8, so whatever takes or gives a position
-//! works on the engine's form unless the text is [`plain`]. Each method leaves its odd arguments to the engine.
+//! works on the engine's form unless the text is [`plain`] or [`brief`]. Each method leaves its odd
+//! arguments to the engine.
 
 use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType};
 use turmeric_godot_ffi::text::characters;
-use turmeric_runtime::Str;
+use turmeric_runtime::{MAX_ALLOCATION_BYTES, Str};
 
 use super::arguments::Arguments;
 use super::operation::Operation;
-use crate::heap::text::{self, part, plain, whole};
+use crate::heap::text::{self, brief, part, plain, whole};
 use crate::values::Output;
+
+const ZEROS: &str = "00000000000000000000";
+
+/// The most occurrences that `replace` handles here.
+const REPLACEMENTS: usize = 8;
 
 /// What a method gives.
 trait Answer {
@@ -69,7 +75,10 @@ pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
         {
             return own(engines, |text, rest| {
                 let at = count(rest, 0)?;
-                (at < length(text)).then(|| slice(text, at, 1))?
+                match plain(text) {
+                    Some(narrow) => Some(part(text, narrow.get(at..=at)?)),
+                    None => Some(text::from_characters(wide(text).get(at..=at)?)),
+                }
             });
         }
         Action::Operator(Operator::In)
@@ -95,7 +104,13 @@ pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
         }
         "find" => own(engines, |text, rest| {
             let from = count(rest, 1)?;
-            let found = find(plain(text)?.get(from..)?, other(rest, 0)?);
+            let found = match plain(text) {
+                Some(narrow) => find(narrow.get(from..)?, other(rest, 0)?),
+                None => {
+                    let tail = skip(brief(text)?, from)?;
+                    find(tail, other(rest, 0)?).map(|at| tail[..at].chars().count())
+                }
+            };
             Some(found.map_or(-1, |at| (from + at) as i64))
         }),
         "substr" => own(engines, |text, rest| {
@@ -122,6 +137,12 @@ pub fn before(op: &'static HostOp, engines: Operation) -> Operation {
         "trim_suffix" => own(engines, |text, rest| {
             Some(part(text, whole(text)?.strip_suffix(other(rest, 0)?).unwrap_or(text)))
         }),
+        "replace" => own(engines, |text, rest| replace(text, other(rest, 0)?, other(rest, 1)?)),
+        "pad_zeros" => own(engines, |text, rest| {
+            let is_whole = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+            let zeros = ZEROS.get(..count(rest, 0)?.saturating_sub(text.len()))?;
+            is_whole.then(|| Str::concat(&[zeros, text]))
+        }),
         "to_lower" => own(engines, |text, _| text::recased(text, false)),
         "to_upper" => own(engines, |text, _| text::recased(text, true)),
         "is_valid_int" => own(engines, |text, _| {
@@ -140,8 +161,30 @@ fn find(text: &str, wanted: &str) -> Option<usize> {
     match *wanted.as_bytes() {
         [] => None,
         [only] => memchr::memchr(only, text.as_bytes()),
+        // Preparing a search costs more than it saves on a line of text.
+        [first, ..] if text.len() <= 64 => memchr::memchr_iter(first, text.as_bytes())
+            .find(|&at| text.as_bytes()[at..].starts_with(wanted.as_bytes())),
         _ => memchr::memmem::find(text.as_bytes(), wanted.as_bytes()),
     }
+}
+
+fn replace(text: &Str, old: &str, new: &str) -> Option<Str> {
+    let (mut rest, mut parts, mut count) = (whole(text)?, [""; 2 * REPLACEMENTS + 1], 0);
+    while let Some(at) = find(rest, old) {
+        parts.get_mut(count..count + 2)?.copy_from_slice(&[&rest[..at], new]);
+        (rest, count) = (&rest[at + old.len()..], count + 2);
+    }
+    parts[count] = rest;
+    let fits = new.len() < MAX_ALLOCATION_BYTES.saturating_sub(text.len()) / REPLACEMENTS;
+    fits.then(|| if count == 0 { text.clone() } else { Str::concat(&parts[..=count]) })
+}
+
+/// What follows so many characters, if the text has them.
+#[inline]
+fn skip(text: &str, count: usize) -> Option<&str> {
+    let mut characters = text.chars();
+    count.checked_sub(1).map_or(Some(()), |last| characters.nth(last).map(drop))?;
+    Some(characters.as_str())
 }
 
 /// The characters of text that is not [`plain`].
@@ -152,13 +195,21 @@ fn wide(text: &Str) -> &[u32] {
 
 #[inline(always)]
 fn length(text: &Str) -> usize {
-    plain(text).map_or_else(|| wide(text).len(), str::len)
+    match (plain(text), brief(text)) {
+        (Some(narrow), _) => narrow.len(),
+        (_, Some(brief)) => brief.chars().count(),
+        _ => wide(text).len(),
+    }
 }
 
 /// At most so many characters from a position, which is not past the end.
 #[inline(always)]
 fn slice(text: &Str, from: usize, most: usize) -> Option<Str> {
     let Some(narrow) = plain(text) else {
+        if let Some(brief) = brief(text) {
+            let tail = skip(brief, from)?;
+            return Some(part(text, &tail[..tail.len() - skip(tail, most).map_or(0, str::len)]));
+        }
         let tail = wide(text).get(from..)?;
         return Some(text::from_characters(&tail[..most.min(tail.len())]));
     };

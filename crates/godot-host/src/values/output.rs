@@ -8,7 +8,6 @@ use godot::prelude::Variant;
 use turmeric_engine_api::{EngineType, VariantType};
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::sharing;
-use turmeric_godot_ffi::text::characters;
 use turmeric_godot_ffi::variant::{self, Held};
 use turmeric_runtime::{Future, Ref, Str};
 
@@ -242,10 +241,7 @@ fn take_fitting(output: Output, value: &mut Held) -> Result<(), Mismatch> {
         Form::Flat(_) => unsafe { output.put_components(variant::value_pointer(value).cast()) },
         Form::Text => output.put_text(match value.take_string() {
             Some(string) => text::adopt(string),
-            None => variant::as_string(value)
-                .map(characters)
-                .map(text::from_characters)
-                .unwrap_or_default(),
+            None => variant::as_string(value).map(text::copy).unwrap_or_default(),
         }),
         Form::Boxed(_) => output.registers()[0] = Boxed::taking(value),
         Form::Object => [output.registers()[0], output.registers()[1]] = object_registers(value),

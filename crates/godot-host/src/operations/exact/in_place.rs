@@ -9,7 +9,6 @@ use std::ptr;
 use turmeric_engine_api::{EngineType, HostOp, VariantType};
 use turmeric_godot_ffi::containers::ArrayAccess;
 use turmeric_godot_ffi::layout;
-use turmeric_godot_ffi::text::characters;
 use turmeric_godot_ffi::variant::Held;
 
 use crate::heap::text;
@@ -120,9 +119,7 @@ unsafe fn read_packed(array: VariantType, element: *const c_void, output: Output
             VariantType::PackedInt64Array | VariantType::PackedFloat64Array => {
                 output.put_word(element.cast::<u64>().read())
             }
-            VariantType::PackedStringArray => {
-                output.put_text(text::from_characters(characters(&*element.cast())))
-            }
+            VariantType::PackedStringArray => output.put_text(text::copy(&*element.cast())),
             _ => output.put_components(element.cast()),
         }
     }

@@ -248,19 +248,27 @@ unsafe impl Shortcut for Loaded {
     }
 }
 
-/// The node whose id is in a cell, which runs the script of a class.
+/// The node whose id is in a cell. It runs the script of a Turmeric class, or has been admitted.
 #[derive(Clone)]
 pub struct Autoload {
     pub id: Arc<AtomicU64>,
-    pub class: u32,
+    pub admitted: Arc<AtomicU64>,
+    pub class: Option<u32>,
 }
 
-// SAFETY: it keeps the cell alive, and a node has no box.
+// SAFETY: it keeps the cells alive, and a node has no box.
 unsafe impl Shortcut for Autoload {
     #[inline(always)]
     fn take<M: Machine + ?Sized>(&self, _: usize, machine: &mut M) -> Option<()> {
         let id = load_cell(machine, Width::U64, &*self.id);
-        known_instance(machine, id, self.class)?;
+        if let Some(class) = self.class {
+            known_instance(machine, id, class)?;
+        } else {
+            let admitted = load_cell(machine, Width::U64, &*self.admitted);
+            machine.require(id)?;
+            machine.require_that(id, Comparison::Eq, admitted)?;
+            entry(machine, id)?;
+        }
         machine.give(0, id);
         machine.give_constant(1, 0);
         Some(())

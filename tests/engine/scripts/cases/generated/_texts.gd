@@ -25,7 +25,7 @@ var _made: Array[String] = []
 
 func _init(random: RandomNumberGenerator) -> void:
 	_random = random
-	for count: int in [1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 12, 15, 16, 17, 31, 32, 33, 63, 64, 65, 70, 255, 256, 257, 310]:
+	for count: int in [1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 12, 15, 16, 17, 31, 32, 33, 63, 64, 65, 70, 95, 96, 97, 255, 256, 257, 310]:
 		_made.append(_joined(count, 26))
 		_made.append(_joined(count, PIECES.size()))
 		_made.append(_joined(count - 1, 23) + PIECES[_random.randi_range(40, PIECES.size() - 1)])
