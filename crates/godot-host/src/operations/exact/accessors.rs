@@ -6,7 +6,7 @@ use std::ptr;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{HostOp, Receiver, VariantType};
 
-use super::Target;
+use super::target::Target;
 use crate::heap::Register;
 use crate::operations::operation::Operation;
 use crate::values::{Form, Shape};
