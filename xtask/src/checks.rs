@@ -1,13 +1,12 @@
-//! `cargo xtask test` and `cargo xtask check-windows`.
+//! `cargo xtask test`.
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
-use godot_harness::{Godot, target_folder, workspace};
+use godot_harness::{Godot, Target, target_folder, workspace};
 
 /// The folders whose Turmeric is kept formatted. Tests hold odd and broken source on purpose.
 const FORMATTED_FOLDERS: [&str; 3] = ["std", "examples", "bench"];
@@ -20,8 +19,6 @@ const HARNESS: &str = "godot-harness";
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
 
-const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
-
 #[derive(clap::Args)]
 pub struct Options {
     /// Leave out the tests that need Godot
@@ -30,9 +27,18 @@ pub struct Options {
     /// Run the slow tests instead: the soak, fifty starts and exits, and each way of installing
     #[arg(long)]
     slow: bool,
+    /// Run the tests for windows, linux-arm64 or web instead, installing and building what that needs
+    #[arg(long, value_name = "NAME", value_parser = Target::named, conflicts_with_all = ["quick", "slow"])]
+    platform: Option<&'static Target>,
+    /// Run only the platform's tests whose names hold this text
+    #[arg(requires = "platform")]
+    filter: Option<String>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if let Some(target) = options.platform.filter(|&target| target != Target::host()) {
+        return crate::platform_tests::run(target, options.filter.as_deref());
+    }
     if !options.quick {
         let godot = Godot::find()?;
         println!("Godot {} is at {}", godot.version, godot.program.display());
@@ -83,36 +89,15 @@ fn test_threads() -> OsString {
     std::env::var_os(THREADS_VARIABLE).unwrap_or_else(|| (processors + 1).to_string().into())
 }
 
-pub fn check_windows(sysroot: Option<&Path>) -> Result<()> {
-    let check = |selection: &[&str]| {
-        let mut command = cargo();
-        command.args(["check", "--target", WINDOWS_TARGET]).args(selection);
-        // Cargo locks its build folder, and this check may run beside the tests.
-        command.arg("--target-dir").arg(target_folder().join("windows"));
-        if let Some(sysroot) = sysroot {
-            let mut flag = OsString::from("--sysroot=");
-            flag.push(std::path::absolute(sysroot)?);
-            // With `--target`, flags do not reach build scripts and macros, which run on this machine.
-            command.env("CARGO_ENCODED_RUSTFLAGS", flag);
-        }
-        crate::run(&mut command)
-    };
-    check(&["--workspace", "--all-targets"]).with_context(|| {
-        format!("the check needs `rustup target add {WINDOWS_TARGET}`, or --sysroot")
-    })?;
-    // Nothing else compiles the addon without its JIT and editor features.
-    check(&["--workspace", "--no-default-features"])
-}
-
 /// Checks that all run, whichever fail, so that one run tells everything.
 #[derive(Default)]
-struct Steps {
+pub struct Steps {
     summary: Vec<String>,
     failures: usize,
 }
 
 impl Steps {
-    fn run(&mut self, name: &str, command: &mut Command) -> bool {
+    pub fn run(&mut self, name: &str, command: &mut Command) -> bool {
         println!("\n== {name}");
         let start = Instant::now();
         let passed = crate::run(command).inspect_err(|error| eprintln!("error: {error:#}")).is_ok();
@@ -122,7 +107,7 @@ impl Steps {
         passed
     }
 
-    fn finish(self) -> Result<()> {
+    pub fn finish(self) -> Result<()> {
         println!("\n{}", self.summary.join("\n"));
         ensure!(self.failures == 0, "{} of {} checks failed", self.failures, self.summary.len());
         Ok(())

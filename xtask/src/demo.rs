@@ -4,14 +4,14 @@ use std::env;
 use std::process::Command;
 
 use anyhow::Result;
-use godot_harness::{Addon, Godot, Libraries, Profile, Run, workspace};
+use godot_harness::{Addon, Godot, Run, workspace};
 
 const HEADLESS_SECONDS: u32 = 8;
 const FRAMES_PER_SECOND: u32 = 60;
 
 pub fn run() -> Result<()> {
     let godot = Godot::find()?;
-    let libraries = Libraries::build(Profile::Release)?;
+    let libraries = crate::release_libraries()?;
 
     let examples = workspace().join("examples");
     for project in xshell::Shell::new()?.read_dir(&examples)? {

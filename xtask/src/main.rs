@@ -2,11 +2,13 @@
 
 mod bench;
 mod checks;
+mod cross;
 mod demo;
 #[cfg(test)]
 mod layers;
 mod notices;
 mod package;
+mod platform_tests;
 #[cfg(test)]
 mod tidy;
 
@@ -15,7 +17,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use godot_harness::{Addon, Libraries, Profile, target_folder};
+use godot_harness::{Addon, Libraries, Target, target_folder};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Builds, runs, checks and packages Turmeric for Godot")]
@@ -40,11 +42,11 @@ enum Chore {
     },
     /// Make the archives of a release under target/package/
     Package(package::Options),
-    /// Type-check the workspace for Windows
-    CheckWindows {
-        /// A folder with Rust's standard library for Windows, if rustup does not supply it
-        #[arg(long, value_name = "DIR")]
-        sysroot: Option<PathBuf>,
+    /// Type-check and lint the addons for other platforms
+    CheckPlatforms {
+        /// [default: all that a release holds, but this computer's]
+        #[arg(value_parser = Target::named)]
+        platforms: Vec<&'static Target>,
     },
 }
 
@@ -56,7 +58,7 @@ fn main() -> ExitCode {
         Chore::Bench { arguments } => bench::run(&arguments),
         Chore::Install { project } => install(&project),
         Chore::Package(options) => package::run(&options),
-        Chore::CheckWindows { sysroot } => checks::check_windows(sysroot.as_deref()),
+        Chore::CheckPlatforms { platforms } => cross::lint::run(&platforms),
     };
     if let Err(error) = &outcome {
         eprintln!("error: {error:#}");
@@ -64,8 +66,13 @@ fn main() -> ExitCode {
     ExitCode::from(u8::from(outcome.is_err()))
 }
 
+/// The addons for this computer, as a release holds them.
+fn release_libraries() -> Result<Libraries> {
+    cross::libraries(Target::host(), cross::Profile::Release)
+}
+
 fn lay_out_addons() -> Result<()> {
-    let libraries = Libraries::build(Profile::Release)?;
+    let libraries = release_libraries()?;
     let root = target_folder().join("addon");
     xshell::Shell::new()?.remove_path(&root)?;
     for addon in Addon::ALL {
@@ -80,7 +87,7 @@ fn install(project: &Path) -> Result<()> {
         "{} holds no project.godot",
         project.display()
     );
-    let libraries = Libraries::build(Profile::Release)?;
+    let libraries = release_libraries()?;
     for addon in Addon::ALL {
         libraries.install(addon, project)?;
         println!("Installed {}", project.join("addons").join(addon.name()).display());

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use godot_harness::Target;
 use godot_harness::addon::cargo;
 use serde::Deserialize;
 
@@ -35,14 +36,16 @@ struct Package {
     manifest_path: PathBuf,
 }
 
-/// Lists each crate linked into a package, then each distinct licence text once.
+/// Lists each crate that a package links on any platform, then each distinct licence text once.
 pub fn for_package(package: &str, features: &[&str]) -> Result<String> {
     let tree =
         ["tree", "--package", package, "--edges", "normal,no-proc-macro", "--prefix", "none"];
-    let tree = cargo_output(&[&tree, features].concat())?;
+    let triples = Target::ALL.iter().flat_map(|target| target.triples);
+    let each = |option| Vec::from_iter(triples.clone().flat_map(|&triple| [option, triple]));
+    let tree = cargo_output(&[&tree, features, &each("--target")].concat())?;
     let linked: BTreeSet<(&str, &str)> = tree.lines().filter_map(name_and_version).collect();
-    let metadata =
-        cargo_output(&["metadata", "--format-version", "1", "--filter-platform", "host-tuple"])?;
+    let metadata = ["metadata", "--format-version", "1"];
+    let metadata = cargo_output(&[&metadata, &each("--filter-platform")[..]].concat())?;
     let metadata: Metadata = serde_json::from_str(&metadata)?;
 
     let mut notices = format!("{INTRODUCTION}\n");

@@ -5,84 +5,94 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use godot_harness::addon::{cargo, list_libraries, platform};
-use godot_harness::{Addon, Libraries, target_folder, workspace, write_file};
+use godot_harness::addon::list_libraries;
+use godot_harness::{Addon, Libraries, Target, target_folder, workspace, write_file};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+use crate::cross::{self, Profile, requirements};
 use crate::notices;
+
+const MINIMAL: [&str; 1] = ["--no-default-features"];
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Package only the Turmeric addon, without the JIT and the editor's features
-    #[arg(long)]
+    /// What to build for; several may be named [default: this computer]
+    #[arg(long, value_name = "NAME", value_parser = Target::named, num_args = 1..)]
+    platform: Vec<&'static Target>,
+    /// Package only the Turmeric addon for this computer, without the JIT and the editor's features
+    #[arg(long, conflicts_with = "platform")]
     minimal: bool,
-    /// Build nothing, and join addon zips from several platforms into one for each addon
-    #[arg(long, value_name = "ZIP", num_args = 1.., conflicts_with = "minimal")]
+    /// Build nothing. Join the zips of several runs into one for each addon, and put the joined
+    /// addon into each zip of gdtur
+    #[arg(long, value_name = "ZIP", num_args = 1.., conflicts_with_all = ["minimal", "platform"])]
     merge: Vec<PathBuf>,
+    /// Fail unless the joined addons have every platform
+    #[arg(long, requires = "merge")]
+    complete: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let output = target_folder().join("package");
     fs::create_dir_all(&output)?;
     if !options.merge.is_empty() {
-        return merge(&options.merge, &output);
+        return merge(&options.merge, options.complete, &output);
+    }
+    if options.minimal {
+        return pack_minimal(&output.join("turmeric-addon-minimal.zip"));
     }
 
-    let libraries = Libraries(target_folder().join("release"));
-    let features: &[&str] = if options.minimal { &["--no-default-features"] } else { &[] };
-    build_stripped(&Addon::ALL.map(Addon::package), features)?;
-    if options.minimal {
-        return pack_addon(
-            &libraries,
-            Addon::Turmeric,
-            features,
-            &output.join("turmeric-addon-minimal.zip"),
-        );
-    }
+    let host = [Target::host()];
+    let targets = if options.platform.is_empty() { &host } else { &options.platform[..] };
+    let build = |&target| cross::libraries(target, Profile::Stripped);
+    let built: Vec<Libraries> = targets.iter().map(build).collect::<Result<_>>()?;
     for addon in Addon::ALL {
-        pack_addon(&libraries, addon, features, &output.join(archive_name(addon)))?;
+        let stage = tempfile::tempdir()?;
+        for libraries in &built {
+            for (package, _) in addon.packages(libraries.target) {
+                requirements::check(libraries.target, &libraries.file(package))?;
+                report_size(&libraries.file(package))?;
+            }
+            libraries.lay_out(addon, stage.path())?;
+        }
+        // The editor's library links all that the game's does.
+        let packages = addon.packages(&Target::LINUX);
+        let notices = notices::for_package(packages[packages.len() - 1].0, &[])?;
+        write_file(&folder_of(addon, stage.path()).join(notices::FILE_NAME), notices)?;
+        pack(stage.path(), &output.join(archive_name(addon)))?;
     }
-    build_stripped(&["gdtur"], features)?;
-    pack_command_line(&output)
+    let mut desktops = targets.iter().filter(|target| target.is_desktop());
+    desktops.try_for_each(|target| pack_command_line(target, &output))
 }
 
 fn archive_name(addon: Addon) -> String {
     format!("{}-addon.zip", addon.name())
 }
 
-/// Strips package by package, so that what they depend on is shared with other release builds.
-fn build_stripped(packages: &[&str], features: &[&str]) -> Result<()> {
-    let mut build = cargo();
-    build.args(["build", "--release"]).args(features);
-    for package in packages {
-        build.args([
-            "--package",
-            package,
-            "--config",
-            &format!("profile.release.package.{package}.strip=true"),
-        ]);
-    }
-    crate::run(&mut build)
+fn folder_of(addon: Addon, root: &Path) -> PathBuf {
+    root.join("addons").join(addon.name())
 }
 
-fn pack_addon(
-    libraries: &Libraries,
-    addon: Addon,
-    features: &[&str],
-    archive: &Path,
-) -> Result<()> {
-    let stage = tempfile::tempdir()?;
-    let folder = libraries.lay_out(addon, stage.path())?;
-    write_file(&folder.join(notices::FILE_NAME), notices::for_package(addon.package(), features)?)?;
-    report_size(&libraries.0.join(addon.library()))?;
+/// The game's library without its JIT, which the editor then loads too.
+fn pack_minimal(archive: &Path) -> Result<()> {
+    let (target, addon, stage) = (Target::host(), Addon::Turmeric, tempfile::tempdir()?);
+    let (package, folder) = (addon.game_package(), folder_of(addon, stage.path()));
+    let (arguments, file) = (["--package", package, MINIMAL[0]], target.library(package));
+    let built = cross::build(target, Profile::Stripped, &arguments, &[file.clone()])?.join(&file);
+    report_size(&built)?;
+    addon.lay_out_files(stage.path())?;
+    write_file(&folder.join("bin").join(target.tags).join(file), fs::read(built)?)?;
+    list_libraries(addon, &folder)?;
+    write_file(&folder.join(notices::FILE_NAME), notices::for_package(package, &MINIMAL)?)?;
     pack(stage.path(), archive)
 }
 
 /// `gdtur`, with the addon beside it for `gdtur new`.
-fn pack_command_line(output: &Path) -> Result<()> {
-    let stage = tempfile::tempdir()?;
-    let program = crate::gdtur("release");
+fn pack_command_line(target: &'static Target, output: &Path) -> Result<()> {
+    let (stage, file) = (tempfile::tempdir()?, target.program("gdtur"));
+    let built = cross::build(target, Profile::Stripped, &["--package", "gdtur"], &[file.clone()])?;
+    let program = built.join(file);
+    requirements::check(target, &program)?;
     for file in
         [&program, &output.join(archive_name(Addon::Turmeric)), &workspace().join("LICENSE")]
     {
@@ -90,42 +100,48 @@ fn pack_command_line(output: &Path) -> Result<()> {
     }
     write_file(&stage.path().join(notices::FILE_NAME), notices::for_package("gdtur", &[])?)?;
     report_size(&program)?;
-    pack(stage.path(), &output.join(format!("gdtur-{}.zip", platform().replace('.', "-"))))
+    pack(stage.path(), &output.join(format!("gdtur-{}.zip", target.tags.replace('.', "-"))))
 }
 
-fn merge(archives: &[PathBuf], output: &Path) -> Result<()> {
-    let mut merged = 0;
-    for addon in Addon::ALL {
-        let stage = tempfile::tempdir()?;
-        let folder = stage.path().join("addons").join(addon.name());
-        let mut all_notices: Vec<String> = Vec::new();
-        for path in archives {
-            let file =
-                File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-            let mut archive =
-                ZipArchive::new(file).with_context(|| format!("cannot read {}", path.display()))?;
-            if archive
-                .index_for_name(&format!("addons/{0}/{0}.gdextension", addon.name()))
-                .is_some()
-            {
-                archive.extract(stage.path())?;
-                // Each platform links some crates of its own.
-                all_notices.push(fs::read_to_string(folder.join(notices::FILE_NAME))?);
-                merged += 1;
+fn merge(archives: &[PathBuf], must_be_complete: bool, output: &Path) -> Result<()> {
+    let mut stages = Vec::from_iter(Addon::ALL.map(|addon| (addon, None)));
+    let mut command_lines = Vec::new();
+    for path in archives {
+        let cannot_read = || format!("cannot read {}", path.display());
+        let file = File::open(path).with_context(cannot_read)?;
+        let mut archive = ZipArchive::new(file).with_context(cannot_read)?;
+        let has = |file: &str| archive.index_for_name(file).is_some();
+        let manifest = |addon: Addon| format!("addons/{0}/{0}.gdextension", addon.name());
+        let stage = match stages.iter_mut().find(|(addon, _)| has(&manifest(*addon))) {
+            Some((_, stage)) => stage.get_or_insert(tempfile::tempdir()?).path(),
+            None => {
+                let is_gdtur = has("gdtur") || has("gdtur.exe");
+                ensure!(is_gdtur, "{} holds neither an addon nor gdtur", path.display());
+                command_lines.push_mut((path, tempfile::tempdir()?)).1.path()
+            }
+        };
+        archive.extract(stage)?;
+    }
+
+    for (addon, stage) in stages {
+        let folder = stage.as_ref().map(|stage| folder_of(addon, stage.path()));
+        for target in Target::ALL.into_iter().filter(|_| must_be_complete) {
+            for (package, tags) in addon.packages(target) {
+                let file = format!("bin/{tags}/{}", target.library(package));
+                let is_there = folder.as_ref().is_some_and(|folder| folder.join(&file).is_file());
+                ensure!(is_there, "no zip holds addons/{}/{file}", addon.name());
             }
         }
-        if !all_notices.is_empty() {
-            all_notices.dedup();
-            write_file(&folder.join(notices::FILE_NAME), all_notices.join("\n\n"))?;
+        if let Some((stage, folder)) = stage.zip(folder) {
             list_libraries(addon, &folder)?;
             pack(stage.path(), &output.join(archive_name(addon)))?;
         }
     }
-    ensure!(
-        merged == archives.len(),
-        "only {merged} of the {} files are addon zips",
-        archives.len()
-    );
+    for (path, stage) in command_lines {
+        let addon = archive_name(Addon::Turmeric);
+        fs::copy(output.join(&addon), stage.path().join(addon)).context("gdtur needs the addon")?;
+        pack(stage.path(), &output.join(path.file_name().context("a file has a name")?))?;
+    }
     Ok(())
 }
 
@@ -174,7 +190,7 @@ mod tests {
             archives.push(stage.with_extension("zip"));
             pack(&stage, &stage.with_extension("zip"))?;
         }
-        merge(&archives, scratch.path())?;
+        merge(&archives, false, scratch.path())?;
 
         let mut merged = ZipArchive::new(File::open(scratch.path().join("rfnote-addon.zip"))?)?;
         let manifest =
@@ -184,6 +200,41 @@ mod tests {
         assert!(manifest.ends_with(libraries), "{manifest}");
         assert!(merged.index_for_name("addons/rfnote/bin/windows.x86_64/rfnote.dll").is_some());
         assert!(!scratch.path().join("turmeric-addon.zip").exists());
+        Ok(())
+    }
+
+    #[test]
+    fn a_release_has_every_platform_and_each_gdtur_has_that_addon() -> Result<()> {
+        let (scratch, output) = (tempfile::tempdir()?, tempfile::tempdir()?);
+        let mut archives = vec![scratch.path().join("gdtur-macos.zip")];
+        write_file(&scratch.path().join("gdtur/gdtur"), "")?;
+        pack(&scratch.path().join("gdtur"), &archives[0])?;
+        for (target, addon) in Target::ALL.into_iter().flat_map(|it| Addon::ALL.map(|a| (it, a))) {
+            let stage = scratch.path().join(format!("{}-{}", target.name, addon.name()));
+            let libraries = Libraries { target, folder: scratch.path().join("built") };
+            for (package, _) in addon.packages(target) {
+                write_file(&libraries.file(package), target.name)?;
+            }
+            libraries.lay_out(addon, &stage)?;
+            pack(&stage, archives.push_mut(stage.with_extension("zip")))?;
+        }
+        let lacking = merge(&archives[..archives.len() - 1], true, output.path()).unwrap_err();
+        assert!(lacking.to_string().ends_with("web.threads.wasm32/rfnote.wasm"), "{lacking}");
+
+        merge(&archives, true, output.path())?;
+        let unpacked = output.path().join("unpacked");
+        for archive in [output.path().join("gdtur-macos.zip"), unpacked.join("turmeric-addon.zip")]
+        {
+            ZipArchive::new(File::open(archive)?)?.extract(&unpacked)?;
+        }
+        let manifest = fs::read_to_string(unpacked.join("addons/turmeric/turmeric.gdextension"))?;
+        let libraries = manifest.split_once("[libraries]").context("it lists none")?.1;
+        let keys =
+            Vec::from_iter(libraries.lines().filter_map(|line| Some(line.split_once(" = ")?.0)));
+        let expected = "linux.x86_64 linux.x86_64.editor linux.arm64 linux.arm64.editor \
+            windows.x86_64 windows.x86_64.editor macos macos.editor android.arm64 ios.arm64 \
+            web.nothreads.wasm32 web.threads.wasm32";
+        assert_eq!(keys.join(" "), expected);
         Ok(())
     }
 }

@@ -6,8 +6,10 @@ use godot::prelude::*;
 
 struct Turmeric;
 
+formats::entry_point!(turmeric_init => turmeric_start);
+
 // SAFETY: the trait asks that the library's classes obey gdext's rules, and its entry point be unique.
-#[gdextension(entry_symbol = turmeric_init)]
+#[gdextension(entry_symbol = turmeric_start)]
 unsafe impl ExtensionLibrary for Turmeric {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {

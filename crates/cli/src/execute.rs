@@ -1,24 +1,16 @@
 //! Runs compiled code, with or without the JIT.
 
-use std::sync::Arc;
-
 use turmeric_bytecode::{FunctionId, Unit};
-use turmeric_jit::Jit;
-use turmeric_runtime::backend::Backend;
 use turmeric_runtime::{Error, Runtime, Stop};
 
 /// What a process exits with after a panic or a run-time error: that of an abort.
 pub const PANIC_STATUS: u8 = 134;
 
-/// The JIT that `TURMERIC_JIT` asks for. `eager`, which compiles every function, is for testing it.
-pub fn jit_from_environment() -> Option<Arc<Jit>> {
-    let is_eager = std::env::var_os("TURMERIC_JIT").is_some_and(|value| value == "eager");
-    turmeric_jit::is_allowed().then(if is_eager { Jit::eager } else { Jit::in_background })
-}
-
-pub fn runtime(jit: Option<Arc<Jit>>) -> Runtime {
+/// A runtime with the JIT that `TURMERIC_JIT` asks for.
+#[cfg(feature = "commands")]
+pub fn runtime() -> Runtime {
     let runtime = Runtime::new();
-    runtime.set_backend(jit.map(|jit| jit as Arc<dyn Backend>));
+    runtime.set_backend(turmeric_jit::Jit::from_environment().map(|jit| jit as _));
     runtime
 }
 

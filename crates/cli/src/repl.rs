@@ -37,7 +37,7 @@ pub fn repl() -> Result<ExitCode> {
     }
     let mut session = Session {
         compiler: Compiler::new(Options::default()),
-        runtime: execute::runtime(execute::jit_from_environment()),
+        runtime: execute::runtime(),
         disk: Disk::new(project::root_of(Path::new("."))),
     };
     while let Some(entry) = read_entry(&mut editor, is_interactive)? {

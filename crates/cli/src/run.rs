@@ -19,7 +19,7 @@ pub fn run(file: &Path, arguments: Vec<String>) -> Result<ExitCode> {
     let disk = Disk::new(project::root_of(file));
     // The process is about to end, which frees these faster than dropping them would.
     let mut compiler = ManuallyDrop::new(Compiler::new(Options::default()));
-    let runtime = ManuallyDrop::new(execute::runtime(execute::jit_from_environment()));
+    let runtime = ManuallyDrop::new(execute::runtime());
 
     let outcome = compiler.compile_program(&disk, &disk.path_of(file), &text);
     for diagnostic in &outcome.diagnostics {

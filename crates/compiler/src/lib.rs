@@ -24,6 +24,7 @@ pub mod limits;
 pub mod platform;
 pub mod resolve;
 mod session;
+#[cfg_attr(target_family = "wasm", path = "callers_stack.rs")]
 pub mod stack;
 mod units;
 pub mod world;

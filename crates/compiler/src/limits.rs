@@ -1,6 +1,7 @@
 //! How far the compiler goes before it refuses. `docs/limits.md` lists these for users.
 
 /// The stack that compiling runs on. Only the part that is used takes memory.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) const STACK_BYTES: usize = 512 << 20;
 
 /// How much of that stack checking may use, leaving the rest for walks over the finished tree.

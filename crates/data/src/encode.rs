@@ -63,7 +63,11 @@ impl<B: Builder> Encoder<'_, B> {
         else {
             return self.builder.leaf(&Node::Nil, &Data::Null);
         };
-        let number = if let Data::Int(number) = item { *number as usize } else { 0 };
+        let number = if let Data::Int(number) = item {
+            usize::try_from(*number).unwrap_or(usize::MAX)
+        } else {
+            0
+        };
         let made = match node {
             Node::Record(fields) => self.record(fields),
             Node::Tuple(parts) => self.list(Some((part, node)), parts.iter().copied()),

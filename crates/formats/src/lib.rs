@@ -15,6 +15,7 @@ mod failure;
 mod format;
 mod import_option;
 pub mod importing;
+pub mod late_binding;
 pub mod loading;
 mod origin;
 mod registration;

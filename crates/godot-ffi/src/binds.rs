@@ -9,7 +9,7 @@ use godot::prelude::StringName;
 use godot::sys;
 use turmeric_engine_api::{Operator, VariantType, api};
 
-use crate::{interface, names};
+use crate::{interface, method_calls, names};
 
 /// The arguments of a pointer call.
 pub type Pointers = *const *const c_void;
@@ -31,18 +31,14 @@ impl MethodBind {
         }
         // SAFETY: the engine gives null for a method that it does not have.
         let bind = unsafe {
-            (interface().classdb_get_method_bind)(
-                names::pointer(&class),
-                names::pointer(&name),
-                hash.into(),
-            )
+            (method_calls().find)(names::pointer(&class), names::pointer(&name), hash.into())
         };
         (!bind.is_null()).then_some(Self(bind))
     }
 
     /// For generated code: the function behind [`Self::call_exact`], whose first argument is a bind.
     pub fn caller() -> usize {
-        interface().object_method_bind_ptrcall as usize
+        method_calls().call_exact as usize
     }
 
     pub fn address(&self) -> usize {
@@ -68,14 +64,7 @@ impl MethodBind {
         result: *mut c_void,
     ) {
         // SAFETY: passed on to the caller.
-        unsafe {
-            (interface().object_method_bind_ptrcall)(
-                self.0,
-                object,
-                arguments.cast(),
-                result.cast(),
-            )
-        }
+        unsafe { (method_calls().call_exact)(self.0, object, arguments.cast(), result.cast()) }
     }
 }
 

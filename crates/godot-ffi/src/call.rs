@@ -26,7 +26,7 @@ pub(crate) unsafe fn answer(
 ) {
     let arguments = if count > 0 {
         // SAFETY: the engine passes `count` pointers to Variants, or null for none.
-        unsafe { std::slice::from_raw_parts(arguments.cast(), count as usize) }
+        unsafe { std::slice::from_raw_parts(arguments.cast(), count as u32 as usize) }
     } else {
         &[]
     };
@@ -92,9 +92,7 @@ impl MethodBind {
         let (result, mut error) = (ptr::from_mut(result.room()).cast(), CallError::to_engine(None));
         // SAFETY: passed on to the caller.
         unsafe {
-            (interface().object_method_bind_call)(
-                self.0, object, pointers, count, result, &mut error,
-            )
+            (crate::method_calls().call)(self.0, object, pointers, count, result, &mut error)
         };
         CallError::from_engine(&error).map_or(Ok(()), Err)
     }

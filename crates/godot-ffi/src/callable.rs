@@ -30,7 +30,7 @@ pub trait Body: Send + Sync + 'static {
 #[derive(Clone, Copy, Default)]
 pub struct Facts {
     /// Callables with one type of body and one identity are equal. One with none equals only itself.
-    pub identity: Option<[usize; 2]>,
+    pub identity: Option<[u64; 2]>,
     pub argument_count: Option<usize>,
 }
 
@@ -117,7 +117,8 @@ unsafe extern "C" fn free<B: Body>(data: *mut c_void) {
 
 unsafe extern "C" fn hash<B: Body>(data: *mut c_void) -> u32 {
     // SAFETY: see above.
-    FxBuildHasher.hash_one(unsafe { facts::<B>(data) }.identity.unwrap_or([data.addr(), 0])) as u32
+    FxBuildHasher.hash_one(unsafe { facts::<B>(data) }.identity.unwrap_or([data.addr() as u64, 0]))
+        as u32
 }
 
 unsafe extern "C" fn equal<B: Body>(first: *mut c_void, second: *mut c_void) -> u8 {

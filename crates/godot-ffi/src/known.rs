@@ -77,7 +77,7 @@ impl Entry {
 
     #[inline(always)]
     fn place(id: u64) -> &'static Self {
-        &TABLE[(id % PLACES as u64) as usize]
+        &TABLE[id as u32 as usize % PLACES]
     }
 
     #[inline(always)]
@@ -159,7 +159,7 @@ fn bind(id: u64, object: Object) {
             free_callback: Some(free),
             reference_callback: None,
         };
-    if BOUND_PLACES.fetch_max((id % PLACES as u64) as usize + 1, Relaxed) > PLACES {
+    if BOUND_PLACES.fetch_max((id as u32 as usize % PLACES) + 1, Relaxed) > PLACES {
         return;
     }
     Entry::claim(id, object, |entry| {

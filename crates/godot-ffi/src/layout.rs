@@ -60,7 +60,13 @@ pub(crate) unsafe fn unshare(ty: VariantType, value: *const *const u8) -> bool {
 
 /// The start of the storage of a string or an array, which copies share until one is written.
 /// It lies just before the first element. Empty storage is null, and has none.
-#[repr(C, align(16))]
+///
+/// It is padded to C's largest alignment, which is 8 on the web and on Apple's processors.
+#[repr(C)]
+#[cfg_attr(
+    not(any(target_family = "wasm", all(target_vendor = "apple", target_arch = "aarch64"))),
+    repr(align(16))
+)]
 pub struct Head {
     pub(crate) count: AtomicU64,
     pub(crate) capacity: u64,
@@ -79,13 +85,20 @@ impl Head {
         elements.wrapping_byte_offset(Self::START).cast_mut().cast()
     }
 
+    /// The length, which counts things in memory and so fits.
+    #[inline(always)]
+    #[allow(clippy::cast_possible_truncation)]
+    pub(crate) fn elements(&self) -> usize {
+        self.length as usize
+    }
+
     // Each function below requires that the layouts are known, and that its pointer is null or to
     // the first element of live storage.
 
     #[inline(always)]
     pub(crate) unsafe fn length<T>(elements: *const T) -> usize {
         // SAFETY: see above.
-        if elements.is_null() { 0 } else { unsafe { (*Self::of(elements)).length as usize } }
+        if elements.is_null() { 0 } else { unsafe { (*Self::of(elements)).elements() } }
     }
 
     /// Whether there is storage, and nothing else shares it.

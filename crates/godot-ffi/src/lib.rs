@@ -55,6 +55,13 @@ fn interface() -> &'static sys::GDExtensionInterface {
     unsafe { sys::get_interface() }
 }
 
+/// gdext's table has stand-ins for these functions, which take only binds of their own.
+#[inline(always)]
+fn method_calls() -> &'static formats::late_binding::Engine {
+    // SAFETY: the addon starts through `formats::entry_point!`.
+    unsafe { formats::late_binding::engine() }
+}
+
 /// What the engine has handed back, which is dropped without letting a panic through. `Engine`'s own
 /// metadata outlives gdext's table, and what comes back that late is leaked.
 struct Disposed<T>(ManuallyDrop<T>);

@@ -54,7 +54,7 @@ pub fn characters(text: &GString) -> &[u32] {
             0 => &[],
             length => std::slice::from_raw_parts(
                 (interface().string_operator_index_const)(text.cast(), 0),
-                length as usize,
+                length as u32 as usize,
             ),
         }
     }

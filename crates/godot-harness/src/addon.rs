@@ -1,6 +1,6 @@
 //! Building the addons' libraries and laying the addons out in a project.
 
-use std::env::{self, consts};
+use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::{copy_folder, target_folder, workspace, write_file};
+use crate::{Target, copy_folder, target_folder, workspace, write_file};
 
 /// Names a folder of libraries that are already built, for tests to use as they are.
 pub const PREBUILT_VARIABLE: &str = "TURMERIC_TEST_LIBRARIES";
@@ -30,68 +30,87 @@ impl Addon {
         }
     }
 
-    pub fn package(self) -> &'static str {
+    /// The package of the library that games carry.
+    pub fn game_package(self) -> &'static str {
         match self {
-            Self::Turmeric => "turmeric-godot",
+            Self::Turmeric => "turmeric-game",
             Self::Notes => "rfnote",
         }
     }
 
-    /// The name of its library on this system.
-    pub fn library(self) -> String {
-        format!("{}{}{}", consts::DLL_PREFIX, self.package().replace('-', "_"), consts::DLL_SUFFIX)
+    /// Each package that it has for a platform, with the tags of its library. Godot loads and
+    /// exports the library with the most tags that apply, so only the editor gets the editor's.
+    pub fn packages(self, target: &Target) -> Vec<(&'static str, String)> {
+        let mut packages = vec![(self.game_package(), target.tags.to_owned())];
+        if self == Self::Turmeric && target.is_desktop() {
+            packages.push(("turmeric-godot", format!("{}.editor", target.tags)));
+        }
+        packages
+    }
+
+    /// Writes all of `addons/NAME/` under `root` but the libraries, and gives that folder.
+    pub fn lay_out_files(self, root: &Path) -> Result<PathBuf> {
+        let folder = root.join("addons").join(self.name());
+        copy_folder(&workspace().join("addons").join(self.name()), &folder, &[])?;
+        fs::copy(workspace().join("LICENSE"), folder.join("LICENSE"))?;
+        Ok(folder)
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Profile {
-    Debug,
-    Release,
+/// Cargo's arguments for the libraries of both addons. Apart, they would resolve gdext's features differently.
+pub fn package_arguments(target: &Target) -> Vec<&'static str> {
+    let packages = Addon::ALL.into_iter().flat_map(|addon| addon.packages(target));
+    packages.flat_map(|(package, _)| ["--package", package]).collect()
 }
 
-/// A folder that holds the built library of each addon.
+/// A folder that holds the built libraries of both addons for one platform.
 #[derive(Debug, Clone)]
-pub struct Libraries(pub PathBuf);
+pub struct Libraries {
+    pub target: &'static Target,
+    pub folder: PathBuf,
+}
 
 impl Libraries {
     /// The debug libraries, built at most once per process.
     pub fn for_tests() -> Result<&'static Self> {
         static BUILT: OnceLock<Result<Libraries>> = OnceLock::new();
         let build = || {
-            env::var_os(PREBUILT_VARIABLE)
-                .map_or_else(|| Self::build(Profile::Debug), |path| Ok(Self(path.into())))
+            let folder =
+                env::var_os(PREBUILT_VARIABLE).map_or_else(Self::build, |it| Ok(it.into()));
+            Ok(Self { target: Target::host(), folder: folder? })
         };
         BUILT.get_or_init(build).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    /// Builds both libraries in one call: apart, they would resolve gdext's features differently.
-    pub fn build(profile: Profile) -> Result<Self> {
-        let (name, folder) = match profile {
-            Profile::Debug => ("dev", "debug"),
-            Profile::Release => ("release", "release"),
-        };
+    fn build() -> Result<PathBuf> {
         let mut build = cargo();
-        build.args(["build", "--profile", name, "--target-dir"]).arg(target_folder());
-        build.args(Addon::ALL.iter().flat_map(|addon| ["--package", addon.package()]));
+        build.args(["build", "--target-dir"]).arg(target_folder());
+        build.args(package_arguments(Target::host()));
         ensure!(build.status().context("cannot run cargo")?.success(), "the addons do not build");
-        Ok(Self(target_folder().join(folder)))
+        Ok(target_folder().join("debug"))
     }
 
-    /// Writes `addons/NAME/` under `root`, over any earlier version, and gives that folder.
-    pub fn lay_out(&self, addon: Addon, root: &Path) -> Result<PathBuf> {
-        let name = addon.name();
-        let folder = root.join("addons").join(name);
-        copy_folder(&workspace().join("addons").join(name), &folder, &[])?;
-        fs::copy(workspace().join("LICENSE"), folder.join("LICENSE"))?;
+    /// The built library of a package.
+    pub fn file(&self, package: &str) -> PathBuf {
+        self.folder.join(self.target.library(package))
+    }
 
-        let libraries = folder.join("bin").join(platform());
-        fs::create_dir_all(&libraries)?;
-        let (built, installed) = (self.0.join(addon.library()), libraries.join(addon.library()));
-        // Writing into a library that an open editor has loaded would crash it; a new file does not.
-        if installed.exists() {
-            fs::remove_file(&installed).context("cannot replace the library; close Godot first")?;
+    /// Writes `addons/NAME/` under `root`, over any earlier version, and gives that folder. The
+    /// libraries of other platforms stay.
+    pub fn lay_out(&self, addon: Addon, root: &Path) -> Result<PathBuf> {
+        let folder = addon.lay_out_files(root)?;
+        for (package, tags) in addon.packages(self.target) {
+            let libraries = folder.join("bin").join(tags);
+            // Writing into a library that an open editor has loaded would crash it; a new file does not.
+            if libraries.exists() {
+                fs::remove_dir_all(&libraries)
+                    .context("cannot replace the library; close Godot first")?;
+            }
+            fs::create_dir_all(&libraries)?;
+            let built = self.file(package);
+            fs::copy(&built, libraries.join(self.target.library(package)))
+                .with_context(|| format!("cannot copy {}", built.display()))?;
         }
-        fs::copy(&built, &installed).with_context(|| format!("cannot copy {}", built.display()))?;
         list_libraries(addon, &folder)?;
         Ok(folder)
     }
@@ -110,17 +129,13 @@ pub fn list_libraries(addon: Addon, folder: &Path) -> Result<()> {
     let mut manifest =
         fs::read_to_string(&source).with_context(|| format!("cannot read {}", source.display()))?;
     manifest.push_str("\n[libraries]\n\n");
-    for entry in
-        walkdir::WalkDir::new(folder.join("bin")).min_depth(2).max_depth(2).sort_by_file_name()
-    {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy();
-        // On Windows an open editor keeps a copy of each library, under a name that starts with `~`.
-        if !name.starts_with(['~', '.'])
-            && [".so", ".dll", ".dylib"].iter().any(|end| name.ends_with(end))
-        {
-            let platform = entry.path().iter().nth_back(1).unwrap_or_default().display();
-            manifest.push_str(&format!("{platform} = \"bin/{platform}/{name}\"\n"));
+    let unlisted = Some(Target::host()).filter(|host| !Target::ALL.contains(host));
+    for target in Target::ALL.into_iter().chain(unlisted) {
+        for (package, tags) in addon.packages(target) {
+            let library = format!("bin/{tags}/{}", target.library(package));
+            if folder.join(&library).is_file() {
+                manifest.push_str(&format!("{tags} = \"{library}\"\n"));
+            }
         }
     }
     write_file(&folder.join(file), manifest)
@@ -146,19 +161,4 @@ pub fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(workspace());
     command
-}
-
-/// Godot's feature tags for this computer: `linux.x86_64`.
-pub fn platform() -> String {
-    format!("{}.{}", consts::OS, architecture())
-}
-
-/// Godot's name for this computer's processor.
-pub(crate) fn architecture() -> &'static str {
-    match consts::ARCH {
-        "aarch64" => "arm64",
-        "x86" => "x86_32",
-        "riscv64" => "rv64",
-        same => same,
-    }
 }

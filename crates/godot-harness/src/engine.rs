@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::debian;
+use crate::cache::user_folder;
+use crate::{apt, debian};
 
 const OLDEST_SUPPORTED: (u32, u32) = (4, 4);
 
@@ -44,13 +45,12 @@ impl Godot {
         {
             return Ok(godot);
         }
-        ensure!(debian::is_supported(), "Godot 4.4 or later was not found. {HOW_TO_INSTALL}");
+        ensure!(apt::is_debian_12(), "Godot 4.4 or later was not found. {HOW_TO_INSTALL}");
         Self::cached().with_context(|| format!("Godot could not be installed. {HOW_TO_INSTALL}"))
     }
 
     fn cached() -> Result<Self> {
-        let cache = user_folder("XDG_CACHE_HOME", ".cache")?.join("turmeric-godot/debian-godot");
-        Ok(Self { is_cached: true, ..Self::at(&debian::install(&cache)?)? })
+        Ok(Self { is_cached: true, ..Self::at(&debian::install()?)? })
     }
 
     fn at(program: &Path) -> Result<Self> {
@@ -78,7 +78,7 @@ impl Godot {
 
     /// This computer's export template of a kind, `release` or `debug`.
     pub fn template(&self, kind: &str) -> Result<PathBuf> {
-        let architecture = crate::addon::architecture();
+        let architecture = crate::target::architecture();
         let (data, name) = match env::consts::OS {
             "linux" => (
                 user_folder("XDG_DATA_HOME", ".local/share")?.join("godot"),
@@ -100,7 +100,7 @@ impl Godot {
         {
             return Ok(template.clone());
         }
-        if !self.is_cached && debian::is_supported() {
+        if !self.is_cached && apt::is_debian_12() {
             let cached = Self::cached()?;
             if cached.release() == self.release() {
                 return cached.template(kind);
@@ -114,7 +114,7 @@ impl Godot {
 }
 
 /// Finds a program as a shell would.
-pub(crate) fn on_path(name: &Path) -> Option<PathBuf> {
+pub fn on_path(name: &Path) -> Option<PathBuf> {
     let mut name = name.to_owned();
     if name.extension().is_none() {
         name.set_extension(env::consts::EXE_EXTENSION);
@@ -122,11 +122,4 @@ pub(crate) fn on_path(name: &Path) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(&name))
         .find(|program| program.is_file())
-}
-
-fn user_folder(variable: &str, in_home: &str) -> Result<PathBuf> {
-    let named = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    named
-        .or_else(|| Some(env::home_dir()?.join(in_home)))
-        .with_context(|| format!("neither {variable} nor HOME is set"))
 }

@@ -11,21 +11,27 @@
 //! ```
 
 pub mod addon;
+pub mod apt;
+pub mod cache;
 mod debian;
+pub mod emscripten;
+pub mod emulation;
 mod engine;
 mod export;
 mod project;
 mod run;
+mod target;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use addon::{Addon, Libraries, Profile};
-pub use engine::Godot;
+pub use addon::{Addon, Libraries};
+pub use engine::{Godot, on_path};
 pub use export::{Export, Exported};
 pub use project::Project;
 pub use run::{Output, Run, Running};
+pub use target::{System, Target};
 
 /// The root of the repository.
 pub fn workspace() -> &'static Path {

@@ -271,7 +271,7 @@ impl Output {
     }
 }
 
-struct Process(Child);
+pub(crate) struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {

@@ -17,6 +17,7 @@
 mod convention;
 mod loops;
 mod native_code;
+mod permission;
 mod translate;
 mod worker;
 
@@ -36,11 +37,6 @@ use worker::Worker;
 /// the time that compiling does, but compiling holds nothing up.
 const HOT_THRESHOLD: u32 = 1000;
 
-/// Whether the environment allows native code: `TURMERIC_JIT=0` does not.
-pub fn is_allowed() -> bool {
-    std::env::var_os("TURMERIC_JIT").is_none_or(|value| value != "0")
-}
-
 pub struct Jit {
     /// None if functions are compiled by the thread that calls them.
     worker: Option<Worker>,
@@ -54,6 +50,17 @@ struct Counts {
 }
 
 impl Jit {
+    /// The JIT that the system allows and `TURMERIC_JIT` asks for: none for `0`, and for `eager` one
+    /// that compiles each function at its first call, so that tests reach native code.
+    pub fn from_environment() -> Option<Arc<Self>> {
+        match std::env::var("TURMERIC_JIT").as_deref() {
+            Ok("0") => None,
+            _ if !permission::is_granted() => None,
+            Ok("eager") => Some(Self::eager()),
+            _ => Some(Self::in_background()),
+        }
+    }
+
     /// Compiles what is hot on a thread of its own, which starts when there is first work for it.
     pub fn in_background() -> Arc<Self> {
         Arc::new(Self { worker: Some(Worker::default()), counts: Arc::default() })

@@ -81,8 +81,10 @@ struct NoteExtension;
 mod entry {
     use super::*;
 
+    formats::entry_point!(rfnote_init => rfnote_start);
+
     // SAFETY: the extension holds no engine object once its scene stage has ended.
-    #[gdextension(entry_symbol = rfnote_init)]
+    #[gdextension(entry_symbol = rfnote_start)]
     unsafe impl ExtensionLibrary for NoteExtension {
         fn on_stage_init(stage: InitStage) {
             if stage == InitStage::Scene {

@@ -18,6 +18,7 @@ mod reclaim;
 mod shared_functions;
 pub mod shortcut;
 mod stack_bounds;
+mod stack_memory;
 mod task;
 mod thread;
 mod value;
@@ -27,8 +28,8 @@ pub use console::{Console, capture_output, print, print_error, report, set_conso
 pub use entry::{Stop, stop_defers};
 pub use error::{Error, StackFrame};
 pub use heap::{
-    Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION_BYTES, Record, Ref, Str, Symbol,
-    Vector, check_allocation, companions, live_objects, type_number, type_tag,
+    Boxed, Class, Closure, Handle, Instance, MAX_ALLOCATION, MAX_ALLOCATION_BYTES, Record, Ref,
+    Str, Symbol, Vector, check_allocation, companions, live_objects, type_number, type_tag,
 };
 pub use interpreter::observe::{
     Activation, Line, Observer, Variable, activations, call_depth, set_observer, watch_lines,
@@ -40,4 +41,4 @@ pub use reclaim::{free_unused_code, release_replaced_values};
 pub use task::{Future, Outcome, Promise};
 pub use thread::{STACK_BYTES, Status, Thread, current_stack};
 pub use turmeric_bytecode::{Kind, Signature};
-pub use value::{Slot, Value, Values};
+pub use value::{Slot, Value, Values, to_index};

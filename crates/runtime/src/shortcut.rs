@@ -30,7 +30,7 @@ pub trait Machine {
 
     fn constant(&mut self, bits: u64) -> Self::Word;
 
-    /// Reads memory, and extends it with zeros. The address is aligned to the width.
+    /// Reads memory, and extends it with zeros. The address is aligned to the width, or to a pointer's.
     fn load(&mut self, width: Width, base: Self::Word, offset: isize) -> Self::Word;
 
     fn store(&mut self, width: Width, base: Self::Word, offset: isize, value: Self::Word);
@@ -163,7 +163,7 @@ impl Machine for Direct {
             match width {
                 Width::U8 => address.read().into(),
                 Width::U32 => address.cast::<u32>().read().into(),
-                Width::U64 => address.cast::<u64>().read(),
+                Width::U64 => address.cast::<u64>().read_unaligned(),
             }
         })
     }
@@ -176,7 +176,7 @@ impl Machine for Direct {
             match width {
                 Width::U8 => address.write(value.0 as u8),
                 Width::U32 => address.cast::<u32>().write(value.0 as u32),
-                Width::U64 => address.cast::<u64>().write(value.0),
+                Width::U64 => address.cast::<u64>().write_unaligned(value.0),
             }
         }
     }

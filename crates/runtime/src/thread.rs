@@ -1,7 +1,6 @@
 //! What the runtime keeps for each thread.
 #![allow(unsafe_code)]
 
-use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,11 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::heap::Heap;
 use crate::interpreter::{self, Cursor, Event, Frame, Segment};
-use crate::{Error, Slot, StackFrame, reclaim, stack_bounds};
+use crate::{Error, Slot, StackFrame, reclaim, stack_bounds, stack_memory};
 
 /// The room for one thread's script frames. A frame takes 8 bytes a register, and 24 more. The
-/// system supplies only the pages that are reached.
-pub const STACK_BYTES: usize = 128 << 20;
+/// system supplies only the pages that are reached, but a browser has 2 GiB for the whole game.
+pub const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 128 << 20 } else { 8 << 20 };
 
 /// The machine stack that an entry from the host must leave, for natives and for the engine.
 const ENTRY_RESERVE_BYTES: usize = 160 << 10;
@@ -27,8 +26,10 @@ const DEFER_RESERVE_BYTES: usize = 1 << 20;
 /// Only the start of a frame is checked, so past all limits there is room for a few of the largest.
 const MARGIN_BYTES: usize = 4 << 20;
 
-const STACK_LAYOUT: Layout =
-    Layout::new::<[Slot; (STACK_BYTES + DEFER_RESERVE_BYTES + MARGIN_BYTES) / size_of::<Slot>()]>();
+const RESERVED_BYTES: usize = STACK_BYTES + DEFER_RESERVE_BYTES + MARGIN_BYTES;
+
+/// Where memory is claimed in steps, how far each goes past the frame that needs it.
+const STEP_BYTES: usize = 512 << 10;
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +54,10 @@ pub struct Thread {
     pub(crate) current: Cell<Cursor>,
     /// The marker of the innermost handler that a `Perform` can see.
     pub(crate) handler: Cell<Frame>,
-    pub(crate) stack_end: Cell<*mut Slot>,
+    /// A frame may start before this. It moves up to the limit as memory is claimed.
+    stack_end: Cell<*mut Slot>,
+    /// How many bytes frames may take.
+    stack_limit: Cell<usize>,
     stack_start: Cell<*mut Slot>,
     busy: Cell<*const AtomicBool>,
     /// Why calls are leaving early. There are several if a destructor runs a script meanwhile.
@@ -73,6 +77,7 @@ thread_local! {
             current: Cell::new(Cursor::NONE),
             handler: Cell::new(Frame::NONE),
             stack_end: Cell::new(null_mut()),
+            stack_limit: Cell::new(STACK_BYTES),
             stack_start: Cell::new(null_mut()),
             busy: Cell::new(null()),
             events: ManuallyDrop::new(RefCell::new(Vec::new())),
@@ -168,29 +173,56 @@ impl Thread {
 
     /// Runs a defer with both stacks' limits eased, since it may be there because they were reached.
     pub(crate) fn with_reserve<T>(&self, body: impl FnOnce() -> T) -> T {
-        let (end, entry_limit) = (self.stack_end.get(), self.entry_stack_limit.get());
-        let is_strict = end == self.stack_start.get().wrapping_byte_add(STACK_BYTES);
-        if !is_strict {
+        if self.stack_limit.get() != STACK_BYTES {
             return body();
         }
-        self.stack_end.set(end.wrapping_byte_add(DEFER_RESERVE_BYTES));
+        let (end, entry_limit) = (self.stack_end.get(), self.entry_stack_limit.get());
+        self.stack_limit.set(STACK_BYTES + DEFER_RESERVE_BYTES);
+        self.claim_stack(end);
         self.entry_stack_limit.set(entry_limit - ENTRY_RESERVE_BYTES / 4);
         let result = body();
+        self.stack_limit.set(STACK_BYTES);
         self.stack_end.set(end);
         self.entry_stack_limit.set(entry_limit);
         result
     }
 
+    /// Whether a frame may start at a place.
+    #[inline(always)]
+    pub(crate) fn has_room_at(&self, frame: *mut Slot) -> bool {
+        frame < self.stack_end.get() || stack_memory::IS_CLAIMED_IN_STEPS && self.claim_stack(frame)
+    }
+
+    /// Moves the end past a place, and says whether it could.
+    #[cold]
+    #[inline(never)]
+    fn claim_stack(&self, frame: *mut Slot) -> bool {
+        let (start, limit) = (self.stack_start.get(), self.stack_limit.get());
+        let step = if stack_memory::IS_CLAIMED_IN_STEPS { STEP_BYTES } else { limit };
+        let bytes = limit.min(frame.addr() - start.addr() + step);
+        if stack_memory::claim(start, bytes + MARGIN_BYTES) {
+            self.stack_end.set(start.wrapping_byte_add(bytes));
+        }
+        frame < self.stack_end.get()
+    }
+
     #[cold]
     fn set_up(&self) -> Result<(), &'static str> {
         if self.stack_start.get().is_null() {
-            // SAFETY: the layout is not empty.
-            let stack = unsafe { alloc::alloc(STACK_LAYOUT) }.cast::<Slot>();
+            const NO_MEMORY: &str = "out of memory for this thread's script stack";
+            let stack = stack_memory::reserve(RESERVED_BYTES);
             if stack.is_null() {
-                return Err("out of memory for this thread's script stack");
+                return Err(NO_MEMORY);
             }
             self.stack_start.set(stack);
-            self.stack_end.set(stack.wrapping_byte_add(STACK_BYTES));
+            self.stack_end.set(stack);
+            if !self.claim_stack(stack) {
+                // SAFETY: it has just been reserved, and is now forgotten.
+                unsafe {
+                    stack_memory::release(self.stack_start.replace(null_mut()), RESERVED_BYTES)
+                };
+                return Err(NO_MEMORY);
+            }
             // SAFETY: the stack is fresh.
             self.current.set(unsafe { Cursor::root(stack) });
             self.busy.set(Arc::into_raw(reclaim::busy_flag()));
@@ -219,7 +251,7 @@ impl Thread {
             self.current.set(Cursor::NONE);
             // SAFETY: `set_up` made both, and no script is running.
             unsafe {
-                alloc::dealloc(stack.cast(), STACK_LAYOUT);
+                stack_memory::release(stack, RESERVED_BYTES);
                 drop(Arc::from_raw(self.busy.replace(null())));
             }
         }

@@ -14,9 +14,23 @@ pub struct Slot(pub u64);
 impl Slot {
     pub const ZERO: Self = Self(0);
 
+    /// The slots that a type fills. It must fill them whole on every platform, or this does not compile.
+    pub const fn count_in<T>() -> usize {
+        const { assert!(size_of::<T>().is_multiple_of(size_of::<Self>())) };
+        size_of::<T>() / size_of::<Self>()
+    }
+
     #[inline(always)]
     pub fn int(self) -> i64 {
         self.0 as i64
+    }
+
+    /// A size, an offset or an address that was a `usize` before. For a script's number, see [`to_index`].
+    #[inline(always)]
+    #[allow(clippy::cast_possible_truncation)]
+    pub fn size(self) -> usize {
+        debug_assert!(usize::try_from(self.0).is_ok());
+        self.0 as usize
     }
 
     #[inline(always)]
@@ -36,7 +50,7 @@ impl Slot {
 
     #[inline(always)]
     pub fn pointer<T>(self) -> *mut T {
-        std::ptr::with_exposed_provenance_mut(self.0 as usize)
+        std::ptr::with_exposed_provenance_mut(self.size())
     }
 
     #[inline(always)]
@@ -53,6 +67,13 @@ impl Slot {
         // SAFETY: the caller's promise.
         unsafe { crate::heap::StringObject::text(self) }
     }
+}
+
+/// A script's number as an index or a count. One that is negative, or too large for this platform,
+/// comes out larger than any length, where `as usize` would make 0 of 2^32 on the web.
+#[inline(always)]
+pub fn to_index(number: i64) -> usize {
+    usize::try_from(number.cast_unsigned()).unwrap_or(usize::MAX)
 }
 
 /// A Rust type that is a fixed list of registers. A tuple is its members' registers, in order.

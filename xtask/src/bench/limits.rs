@@ -4,16 +4,15 @@ use std::env::consts;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use godot_harness::addon::{cargo, list_extension, platform};
-use godot_harness::{Addon, Project, target_folder};
+use godot_harness::addon::{cargo, list_extension};
+use godot_harness::{Project, Target, target_folder};
 
 const MANIFEST: &str = "limits/limits.gdextension";
 
 pub fn install(project: &Project) -> Result<()> {
     let mut build = cargo();
     build.args(["build", "--release", "--package", "bench-limits", "--target-dir"]);
-    // Beside the addons it resolves gdext's features as they do, so gdext is built once.
-    build.arg(target_folder()).args(Addon::ALL.iter().flat_map(|it| ["--package", it.package()]));
+    build.arg(target_folder());
     ensure!(build.status().context("cannot run cargo")?.success(), "bench-limits does not build");
 
     let library = format!("{}bench_limits{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
@@ -24,7 +23,7 @@ pub fn install(project: &Project) -> Result<()> {
         format!(
             "[configuration]\n\nentry_symbol = \"bench_limits_init\"\n\
              compatibility_minimum = \"4.4\"\n\n[libraries]\n\n{} = \"{library}\"\n",
-            platform()
+            Target::host().tags
         ),
     )?;
     list_extension(&project.path(), &format!("res://{MANIFEST}"))

@@ -18,9 +18,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use godot_harness::{
-    Addon, Export, Godot, Libraries, Profile, Project, Run, target_folder, workspace, write_file,
-};
+use godot_harness::{Addon, Export, Godot, Project, Run, target_folder, workspace, write_file};
 
 use race::Race;
 
@@ -55,7 +53,7 @@ struct Options {
 pub fn run(arguments: &[String]) -> Result<()> {
     let options = Options::parse_from(["bench".to_owned()].iter().chain(arguments));
     let filter = options.filter.as_deref();
-    let libraries = Libraries::build(Profile::Release)?;
+    let libraries = crate::release_libraries()?;
     let project =
         Project::bare()?.with_addons(&libraries, &[Addon::Turmeric])?.with_files("bench")?;
 

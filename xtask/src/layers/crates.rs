@@ -30,6 +30,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("extension", &["ide", "cli"]),
     ("editor", &["cli"]),
     ("addon", &["cli", "rfnote"]),
+    ("game", &["cli", "rfnote", "editor", "ide"]),
     ("bench-limits", &["syntax", "bytecode", "data", "formats"]),
     ("godot-harness", &["godot"]),
     ("xtask", &["godot"]),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gdtur::execute;
 use turmeric_compiler::{Compiler, Program};
-use turmeric_jit::Jit;
-use turmeric_runtime::{capture_output, live_objects};
+use turmeric_runtime::backend::Backend;
+use turmeric_runtime::{Runtime, capture_output, live_objects};
 use turmeric_syntax::{Diagnostic, SourceFile, TokenKind, tokenize};
 
 pub fn repository() -> PathBuf {
@@ -46,29 +46,44 @@ impl Expected {
         expected
     }
 
+    #[cfg(feature = "commands")]
     pub fn verify(&self, program: &Program) -> Result<(), String> {
-        [("interpreted", None), ("with the JIT", Some(Jit::eager()))].into_iter().try_for_each(
-            |(mode, jit)| {
-                let run = || self.verify_with(jit, program);
-                // Each run gets a thread, as live objects and captured output are counted by thread.
-                let outcome = std::thread::scope(|scope| {
-                    std::thread::Builder::new()
-                        .stack_size(64 << 20)
-                        .spawn_scoped(scope, run)
-                        .unwrap()
-                        .join()
-                });
-                outcome
-                    .unwrap_or(Err("the runtime panicked".into()))
-                    .map_err(|fault| format!("{mode}: {fault}"))
-            },
-        )
+        let jit = turmeric_jit::Jit::eager();
+        for (mode, backend) in [("interpreted", None), ("with the JIT", Some(jit.clone() as _))] {
+            let run = || self.verify_with(backend, program);
+            // Each run gets a thread, as live objects and captured output are counted by thread.
+            let outcome = std::thread::scope(|scope| {
+                std::thread::Builder::new()
+                    .stack_size(64 << 20)
+                    .spawn_scoped(scope, run)
+                    .unwrap()
+                    .join()
+            });
+            let outcome = outcome.unwrap_or(Err("the runtime panicked".into()));
+            outcome.map_err(|fault| format!("{mode}: {fault}"))?;
+        }
+        match jit.faults() {
+            0 => Ok(()),
+            _ => Err("a function could not be compiled".into()),
+        }
     }
 
-    fn verify_with(&self, jit: Option<Arc<Jit>>, program: &Program) -> Result<(), String> {
+    /// The web has no JIT, and may have no threads.
+    #[cfg(not(feature = "commands"))]
+    pub fn verify(&self, program: &Program) -> Result<(), String> {
+        self.verify_with(None, program)
+    }
+
+    fn verify_with(
+        &self,
+        backend: Option<Arc<dyn Backend>>,
+        program: &Program,
+    ) -> Result<(), String> {
         let before = live_objects();
         let (result, output) = capture_output(|| {
-            execute::run(&execute::runtime(jit.clone()), program.unit.clone(), program.entry)
+            let runtime = Runtime::new();
+            runtime.set_backend(backend);
+            execute::run(&runtime, program.unit.clone(), program.entry)
         });
         match (result, &self.failure) {
             (Ok(status), None) if status == self.status => {}
@@ -92,9 +107,6 @@ impl Expected {
                 "line {} should be {wanted:?}, but is {got:?}, in:\n{output}",
                 same + 1
             ));
-        }
-        if jit.is_some_and(|jit| jit.faults() > 0) {
-            return Err("a function could not be compiled".into());
         }
         turmeric_runtime::free_unused_code();
         match live_objects() {

@@ -83,8 +83,8 @@ impl World {
         if log.recent.is_empty() {
             log.recent.resize(RECENT, None);
         }
-        let recent =
-            &mut log.recent[FxBuildHasher.hash_one((reader, module, fact)) as usize % RECENT];
+        let recent = &mut log.recent
+            [FxBuildHasher.hash_one((reader, module, fact)) as u32 as usize % RECENT];
         if recent.replace((reader, module, fact)) != Some((reader, module, fact)) {
             let is_passing = fact.def().is_some_and(|def| !self.peek(def).is_lasting());
             log.reads.push((reader, module, if is_passing { Fact::Whole } else { fact }));

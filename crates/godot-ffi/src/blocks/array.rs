@@ -98,7 +98,7 @@ impl ArrayBlock {
         unsafe {
             let head = self.writable().filter(|&head| (*head).length < (*head).capacity);
             let Some(head) = head else { return false };
-            self.vector.elements.add((*head).length as usize).write(element.take());
+            self.vector.elements.add((*head).elements()).write(element.take());
             (*head).length += 1;
         }
         true
@@ -112,7 +112,7 @@ impl ArrayBlock {
         unsafe {
             ((*head).length > ((*head).capacity / 4).max(1)).then(|| {
                 (*head).length -= 1;
-                Held::moved_from(self.vector.elements.add((*head).length as usize))
+                Held::moved_from(self.vector.elements.add((*head).elements()))
             })
         }
     }

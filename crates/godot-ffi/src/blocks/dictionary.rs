@@ -176,7 +176,7 @@ impl DictionaryBlock {
         }
         let (hash, size) = (hash.max(1), *SIZES.get(self.size_index as usize)? as usize);
         let fraction = RECIPROCALS[self.size_index as usize].wrapping_mul(hash.into());
-        let mut index = ((u128::from(fraction) * size as u128) >> 64) as usize;
+        let mut index = ((u128::from(fraction) * size as u128) >> 64) as u32 as usize;
         loop {
             // SAFETY: both tables have `size` places, and one with a hash has an entry.
             unsafe {

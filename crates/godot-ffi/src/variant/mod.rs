@@ -24,21 +24,47 @@ use crate::{interface, known, layout, names, text};
 #[repr(C)]
 struct Layout {
     number: u32,
-    data: [MaybeUninit<u64>; 2],
+    #[cfg(target_pointer_width = "32")]
+    _gap: MaybeUninit<u32>,
+    data: [Word; 2],
+}
+
+/// Eight bytes of a Variant. gdext aligns a Variant only as it does a pointer, and where that has
+/// 32 bits, the rest of a word that holds one is not set.
+#[derive(Clone, Copy)]
+#[cfg_attr(target_pointer_width = "32", repr(C, packed(4)))]
+#[cfg_attr(target_pointer_width = "64", repr(transparent))]
+struct Word(MaybeUninit<u64>);
+
+impl Word {
+    #[inline(always)]
+    fn new(bits: u64) -> Self {
+        Self(MaybeUninit::new(bits))
+    }
 }
 
 impl Layout {
+    #[inline(always)]
+    fn new(number: u32, data: [Word; 2]) -> Self {
+        Self {
+            number,
+            #[cfg(target_pointer_width = "32")]
+            _gap: MaybeUninit::uninit(),
+            data,
+        }
+    }
+
     /// A Variant's bits, read part by part. A plain copy would take 16 bytes at once, and a processor
     /// stalls on reading more than was just written in one piece. That was most of a short call.
     #[inline(always)]
     fn of(variant: &Variant) -> Self {
-        let Self { number, data: [first, second] } = layout(variant);
+        let Self { number, data: [first, second], .. } = layout(variant);
         // SAFETY: each is read through a reference.
         unsafe {
-            Self {
-                number: ptr::read_volatile(number),
-                data: [ptr::read_volatile(first), ptr::read_volatile(second)],
-            }
+            Self::new(
+                ptr::read_volatile(number),
+                [ptr::read_volatile(first), ptr::read_volatile(second)],
+            )
         }
     }
 
@@ -54,7 +80,8 @@ impl Layout {
 /// How far into a Variant its value, or the pointer to it, lies.
 pub const DATA: isize = mem::offset_of!(Layout, data) as isize;
 
-const _: () = assert!(size_of::<Layout>() == size_of::<Variant>());
+const _: () = assert!(size_of::<Layout>() == size_of::<Variant>() && DATA == 8);
+const _: () = assert!(align_of::<Layout>() == align_of::<Variant>());
 
 #[inline(always)]
 fn layout(variant: &Variant) -> &Layout {
@@ -116,13 +143,13 @@ pub fn is_plain(ty: VariantType) -> bool {
 /// The value of a Variant whose type [`is_word`], or the instance id of an object; otherwise 0.
 #[inline(always)]
 pub fn word(variant: &Variant) -> u64 {
-    let data = layout(variant).data[0].as_ptr();
+    let data = inline_pointer(variant).cast::<u64>();
     match type_of(variant) {
         VariantType::Nil => 0,
         // SAFETY: a `bool` sets the first byte only.
         VariantType::Bool => u64::from(unsafe { data.cast::<u8>().read() }),
         // SAFETY: each of these types sets the first eight bytes.
-        ty if is_word(ty) || ty == VariantType::Object => unsafe { data.read() },
+        ty if is_word(ty) || ty == VariantType::Object => unsafe { data.read_unaligned() },
         _ => 0,
     }
 }
@@ -132,10 +159,7 @@ pub fn word(variant: &Variant) -> u64 {
 #[inline(always)]
 pub unsafe fn assemble(ty: VariantType, data: [u64; 2]) -> Variant {
     // SAFETY: the layouts agree, and the caller vouches for the content.
-    unsafe {
-        Layout { number: ty as u32, data: [MaybeUninit::new(data[0]), MaybeUninit::new(data[1])] }
-            .into_variant()
-    }
+    unsafe { Layout::new(ty as u32, [Word::new(data[0]), Word::new(data[1])]).into_variant() }
 }
 
 #[inline(always)]
@@ -157,7 +181,7 @@ pub fn assign_word(target: &mut Variant, ty: VariantType, word: u64) {
     if has_type(target, VariantType::Nil) && is_word(ty) {
         // SAFETY: null needs no destructor, and any bits are a value of these types.
         let target = unsafe { &mut *ptr::from_mut(target).cast::<Layout>() };
-        (target.number, target.data[0]) = (ty as u32, MaybeUninit::new(word));
+        (target.number, target.data[0]) = (ty as u32, Word::new(word));
     } else {
         *target = from_word(ty, word);
     }
@@ -215,7 +239,7 @@ fn owns_nothing(variant: &Variant) -> bool {
 pub fn signal_owner(signal: &Variant) -> u64 {
     assert!(has_type(signal, VariantType::Signal));
     // SAFETY: a Signal is a name and then an id.
-    unsafe { layout(signal).data[1].assume_init() }
+    unsafe { layout(signal).data[1].0.assume_init() }
 }
 
 /// Has a Signal's next emission call a Callable. False if its object lacks the signal, or is gone.
@@ -232,10 +256,11 @@ pub fn connect_once(signal: &Variant, callable: &Variant) -> bool {
 /// The object's id and the method's name, if the value is a Callable that is just those two.
 pub fn as_method(callable: &Variant) -> Option<(u64, &godot::builtin::StringName)> {
     // SAFETY: a Callable is a name and then an id, unless the name is null.
-    let [name, object] = has_type(callable, VariantType::Callable)
-        .then(|| layout(callable).data.map(|word| unsafe { word.assume_init() }))?;
-    // SAFETY: see above.
-    (name != 0).then(|| (object, unsafe { &*inline_pointer(callable).cast() }))
+    unsafe {
+        let name =
+            has_type(callable, VariantType::Callable).then(|| &*inline_pointer(callable).cast())?;
+        (names::identity(name) != 0).then(|| (layout(callable).data[1].0.assume_init(), name))
+    }
 }
 
 #[inline(always)]

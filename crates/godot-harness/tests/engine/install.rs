@@ -8,8 +8,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use godot_harness::addon::{list_extension, platform};
-use godot_harness::{Addon, Export, Project, target_folder, workspace};
+use godot_harness::addon::list_extension;
+use godot_harness::{Addon, Export, Project, Target, target_folder, workspace};
 use tempfile::TempDir;
 use xshell::{Shell, cmd};
 
@@ -99,7 +99,7 @@ fn unzip_the_packages(turmeric: &Path) -> Result<()> {
 
     let tools = tempfile::tempdir()?;
     unzip(
-        &turmeric.with_file_name(format!("gdtur-{}.zip", platform().replace('.', "-"))),
+        &turmeric.with_file_name(format!("gdtur-{}.zip", Target::host().tags.replace('.', "-"))),
         tools.path(),
     )?;
     run_new_project(&tools.path().join("gdtur").with_extension(EXE_EXTENSION), &[])
@@ -109,8 +109,11 @@ fn unzip_the_minimal_package(archive: &Path) -> Result<()> {
     let project = Project::bare()?;
     unzip(archive, &project.path())?;
     list_extension(&project.path(), "res://addons/turmeric/turmeric.gdextension")?;
-    let library =
-        project.path().join("addons/turmeric/bin").join(platform()).join(Addon::Turmeric.library());
+    let library = project
+        .path()
+        .join("addons/turmeric/bin")
+        .join(Target::host().tags)
+        .join(Target::host().library(Addon::Turmeric.game_package()));
     let content = String::from_utf8_lossy(&fs::read(library)?).into_owned();
     for left_out in ["cranelift", "turmeric_ide", "TurmericRows", "TurmericEditing"] {
         assert!(!content.contains(left_out), "it has {left_out}");

@@ -50,7 +50,7 @@ impl Origin {
 
     /// What tells a shared value from every other, for as long as this is kept.
     pub fn address(&self) -> usize {
-        self.reference.slot().0 as usize
+        self.reference.slot().size()
     }
 
     pub(super) fn identity(&self) -> Option<Identity> {

@@ -6,6 +6,7 @@ use godot::classes::ClassDb;
 use godot::prelude::*;
 use turmeric_engine_api::{Element, EngineType, ObjectType, VariantType};
 use turmeric_godot_ffi::{containers, text, variant};
+use turmeric_runtime::to_index;
 
 use super::resources::PATH_KEY;
 use crate::plain;
@@ -66,7 +67,7 @@ fn typed_dictionary(key: Element, value: Element) -> EngineType {
 pub fn own_type(value: &Variant) -> EngineType {
     let element = |side: &str| {
         let ask = |what| containers::ask(value, &format!("get_typed_{side}{what}"), &[]);
-        match VariantType::ALL.get(variant::word(&ask("builtin")) as usize) {
+        match VariantType::ALL.get(to_index(variant::word(&ask("builtin")) as i64)) {
             None | Some(VariantType::Nil) => Element::Variant,
             Some(VariantType::Object) => {
                 let class = ask("class_name").to_string();

@@ -79,7 +79,7 @@ pub(super) fn filled_dictionary(
     for (key, value) in &entries {
         variant::set_keyed(&mut dictionary, key, value);
     }
-    let is_whole = containers::length(&dictionary) as usize == entries.len();
+    let is_whole = containers::length(&dictionary) == entries.len() as i64;
     is_whole.then_some(dictionary).ok_or_else(|| Flaw::new("a key is given twice"))
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use turmeric_engine_api::{Layout, Member, Part};
 use turmeric_godot_ffi::containers::{self, address};
 use turmeric_godot_ffi::{Shared, variant};
+use turmeric_runtime::to_index;
 
 use super::merging::Versions;
 use super::parts;
@@ -128,11 +129,11 @@ impl Marks {
         let marks = self.by_address();
         // Otherwise the vector has been merged or refused, and its elements are where they were.
         let follows_copy = are_equal(versions.expected, versions.field, element)
-            && containers::length(versions.before) as usize == field.len()
+            && containers::length(versions.before) == field.len() as i64
             && copy.len() == items.len();
         let step = |(index, item): (usize, &Variant)| {
             let mark = copy.get(index).and_then(|inner| marks.get(&address(inner)?)).copied();
-            let marked = mark.map(|mark| variant::word(&mark.key) as usize);
+            let marked = mark.map(|mark| to_index(variant::word(&mark.key) as i64));
             let stays = || {
                 marked == Some(index)
                     || field.get(index).is_some_and(|old| are_equal(old, item, element))

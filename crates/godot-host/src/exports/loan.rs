@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use turmeric_engine_api::{Part, Property};
 use turmeric_godot_ffi::{Shared, containers, sharing, variant};
+use turmeric_runtime::to_index;
 
 use super::lineage::Marks;
 use super::merging::{self, Versions};
@@ -53,7 +54,7 @@ impl Allowance {
         if std::mem::replace(&mut self.frame, frame) != frame {
             self.cost = 0;
         }
-        let size = containers::length(value) as usize;
+        let size = to_index(containers::length(value));
         self.cost += size.clamp(*LOOK_COST.start(), *LOOK_COST.end());
         self.cost <= FRAME_ALLOWANCE
     }

@@ -319,7 +319,7 @@ impl Fitter<'_> {
         let entries = container(value, VariantType::Dictionary)?;
         let mut given = Vec::from_iter(members.iter().map(|it| field(&entries, &it.name)));
         let mut strays = Vec::new();
-        if given.iter().flatten().count() != containers::length(&entries) as usize {
+        if given.iter().flatten().count() as i64 != containers::length(&entries) {
             for key in elements(&entries) {
                 match member_named(members, &key) {
                     Some(at)

@@ -9,7 +9,7 @@ use godot::prelude::Variant;
 use turmeric_engine_api::VariantType;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant::{self, Held, Located};
-use turmeric_runtime::{self as runtime, Ref, Slot};
+use turmeric_runtime::{self as runtime, Ref, Slot, to_index};
 
 use super::origins::Origins;
 
@@ -148,7 +148,7 @@ pub fn owner_of(state: &State) -> Option<Live> {
 /// The Variant that has no box, from its first two registers.
 #[inline(always)]
 pub fn unboxed_variant(ty: Register, word: Register) -> Held<'static> {
-    match VariantType::ALL.get(ty as usize) {
+    match VariantType::ALL.get(to_index(ty as i64)) {
         Some(&ty) if variant::is_word(ty) => Held::word(ty, word),
         Some(VariantType::Object) => unboxed_object(word),
         _ => Held::nil(),

@@ -97,7 +97,7 @@ pub fn to_callable(
         if let Some(callable) = engines_own(inner) {
             return output.put(Held::new(callable));
         }
-        let address = |name: &str| Name::from(name).as_ptr().addr();
+        let address = |name: &str| Name::from(name).as_ptr().addr() as u64;
         let role = &inner.code().bytecode().role;
         let named = (*role == Role::Named).then(|| NamedFunction::of(inner.code(), current));
         let (identity, instance) = match (role, &named) {
@@ -105,12 +105,12 @@ pub fn to_callable(
             (_, Some(named)) => {
                 let instance =
                     if named.is_own { current.cloned() } else { instance_used(inner, current) };
-                ([named.identity, instance.as_ref().map_or(0, |it| it.slot().0 as usize)], instance)
+                ([named.identity as u64, instance.as_ref().map_or(0, |it| it.slot().0)], instance)
             }
             (Role::Method(name), _) => {
-                ([address(name), receiver(inner) as usize], instance_used(inner, None))
+                ([address(name), receiver(inner)], instance_used(inner, None))
             }
-            _ => ([inner.as_ref().slot().0 as usize, 0], instance_used(inner, current)),
+            _ => ([inner.as_ref().slot().0, 0], instance_used(inner, current)),
         };
         let inferred = inner.code().bytecode().inferred.iter().copied();
         let guessed_ints =

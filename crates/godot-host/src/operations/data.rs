@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use turmeric_data::{Flaw, Mode, Schema, Tape};
 use turmeric_engine_api::{HostOp, VariantType};
 use turmeric_godot_ffi::variant::Held;
-use turmeric_runtime::{Boxed, SharedTape};
+use turmeric_runtime::{Boxed, SharedTape, to_index};
 
 use super::operation::Operation;
 use crate::data::watch::{self, Watch};
@@ -33,7 +33,7 @@ fn fault(flaw: Flaw) -> Fault {
 
 pub fn put_leaf(op: &'static HostOp) -> Operation {
     Operation::new(op, |arguments, _| {
-        let (depth, value) = (arguments.get(1).integer() as usize, arguments.get(2));
+        let (depth, value) = (to_index(arguments.get(1).integer()), arguments.get(2));
         with_tape(arguments.get(0), |tape| {
             let held = if tape.mode.shares() { value.outward() } else { value.held() };
             data::put_leaf(tape, held.into_variant(), value.shape.ty, depth)
@@ -58,7 +58,7 @@ pub fn decode_tape(op: &'static HostOp) -> Operation {
         let schema = Schema::by_number(arguments.get(1).integer() as u32);
         let schema = schema.ok_or_else(|| Fault::new("there is no such schema"))?;
         let (data, mode) = (arguments.get(0).held().into_variant(), arguments.get(2).integer());
-        let tape = Tape::decode(schema, data::data_of(data), Mode::ALL[mode as usize]);
+        let tape = Tape::decode(schema, data::data_of(data), Mode::ALL[to_index(mode)]);
         put_tape(output, tape.map_err(fault)?);
         Ok(())
     })

@@ -6,7 +6,7 @@ use turmeric_godot_ffi::call::CallError;
 use turmeric_godot_ffi::containers;
 use turmeric_godot_ffi::object::{self, Live};
 use turmeric_godot_ffi::variant;
-use turmeric_runtime::MAX_ALLOCATION_BYTES;
+use turmeric_runtime::{MAX_ALLOCATION, MAX_ALLOCATION_BYTES, to_index};
 
 use crate::context;
 use crate::fault::Fault;
@@ -146,13 +146,14 @@ fn element_bytes(array: VariantType) -> Option<usize> {
 fn check_size(name: &StringName, count: Option<i64>, bytes_each: usize) -> Result<(), Fault> {
     let Some(count) = count else { return Ok(()) };
     let name = name.to_string().replace('_', "-");
-    match usize::try_from(count).map(|count| count.saturating_mul(bytes_each)) {
-        Ok(bytes) if bytes < MAX_ALLOCATION_BYTES => Ok(()),
-        Ok(_) => Err(Fault::new(format!(
-            "allocation too large: `{name}` of {count} exceeds the limit of {} GiB",
-            MAX_ALLOCATION_BYTES >> 30
+    match to_index(count).saturating_mul(bytes_each) {
+        _ if count < 0 => {
+            Err(Fault::new(format!("`{name}` cannot take the negative count {count}")))
+        }
+        bytes if bytes < MAX_ALLOCATION_BYTES => Ok(()),
+        _ => Err(Fault::new(format!(
+            "allocation too large: `{name}` of {count} exceeds the limit of {MAX_ALLOCATION}"
         ))),
-        Err(_) => Err(Fault::new(format!("`{name}` cannot take the negative count {count}"))),
     }
 }
 

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use turmeric_bytecode::Kind;
 use turmeric_engine_api::{Constant, Element, EngineType, ObjectType, ScriptRef, VariantType};
 use turmeric_godot_ffi::{call, text, variant};
+use turmeric_runtime::to_index;
 
 use crate::values::{Owned, Shape};
 
@@ -70,7 +71,7 @@ fn container_type(value: &Variant, container: VariantType) -> Option<EngineType>
         let ask = |what: &str| {
             call::by_name(value, &format!("get_typed_{side}{what}").as_str().into(), &[]).ok()
         };
-        Some(match *VariantType::ALL.get(variant::word(&ask("builtin")?) as usize)? {
+        Some(match *VariantType::ALL.get(to_index(variant::word(&ask("builtin")?) as i64))? {
             VariantType::Nil => Element::Variant,
             VariantType::Object => {
                 let script = ask("script")?.try_to::<Gd<Script>>().ok().map(|script| ScriptRef {

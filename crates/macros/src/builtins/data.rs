@@ -98,7 +98,9 @@ fn strings(name: &str) -> Option<Builtin> {
         "cstr-sub" | "string/substring" => |x, args| {
             let [text, start, end] = args.exactly()?;
             let text = text.text()?;
-            let clamp = |index: i64| text.floor_char_boundary(index.max(0) as usize);
+            let clamp = |index: i64| {
+                text.floor_char_boundary(index.max(0).try_into().unwrap_or(usize::MAX))
+            };
             x.string(text.get(clamp(start.int()?)..clamp(end.int()?)).unwrap_or_default())
         },
         "cstr-starts-with?" | "string/starts-with?" => {
@@ -167,9 +169,10 @@ fn byte_at(args: &Arguments) -> Outcome<u8> {
 }
 
 fn checked_index(index: &Value, length: usize) -> Outcome<usize> {
-    match index.int()? {
-        index if (0..length as i64).contains(&index) => Ok(index as usize),
-        index => fault(format!("expected an index below {length}, found {index}")),
+    let index = index.int()?;
+    match usize::try_from(index) {
+        Ok(index) if index < length => Ok(index),
+        _ => fault(format!("expected an index below {length}, found {index}")),
     }
 }
 

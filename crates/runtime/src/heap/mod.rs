@@ -19,21 +19,28 @@ pub use record::{Closure, ClosureObject, Record, RecordObject};
 pub use string::{Str, StringObject, Symbol, companions, type_number, type_tag};
 pub use vector::{Vector, VectorObject};
 
-use crate::{Slot, Thread};
+use crate::{Slot, Thread, to_index};
 
 /// The most bytes that one string or vector may take.
-pub const MAX_ALLOCATION_BYTES: usize = 1 << 32;
+pub const MAX_ALLOCATION_BYTES: usize =
+    1 << if cfg!(target_pointer_width = "64") { 32 } else { 28 };
+
+/// That size as messages give it.
+pub const MAX_ALLOCATION: &str =
+    if cfg!(target_pointer_width = "64") { "4 GiB" } else { "256 MiB" };
 
 /// How deep freeing recurses before it queues the rest.
 const MAX_FREE_DEPTH: u32 = 48;
 
 /// The bytes that `count` items take, or the error for a negative or absurd count.
 pub fn check_allocation(count: i64, item_bytes: usize) -> Result<usize, String> {
-    let items = usize::try_from(count).map_err(|_| format!("negative size: {count}"))?;
-    let bytes = items.checked_mul(item_bytes).filter(|&bytes| bytes <= MAX_ALLOCATION_BYTES);
+    if count < 0 {
+        return Err(format!("negative size: {count}"));
+    }
+    let bytes =
+        to_index(count).checked_mul(item_bytes).filter(|&bytes| bytes <= MAX_ALLOCATION_BYTES);
     bytes.ok_or_else(|| {
-        let limit = MAX_ALLOCATION_BYTES >> 30;
-        format!("allocation too large: {count} items exceed the limit of {limit} GiB")
+        format!("allocation too large: {count} items exceed the limit of {MAX_ALLOCATION}")
     })
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Header, Heap, Ref, Shape, check_allocation, free, handle, retain, uncount};
 use crate::value::kinds_of;
-use crate::{Kind, Slot, Thread, Value};
+use crate::{Kind, Slot, Thread, Value, to_index};
 
 /// The shape gives the slots of one element. `len` and `capacity` count elements.
 #[repr(C)]
@@ -42,11 +42,11 @@ impl VectorObject {
     pub(crate) fn reserve(&mut self, wanted: i64) -> Result<(), String> {
         let element_bytes = self.stride().max(1) * size_of::<Slot>();
         check_allocation(wanted, element_bytes)?;
-        if wanted as usize <= self.capacity {
+        if to_index(wanted) <= self.capacity {
             return Ok(());
         }
         let most = super::MAX_ALLOCATION_BYTES / element_bytes;
-        let capacity = (self.capacity * 2).max(4).min(most).max(wanted as usize);
+        let capacity = (self.capacity * 2).max(4).min(most).max(to_index(wanted));
         let (old, new) = (self.layout(self.capacity), self.layout(capacity));
         if new.size() > 0 {
             // SAFETY: `data` was allocated with the old layout, unless that is empty.
@@ -76,7 +76,7 @@ impl VectorObject {
         times: i64,
     ) -> Result<(), String> {
         self.reserve(times.saturating_mul(count as i64).saturating_add(self.len as i64))?;
-        let (first, added) = (self.len, count * times as usize);
+        let (first, added) = (self.len, count * to_index(times));
         // SAFETY: there is room, and the caller's promise covers the references.
         unsafe {
             let end = self.data.add(first * self.stride());
@@ -84,7 +84,7 @@ impl VectorObject {
                 std::slice::from_raw_parts_mut(end.cast(), added)
                     .fill(std::mem::MaybeUninit::new(*only));
             } else if !slots.is_empty() {
-                for time in 0..times as usize {
+                for time in 0..to_index(times) {
                     end.add(time * slots.len())
                         .copy_from_nonoverlapping(slots.as_ptr(), slots.len());
                 }

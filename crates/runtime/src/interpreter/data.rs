@@ -14,7 +14,9 @@ use crate::heap::{
     ClosureObject, Header, InstanceObject, RecordObject, Shape, VectorObject, release, retain,
 };
 use crate::value::borrow_handle;
-use crate::{Binding, Closure, Future, Ref, Slot, Status, Symbol, Thread, Values, Vector, error};
+use crate::{
+    Binding, Closure, Future, Ref, Slot, Status, Symbol, Thread, Values, Vector, error, to_index,
+};
 
 /// Registers, with the function that says what they are.
 #[derive(Clone, Copy)]
@@ -87,10 +89,10 @@ impl<'a> Registers<'a> {
 
     unsafe fn element(self, vec: Reg, index: Reg, stride: u16) -> Result<*mut Slot, String> {
         let (vector, index) = (self.vector(vec)?, self.frame.get(index).int());
-        if index as usize >= vector.len {
+        if to_index(index) >= vector.len {
             return Err(error::out_of_bounds(index, vector.len));
         }
-        Ok(vector.data.add(index as usize * usize::from(stride)))
+        Ok(vector.data.add(to_index(index) * usize::from(stride)))
     }
 
     unsafe fn unary(self, op: UnaryOp, src: Reg, dst: Reg) -> Result<Slot, String> {
@@ -274,8 +276,10 @@ unsafe fn attempt(
         }
         I::VecTruncate { vec, length } => {
             let length = frame.get(length).int();
-            let length = usize::try_from(length).map_err(|_| format!("negative size: {length}"))?;
-            at.handle::<Vector>(vec)?.truncate(length);
+            if length < 0 {
+                return Err(format!("negative size: {length}"));
+            }
+            at.handle::<Vector>(vec)?.truncate(to_index(length));
         }
 
         I::Handled { effect, dst } => frame.set(dst, effects::find(thread, effect).is_some()),

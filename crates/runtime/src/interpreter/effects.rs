@@ -48,7 +48,7 @@ pub(super) unsafe fn activate(thread: &Thread, at: Cursor) {
     let visible = match at.marker() {
         Some(Marker::Handler) => at.frame,
         Some(Marker::Mask) => {
-            let hidden = at.frame.marker().data.0 as usize;
+            let hidden = at.frame.marker().data.size();
             handlers(thread).nth(hidden).unwrap_or(Frame::NONE)
         }
         _ => return,

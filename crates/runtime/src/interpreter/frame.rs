@@ -11,14 +11,14 @@ use crate::code::Code;
 use crate::{Ref, Slot, StackFrame, Status, Thread};
 
 /// What lies just below a frame's registers.
-#[repr(C)]
+#[repr(C, align(8))]
 struct Header {
     caller: Cursor,
     /// Null in a marker.
     code: *const Code,
 }
 
-pub(super) const HEADER_SLOTS: usize = size_of::<Header>() / size_of::<Slot>();
+pub(super) const HEADER_SLOTS: usize = Slot::count_in::<Header>();
 
 /// A marker's first slots. Room for the results of the call above it follows.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub(super) struct MarkerSlots {
     pub(super) outer_handler: Frame,
 }
 
-pub(super) const MARKER_SLOTS: usize = size_of::<MarkerSlots>() / size_of::<Slot>();
+pub(super) const MARKER_SLOTS: usize = Slot::count_in::<MarkerSlots>();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Marker {
@@ -138,7 +138,7 @@ impl Frame {
     /// Whether the frame starts within the stack's limit. A margin beyond holds the largest.
     #[inline(always)]
     pub(super) fn fits(self, thread: &Thread) -> bool {
-        self.0 < thread.stack_end.get()
+        thread.has_room_at(self.0)
     }
 
     #[inline(always)]

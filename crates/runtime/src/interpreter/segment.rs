@@ -85,7 +85,7 @@ impl Segment {
         }
         let mut superseded = SmallVec::<[Ref; 2]>::new();
         while let Some(count) = self.records.pop() {
-            let start = self.records.len() - count.0 as usize - PREFIX;
+            let start = self.records.len() - count.size() - PREFIX;
             let saved = self.cursor(start);
             if saved.marker() == Some(Marker::Keeper) && caller.marker() == Some(Marker::Keeper) {
                 // Without this, tail calls across suspensions would pile keepers up.
@@ -94,7 +94,7 @@ impl Segment {
                     .push(Ref::from_owned(std::mem::replace(kept, saved.frame.marker().kept)));
             } else {
                 let frame = caller.link(caller.above(), self.records[start + 1].pointer());
-                frame.0.copy_from_nonoverlapping(saved.frame.0, count.0 as usize);
+                frame.0.copy_from_nonoverlapping(saved.frame.0, count.size());
                 caller = Cursor { op: saved.op, frame };
                 effects::activate(thread, caller);
             }

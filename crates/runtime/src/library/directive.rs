@@ -155,7 +155,7 @@ pub(super) fn show_float(x: f64) -> String {
     } else if magnitude < LEAST_WITHOUT_EXPONENT {
         return general(x, SHOWN_DECIMALS + 1);
     }
-    let whole_digits = if magnitude > 10.0 { magnitude.log10() as usize } else { 0 };
+    let whole_digits = if magnitude > 10.0 { magnitude.log10() as u32 as usize } else { 0 };
     let decimals = SHOWN_DECIMALS.checked_sub(whole_digits).unwrap_or(DEFAULT_PRECISION);
     without_trailing_zeros(&format!("{x:.decimals$}")).into()
 }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Boxed, MAX_ALLOCATION_BYTES, Natives, Str, Symbol, Vector};
+use crate::{Boxed, MAX_ALLOCATION_BYTES, Natives, Str, Symbol, Vector, to_index};
 
 /// Bytes and not text, because scripts may add a character one byte at a time.
 type Builder = Boxed<Mutex<Vec<u8>>>;
@@ -53,12 +53,12 @@ fn register_transforms(natives: &mut Natives) {
     );
     natives.add("string/join", join);
     natives.add("string/repeat", |text: &str, count: i64| {
-        let count = usize::try_from(count).unwrap_or(0);
+        let count = to_index(count.max(0));
         check_length(text.len().saturating_mul(count)).map(|()| text.repeat(count))
     });
     natives.add("string/substring", |text: &str, start: i64, length: i64| {
         let rest = bytes_from(text, start.max(0)).unwrap_or_default();
-        decode(&rest[..length.clamp(0, rest.len() as i64) as usize])
+        decode(&rest[..to_index(length.max(0)).min(rest.len())])
     });
     natives.add("string/to-upper", str::to_ascii_uppercase);
     natives.add("string/to-lower", str::to_ascii_lowercase);

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use turmeric_data::{Data, Flaw, Mode, Portable, Schema, Tape, json};
 
-use crate::{Boxed, Natives, Str, Symbol};
+use crate::{Boxed, Natives, Str, Symbol, to_index};
 
 /// A tape as scripts hold it.
 pub type SharedTape = Boxed<Mutex<Tape>>;
@@ -19,11 +19,11 @@ pub(super) fn register(natives: &mut Natives) {
 
 fn register_writing(natives: &mut Natives) {
     natives.add("tape-new", |number: i64, mode: i64| {
-        let tape = schema(number).map(|schema| Tape::new(schema, Mode::ALL[mode as usize]));
+        let tape = schema(number).map(|schema| Tape::new(schema, Mode::ALL[to_index(mode)]));
         tape.map(|tape| Boxed::new(Mutex::new(tape)))
     });
     natives.add("tape-open!", |tape: &SharedTape, item: i64, depth: i64| {
-        tape.lock().open(item, depth as usize)
+        tape.lock().open(item, to_index(depth))
     });
     natives.add("tape-take-notes!", |tape: &SharedTape| tape.lock().takes_notes = true);
     natives.add("tape-takes-notes?", |tape: &SharedTape| tape.lock().takes_notes);
@@ -67,10 +67,10 @@ fn register_reading(natives: &mut Natives) {
     natives.add("tape-take-absent!", |tape: &SharedTape| tape.lock().take_absent());
     natives.add("tape-position", |tape: &SharedTape| tape.lock().position() as i64);
     natives.add("tape-focus!", |tape: &SharedTape, position: i64| {
-        tape.lock().focus_on(position as usize)
+        tape.lock().focus_on(to_index(position))
     });
     natives.add("tape-rewind!", |tape: &SharedTape, position: i64| {
-        tape.lock().rewind(position as usize)
+        tape.lock().rewind(to_index(position))
     });
     natives.add("tape-checks?", |tape: &SharedTape| tape.lock().mode != Mode::Stored);
     natives.add("tape-failure", |tape: &SharedTape, message: &str, source: &str| {

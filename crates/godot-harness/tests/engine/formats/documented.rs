@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use godot_harness::addon::{PREBUILT_VARIABLE, cargo};
-use godot_harness::{Addon, Export, Libraries};
+use godot_harness::{Addon, Export, Libraries, Target};
 
 use super::{expecting, project};
 use crate::manual::{self, FORMATS};
@@ -62,10 +62,10 @@ fn the_rust_format_loads_saves_and_imports() -> Result<()> {
         // Naming the addons too keeps gdext's features, and so its build, as they are for them.
         let mut build = cargo();
         build.args(["build", "--example", "palette", "--package", "formats"]);
-        build.args(Addon::ALL.iter().flat_map(|addon| ["--package", addon.package()]));
+        build.args(godot_harness::addon::package_arguments(Target::host()));
         ensure!(build.status()?.success(), "the example does not build");
     }
     manual::check_palette(
-        &Libraries::for_tests()?.0.join("examples").join(manual::palette_library()),
+        &Libraries::for_tests()?.folder.join("examples").join(manual::palette_library()),
     )
 }

@@ -116,7 +116,9 @@ fn options<'f>(forms: &'f [Form], faults: &mut Vec<Diagnostic>) -> Vec<(Name, &'
 
 fn whole_number(option: &str, value: &Form, greatest: usize) -> Res<usize> {
     match value.kind {
-        FormKind::Int(number, _) if (1..=greatest as i64).contains(&number) => Ok(number as usize),
+        FormKind::Int(number, _) if (1..=greatest as i64).contains(&number) => {
+            Ok(usize::try_from(number).unwrap_or(greatest))
+        }
         _ => Err(Diagnostic::error(
             value.span,
             format!("`:{option}` takes a whole number from 1 to {greatest}, written out"),

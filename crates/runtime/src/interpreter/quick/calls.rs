@@ -38,7 +38,7 @@ unsafe fn find<'a>(target: Target, at: Cursor) -> Option<&'a Code> {
         Target::Closure => Some(&*at.get(ARGS).pointer::<ClosureObject>().as_ref()?.code),
         Target::Extern => (*at.value().pointer::<Socket>()).code(),
         Target::Method => {
-            at.get(ARGS).pointer::<InstanceObject>().as_ref()?.method(at.value().0 as usize)
+            at.get(ARGS).pointer::<InstanceObject>().as_ref()?.method(at.value().size())
         }
     }
 }

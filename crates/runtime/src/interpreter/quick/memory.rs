@@ -10,7 +10,7 @@ use crate::heap::{
 };
 use crate::interpreter::lower::Lowering;
 use crate::interpreter::{Cursor, Op, data};
-use crate::{Slot, Thread};
+use crate::{Slot, Thread, to_index};
 
 /// Where a load or a store finds its slots. The object is in the first small field.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,20 +35,20 @@ unsafe fn locate(place: Place, at: Cursor, count: usize) -> Option<*mut Slot> {
     match place {
         Place::Object => {
             let object = at.get(0).pointer::<Slot>();
-            (!object.is_null()).then(|| object.byte_add(at.value().0 as usize))
+            (!object.is_null()).then(|| object.byte_add(at.value().size()))
         }
         Place::Global => Some(at.value().pointer()),
         Place::State => {
             let (object, slot) =
-                (at.get(0).pointer::<InstanceObject>().as_ref()?, at.value().0 as usize);
+                (at.get(0).pointer::<InstanceObject>().as_ref()?, at.value().size());
             (slot + count <= object.len.load(Acquire))
                 .then(|| object.fields.load(Acquire).add(slot))
         }
         Place::Single | Place::Element => {
-            let (vector, index) = (vector(at, 0)?, at.get(1).0 as usize);
+            let (vector, index) = (vector(at, 0)?, to_index(at.get(1).int()));
             (index < vector.len).then(|| match place {
                 Place::Single => vector.data.add(index),
-                _ => vector.data.add(index * at.small(2)).byte_add(at.value().0 as usize),
+                _ => vector.data.add(index * at.small(2)).byte_add(at.value().size()),
             })
         }
     }

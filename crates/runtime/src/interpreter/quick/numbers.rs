@@ -7,7 +7,7 @@ use super::split;
 use crate::interpreter::lower::Lowering;
 use crate::interpreter::op::{Run, proceed};
 use crate::interpreter::{Cursor, Op, arithmetic};
-use crate::{Slot, Thread};
+use crate::{Slot, Thread, to_index};
 
 /// Evaluates the body with `TEST` and `KIND` constant. References are compared as integers.
 macro_rules! for_test {
@@ -103,7 +103,10 @@ pub(super) fn choose(lowering: &mut Lowering, pc: Pc, instruction: &Instruction)
         Instruction::Switch { index, ref targets, .. } => {
             let run = operation!(|at, _| {
                 let table = (*at.op).link.cast::<*const Op>();
-                Some(Cursor { op: *table.add(at.get(0).0.min(at.value().0) as usize), ..at })
+                Some(Cursor {
+                    op: *table.add(to_index(at.get(0).int()).min(at.value().size())),
+                    ..at
+                })
             });
             let table = lowering.table(instruction.targets());
             Some(Op::new(run, &[index.0]).with_value(Slot(targets.len() as u64)).with_link(table))
