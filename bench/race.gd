@@ -1,7 +1,7 @@
 ## Times every case on every side. The sides take turns, so that a slow spell hits them alike.
 ##
-## Turmeric's side is `jit`, or `interpreter` in a process that has `TURMERIC_JIT=0`. That process
-## runs no other side but GDScript.
+## Turmeric's side is `jit`, or `interpreter` in a process that has `TURMERIC_JIT=0` and in a
+## browser. There it runs no other side but GDScript.
 extends Node
 
 const Cases := preload("res://cases.gd")
@@ -16,7 +16,7 @@ const SHORT_TURNS := 3
 var timings := Timings.new()
 var limits := Limits.new()
 var warm_up := WarmUp.new()
-var has_jit := OS.get_environment("TURMERIC_JIT") != "0"
+var has_jit := OS.get_environment("TURMERIC_JIT") != "0" and not OS.has_feature("web")
 
 
 func _init() -> void:

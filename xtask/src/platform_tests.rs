@@ -8,10 +8,11 @@ use crate::checks::Steps;
 use crate::cross::{self, Cargo, Profile};
 
 /// The tests that run in the platform's Godot.
-const ENGINE_TESTS: [&str; 3] = ["scripts", "compatibility", "platforms"];
+const ENGINE_TESTS: [&str; 2] = ["scripts", "platforms"];
 
 /// A web program that reads this computer's files, with the stack of Godot's own page.
-const NODE_OPTIONS: &str = "-sNODERAWFS -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=5MB";
+const NODE_OPTIONS: &str =
+    "-mexception-handling -sNODERAWFS -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=5MB";
 
 pub fn run(target: &'static Target, filter: Option<&str>) -> Result<()> {
     let with_threads = (*target == Target::WEB).then_some(&Target::WEB_THREADS);

@@ -1,10 +1,10 @@
 //! Finds and reads source files.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use turmeric_syntax::MAX_SOURCE_BYTES;
 use walkdir::WalkDir;
 
@@ -24,7 +24,11 @@ pub fn read_argument(path: &Path) -> Result<String> {
 }
 
 pub fn read(path: &Path) -> Result<String> {
-    read_text(File::open(path)?)
+    match File::open(path) {
+        // In the same words on every system, which are also the addon's.
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!("there is no such file"),
+        file => read_text(file?),
+    }
 }
 
 fn read_text(source: impl Read) -> Result<String> {

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use turmeric_compiler::Sources;
 use turmeric_engine_api::ScriptHeader;
 use turmeric_godot_types::script_header;
-use turmeric_project::{Files, Folder, Reader, Scan, scenes};
+use turmeric_project::{Files, Folder, Reader, Scan, letter_case, scenes};
 
 use crate::files;
 
@@ -165,7 +165,11 @@ impl DiskFolder {
         if path.starts_with(SCHEME) && self.root.is_none() {
             return Err("no folder above this file holds `project.godot`".into());
         }
-        files::read(&self.watched(path)).map_err(|error| error.to_string())
+        let file = self.watched(path);
+        if cfg!(any(windows, target_os = "macos")) {
+            file.canonicalize().map_or(Ok(()), |real| letter_case::check(path, &real))?;
+        }
+        files::read(&file).map_err(|error| error.to_string())
     }
 
     /// The file at a path, noted for [`Disk::has_changed`].

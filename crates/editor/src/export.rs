@@ -1,18 +1,17 @@
 //! The export plugin, which needs no enabling.
 //!
-//! It reports scripts that do not compile, and adds to an export of selected scenes what the game
+//! It fails an export whose scripts do not compile, and adds to an export of selected scenes what the game
 //! needs and no scene names: this extension, and the scripts of the project's formats.
 
 use std::collections::BTreeSet;
 
-use godot::classes::editor_export_platform::ExportMessageType;
 use godot::classes::{EditorExportPlugin, ResourceLoader, Script};
 use godot::prelude::*;
 use turmeric_extension::project::global_classes;
 use turmeric_extension::resource_format;
 use turmeric_project::GlobalClasses;
 
-formats::export_plugin!(TurmericExportSupport, TurmericExporter, required_files, report_if_broken);
+formats::export_plugin!(TurmericExportSupport, TurmericExporter for "turmeric.gdextension", required_files, report_if_broken);
 
 fn report_if_broken(plugin: &EditorExportPlugin, path: &GString) {
     if path.get_extension().to_lower() != "tur" {
@@ -21,9 +20,9 @@ fn report_if_broken(plugin: &EditorExportPlugin, path: &GString) {
     // Loading prints the diagnostics themselves.
     let script = ResourceLoader::singleton().load(path);
     let is_valid = script.is_some_and(|mut script| script.call("is_valid", &[]).booleanize());
-    if !is_valid && let Some(mut platform) = plugin.get_export_platform() {
+    if !is_valid {
         let message = format!("{path} does not compile, and will not run in the exported game.");
-        platform.add_message(ExportMessageType::ERROR, "Turmeric", &message);
+        formats::export_failure::fail(plugin, "Turmeric", &message);
     }
 }
 
@@ -45,11 +44,7 @@ fn required_files() -> Vec<GString> {
             pending.extend(named_by_gdscript(&path, &classes));
         }
     }
-    required
-        .iter()
-        .map(GString::from)
-        .chain(formats::exporting::extension_path("turmeric.gdextension"))
-        .collect()
+    required.iter().map(GString::from).collect()
 }
 
 /// The global classes and paths that a GDScript mentions, as the engine lists none of its dependencies.

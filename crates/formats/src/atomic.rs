@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
@@ -24,6 +24,10 @@ const DRAFT_PREFIX: &str = ".unfinished-save-";
 /// The longest chain of symbolic links that is followed, as on Linux.
 const MAX_LINKS: usize = 40;
 
+/// How long a write waits for another program to let go of a file, and how long between tries.
+const PATIENCE: Duration = Duration::from_secs(2);
+const PAUSE: Duration = Duration::from_millis(25);
+
 /// The step at which a write stopped. The file is unchanged in every case.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
@@ -37,17 +41,57 @@ pub enum WriteError {
     Replace(io::Error),
 }
 
+impl WriteError {
+    fn into_cause(self) -> io::Error {
+        let (Self::Create(cause) | Self::Write(cause) | Self::Backup(cause) | Self::Replace(cause)) =
+            self;
+        cause
+    }
+
+    /// Whether Windows has said that a file is in use.
+    fn may_pass(&self) -> bool {
+        // It denies access to a file that is open while it is being replaced or deleted.
+        const ACCESS_DENIED: i32 = 5;
+        const SHARING_VIOLATION: i32 = 32;
+        const LOCK_VIOLATION: i32 = 33;
+        const MAPPED: i32 = 1224;
+        let (Self::Create(cause) | Self::Write(cause) | Self::Backup(cause) | Self::Replace(cause)) =
+            self;
+        cfg!(windows)
+            && matches!(
+                cause.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | MAPPED)
+            )
+    }
+}
+
 /// Replaces or creates a file, keeping its attributes and any symbolic links that lead to it.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    Draft::write(path, bytes, None)?.publish()
+    patiently(|| Draft::write(path, bytes, None)?.publish())
 }
 
 /// As [`write`], and keeps the previous content under the name with a suffix.
 pub fn write_with_backup(path: &Path, bytes: &[u8], suffix: &str) -> Result<(), WriteError> {
-    // The new content is written first, so that a refused save does not cost the older backup.
-    let draft = Draft::write(path, bytes, None)?;
-    back_up(path, suffix).map_err(WriteError::Backup)?;
-    draft.publish()
+    patiently(|| {
+        // The new content is written first, so that a refused save does not cost the older backup.
+        let draft = Draft::write(path, bytes, None)?;
+        back_up(path, suffix).map_err(WriteError::Backup)?;
+        draft.publish()
+    })
+}
+
+/// Starts a write again while another program holds one of its files. On Windows a virus scanner or
+/// a folder that is being synced can make any step fail for a moment.
+fn patiently(write: impl Fn() -> Result<(), WriteError>) -> Result<(), WriteError> {
+    let start = Instant::now();
+    loop {
+        match write() {
+            Err(error) if error.may_pass() && start.elapsed() < PATIENCE => {
+                std::thread::sleep(PAUSE)
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 fn back_up(path: &Path, suffix: &str) -> io::Result<()> {
@@ -59,7 +103,7 @@ fn back_up(path: &Path, suffix: &str) -> io::Result<()> {
     backup.push(suffix);
     Draft::write(backup.as_ref(), &previous, Some(&previous))
         .and_then(Draft::publish)
-        .map_err(io::Error::other)
+        .map_err(WriteError::into_cause)
 }
 
 /// Complete content on the disk, not yet under its name. Dropping it removes it.
@@ -105,7 +149,7 @@ impl Draft {
             // There a lock would keep readers out of the renamed file.
             let _ = self.file.as_file().unlock();
         }
-        rename(self.file.path(), &self.target).map_err(WriteError::Replace)?;
+        fs::rename(self.file.path(), &self.target).map_err(WriteError::Replace)?;
         let mut file = self.file;
         file.disable_cleanup(true);
         // Makes the rename outlast a power cut. The file is already replaced, so this cannot fail the
@@ -163,18 +207,6 @@ fn sync(file: &File) -> io::Result<()> {
     outcome
 }
 
-/// Windows refuses to replace a file while a reader, such as a virus scanner, has it open.
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    const PAUSE: Duration = Duration::from_millis(25);
-    let retries = if cfg!(windows) { 20 } else { 0 };
-    (0..retries).fold(fs::rename(from, to), |outcome, _| {
-        outcome.or_else(|_| {
-            std::thread::sleep(PAUSE);
-            fs::rename(from, to)
-        })
-    })
-}
-
 /// The file at `target`, if there is one and it may be replaced.
 fn replaceable_file(target: &Path) -> io::Result<Option<File>> {
     match fs::metadata(target) {
@@ -182,6 +214,10 @@ fn replaceable_file(target: &Path) -> io::Result<Option<File>> {
         Err(error) => Err(error),
         Ok(metadata) if !metadata.is_file() => {
             Err(io::Error::other("the path is not a regular file"))
+        }
+        // Windows would give the same error for this as for a file that is only busy.
+        Ok(metadata) if cfg!(windows) && metadata.permissions().readonly() => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
         }
         // A rename would get round the write protection of the file itself.
         Ok(_) => File::options().write(true).open(target).map(Some),

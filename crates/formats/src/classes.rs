@@ -127,12 +127,7 @@ macro_rules! importer {
 #[macro_export]
 macro_rules! always_export {
     ($plugin:ident, $name:ident for $file_name:literal) => {
-        $crate::export_plugin!(
-            $plugin,
-            $name,
-            || $crate::exporting::extension_path($file_name),
-            |_, _| {}
-        );
+        $crate::export_plugin!($plugin, $name for $file_name, Vec::new, |_, _| {});
     };
 }
 
@@ -223,11 +218,11 @@ macro_rules! import_plugin {
 }
 
 /// An export plugin and its editor plugin, from two functions: one gives the paths that a selective
-/// export requires, and the other is shown each exported file.
+/// export requires beside the extension, and the other is shown each exported file.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! export_plugin {
-    ($plugin:ident, $name:ident, $required:expr, $inspect:expr) => {
+    ($plugin:ident, $name:ident for $file_name:literal, $required:expr, $inspect:expr) => {
         #[derive(::godot::register::GodotClass)]
         #[class(tool, init, internal, base = EditorExportPlugin)]
         struct $name {
@@ -240,10 +235,7 @@ macro_rules! export_plugin {
             use ::godot::prelude::*;
             use $crate::exporting::is_selective;
 
-            fn required() -> impl IntoIterator<Item = GString> {
-                ($required)()
-            }
-
+            const REQUIRED: fn() -> Vec<GString> = $required;
             const INSPECT: fn(&EditorExportPlugin, &GString) = $inspect;
             const NAME: &str = stringify!($name);
 
@@ -259,7 +251,8 @@ macro_rules! export_plugin {
 
                 fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
                     if is_selective(self.base().get_export_preset()) {
-                        self.required.set(NAME, required());
+                        let extension = $crate::exporting::extension_path($file_name);
+                        self.required.set(NAME, REQUIRED().into_iter().chain(extension));
                     }
                 }
 
@@ -273,8 +266,12 @@ macro_rules! export_plugin {
                 }
 
                 #[func(gd_self)]
-                fn export_file(this: Gd<Self>, path: GString, _class: GString, _features: PackedStringArray) {
-                    INSPECT(&this.upcast::<EditorExportPlugin>(), &path);
+                fn export_file(this: Gd<Self>, path: GString, _class: GString, features: PackedStringArray) {
+                    let plugin = this.upcast::<EditorExportPlugin>();
+                    if path.get_file() == $file_name {
+                        $crate::export_failure::check_extension(&plugin, &path, features.as_slice());
+                    }
+                    INSPECT(&plugin, &path);
                 }
 
                 fn export_end(&mut self) {
@@ -326,6 +323,7 @@ macro_rules! editor_plugin {
                 }
 
                 fn exit_tree(&mut self) {
+                    $crate::export_failure::set_exit_status();
                     if let Some(added) = self.added.take() {
                         self.base_mut().$remove(&added);
                     }

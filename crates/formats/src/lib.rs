@@ -10,6 +10,7 @@ pub mod atomic;
 mod backup;
 mod classes;
 mod dependency;
+pub mod export_failure;
 pub mod exporting;
 mod failure;
 mod format;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use godot::classes::{ProjectSettings, ResourceUid};
+use godot::classes::{Engine, ProjectSettings, ResourceUid};
 use godot::global::Error;
 use godot::prelude::*;
 
@@ -91,7 +91,18 @@ pub fn replace(path: &str, bytes: &[u8], keeping: Keeping) -> Result<()> {
         Some(suffix) => atomic::write_with_backup(&path, bytes, suffix),
         None => atomic::write(&path, bytes),
     };
+    keep_in_browser();
     Ok(written?)
+}
+
+/// On the web, files lie in memory. The engine copies `user://` to the browser's storage in the frame
+/// after it has written there itself, and has to be told of other writes.
+fn keep_in_browser() {
+    if cfg!(target_family = "wasm")
+        && let Some(mut bridge) = Engine::singleton().get_singleton("JavaScriptBridge")
+    {
+        bridge.call("force_fs_sync", &[]);
+    }
 }
 
 /// Makes the folders that lead to a file.

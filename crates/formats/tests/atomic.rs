@@ -157,3 +157,47 @@ fn a_disk_that_fails_after_the_last_write_keeps_the_old_file_and_its_backup() ->
     assert_eq!(names(folder.path())?, ["slot", "slot.bak"]);
     Ok(())
 }
+
+/// As a program does that lets no other open the file, or that only lets others read and write it.
+#[cfg(windows)]
+#[test]
+fn a_save_waits_for_a_program_that_holds_the_file_or_its_backup() -> Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    for (held, sharing) in [("slot", 0), ("slot", 1), ("slot", 3), ("slot.bak", 0), ("slot.bak", 3)]
+    {
+        let folder = tempfile::tempdir()?;
+        let (path, backup) = (folder.path().join("slot"), folder.path().join("slot.bak"));
+        fs::write(&path, "old")?;
+        fs::write(&backup, "older")?;
+        let hold = || File::options().read(true).share_mode(sharing).open(folder.path().join(held));
+        let save = || atomic::write_with_backup(&path, b"new", atomic::BACKUP_SUFFIX);
+
+        let for_good = hold()?;
+        assert!(save().is_err(), "{held} was replaced while it was held");
+        drop(for_good);
+        assert_eq!(fs::read(&path)?, b"old");
+
+        let briefly = hold()?;
+        std::thread::spawn(move || {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            drop(briefly);
+        });
+        save().unwrap();
+        assert_eq!([fs::read(&path)?, fs::read(&backup)?], [b"new", b"old"]);
+        assert_eq!(names(folder.path())?, ["slot", "slot.bak"]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_path_longer_than_windows_once_allowed_can_be_saved() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let deep = folder.path().join("a rather long name of a folder, ä/".repeat(12));
+    fs::create_dir_all(&deep)?;
+    for content in ["old", "new"] {
+        atomic::write_with_backup(&deep.join("slot"), content.as_bytes(), atomic::BACKUP_SUFFIX)
+            .unwrap();
+    }
+    assert_eq!([fs::read(deep.join("slot"))?, fs::read(deep.join("slot.bak"))?], [b"new", b"old"]);
+    Ok(())
+}

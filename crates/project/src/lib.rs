@@ -11,6 +11,7 @@
 
 mod classes;
 mod gdscript;
+pub mod letter_case;
 mod paths;
 mod reader;
 mod resources;

@@ -9,22 +9,26 @@ mod project;
 mod race;
 mod saves;
 mod tables;
+mod web;
 
 use std::env::consts;
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use godot_harness::{Addon, Export, Godot, Project, Run, target_folder, workspace, write_file};
+use godot_harness::{
+    Addon, Export, Godot, Libraries, Project, Run, target_folder, workspace, write_file,
+};
 
 use race::Race;
 
 const PAGE: &str = "docs/performance.md";
 const CHART: &str = "docs/performance.svg";
 const FIGURES_START: &str = "<!-- figures: written by `cargo xtask bench --write` -->\n";
+const WEB_FIGURES_START: &str = "<!-- figures: written by `cargo xtask bench --web --write` -->\n";
 const FIGURES_END: &str = "<!-- end of figures -->\n";
 
 #[derive(Parser)]
@@ -45,6 +49,9 @@ struct Options {
     /// Races in a release export, in place of the editor build.
     #[arg(long, conflicts_with = "write")]
     export: bool,
+    /// Races the compute and everyday cases in a web export, in headless Chromium.
+    #[arg(long, conflicts_with = "export")]
+    web: bool,
     /// Races in both builds, and rewrites the figures and the chart in the manual.
     #[arg(long)]
     write: bool,
@@ -53,6 +60,14 @@ struct Options {
 pub fn run(arguments: &[String]) -> Result<()> {
     let options = Options::parse_from(["bench".to_owned()].iter().chain(arguments));
     let filter = options.filter.as_deref();
+    if options.web {
+        // The editor only exports, so its own library need not be quick.
+        let project = Project::bare()?.with_addons(Libraries::for_tests()?, &[Addon::Turmeric])?;
+        let table = web::table(&project.with_files("bench")?, filter, options.rounds.unwrap_or(3))?;
+        let report = format!("{table}{}\n", machine()?);
+        println!("{report}");
+        return if options.write { replace_figures(WEB_FIGURES_START, &report) } else { Ok(()) };
+    }
     let libraries = crate::release_libraries()?;
     let project =
         Project::bare()?.with_addons(&libraries, &[Addon::Turmeric])?.with_files("bench")?;
@@ -102,7 +117,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     }
     if let Some(race) = editor_race.filter(|_| options.write) {
         write_file(&workspace().join(CHART), chart::draw(&race))?;
-        replace_figures(&workspace().join(PAGE), &report)?;
+        replace_figures(FIGURES_START, &report)?;
     }
     Ok(())
 }
@@ -132,11 +147,12 @@ fn build_rust(source: &str, crate_type: &str, name: &str) -> Result<PathBuf> {
     Ok(folder.join(name))
 }
 
-fn replace_figures(page: &Path, figures: &str) -> Result<()> {
+fn replace_figures(start: &str, figures: &str) -> Result<()> {
+    let page = &workspace().join(PAGE);
     let text = fs::read_to_string(page)?;
-    let (before, rest) = text.split_once(FIGURES_START).context("the figures have no start")?;
+    let (before, rest) = text.split_once(start).context("the figures have no start")?;
     let (_, after) = rest.split_once(FIGURES_END).context("the figures have no end")?;
-    write_file(page, [before, FIGURES_START, "\n", figures, FIGURES_END, after].concat())
+    write_file(page, [before, start, "\n", figures, FIGURES_END, after].concat())
 }
 
 /// A Markdown table that also lines up in a terminal. The first column is set to the left.

@@ -56,7 +56,7 @@ fn table(heading: &str, groups: &[&[Case]], columns: [(&str, Side); 4]) -> Optio
     (!groups.is_empty()).then(|| markdown_table(heading, &rows))
 }
 
-fn geometric_mean(cases: &[Case], side: Side) -> Option<f64> {
+pub fn geometric_mean(cases: &[Case], side: Side) -> Option<f64> {
     let logarithms: Option<f64> = cases.iter().map(|case| Some(case.ratio(side)?.ln())).sum();
     Some((logarithms? / cases.len() as f64).exp())
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 /// Their base classes come with them. If one is missing, the addons do not compile.
 const CLASSES: &str = "
-    Button CheckBox ClassDB CodeEdit EditorContextMenuPlugin EditorDebuggerPlugin
+    Button CheckBox ClassDB CodeEdit ConfigFile EditorContextMenuPlugin EditorDebuggerPlugin
     EditorDebuggerSession EditorExportPlatform EditorExportPlugin EditorExportPreset
     EditorFileSystem EditorFileSystemDirectory EditorImportPlugin EditorInspector
     EditorInspectorPlugin EditorInterface EditorPaths EditorPlugin EditorProperty EditorSettings

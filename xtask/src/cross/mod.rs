@@ -133,6 +133,14 @@ pub fn build(
     let processors = Cargo::each(target, profile)?;
     for cargo in &processors {
         let mut command = cargo.linked("build")?;
+        // These make one of the web's libraries able to panic at a test's request.
+        if profile == Profile::Debug && *target == Target::WEB_THREADS {
+            for package in ["godot-ffi", "godot-host", "extension"] {
+                let assertions =
+                    format!("profile.web.package.turmeric-{package}.debug-assertions=true");
+                command.args(["--config", &assertions]);
+            }
+        }
         // Package by package, so that what they depend on is shared with other release builds.
         for pair in arguments.windows(2).filter(|pair| pair[0] == "--package") {
             let strip = format!("profile.{}.package.{}.strip=true", cargo.profile, pair[1]);

@@ -5,7 +5,7 @@ mod changes;
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use godot::classes::Os;
+use godot::classes::{Os, ProjectSettings};
 use godot::obj::Singleton;
 use godot::prelude::{Gd, Resource, VariantType};
 use parking_lot::Mutex;
@@ -16,6 +16,7 @@ use turmeric_godot_host::heap::Boxed;
 use turmeric_godot_host::running::{self, Provided};
 use turmeric_godot_host::{console, debugging};
 use turmeric_godot_types::{Godot, Scripts};
+use turmeric_project::letter_case;
 use turmeric_syntax::{Diagnostic, Position, SourceMap};
 
 use crate::project::OpenProject;
@@ -183,6 +184,11 @@ impl Sources for ProjectSources {
             loaded.as_ref().filter(|_| self.takes_last_good).and_then(|it| it.last_good_text());
         self.has_taken_last_good.fetch_or(last_good.is_some(), Ordering::Relaxed);
         last_good.or_else(|| Some(loaded?.text())).map(Ok).unwrap_or_else(|| {
+            if cfg!(any(windows, target_os = "macos")) && Os::singleton().has_feature("editor") {
+                let file = ProjectSettings::singleton().globalize_path(path).to_string();
+                std::fs::canonicalize(file)
+                    .map_or(Ok(()), |real| letter_case::check(path, &real))?;
+            }
             let text = files::read_file(path).map_err(|failure| failure.to_string());
             text.inspect(|text| self.texts.note(path, text))
         })

@@ -2,6 +2,9 @@
 //! code, in the editor build and in a release export. Those that handle the engine's values most
 //! run once more as they would on an engine whose layouts are not known.
 //!
+//! On another platform they run in its release export: interpreted and as native code if it has a
+//! JIT, and otherwise once.
+//!
 //! The selected cases share one engine start for each of those, so
 //! `cargo test -p godot-harness --test scripts -- AREA/NAME` runs a single case quickly.
 
@@ -11,7 +14,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use godot_harness::{Export, Exported, Project, Run, workspace};
+use godot_harness::{Export, Exported, Project, Run, emulation, workspace};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
@@ -47,7 +50,12 @@ type Failures = HashMap<String, String>;
 fn main() {
     let arguments = Arguments::from_args();
     let mut trials = Vec::new();
-    for mode in MODES {
+    let platform = emulation::chosen().expect("the platform is known").map(|it| it.target);
+    let is_possible = |mode: &Mode| match platform {
+        None => true,
+        Some(target) => mode.is_exported && target.is_desktop() == (mode.jit != "1"),
+    };
+    for mode in MODES.into_iter().filter(is_possible) {
         let name = |case: &str| format!("{case} ({})", mode.name);
         let is_selected = |case: &String| {
             mode.areas.iter().any(|area| case.starts_with(area))
