@@ -16,7 +16,7 @@ use crate::tables::Tables;
 /// The most times that the type arguments may grow along one chain of generic calls.
 pub const MAX_SPECIALISATION_DEPTH: u32 = 64;
 /// The most parts that a function's type arguments may have between them, written out.
-pub const MAX_TYPE_SIZE: u32 = 10_000;
+pub const MAX_TYPE_SIZE: u32 = if cfg!(target_family = "wasm") { 500 } else { 10_000 };
 /// The most expressions in all of a unit's specialisations of generic functions.
 pub const MAX_SPECIALISED_EXPRESSIONS: usize = 500_000;
 /// What a specialisation counts for besides its expressions.

@@ -1,11 +1,20 @@
 //! How far the compiler goes before it refuses. `docs/limits.md` lists these for users.
 
+const IS_WEB: bool = cfg!(target_family = "wasm");
+
 /// The stack that compiling runs on. Only the part that is used takes memory.
 #[cfg(not(target_family = "wasm"))]
 pub(crate) const STACK_BYTES: usize = 512 << 20;
 
 /// How much of that stack checking may use, leaving the rest for walks over the finished tree.
-pub const CHECK_STACK_BYTES: usize = 128 << 20;
+///
+/// A browser keeps a second stack, which cannot be measured and ends the game when it is full. It grows
+/// by at most half as much as this one, and has about 1 MiB, or half that on other threads than the page's.
+pub const CHECK_STACK_BYTES: usize = match (IS_WEB, cfg!(target_feature = "atomics")) {
+    (false, _) => 128 << 20,
+    (true, false) => 1280 << 10,
+    (true, true) => 640 << 10,
+};
 
 /// The steps that any module may take to expand and check, and the more for each byte of its text.
 pub const STEPS: usize = 4_000_000;
@@ -15,7 +24,7 @@ pub const STEPS_PER_BYTE: usize = 50;
 pub const MACRO_DEPTH: usize = 256;
 
 /// Expressions inside one another, after expansion. Each clause of a `cond` is one deeper.
-pub const EXPRESSION_DEPTH: usize = 5_000;
+pub const EXPRESSION_DEPTH: usize = if IS_WEB { 500 } else { 5_000 };
 
 /// Parameters of one function, fields of one type and variables of either.
 pub const PARAMETERS: usize = turmeric_bytecode::MAX_ARGUMENTS;

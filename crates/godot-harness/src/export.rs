@@ -103,6 +103,8 @@ impl Exported {
             // Debian's release template says this of its own connections whenever it frees a
             // container, also in a project with no script and no addon.
             .allow("_changed', callable: ''.")
+            // Without threads, the engine never frees the groups of tasks that its physics makes.
+            .allow("PagedAllocator: N16WorkerThreadPool5GroupE")
     }
 }
 

@@ -23,7 +23,7 @@ pub const MAX_STEPS: usize = 1_000_000;
 
 /// How deeply evaluation may nest, calls included. Tail calls do not count.
 /// Reaching it takes up to 32 MiB of stack in an unoptimised build.
-pub const MAX_DEPTH: usize = 3_000;
+pub const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 600 } else { 3_000 };
 
 /// The most forms in one expansion. A subtree counts as often as it appears.
 pub const MAX_FORMS: usize = 1_000_000;

@@ -2,6 +2,9 @@
 #![allow(unsafe_code)]
 
 /// What is assumed to be left where the system does not say.
+///
+/// That includes the web, where a second stack, which cannot be measured, fills first. By the time
+/// that entries are refused it holds up to 400 KiB, and on a browser's smaller threads it has 500.
 const ASSUMED_BYTES: usize = 448 << 10;
 
 /// An address near the top of the machine stack, which grows down.

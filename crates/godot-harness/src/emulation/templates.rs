@@ -3,6 +3,7 @@
 //! They have only the modules that the tests use. Those that no benchmark runs in are not optimised
 //! and have no 3D, which halves their build and shows that the addons load in a trimmed engine.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -64,7 +65,11 @@ pub fn built(target: &Target) -> Result<PathBuf> {
     let recipe = format!("{version} {} {own} {OPTIONS}", emscripten::VERSION);
     let folder = cache::made(&format!("template-{}", target.name), &recipe, |folder| {
         let shell = Shell::new()?;
-        shell.change_dir(cache::made("godot-source", version, fetch)?.join("godot"));
+        let source = cache::made("godot-source", version, fetch)?;
+        // Builds for different platforms share the files that they generate.
+        let lock = File::create(source.join("building"))?;
+        lock.lock()?;
+        shell.change_dir(source.join("godot"));
         apt::install(&["scons"])?;
         let (options, jobs) = (OPTIONS.split_whitespace(), std::thread::available_parallelism()?);
         let (own, jobs) = (own.split(' '), jobs.to_string());

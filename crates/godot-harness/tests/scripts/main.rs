@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use godot_harness::{Export, Exported, Project, Run, emulation, workspace};
+use godot_harness::{Export, Exported, Project, Run, Target, emulation, workspace};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
@@ -61,7 +61,13 @@ fn main() {
             mode.areas.iter().any(|area| case.starts_with(area))
                 && !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())))
         };
-        let selected: Arc<[String]> = cases().filter(is_selected).collect();
+        let (selected, unfit): (Vec<_>, Vec<_>) =
+            cases().filter(is_selected).partition(|case| can_run(case, platform));
+        let ignored = |case: &String| {
+            Trial::test(name(case), || Err("it cannot run".into())).with_ignored_flag(true)
+        };
+        trials.extend(unfit.iter().map(|case| (1, ignored(case))));
+        let selected: Arc<[String]> = selected.into();
         let failures = Arc::new(OnceLock::new());
         for (place, case) in selected.iter().enumerate() {
             let (case, selected, failures) = (case.clone(), selected.clone(), failures.clone());
@@ -90,6 +96,18 @@ fn cases() -> impl Iterator<Item = String> {
             Some(path.strip_prefix(&root).ok()?.to_str()?.strip_suffix(".gd")?.replace('\\', "/"))
         },
     )
+}
+
+/// A case says in its header if it needs what a browser, or an engine that is built here, may lack.
+fn can_run(case: &str, platform: Option<&Target>) -> bool {
+    let lacking: &[&str] = match platform.map(|target| target.name) {
+        Some("web") => &["threads", "ENet"],
+        Some("web-threads" | "windows") => &["ENet"],
+        _ => &[],
+    };
+    let file = workspace().join(PROJECT).join(format!("cases/{case}.gd"));
+    let source = std::fs::read_to_string(file).expect("the case can be read");
+    !lacking.iter().any(|need| source.contains(&format!("## Needs {need}.")))
 }
 
 fn project() -> Result<&'static Project> {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Boxed, MAX_ALLOCATION_BYTES, Natives, Str, Symbol, Vector, to_index};
+use crate::{Boxed, MAX_ALLOCATION, MAX_ALLOCATION_BYTES, Natives, Str, Symbol, Vector, to_index};
 
 /// Bytes and not text, because scripts may add a character one byte at a time.
 type Builder = Boxed<Mutex<Vec<u8>>>;
@@ -124,7 +124,7 @@ fn is_space(character: char) -> bool {
 fn check_length(bytes: usize) -> Result<(), String> {
     match bytes <= MAX_ALLOCATION_BYTES {
         true => Ok(()),
-        false => Err(format!("a string may hold at most {MAX_ALLOCATION_BYTES} bytes")),
+        false => Err(format!("a string may hold at most {MAX_ALLOCATION}")),
     }
 }
 

@@ -27,6 +27,8 @@ const SOURCE := """(defgodot-script Porter :extends Node :fields ((kept : (Array
 func run() -> void:
 	var porter: Node = adopt(compile(SOURCE).new())
 	for method: String in ["later", "bound", "threaded", "queued", "appended", "listed", "noted"]:
+		if method == "threaded" and not OS.has_feature("threads"):
+			continue
 		var numbers := [1]
 		porter.call(method, numbers)
 		await frames(2)

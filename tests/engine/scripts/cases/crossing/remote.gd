@@ -1,5 +1,6 @@
 extends Case
 ## The arguments of a remote call go as plain data, and arrive as their parameters' types.
+## Needs ENet.
 
 const SOURCE := """(defstruct Parcel [weight : float notes : Dictionary]) (defdata Leg (Home) (Road int))
 (defstruct Livery [colors : Gradient])

@@ -24,6 +24,8 @@ func run() -> void:
 		WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(method))
 		overflows()
 	echo.free()
+	if not OS.has_feature("threads"):
+		return
 	var thread := Thread.new()
 	thread.start(faulty.through_engine.bind(1))
 	equal(thread.wait_to_finish(), 1)

@@ -7,7 +7,8 @@ func run() -> void:
 	_a_struct_of_another_module()
 	_a_type_that_is_no_struct()
 	_past_the_cache()
-	_on_threads()
+	if OS.has_feature("threads"):
+		_on_threads()
 	equal(purser.through_the_engine(fresh("engine.voyage")), 13)
 
 

@@ -65,15 +65,17 @@ func compare() -> void:
 	_other = gdscript("extends Node2D\nvar worth := 0")
 	_watcher = ours_of(SOURCE.format({marker = _marker.resource_path, token = _token.resource_path}))
 	hush()
-	var worker := Worker.new()
-	for runner: Callable in [func(job: Callable) -> Variant: return job.call(), worker.run]:
+	var directly := func(job: Callable) -> Variant: return job.call()
+	var worker := Worker.new() if OS.has_feature("threads") else null
+	for runner: Callable in [directly, worker.run if worker else directly]:
 		_runner = runner
 		for script: Script in [null, _marker, _other]:
 			for next: Script in [null, _marker, _other]:
 				between_calls(script, next)
 				within_a_call(script, next)
 		counted()
-	worker.stop()
+	if worker:
+		worker.stop()
 	check(_reused > 30, "only %d slots were used again" % _reused)
 
 

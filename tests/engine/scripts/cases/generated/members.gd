@@ -98,7 +98,7 @@ func compare() -> void:
 
 
 func make_subjects() -> void:
-	for type: String in CLASSES:
+	for type: String in CLASSES.filter(ClassDB.class_exists):
 		_subjects.append([make(type), make(type)])
 	for script: Script in _scripts:
 		for type: String in ["Node", "Node2D", "Label"]:
@@ -213,12 +213,12 @@ func by_path() -> void:
   (defn nudge [] : Array (inc! $Part.position.x 2) (set! $Part.visible false) [$Part.position (.get-child-count $Part)]))"""
 	var holder: Node = adopt(ours_of(source))
 	for turn: int in 120:
-		var type: String = pick(["Node2D", "Sprite2D", "Node3D", "Control", "Timer"])
+		var type: String = pick(["Node2D", "Sprite2D", "Node3D", "Control", "Timer"].filter(ClassDB.class_exists))
 		var part: Node = make(type)
 		part.name = "Part"
 		holder.add_child(part)
 		for count: int in range(1, 4):
-			var moved: Variant = Vector3(2 * count, 0, 0) if part is Node3D else Vector2(2 * count, 0)
+			var moved: Variant = Vector3(2 * count, 0, 0) if type == "Node3D" else Vector2(2 * count, 0)
 			agree(holder.nudge(), [] if part is Timer else [moved, 0], "$Part as a " + type)
 		agree(part.get("visible"), null if part is Timer else false, "$Part.visible of a " + type)
 		part.free()

@@ -11,5 +11,7 @@ func run() -> void:
 	check("absent" in result.errors[0].message)
 	expect_output([])
 
-	var options: Array = language.complete_code_for_test("(defst", "res://bad.tur").options
-	check(options.any(func(option): return option.insert_text == "defstruct"))
+	# An export has none of the editor's code.
+	equal(ClassDB.class_exists("TurmericExporter"), OS.has_feature("editor"))
+	var options: Array = language.complete_code_for_test("(defst", "res://bad.tur").get("options", [])
+	equal(options.any(func(option): return option.insert_text == "defstruct"), OS.has_feature("editor"))

@@ -1,5 +1,6 @@
 extends Case
 ## Scripts that load at once on several threads share one base and one module.
+## Needs threads.
 
 const COUNT := 8
 

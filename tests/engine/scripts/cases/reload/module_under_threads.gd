@@ -1,5 +1,6 @@
 extends Case
 ## Threads call into a module and read its constants while reloads change its code, types and values.
+## Needs threads.
 
 const MODULE := """(def FACTOR %d)
 (def TABLE (map (range 50) (fn [i] (+ 1 (* i FACTOR)))))

@@ -1,5 +1,6 @@
 extends Case
 ## Five threads run a script through 100 reloads, each of which adds a field.
+## Needs threads.
 
 const SOURCE := """(defgodot-script A :extends RefCounted :fields (%s)
   (defn version [] : int

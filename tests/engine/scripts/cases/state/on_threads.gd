@@ -1,5 +1,6 @@
 extends Case
 ## While one thread runs a module's slow top level, the others that import it wait for the result.
+## Needs threads.
 
 const COUNT := 4
 const ATLAS := """(defmodule atlas (export size)

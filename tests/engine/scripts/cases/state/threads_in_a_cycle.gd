@@ -1,5 +1,6 @@
 extends Case
 ## Two threads each load a script whose definitions need the other's.
+## Needs threads.
 
 const SOURCE := """(def Other (preload "%s"))
 (def OWN (do (OS/delay-msec 100) (len (range 3))))

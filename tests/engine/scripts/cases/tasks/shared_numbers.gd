@@ -1,5 +1,6 @@
 extends Case
 ## A loop that makes no call sees a number or a `bool` that another thread writes, as GDScript's does.
+## Needs threads.
 
 const SOURCE := """(defstruct ^heap Board [level : float])
 (def ^mut round 0)

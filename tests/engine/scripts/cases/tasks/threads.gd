@@ -1,4 +1,5 @@
 extends Case
+## Needs threads.
 
 
 func run() -> void:

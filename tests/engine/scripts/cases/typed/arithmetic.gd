@@ -34,6 +34,8 @@ func compare(use: Uses.Use, ours: Callable, theirs: Callable, lists: Array) -> v
 	for args: Array in lists:
 		if use.divisor >= 0 and may_trap(args[use.divisor]):
 			continue
+		if ".length" in use.ours and overflows_in_engine(args[0]):
+			continue
 		var got: Variant = ours.callv(args)
 		var wanted: Variant = theirs.callv(args)
 		if var_to_bytes(got) != var_to_bytes(wanted) and not differs_only_in_nans(got, wanted):
@@ -45,6 +47,11 @@ func compare(use: Uses.Use, ours: Callable, theirs: Callable, lists: Array) -> v
 func may_trap(divisor: Variant) -> bool:
 	var parts: PackedInt32Array = [divisor] if divisor is int else var_to_bytes(divisor).slice(4).to_int32_array()
 	return 0 in parts or -1 in parts
+
+
+## The square of such a length is too large for 64 bits, and what C++ then does is up to its compiler.
+func overflows_in_engine(vector: Variant) -> bool:
+	return type_string(typeof(vector)) in ["Vector2i", "Vector3i", "Vector4i"] and Array(var_to_bytes(vector).slice(4).to_int32_array()).count(-2147483648) > 1
 
 
 ## Which NaN an operation gives is up to the compiler that built the engine.

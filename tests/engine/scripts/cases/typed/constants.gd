@@ -18,7 +18,7 @@ func run() -> void:
 				unlisted_at.append(wanted.size())
 				wanted.append(null)
 			else:
-				# An export has no editor classes.
+				# An export has no editor classes, and a trimmed one lacks more.
 				continue
 			names.append(("%s/%s" % [owner_name, constant]).trim_prefix("/"))
 	# Only GDScript can tell the global constants, and those of builtin types.
@@ -29,7 +29,7 @@ func run() -> void:
 	for index: int in values.size():
 		wanted[unlisted_at[index]] = values[index]
 
-	check(names.size() > 4500, "only %d constants were found" % names.size())
+	check(names.size() > (4500 if ClassDB.class_exists("XRServer") else 3500), "only %d constants were found" % names.size())
 	const BATCH := 100
 	var source := ""
 	for start: int in range(0, names.size(), BATCH):
