@@ -240,3 +240,62 @@ fn new_leaves_nothing_behind_when_it_refuses() {
     "#]].assert_eq(&said.map(|arguments| folder.gdtur(&arguments, "")).concat());
     assert!(!folder.0.path().join("game").exists());
 }
+
+#[test]
+fn a_project_checks_by_any_spelling_of_its_path_but_its_imports_mind_letter_case() {
+    let game = "a long name with spaces and ä/".repeat(10) + "game";
+    let file = |name: &str| format!("{game}/{name}");
+    let folder = Folder::with(&[
+        (&file("project.godot"), "config_version=5\r\n"),
+        (&file("rules/dice.tur"), "(defmodule dice (export six)\r\n(defn six [] : int 6))\r\n"),
+        (&file("main.tur"), "(import rules/dice :refer [six])\r\n(println (six))\r\n"),
+    ]);
+    let whole = folder.0.path().join(&game).display().to_string();
+    let mut spellings = vec![game.clone(), whole.clone()];
+    if cfg!(windows) {
+        spellings.extend([whole.replace('/', "\\"), whole.replace('\\', "/").to_ascii_lowercase()]);
+    }
+    for path in &spellings {
+        assert_eq!(
+            folder.gdtur(&["run", &format!("{path}/main.tur")], ""),
+            "6\n[exit 0]\n",
+            "{path}"
+        );
+        assert!(folder.gdtur(&["check", path], "").ends_with("[exit 0]\n"), "{path}");
+    }
+
+    folder.write(&file("main.tur"), b"(import Rules/dice)");
+    let refusal = folder.gdtur(&["check", &game], "");
+    let cause = if cfg!(target_os = "linux") {
+        "no such file"
+    } else {
+        "the file is `res://rules/dice.tur`"
+    };
+    assert!(refusal.contains(cause) && refusal.ends_with("[exit 1]\n"), "{refusal}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hot_loop_runs_where_the_system_refuses_executable_memory() {
+    use seccompiler::SeccompCmpArgLen::Dword;
+    use seccompiler::{SeccompAction, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule};
+    let executable = libc::PROT_EXEC as u64;
+    let asks =
+        SeccompCondition::new(2, Dword, SeccompCmpOp::MaskedEq(executable), executable).unwrap();
+    let rules = [(libc::SYS_mprotect, vec![SeccompRule::new(vec![asks]).unwrap()])];
+    let (refuse, processor) = (SeccompAction::Errno(libc::EACCES as u32), std::env::consts::ARCH);
+    let filter = SeccompFilter::new(
+        rules.into(),
+        SeccompAction::Allow,
+        refuse,
+        processor.try_into().unwrap(),
+    );
+    // The filter holds for one thread, and for the programs that it starts.
+    let output = std::thread::spawn(|| {
+        seccompiler::apply_filter(&seccompiler::BpfProgram::try_from(filter.unwrap()).unwrap())
+            .unwrap();
+        let source = "(let [^mut n 0] (for-range [i 0 5000000] (inc! n (mod i 3))) (println n))";
+        Folder::with(&[]).gdtur(&["run", "-"], source)
+    });
+    assert_eq!(output.join().unwrap(), "4999999\n[exit 0]\n");
+}

@@ -340,3 +340,20 @@ fn bad_requests_get_errors_and_the_session_goes_on() {
     assert_eq!(client.ask("hover", 9999, json!({})), Ok(Value::Null));
     client.finish();
 }
+
+/// VS Code writes a drive as `c%3A`, and other clients as `C:`.
+#[cfg(windows)]
+#[test]
+fn a_file_is_one_file_however_its_drive_is_written() {
+    let mut client = Client::start();
+    let usual = client.uri("shapes.tur");
+    let (drive, rest) = usual.strip_prefix("file:///").unwrap().split_once(':').unwrap();
+    let other = format!("file:///{}%3A{rest}", drive.to_lowercase());
+    let changed = SHAPES.replace("[side : int]", "[side : cstr]").replace("(* side side)", "1");
+    client.open_at(&other, &changed.replace('\n', "\r\n"));
+    assert_eq!(client.diagnostics("main.tur")[0]["range"], range(1, 31, 32));
+    let edited = client.renamed();
+    assert_eq!(edited.as_object().unwrap().len(), 2, "{edited}");
+    assert_eq!(edited[&other][1], range(2, 6, 12));
+    client.finish();
+}

@@ -57,8 +57,10 @@ formats::importer!(SwatchImportSupport, SwatchImporter for PaletteFormat("swatch
 
 struct PaletteExtension;
 
+formats::entry_point!(gdext_rust_init => palette_start);
+
 // SAFETY: the extension holds no engine object once its scene stage has ended.
-#[gdextension]
+#[gdextension(entry_symbol = palette_start)]
 unsafe impl ExtensionLibrary for PaletteExtension {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {

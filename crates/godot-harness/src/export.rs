@@ -70,7 +70,7 @@ impl Project {
     }
 
     /// The editor, about to export into a folder.
-    pub fn exporter(
+    fn exporter(
         &self,
         target: &Target,
         template: &Path,

@@ -52,8 +52,8 @@ fn exported() -> Result<Exported> {
 
 /// The engines that are built for Windows and for the web with threads have no 3D.
 fn missing_class(target: &Target) -> Result<()> {
-    let game =
-        exported()?.game().user_args(["trimmed"]).expect("flat: 4.0").expect("flat again: 4.0");
+    let exported = exported()?;
+    let game = exported.game().user_args(["trimmed"]).expect("flat: 4.0").expect("flat again: 4.0");
     let is_trimmed =
         emulation::chosen()?.is_some() && [Target::WINDOWS, Target::WEB_THREADS].contains(target);
     let output = match is_trimmed {

@@ -233,3 +233,42 @@ fn no_code_is_freed_while_a_script_runs() {
         assert!(afterwards().is_none());
     });
 }
+
+#[cfg(windows)]
+#[test]
+fn a_thread_claims_little_of_its_script_stack() {
+    /// Windows' `MEMORY_BASIC_INFORMATION`.
+    #[derive(Default)]
+    #[repr(C)]
+    struct Region {
+        start: usize,
+        _allocation: [usize; 2],
+        size: usize,
+        state: u32,
+        _rest: [u32; 3],
+    }
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn VirtualQuery(address: usize, region: &mut Region, size: usize) -> usize;
+    }
+    let committed = || {
+        let (mut region, mut bytes) = (Region::default(), 0);
+        // SAFETY: it writes no more than the region's size.
+        while unsafe { VirtualQuery(region.start + region.size, &mut region, size_of::<Region>()) }
+            > 0
+        {
+            bytes += if region.state == 0x1000 { region.size } else { 0 };
+        }
+        bytes
+    };
+    // A thread of its own, so that it has run no script before.
+    let _turn = crate::take_turn();
+    let grown = std::thread::spawn(move || {
+        let nothing = function(Int, signature(&[], &[]), vec![give(&[])]);
+        let (runtime, before) = (Runtime::new(), committed());
+        assert!(link(&runtime, unit(vec![nothing])).run().is_ok());
+        committed() - before
+    });
+    let mebibytes = grown.join().unwrap() >> 20;
+    assert!((4..16).contains(&mebibytes), "{mebibytes} MiB were committed");
+}

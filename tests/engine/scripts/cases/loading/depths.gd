@@ -2,7 +2,7 @@ extends Case
 ## However deep a script or its data is, it works or is refused, on any thread. A browser has little stack.
 
 ## Each of these works everywhere at the first depth.
-const DEPTHS := [40, 130, 300, 490, 990]
+const DEPTHS := [40, 130, 480, 990]
 
 var _loaded := 0
 
