@@ -4,13 +4,15 @@ const IS_WEB: bool = cfg!(target_family = "wasm");
 
 /// The stack that compiling runs on. Only the part that is used takes memory.
 #[cfg(not(target_family = "wasm"))]
-pub(crate) const STACK_BYTES: usize = 512 << 20;
+pub(crate) const STACK_BYTES: usize = 4 * CHECK_STACK_BYTES;
 
 /// How much of that stack checking may use, leaving the rest for walks over the finished tree.
 ///
 /// A browser keeps a second stack, which cannot be measured and ends the game when it is full. It grows
 /// by at most half as much as this one, and has about 1 MiB, or half that on other threads than the page's.
 pub const CHECK_STACK_BYTES: usize = match (IS_WEB, cfg!(target_feature = "atomics")) {
+    // iOS gives a program only a few GiB of addresses.
+    (false, _) if cfg!(target_os = "ios") => 16 << 20,
     (false, _) => 128 << 20,
     (true, false) => 1280 << 10,
     (true, true) => 640 << 10,

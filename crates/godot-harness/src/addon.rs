@@ -101,12 +101,15 @@ impl Libraries {
         let folder = addon.lay_out_files(root)?;
         for (package, tags) in addon.packages(self.target) {
             let libraries = folder.join("bin").join(tags);
-            // Writing into a library that an open editor has loaded would crash it; a new file does not.
-            if libraries.exists() {
-                fs::remove_dir_all(&libraries)
-                    .context("cannot replace the library; close Godot first")?;
-            }
             fs::create_dir_all(&libraries)?;
+            // Writing into a library that an open editor has loaded would crash it; a new file does
+            // not. On Windows that editor holds a copy, whose name starts with `~`.
+            for old in fs::read_dir(&libraries)?.flatten() {
+                if !old.file_name().to_string_lossy().starts_with('~') {
+                    fs::remove_file(old.path())
+                        .context("cannot replace the library; close Godot first")?;
+                }
+            }
             let built = self.file(package);
             fs::copy(&built, libraries.join(self.target.library(package)))
                 .with_context(|| format!("cannot copy {}", built.display()))?;

@@ -13,8 +13,9 @@ use crate::interpreter::{self, Cursor, Event, Frame, Segment};
 use crate::{Error, Slot, StackFrame, reclaim, stack_bounds, stack_memory};
 
 /// The room for one thread's script frames. A frame takes 8 bytes a register, and 24 more. The
-/// system supplies only the pages that are reached, but a browser has 2 GiB for the whole game.
-pub const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 128 << 20 } else { 8 << 20 };
+/// system supplies only the pages that are reached, but the web and iOS have few addresses to give.
+pub const STACK_BYTES: usize =
+    if cfg!(any(target_pointer_width = "32", target_os = "ios")) { 8 << 20 } else { 128 << 20 };
 
 /// The machine stack that an entry from the host must leave, for natives and for the engine.
 const ENTRY_RESERVE_BYTES: usize = 160 << 10;

@@ -20,7 +20,7 @@ pub fn set_up(cargo: &Cargo, command: &mut Command) -> Result<()> {
     let is_host = cargo.target == Target::host();
     match cargo.target.system {
         System::Linux => {
-            if !is_host {
+            if !is_host && *cargo.target == Target::LINUX_ARM64 {
                 apt::install(&["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?;
                 cargo.set(command, "linker", "aarch64-linux-gnu-gcc");
             }

@@ -47,6 +47,10 @@ impl Cargo {
                 _ => triple.to_owned(),
             };
             let stock = rustc(&["--print", "target-libdir", "--target", &triple])?;
+            if target == Target::host() && !Path::new(&stock).exists() {
+                // A Mac also builds for its other processor.
+                crate::run(Command::new("rustup").args(["target", "add", &triple]))?;
+            }
             // The web's stock library has no threads.
             let builds_std = target.system == System::Web || !Path::new(&stock).exists();
             Ok(Self { target, triple, profile, builds_std })

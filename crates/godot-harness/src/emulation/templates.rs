@@ -75,8 +75,12 @@ pub fn built(target: &Target) -> Result<PathBuf> {
         let (own, jobs) = (own.split(' '), jobs.to_string());
         let scons = cmd!(shell, "/usr/bin/scons --jobs {jobs} {options...} {own...}");
         if *target == Target::WINDOWS {
-            apt::install(&["g++-mingw-w64-x86-64-posix"])?;
-            scons.run()?;
+            apt::install(&["g++-mingw-w64-x86-64-posix", "lld"])?;
+            // MinGW's own linker takes a very long time over unoptimised code, and Debian's
+            // compiler lets another be chosen only in the place of this helper.
+            shell.write_file("linker/collect2", "#!/bin/sh\nexec ld.lld \"$@\"\n")?;
+            cmd!(shell, "chmod +x linker/collect2").run()?;
+            scons.arg("linkflags=-Blinker/").run()?;
         } else {
             scons.envs(emscripten::environment()?).run()?;
         }
