@@ -25,7 +25,10 @@ pub fn run(target: &'static Target, filter: Option<&str>) -> Result<()> {
         steps.run("tests that need no engine", without_engine(target)?.args(filter));
     }
     for target in engines {
-        let libraries = cross::libraries(target, Profile::Debug)?;
+        // As they ship: only optimised code goes from one operation to the next by a jump.
+        let profile =
+            if *target == Target::WEB_THREADS { Profile::Debug } else { Profile::Release };
+        let libraries = cross::game_libraries(target, profile)?;
         let mut tests = cargo();
         tests.args(["test", "--no-fail-fast", "--package", "godot-harness"]);
         tests.args(ENGINE_TESTS.into_iter().flat_map(|test| ["--test", test])).args(filter);
@@ -38,7 +41,9 @@ pub fn run(target: &'static Target, filter: Option<&str>) -> Result<()> {
 }
 
 fn without_engine(target: &'static Target) -> Result<std::process::Command> {
-    let cargo = &Cargo::each(target, Profile::Debug)?[0];
+    // Windows has many test programs, each of which would take minutes to optimise.
+    let profile = if target.system == System::Windows { Profile::Debug } else { Profile::Release };
+    let cargo = &Cargo::each(target, profile)?[0];
     let mut tests = cargo.linked("test")?;
     let words = emulation::runner(target)?;
     cargo.set(

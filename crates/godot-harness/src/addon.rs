@@ -63,7 +63,7 @@ pub fn package_arguments(target: &Target) -> Vec<&'static str> {
     packages.flat_map(|(package, _)| ["--package", package]).collect()
 }
 
-/// A folder that holds the built libraries of both addons for one platform.
+/// A folder that holds the built libraries of both addons for one platform, perhaps without the editor's.
 #[derive(Debug, Clone)]
 pub struct Libraries {
     pub target: &'static Target,
@@ -100,6 +100,9 @@ impl Libraries {
     pub fn lay_out(&self, addon: Addon, root: &Path) -> Result<PathBuf> {
         let folder = addon.lay_out_files(root)?;
         for (package, tags) in addon.packages(self.target) {
+            if package != addon.game_package() && !self.file(package).exists() {
+                continue;
+            }
             let libraries = folder.join("bin").join(tags);
             fs::create_dir_all(&libraries)?;
             // Writing into a library that an open editor has loaded would crash it; a new file does

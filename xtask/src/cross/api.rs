@@ -17,14 +17,15 @@ const CLASSES: &str = "
     Button CheckBox ClassDB CodeEdit ConfigFile EditorContextMenuPlugin EditorDebuggerPlugin
     EditorDebuggerSession EditorExportPlatform EditorExportPlugin EditorExportPreset
     EditorFileSystem EditorFileSystemDirectory EditorImportPlugin EditorInspector
-    EditorInspectorPlugin EditorInterface EditorPaths EditorPlugin EditorProperty EditorSettings
-    EditorSpinSlider EditorSyntaxHighlighter EncodedObjectAsID Engine EngineDebugger FileAccess
-    GDExtensionManager GDScript HBoxContainer Image ImageTexture Input InputEventKey
-    InputEventMouseButton InputEventMouseMotion InputMap Label LineEdit MultiplayerAPI
-    MultiplayerPeer Node2D Node3D OS OptionButton PackedScene PanelContainer ProjectSettings
-    ResourceFormatLoader ResourceFormatSaver ResourceLoader ResourceSaver ResourceUID RichTextLabel
-    SceneState SceneTree ScriptEditor ScriptEditorBase ScriptExtension ScriptLanguageExtension
-    StyleBox Theme Time VBoxContainer Window
+    EditorInspectorPlugin EditorInterface EditorPaths EditorPlugin EditorProperty EditorSelection
+    EditorSettings EditorSpinSlider EditorSyntaxHighlighter EditorToaster EditorUndoRedoManager
+    EncodedObjectAsID Engine EngineDebugger FileAccess Font GDExtensionManager GDScript
+    HBoxContainer Image ImageTexture Input InputEventKey InputEventMouseButton InputEventMouseMotion
+    InputMap Label LineEdit MultiplayerAPI MultiplayerPeer Node2D Node3D OptionButton OS PackedScene
+    PanelContainer ProjectSettings ResourceFormatLoader ResourceFormatSaver ResourceLoader
+    ResourceSaver ResourceUID RichTextLabel SceneState SceneTree ScriptEditor ScriptEditorBase
+    ScriptExtension ScriptLanguageExtension StyleBox TextServer Theme Time UndoRedo VBoxContainer
+    VScrollBar Window
 ";
 
 /// Writes the description for gdext, and gives its file.

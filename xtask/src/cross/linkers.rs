@@ -78,12 +78,17 @@ fn old_c_library(triple: &str) -> Result<Vec<String>> {
 /// What they make is for testing under Wine: a release is linked on Windows.
 fn windows_libraries() -> Result<PathBuf> {
     const START: &str = include_str!("windows_start.c");
+    const UNWINDING: &str =
+        "__CxxFrameHandler3 _CxxThrowException memchr memcmp memcpy memmove memset";
+    /// MinGW's list of the C runtime's functions leaves these out, as it has its own.
+    const MATHS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh exp exp2 expm1 floor \
+        fma fmod log log10 log1p log2 nearbyint pow rint round sin sinh sqrt tan tanh trunc";
     const SYSTEM: [&str; 10] = [
         "advapi32", "bcrypt", "dbghelp", "gdi32", "kernel32", "ntdll", "ole32", "shell32",
         "user32", "userenv",
     ];
     apt::install(&["gcc-mingw-w64-x86-64-posix"])?;
-    cache::made("windows-libraries", START, |folder| {
+    cache::made("windows-libraries", &[START, UNWINDING, MATHS].concat(), |folder| {
         let (shell, mingw) = (Shell::new()?, Path::new("/usr/x86_64-w64-mingw32/lib"));
         shell.change_dir(folder);
         for name in SYSTEM.into_iter().chain(["ws2_32"]) {
@@ -95,16 +100,24 @@ fn windows_libraries() -> Result<PathBuf> {
         cmd!(shell, "x86_64-w64-mingw32-gcc -Wall -Werror -c start.c -o start.o").run()?;
         cmd!(shell, "x86_64-w64-mingw32-gcc -Wall -Werror -c start.c -o program.o -DPROGRAM")
             .run()?;
-        let imports = "__CxxFrameHandler3 _CxxThrowException memchr memcmp memcpy memmove memset";
-        shell.write_file(
-            "unwinder.def",
-            format!("LIBRARY vcruntime140.dll\nEXPORTS\n{}\n", imports.replace(' ', "\n")),
-        )?;
-        cmd!(shell, "x86_64-w64-mingw32-dlltool --input-def unwinder.def --output-lib unwinder.a")
+        let maths = MATHS.split_whitespace().flat_map(|name| [name.to_owned(), format!("{name}f")]);
+        for (library, names) in
+            [("vcruntime140", UNWINDING.to_owned()), ("ucrtbase", Vec::from_iter(maths).join(" "))]
+        {
+            shell.write_file(
+                "names.def",
+                format!("LIBRARY {library}.dll\nEXPORTS\n{}\n", names.replace(' ', "\n")),
+            )?;
+            cmd!(
+                shell,
+                "x86_64-w64-mingw32-dlltool --input-def names.def --output-lib {library}.a"
+            )
             .run()?;
+        }
         let gcc = cmd!(shell, "x86_64-w64-mingw32-gcc -print-libgcc-file-name").read()?;
         let script = format!(
-            "create libcmt.lib\naddmod start.o program.o\naddlib unwinder.a\naddlib {0}/libucrtbase.a\naddlib {0}/libmingwex.a\naddlib {gcc}\nsave\nend\n",
+            "create libcmt.lib\naddmod start.o program.o\naddlib vcruntime140.a\naddlib ucrtbase.a\n\
+             addlib {0}/libucrtbase.a\naddlib {gcc}\nsave\nend\n",
             mingw.display()
         );
         Ok(cmd!(shell, "x86_64-w64-mingw32-ar -M").stdin(script).run()?)

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use godot_harness::addon::{cargo, package_arguments};
-use godot_harness::{Libraries, System, Target, cache, target_folder};
+use godot_harness::addon::cargo;
+use godot_harness::{Addon, Libraries, System, Target, cache, target_folder};
 use xshell::{Shell, cmd};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,8 +122,22 @@ impl Cargo {
 
 /// Builds the libraries of both addons.
 pub fn libraries(target: &'static Target, profile: Profile) -> Result<Libraries> {
-    let arguments = package_arguments(target);
-    let files: Vec<_> = arguments.chunks(2).map(|pair| target.library(pair[1])).collect();
+    let packages = Addon::ALL.into_iter().flat_map(|addon| addon.packages(target));
+    some_libraries(target, profile, &Vec::from_iter(packages.map(|(package, _)| package)))
+}
+
+/// Builds only those that an export carries.
+pub fn game_libraries(target: &'static Target, profile: Profile) -> Result<Libraries> {
+    some_libraries(target, profile, &Addon::ALL.map(Addon::game_package))
+}
+
+fn some_libraries(
+    target: &'static Target,
+    profile: Profile,
+    packages: &[&str],
+) -> Result<Libraries> {
+    let arguments = Vec::from_iter(packages.iter().flat_map(|&package| ["--package", package]));
+    let files = Vec::from_iter(packages.iter().map(|package| target.library(package)));
     Ok(Libraries { target, folder: build(target, profile, &arguments, &files)? })
 }
 

@@ -13,6 +13,7 @@ use godot::prelude::*;
 use turmeric_engine_api::{Layout, Part};
 use turmeric_godot_host::exports::parts;
 use turmeric_godot_host::plain;
+use turmeric_runtime::to_index;
 
 use super::editing::Editing;
 use super::pager::{Pager, page_length};
@@ -231,7 +232,7 @@ fn size_field(owner: &Rc<Row>, column: &mut Gd<VBoxContainer>) -> Gd<EditorSpinS
             let Layout::List(element) = place.part.layout() else { return None };
             let default =
                 || (parts::default_of(&editing.export, &place.part.at(*element)), Variant::nil());
-            entries.resize_with(arguments[0].try_to::<f64>().ok()? as usize, default);
+            entries.resize_with(arguments[0].try_to::<f64>().ok()? as u32 as usize, default);
             Some(())
         });
     });
@@ -289,7 +290,7 @@ fn move_element(
     to: i64,
 ) -> Option<()> {
     let (first, last) = (first_shown(editing, place), entries.len().checked_sub(1)?);
-    let (from, to) = (first + from, (first as i64 + to).clamp(0, last as i64) as usize);
+    let (from, to) = (first + from, to_index((first as i64 + to).max(0)).min(last));
     let moved = (from != to && from <= last).then(|| entries.remove(from))?;
     entries.insert(to, moved);
     editing.cells.get().follow(&place.name, |old| {

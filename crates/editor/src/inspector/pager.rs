@@ -6,6 +6,7 @@ use std::rc::Rc;
 use godot::classes::box_container::AlignmentMode;
 use godot::classes::{Button, HBoxContainer, Label, LineEdit};
 use godot::prelude::*;
+use turmeric_runtime::to_index;
 
 use super::widgets;
 
@@ -36,13 +37,13 @@ impl Pager {
             let button = widgets::icon_button(&format!("Page{name}"), &format!("{name} Page"));
             let number = number.clone();
             widgets::listen(&button, "pressed", receiver, move |receiver, _| {
-                turn(receiver, typed(&number).saturating_add(distance).max(0) as usize);
+                turn(receiver, to_index(typed(&number).saturating_add(distance).max(0)));
             });
             button
         });
         let field = number.clone();
         widgets::listen(&number, "text_submitted", receiver, move |receiver, _| {
-            turn(receiver, typed(&field).max(0) as usize);
+            turn(receiver, to_index(typed(&field).max(0)));
         });
         buttons[..2].iter().for_each(|button| line.add_child(button));
         line.add_child(&number);

@@ -6,6 +6,7 @@ use turmeric_godot_ffi::containers::{self, ask};
 use turmeric_godot_ffi::variant::{self, get_keyed, set_keyed};
 use turmeric_godot_host::exports::{parts, walking};
 use turmeric_godot_host::plain::{self, dictionary};
+use turmeric_runtime::to_index;
 
 use super::defaults;
 
@@ -172,7 +173,7 @@ impl Place {
     }
 
     pub fn len(&self) -> usize {
-        containers::length(&self.value) as usize
+        to_index(containers::length(&self.value))
     }
 
     /// Whether two values differ at most in the order of their maps and sets.
@@ -185,7 +186,7 @@ impl Place {
         match self.part.layout() {
             _ if walking::are_equal(&self.value, other, &self.part) => true,
             _ if self.value.get_type() != other.get_type() => false,
-            _ if self.len() != containers::length(other) as usize => false,
+            _ if self.len() as i64 != containers::length(other) => false,
             Layout::Leaf(_) => false,
             Layout::Set(_) => {
                 let [ours, theirs] = [&self.value, other].map(|set| dictionary(entries(set)));
