@@ -265,7 +265,8 @@ fn a_project_checks_by_any_spelling_of_its_path_but_its_imports_mind_letter_case
     }
 
     // Wine, unlike Windows, does not say how a name is really spelt.
-    if folder.0.path().join(file("Rules")).canonicalize().is_ok_and(|real| real.ends_with("Rules")) {
+    if folder.0.path().join(file("Rules")).canonicalize().is_ok_and(|real| real.ends_with("Rules"))
+    {
         return;
     }
     folder.write(&file("main.tur"), b"(import Rules/dice)");

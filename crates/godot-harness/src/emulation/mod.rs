@@ -120,9 +120,14 @@ fn unpacked(name: &str, suite: &str, processor: &'static str, package: &str) -> 
 fn wine(prefix: &Path) -> Vec<OsString> {
     let mut home = OsString::from("WINEPREFIX=");
     home.push(prefix);
-    // Without .NET and a browser engine, which Wine would offer to download.
-    let rest =
-        ["WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", "LC_ALL=C.UTF-8", "/usr/bin/wine"];
+    // Without .NET and a browser engine, which Wine would offer to download, and without its
+    // debugger, which would keep a crashed program waiting.
+    let rest = [
+        "WINEDEBUG=-all",
+        "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe=",
+        "LC_ALL=C.UTF-8",
+        "/usr/bin/wine",
+    ];
     ["/usr/bin/env".into(), home].into_iter().chain(rest.map(OsString::from)).collect()
 }
 

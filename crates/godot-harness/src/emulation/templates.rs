@@ -1,7 +1,7 @@
 //! Building Godot's export templates for Windows and the web from Debian's source of the editor.
 //!
-//! They have only the modules that the tests use. Those that no benchmark runs in are not optimised
-//! and have no 3D, which halves their build and shows that the addons load in a trimmed engine.
+//! They have only the modules that the tests use. Those that no benchmark runs in are mostly not
+//! optimised and have no 3D, which halves their build and shows that the addons load in a trimmed engine.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -102,6 +102,14 @@ fn fetch(folder: &Path) -> Result<()> {
     };
     shell.change_dir(folder);
     unpack(&suite, "godot", "", "godot")?;
+    // Unoptimised, each call of GDScript takes about 80 KiB of stack, which no real engine does.
+    let (module, start) = ("godot/modules/gdscript/SCsub", "env_gdscript = env_modules.Clone()\n");
+    let optimise = r#"env_gdscript.Append(CCFLAGS=["-Os"] * (env["optimize"] == "none"))"#;
+    shell.write_file(
+        module,
+        shell.read_file(module)?.replace(start, &format!("{start}{optimise}\n")),
+    )?;
+
     shell.change_dir("godot/thirdparty");
     for [library, from, package, part] in LIBRARIES {
         let other = (from != GODOT_SUITE).then(|| Suite::open(from, "amd64")).transpose()?;
