@@ -19,7 +19,8 @@ pub fn run(targets: &[&'static Target]) -> Result<()> {
     for target in targets.iter().copied().chain(others.filter(|_| targets.is_empty())) {
         for cargo in Cargo::each(target, Profile::Debug)? {
             println!("Checking {} for {}", target.name, cargo.triple);
-            let mut clippy = cargo.unlinked("clippy")?;
+            // With one profile, all platforms share their macros and build scripts.
+            let mut clippy = Cargo { profile: "dev", ..cargo }.unlinked("clippy")?;
             clippy.args(package_arguments(target));
             if target.is_desktop() {
                 clippy.args(["--package", "gdtur"]);

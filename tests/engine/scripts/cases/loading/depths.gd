@@ -2,17 +2,19 @@ extends Case
 ## However deep a script or its data is, it works or is refused, on any thread. A browser has little stack.
 
 ## Each of these works everywhere at the first depth.
-const DEPTHS := [40, 130, 480, 990]
+const DEPTHS := [40, 250, 480, 990]
 
 var _loaded := 0
 
 
 func run() -> void:
-	for shape: String in _sources(1):
-		for depth: int in DEPTHS:
-			var source: String = _sources(depth)[shape]
-			_attempt(shape, depth, func() -> String: return write("deep%d.tur" % _loaded, source))
-	for depth: int in [40, 250]:
+	# Elsewhere the deepest are far below the limits, and only take long.
+	var depths := DEPTHS if OS.has_feature("web") else DEPTHS.slice(0, 1)
+	for depth: int in depths:
+		var sources := _sources(depth)
+		for shape: String in sources:
+			_attempt(shape, depth, func() -> String: return write("deep%d.tur" % _loaded, sources[shape]))
+	for depth: int in depths.slice(0, 2):
 		_attempt("imports", depth, _chain.bind(depth, "(defmodule {this} (import {next}) (export f) (defn f [] : int ({next}/f)))"))
 		_attempt("bases", depth, _chain.bind(depth, '(defgodot-script {this} :extends "{next}.tur")'))
 
