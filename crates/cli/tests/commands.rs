@@ -242,7 +242,7 @@ fn new_leaves_nothing_behind_when_it_refuses() {
 }
 
 #[test]
-fn a_project_checks_by_any_spelling_of_its_path_but_its_imports_mind_letter_case() {
+fn a_project_checks_by_any_spelling_of_its_path() {
     let game = "a long name with spaces and ä/".repeat(10) + "game";
     let file = |name: &str| format!("{game}/{name}");
     let folder = Folder::with(&[
@@ -263,14 +263,16 @@ fn a_project_checks_by_any_spelling_of_its_path_but_its_imports_mind_letter_case
         );
         assert!(folder.gdtur(&["check", path], "").ends_with("[exit 0]\n"), "{path}");
     }
+}
 
-    // Wine, unlike Windows, does not say how a name is really spelt.
-    if folder.0.path().join(file("Rules")).canonicalize().is_ok_and(|real| real.ends_with("Rules"))
-    {
-        return;
-    }
-    folder.write(&file("main.tur"), b"(import Rules/dice)");
-    let refusal = folder.gdtur(&["check", &game], "");
+#[test]
+fn an_import_minds_letter_case_on_every_system() {
+    let folder = Folder::with(&[
+        ("project.godot", ""),
+        ("rules/dice.tur", "(defmodule dice (export six) (defn six [] : int 6))"),
+        ("main.tur", "(import Rules/dice)"),
+    ]);
+    let refusal = folder.gdtur(&["check", "."], "");
     let cause = if cfg!(target_os = "linux") {
         "no such file"
     } else {
