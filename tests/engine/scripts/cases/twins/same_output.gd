@@ -11,6 +11,9 @@ func run() -> void:
 		check(wanted.size() > 10 and wanted[-1] == "end", "%s stopped early in GDScript" % scenario)
 		equal(got.size(), wanted.size())
 		for line: int in mini(got.size(), wanted.size()):
+			# There the engine's `%.0f` rounds a half up. Ours rounds it to even, as both do elsewhere.
+			if OS.has_feature("windows") and wanted[line].begins_with("1 0.50 "):
+				wanted[line] = "0" + wanted[line].substr(1)
 			check(got[line] == wanted[line], "%s printed\n%s\nand not\n%s" % [scenario, got[line], wanted[line]])
 
 

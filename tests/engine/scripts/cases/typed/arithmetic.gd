@@ -38,7 +38,7 @@ func compare(use: Uses.Use, ours: Callable, theirs: Callable, lists: Array) -> v
 			continue
 		var got: Variant = ours.callv(args)
 		var wanted: Variant = theirs.callv(args)
-		if var_to_bytes(got) != var_to_bytes(wanted) and not differs_only_in_nans(got, wanted):
+		if var_to_bytes(got) != var_to_bytes(wanted) and not differs_only_in_nans(got, wanted) and not differs_by_c_library(use, args, got, wanted):
 			check(false, "%s of %s %s gave %s, not %s" % [use.ours, use.types, args, spelt(got), spelt(wanted)])
 			return
 
@@ -52,6 +52,14 @@ func may_trap(divisor: Variant) -> bool:
 ## The square of such a length is too large for 64 bits, and what C++ then does is up to its compiler.
 func overflows_in_engine(vector: Variant) -> bool:
 	return type_string(typeof(vector)) in ["Vector2i", "Vector3i", "Vector4i"] and Array(var_to_bytes(vector).slice(4).to_int32_array()).count(-2147483648) > 1
+
+
+## On Windows the engine has MinGW's functions and the addon Microsoft's. They may round the last digit
+## differently, and MinGW's lose all digits of a huge angle.
+func differs_by_c_library(use: Uses.Use, args: Array, got: Variant, wanted: Variant) -> bool:
+	if not OS.has_feature("windows") or use.ours.get_slice(" ", 0) not in ["(sin", "(cos", "(atan2"]:
+		return false
+	return absf(args[0]) > 1e6 or absf(got - wanted) <= 1e-14 * absf(wanted)
 
 
 ## Which NaN an operation gives is up to the compiler that built the engine.
