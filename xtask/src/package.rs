@@ -78,7 +78,8 @@ fn pack_minimal(archive: &Path) -> Result<()> {
     let (target, addon, stage) = (Target::host(), Addon::Turmeric, tempfile::tempdir()?);
     let (package, folder) = (addon.game_package(), folder_of(addon, stage.path()));
     let (arguments, file) = (["--package", package, MINIMAL[0]], target.library(package));
-    let built = cross::build(target, Profile::Stripped, &arguments, &[file.clone()])?.join(&file);
+    let built = cross::build(target, Profile::Stripped, &arguments, std::slice::from_ref(&file))?
+        .join(&file);
     report_size(&built)?;
     addon.lay_out_files(stage.path())?;
     write_file(&folder.join("bin").join(target.tags).join(file), fs::read(built)?)?;
@@ -90,7 +91,12 @@ fn pack_minimal(archive: &Path) -> Result<()> {
 /// `gdtur`, with the addon beside it for `gdtur new`.
 fn pack_command_line(target: &'static Target, output: &Path) -> Result<()> {
     let (stage, file) = (tempfile::tempdir()?, target.program("gdtur"));
-    let built = cross::build(target, Profile::Stripped, &["--package", "gdtur"], &[file.clone()])?;
+    let built = cross::build(
+        target,
+        Profile::Stripped,
+        &["--package", "gdtur"],
+        std::slice::from_ref(&file),
+    )?;
     let program = built.join(file);
     requirements::check(target, &program)?;
     for file in

@@ -68,9 +68,14 @@ pub fn check_extension(plugin: &EditorExportPlugin, manifest: &GString, features
             let present = Vec::from_iter(
                 keys.iter().map(String::as_str).filter(|key| !key.contains("editor")),
             );
+            let threads = match (has("web"), has("threads")) {
+                (false, _) => "",
+                (true, true) => " with Thread Support",
+                (true, false) => " without Thread Support",
+            };
             let message = format!(
-                "The addon has no library for {platform} on {processor}, so the game cannot load it. \
-                 It has libraries for: {}.",
+                "The addon has no library for {platform} on {processor}{threads}, so the game cannot load it. \
+                 It has libraries for: {}. Choose one of those, or install a release of the addon that has more.",
                 present.join(", ")
             );
             fail(plugin, &owner, &message);

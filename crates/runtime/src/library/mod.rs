@@ -4,6 +4,7 @@
 mod claims;
 mod directive;
 mod guard;
+mod hashing;
 mod ledger;
 mod numbers;
 mod output;

@@ -1,10 +1,8 @@
 //! Searching, slicing and building strings. Positions count bytes, and may fall inside a character.
 
-use std::hash::BuildHasher;
-
 use parking_lot::Mutex;
-use rustc_hash::FxBuildHasher;
 
+use super::hashing::of_text as hash;
 use crate::{Boxed, MAX_ALLOCATION, MAX_ALLOCATION_BYTES, Natives, Str, Symbol, Vector, to_index};
 
 /// Bytes and not text, because scripts may add a character one byte at a time.
@@ -110,10 +108,6 @@ fn finish(bytes: &[u8]) -> Result<Str, String> {
             bytes[position]
         )
     })
-}
-
-fn hash(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text)
 }
 
 /// C's white space, which unlike Rust's ASCII set has the vertical tab.
