@@ -67,5 +67,7 @@ func play() -> void:
 	tween.tween_property(self, "position:x", 64.0, 0.02)
 	tween.tween_callback(func() -> void: print("arrived ", int(position.x)))
 	await tween.finished
+	# One slow frame can hold the whole tween, and the timer is freed only at its end.
+	await get_tree().process_frame
 	print(is_instance_valid(timer), " ", get_child_count(), " ", alarmed.get_connections().size())
 	print("end")
