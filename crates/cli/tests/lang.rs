@@ -2,7 +2,8 @@
 //!
 //! Comments say what a program does: `;; out: line`, `;; exit: status`, and `;; fails: text` on the
 //! line of a run-time error. What the compiler says of it is in a `.stderr` file beside it, which
-//! `UPDATE_EXPECT=1` rewrites. Names that start with `_` are modules, not tests.
+//! `UPDATE_EXPECT=1` rewrites. On the web, whose limits are lower, a `.web.stderr` file takes its
+//! place if there is one. Names that start with `_` are modules, not tests.
 
 mod support;
 
@@ -42,7 +43,9 @@ fn test(file: &Path) -> Result<(), Failed> {
     if !states_behaviour && said.is_empty() {
         return Err("it compiles without a word, and no comment says what it should do".into());
     }
-    compare_snapshot(&file.with_extension("stderr"), &said)?;
+    let for_web = Some(file.with_extension("web.stderr"))
+        .filter(|it| cfg!(target_family = "wasm") && it.exists());
+    compare_snapshot(&for_web.unwrap_or(file.with_extension("stderr")), &said)?;
     Ok(outcome.value.map_or(Ok(()), |program| expected.verify(&program))?)
 }
 

@@ -9,11 +9,13 @@ use libtest_mimic::{Arguments, Trial};
 
 const PROJECT: &str = "tests/engine/platforms";
 
+type Test = fn(&Target) -> Result<()>;
+
 fn main() {
     let chosen = emulation::chosen().expect("the platform is known").map(|it| it.target);
     let is_web = chosen.is_some_and(|target| target.system == System::Web);
     let target = chosen.unwrap_or(Target::host());
-    let tests: [(&str, bool, fn(&Target) -> Result<()>); 6] = [
+    let tests: [(&str, bool, Test); 6] = [
         ("the compatibility project", chosen.is_some(), |target| compatibility(target, false)),
         ("the compatibility project, checked out with CRLF", true, |target| {
             compatibility(target, true)
