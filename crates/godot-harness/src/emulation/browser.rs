@@ -176,8 +176,13 @@ impl Drop for Browser {
 
 /// Serves the page's folder. The page is Godot's own, but for the game's arguments and [`EXIT`].
 fn serve(page: &Path, arguments: &[String]) -> Result<Arc<Server>> {
-    let (html, no_arguments) = (fs::read_to_string(page)?, r#""args":[]"#);
+    let (mut html, no_arguments) = (fs::read_to_string(page)?, r#""args":[]"#);
     ensure!(html.contains(no_arguments), "{} is not Godot's page", page.display());
+    if arguments.iter().any(|argument| argument == "--headless") {
+        // If the canvas changed its size, the engine would read a display that it has not made.
+        html = html.replace(r#""canvasResizePolicy":2"#, r#""canvasResizePolicy":0"#);
+        html = html.replace("<canvas ", r#"<canvas width="0" height="0" "#);
+    }
     let arguments = json!(arguments).to_string().replace('<', "\\u003c");
     let settings = format!(r#""args":{arguments},"onExit":code=>console.log("{EXIT}"+code)"#);
     let (html, page) = (html.replace(no_arguments, &settings), page.to_owned());

@@ -86,12 +86,7 @@ pub(crate) struct Launcher {
 
 impl Launcher {
     pub fn run(&self, folder: &Path) -> Run {
-        let run = Run::new(&self.program, folder).through(&self.words).time_limit(TIME_LIMIT);
-        // With `--headless`, the web's main loop asks a display that is not there whether it was resized.
-        match self.program.ends_with("game.html") {
-            true => run.allow("Condition \"slot >= slot_max\""),
-            false => run,
-        }
+        Run::new(&self.program, folder).through(&self.words).time_limit(TIME_LIMIT)
     }
 }
 
