@@ -105,6 +105,8 @@ impl Exported {
             .allow("_changed', callable: ''.")
             // Without threads, the engine never frees the groups of tasks that its physics makes.
             .allow("PagedAllocator: N16WorkerThreadPool5GroupE")
+            // With threads, the web's audio driver says this at exit if it has never played.
+            .allow("waiting to finish on a thread that was never started")
     }
 }
 
