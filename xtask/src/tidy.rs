@@ -90,7 +90,9 @@ fn the_test_programs_that_the_pages_name_exist() {
 #[test]
 fn no_unit_test_is_in_a_crate_that_does_not_run_them() {
     let untested = crates().filter(|(_, text)| text.lines().any(|line| line == "test = false"));
-    for file in untested.flat_map(|(folder, _)| entries(&folder.join("src"))) {
+    // The game's library has no source of its own.
+    let sources = untested.map(|(folder, _)| folder.join("src")).filter(|source| source.exists());
+    for file in sources.flat_map(|source| entries(&source)) {
         let is_rust = file.extension().is_some_and(|extension| extension == "rs");
         assert!(!is_rust || !read(&file).contains("#[test]"), "{} is never run", file.display());
     }
