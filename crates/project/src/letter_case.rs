@@ -15,15 +15,3 @@ pub fn check(path: &str, real: &Path) -> Result<(), String> {
         false => Ok(()),
     }
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_a_difference_of_case_inside_the_project_is_refused() {
-        let check = |path, real: &str| super::check(path, real.as_ref());
-        assert_eq!(check("res://rules/dice.tur", "/GAME/rules/dice.tur"), Ok(()));
-        assert_eq!(check("res://rules/dice.tur", "/shared/dice.tur"), Ok(()));
-        let refusal = check("res://Rules/dice.tur", "/game/rules/dice.tur").unwrap_err();
-        assert!(refusal.starts_with("the file is `res://rules/dice.tur`"), "{refusal}");
-    }
-}

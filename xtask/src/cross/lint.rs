@@ -48,7 +48,10 @@ fn findings(clippy: &mut Command) -> Result<Vec<String>> {
 fn finding(message: &Value) -> Option<String> {
     let (text, rendered) = (message["message"].as_str()?, message["rendered"].as_str()?);
     let narrows = ["to `usize`", "to `isize`"].iter().any(|words| text.contains(words));
-    (message["code"]["code"] != TRUNCATION || narrows).then(|| rendered.to_owned())
+    // Threads on the web are unstable in Rust, which says so of every crate.
+    let is_expected = text.starts_with("unstable feature specified");
+    (!is_expected && (message["code"]["code"] != TRUNCATION || narrows))
+        .then(|| rendered.to_owned())
 }
 
 #[cfg(test)]
