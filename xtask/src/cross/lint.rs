@@ -49,7 +49,9 @@ fn finding(message: &Value) -> Option<String> {
     let (text, rendered) = (message["message"].as_str()?, message["rendered"].as_str()?);
     let narrows = ["to `usize`", "to `isize`"].iter().any(|words| text.contains(words));
     // Threads on the web are unstable in Rust, which says so of every crate.
-    let is_expected = text.starts_with("unstable feature specified");
+    let is_expected = text.starts_with("unstable feature specified")
+        // For Android, Clippy asks for this where it is already written.
+        || message["code"]["code"] == "clippy::missing_const_for_thread_local";
     (!is_expected && (message["code"]["code"] != TRUNCATION || narrows))
         .then(|| rendered.to_owned())
 }
