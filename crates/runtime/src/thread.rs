@@ -179,11 +179,14 @@ impl Thread {
         }
         let (end, entry_limit) = (self.stack_end.get(), self.entry_stack_limit.get());
         self.stack_limit.set(STACK_BYTES + DEFER_RESERVE_BYTES);
-        self.claim_stack(end);
+        if !stack_memory::IS_CLAIMED_IN_STEPS {
+            self.stack_end.set(end.wrapping_byte_add(DEFER_RESERVE_BYTES));
+        }
         self.entry_stack_limit.set(entry_limit - ENTRY_RESERVE_BYTES / 4);
         let result = body();
         self.stack_limit.set(STACK_BYTES);
-        self.stack_end.set(end);
+        let limit = self.stack_start.get().wrapping_byte_add(STACK_BYTES);
+        self.stack_end.set(self.stack_end.get().min(limit));
         self.entry_stack_limit.set(entry_limit);
         result
     }

@@ -6,7 +6,7 @@ use turmeric_bytecode::{Callee, Instruction, Kind, Reg};
 use super::data::Registers;
 use super::frame::Marker;
 use super::unwind::{self, fail};
-use super::{Cursor, Event, Frame, copy_slots, data, effects, generator, land, suspend};
+use super::{Cursor, Event, Frame, Next, copy_slots, data, effects, generator, land, suspend};
 use crate::code::Code;
 use crate::heap::{ClosureObject, Header, InstanceObject, Shape, release};
 use crate::{Boxed, Error, Future, Outcome, Ref, Slot, Status, Thread, error};
@@ -18,17 +18,17 @@ const MAX_KEEPERS: u64 = 256;
 
 /// Does the instruction that an operation came from, in its general form.
 #[inline(never)]
-pub(super) unsafe fn general(at: Cursor, thread: &Thread) -> Cursor {
+pub(super) unsafe fn general(at: Cursor, thread: &Thread) -> Next {
     thread.current.set(at);
     let (code, instruction) = (at.frame.code(), at.instruction());
     if let Instruction::TailCall { callee, args, release } = instruction {
         let begun = tail_call(thread, at, *callee, args, release);
-        return begun.unwrap_or_else(|message| fail(thread, at, Error::new(message)));
+        return begun.unwrap_or_else(|message| fail(thread, at, Error::new(message))).into();
     }
     match data::execute(thread, code, instruction, at.frame) {
-        Some(Status::Done) => at.next(),
+        Some(Status::Done) => at.next().into(),
         Some(_) => land(thread, at),
-        None => begin(thread, code, instruction, at.frame, at),
+        None => begin(thread, code, instruction, at.frame, at).into(),
     }
 }
 
@@ -259,11 +259,11 @@ unsafe fn drop_frame(at: Cursor, owners: &[Reg]) -> Cursor {
 }
 
 /// Passes on the results of the call above a marker.
-pub(super) unsafe fn finish_marker(at: Cursor, thread: &Thread) -> Cursor {
+pub(super) unsafe fn finish_marker(at: Cursor, thread: &Thread) -> Next {
     effects::deactivate(thread, at);
     thread.current.set(at);
     release(at.frame.marker().kept);
-    at.frame.caller().deliver(at.frame.marker_results())
+    at.frame.caller().deliver(at.frame.marker_results()).into()
 }
 
 unsafe fn wait(

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering;
 
 use turmeric_bytecode::{Instruction, MAX_RESULTS, Pc, Reg};
 
-use super::op::proceed;
-use super::{Body, Op, control};
+use super::{Body, Next, Op, control, proceed};
 use crate::code::Code;
 use crate::{Ref, Slot, StackFrame, Status, Thread};
 
@@ -77,7 +76,7 @@ static MARKER_OPS: [[Op; 2]; Marker::ALL.len()] = {
         [op.with_link(MARKER_RESULTS.as_ptr()); 2]
     }
     [
-        pair(Marker::Boundary, |_, _| Cursor::exit(Status::Done)),
+        pair(Marker::Boundary, |_, _| Cursor::exit(Status::Done).into()),
         pair(Marker::Keeper, control::finish_marker),
         pair(Marker::Catch, control::finish_marker),
         pair(Marker::Handler, control::finish_marker),
@@ -86,7 +85,7 @@ static MARKER_OPS: [[Op; 2]; Marker::ALL.len()] = {
     ]
 };
 
-unsafe fn finish_mask(at: Cursor, thread: &Thread) -> Cursor {
+unsafe fn finish_mask(at: Cursor, thread: &Thread) -> Next {
     thread.handler.set(at.frame.marker().outer_handler);
     proceed(at.frame.caller().deliver(at.frame.marker_results()), thread)
 }

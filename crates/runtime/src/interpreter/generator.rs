@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 use turmeric_bytecode::{Kind, Pc, Reg};
 
 use super::frame::Marker;
-use super::op::proceed;
-use super::{Cursor, Frame, Op, control, copy_slots, unwind};
+use super::{Cursor, Frame, Next, Op, control, copy_slots, proceed, unwind};
 use crate::code::Code;
 use crate::heap::{handle, release, retain};
 use crate::{Boxed, Closure, Error, Ref, Slot, Thread};
@@ -164,7 +163,7 @@ pub(super) unsafe fn current(generator: &Generator, frame: Frame, dsts: &[Reg]) 
 }
 
 /// The operation of a `Yield`: `link` lists `small[0]` values, `small[1]` of them references.
-pub(super) unsafe fn pause(at: Cursor, thread: &Thread) -> Cursor {
+pub(super) unsafe fn pause(at: Cursor, thread: &Thread) -> Next {
     let (op, marker) = (&*at.op, at.frame.caller());
     if marker.marker() != Some(Marker::Generator) {
         return stray_yield(at, thread);
@@ -186,8 +185,8 @@ pub(super) unsafe fn pause(at: Cursor, thread: &Thread) -> Cursor {
 
 #[cold]
 #[inline(never)]
-unsafe fn stray_yield(at: Cursor, thread: &Thread) -> Cursor {
-    unwind::fail(thread, at, Error::new("`yield` outside a generator"))
+unsafe fn stray_yield(at: Cursor, thread: &Thread) -> Next {
+    unwind::fail(thread, at, Error::new("`yield` outside a generator")).into()
 }
 
 /// Makes room for a frame and its values, and takes over the references among those.
@@ -216,7 +215,7 @@ pub(super) unsafe fn end(marker: Frame) {
 }
 
 /// The operation of a generator's marker, when the body returns.
-pub(super) unsafe fn finish(at: Cursor, _: &Thread) -> Cursor {
+pub(super) unsafe fn finish(at: Cursor, _: &Thread) -> Next {
     end(at.frame);
-    at.frame.caller().deliver(&[false.into()])
+    at.frame.caller().deliver(&[false.into()]).into()
 }

@@ -17,6 +17,7 @@
 pub(crate) mod arithmetic;
 mod control;
 mod data;
+mod dispatch;
 mod effects;
 mod frame;
 mod generator;
@@ -32,6 +33,7 @@ use std::sync::atomic::Ordering;
 
 use turmeric_bytecode::{Instruction, Pc};
 
+use self::dispatch::{Next, proceed};
 use self::frame::Marker;
 pub(crate) use self::frame::{Cursor, Frame};
 pub(crate) use self::lower::Body;
@@ -83,10 +85,7 @@ unsafe fn level(
     let outer = thread.current.get();
     let boundary = outer.push_marker(Marker::Boundary, result_count);
     thread.current.set(boundary);
-    let mut at = begin(boundary);
-    while !at.op.is_null() {
-        at = ((*at.op).run)(at, thread);
-    }
+    let at = dispatch::run(begin(boundary), thread);
     thread.current.set(outer);
     if at.status() == Status::Done {
         end(boundary.frame.marker_results());
@@ -147,7 +146,8 @@ unsafe fn interpret(thread: &Thread, code: &Code, args: *const Slot, results: *m
 #[cold]
 unsafe fn take_over(thread: &Thread, code: &Code, results: *mut Slot) -> Status {
     let count = code.bytecode().signature.results.len();
-    level(thread, count, |boundary| land(thread, boundary), |values| copy_slots(values, results))
+    let begin = |boundary| land(thread, boundary).into();
+    level(thread, count, begin, |values| copy_slots(values, results))
 }
 
 /// Runs a task's frames on from their `Await`.
@@ -162,19 +162,19 @@ pub(crate) unsafe fn resume(thread: &Thread, frames: &mut Segment, results: &mut
 /// Deals with the event that something called from `caller` has posted.
 #[cold]
 #[inline(never)]
-unsafe fn land(thread: &Thread, caller: Cursor) -> Cursor {
+unsafe fn land(thread: &Thread, caller: Cursor) -> Next {
     let (event, mut spilled) = (thread.take_event(), thread.spilled.take());
     let Some(at) = spilled.restore(thread, caller) else {
         thread.current.set(caller);
         drop((spilled, event));
-        return unwind::fail(thread, caller, unwind::overflow());
+        return unwind::fail(thread, caller, unwind::overflow()).into();
     };
-    match event {
+    Next::from(match event {
         Event::Failure(error) => unwind::fail(thread, at, *error),
         Event::Handover => at,
         Event::Perform { effect, args } => effects::capture(thread, at, effect, args),
         Event::Await(_) => suspend(thread, at, event),
-    }
+    })
 }
 
 /// Ends the level, passing its frames and an event to the one below.

@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use turmeric_bytecode::{Instruction, Kind, Local, Position};
 
 use super::frame::Marker;
-use super::op::proceed;
-use super::{Cursor, Op, effects};
+use super::{Cursor, Next, Op, effects, proceed};
 use crate::{Error, Record, Ref, Slot, StackFrame, Thread};
 
 /// It is called on the script's own thread, and may run other scripts.
@@ -48,7 +47,7 @@ pub struct Line<'a> {
 
 pub(super) const LINE: Op = Op::new(line, &[]);
 
-unsafe fn line(at: Cursor, thread: &Thread) -> Cursor {
+unsafe fn line(at: Cursor, thread: &Thread) -> Next {
     if is_watching() {
         tell_line(at, thread);
     }

@@ -1,10 +1,10 @@
 //! The interpreter's own form of an instruction.
 
-use super::{Body, Cursor};
+use super::{Body, Cursor, Next};
 use crate::{Slot, Thread};
 
 /// Does one operation and gives the cursor of the next, or goes on to do that one too.
-pub(super) type Run = unsafe fn(Cursor, &Thread) -> Cursor;
+pub(super) type Run = unsafe fn(Cursor, &Thread) -> Next;
 
 /// What the fields mean is up to `run`, with one exception. In an operation that waits for a
 /// callee, `small[0]` is the first result's register, and `link` points to the list of them all.
@@ -46,18 +46,11 @@ impl Op {
 
     /// Where a function starts until it has been lowered.
     pub(crate) fn first_call() -> *mut Op {
-        unsafe fn lower(at: Cursor, _: &Thread) -> Cursor {
+        unsafe fn lower(at: Cursor, _: &Thread) -> Next {
             Body::of(at.frame.code()).install(at.frame.code());
-            Cursor::start(at.frame.code(), at.frame)
+            Cursor::start(at.frame.code(), at.frame).into()
         }
         static FIRST_CALL: Op = Op::new(lower, &[]);
         (&raw const FIRST_CALL).cast_mut()
     }
-}
-
-/// Goes on at a cursor. In optimised builds this is a jump from one operation's code to the next,
-/// so the caller must have nothing on the machine stack whose address has been passed on.
-#[inline(always)]
-pub(super) unsafe fn proceed(at: Cursor, thread: &Thread) -> Cursor {
-    if cfg!(threaded) { ((*at.op).run)(at, thread) } else { at }
 }

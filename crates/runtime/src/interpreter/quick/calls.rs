@@ -10,8 +10,9 @@ use crate::heap::{ClosureObject, InstanceObject};
 use crate::interpreter::data::Registers;
 use crate::interpreter::frame::HEADER_SLOTS;
 use crate::interpreter::lower::Lowering;
-use crate::interpreter::op::proceed;
-use crate::interpreter::{Cursor, Frame, Op, as_entry, control, effects, generator, land};
+use crate::interpreter::{
+    Cursor, Frame, Next, Op, as_entry, control, effects, generator, land, proceed,
+};
 use crate::shared_functions::Socket;
 use crate::{Slot, Status, Thread};
 
@@ -164,18 +165,18 @@ fn leave(values: &[Reg]) -> Op {
 }
 
 /// `value` is the instruction.
-unsafe fn perform(at: Cursor, thread: &Thread) -> Cursor {
+unsafe fn perform(at: Cursor, thread: &Thread) -> Next {
     let Instruction::Perform { effect, args, results, .. } = &*at.value().pointer() else {
         return control::general(at, thread);
     };
     let registers = Registers { code: at.frame.code(), frame: at.frame };
     effects::perform(thread, at, *effect, registers, args, results.len())
-        .unwrap_or_else(|| control::general(at, thread))
+        .map_or_else(|| control::general(at, thread), Next::from)
 }
 
 /// The operation that counts towards a function's becoming hot, and enters its native code.
 pub(in crate::interpreter) fn entry(code: &Code, pc: Pc) -> Op {
-    unsafe fn run(at: Cursor, thread: &Thread) -> Cursor {
+    unsafe fn run(at: Cursor, thread: &Thread) -> Next {
         let code = at.frame.code();
         // Threads may lose each other's counts, which costs less than a locked instruction.
         let until_hot = code.until_hot.load(Ordering::Relaxed);
@@ -195,10 +196,10 @@ unsafe fn native_entry(at: Cursor) -> *mut u8 {
 }
 
 #[inline(never)]
-unsafe fn enter(at: Cursor, thread: &Thread) -> Cursor {
+unsafe fn enter(at: Cursor, thread: &Thread) -> Next {
     let code = at.frame.code();
     if !thread.can_run_native_code() {
-        return at.next();
+        return at.next().into();
     }
     if native_entry(at).is_null() {
         code.until_hot.store(u32::MAX, Ordering::Relaxed);
@@ -207,7 +208,7 @@ unsafe fn enter(at: Cursor, thread: &Thread) -> Cursor {
             .as_ref()
             .inspect(|backend| backend.hot(code.program().function(code.id), at.value().0 as Pc));
     }
-    let Some(entry) = as_entry(native_entry(at)) else { return at.next() };
+    let Some(entry) = as_entry(native_entry(at)) else { return at.next().into() };
     let function = code.bytecode();
     let results = at.frame.0.add(function.registers.len());
     thread.current.set(at);
@@ -215,7 +216,8 @@ unsafe fn enter(at: Cursor, thread: &Thread) -> Cursor {
         Status::Done => at
             .frame
             .caller()
-            .deliver(std::slice::from_raw_parts(results, function.signature.results.len())),
+            .deliver(std::slice::from_raw_parts(results, function.signature.results.len()))
+            .into(),
         _ => land(thread, at.frame.caller()),
     }
 }

@@ -10,9 +10,9 @@ macro_rules! operation {
         unsafe fn attempt($at: Cursor, $thread: &Thread) -> Option<Cursor> {
             $body
         }
-        unsafe fn run(at: Cursor, thread: &Thread) -> Cursor {
+        unsafe fn run(at: Cursor, thread: &Thread) -> $crate::interpreter::Next {
             match attempt(at, thread) {
-                Some(next) => $crate::interpreter::op::proceed(next, thread),
+                Some(next) => $crate::interpreter::proceed(next, thread),
                 None => $crate::interpreter::control::general(at, thread),
             }
         }

@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 use turmeric_bytecode::Reg;
 
 use super::with_registers;
-use crate::interpreter::op::{Run, proceed};
-use crate::interpreter::{Cursor, Op, land};
+use crate::interpreter::op::Run;
+use crate::interpreter::{Cursor, Next, Op, land, proceed};
 use crate::{Binding, Slot, Status, Thread};
 
 /// The most arguments, and the most results, of a call that has an operation here.
@@ -35,7 +35,7 @@ fn narrow(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option<Op> {
         }
         status
     }
-    unsafe fn run<const ARGS: usize, const RESULTS: usize>(at: Cursor, thread: &Thread) -> Cursor {
+    unsafe fn run<const ARGS: usize, const RESULTS: usize>(at: Cursor, thread: &Thread) -> Next {
         match call::<ARGS, RESULTS>(at, thread) {
             Status::Done => proceed(at.next(), thread),
             _ => land(thread, at),
@@ -72,7 +72,7 @@ fn wide(binding: &Binding, args: &[Reg], results: &[Reg]) -> Option<Op> {
         }
         status
     }
-    unsafe fn run(at: Cursor, thread: &Thread) -> Cursor {
+    unsafe fn run(at: Cursor, thread: &Thread) -> Next {
         match call(at, thread) {
             Status::Done => proceed(at.next(), thread),
             _ => land(thread, at),

@@ -5,8 +5,8 @@ use turmeric_bytecode::{BinaryOp, Comparison, Instruction, Kind, Operand, Pc, Re
 
 use super::split;
 use crate::interpreter::lower::Lowering;
-use crate::interpreter::op::{Run, proceed};
-use crate::interpreter::{Cursor, Op, arithmetic};
+use crate::interpreter::op::Run;
+use crate::interpreter::{Cursor, Next, Op, arithmetic, proceed};
 use crate::{Slot, Thread, to_index};
 
 /// Evaluates the body with `TEST` and `KIND` constant. References are compared as integers.
@@ -33,7 +33,7 @@ macro_rules! for_test {
 /// processor predicts, so that nothing waits for the test.
 macro_rules! branching {
     (|$at:ident| $is_taken:expr, $otherwise:expr) => {{
-        unsafe fn run($at: Cursor, thread: &Thread) -> Cursor {
+        unsafe fn run($at: Cursor, thread: &Thread) -> Next {
             if $is_taken {
                 proceed($at.jump(), thread)
             } else {
