@@ -166,9 +166,7 @@ impl DiskFolder {
             return Err("no folder above this file holds `project.godot`".into());
         }
         let file = self.watched(path);
-        if cfg!(any(windows, target_os = "macos")) {
-            file.canonicalize().map_or(Ok(()), |real| letter_case::check(path, &real))?;
-        }
+        letter_case::check(path, || Some(file.clone()))?;
         files::read(&file).map_err(|error| error.to_string())
     }
 

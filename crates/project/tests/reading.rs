@@ -246,7 +246,7 @@ fn a_file_that_is_cut_short_gives_part_of_what_the_whole_gives() {
 
 #[test]
 fn only_a_difference_of_case_inside_the_project_is_refused() {
-    let check = |path, real: &str| turmeric_project::letter_case::check(path, real.as_ref());
+    let check = |path, real: &str| turmeric_project::letter_case::compare(path, real.as_ref());
     assert_eq!(check("res://rules/dice.tur", "/GAME/rules/dice.tur"), Ok(()));
     assert_eq!(check("res://rules/dice.tur", "/shared/dice.tur"), Ok(()));
     let refusal = check("res://Rules/dice.tur", "/game/rules/dice.tur").unwrap_err();

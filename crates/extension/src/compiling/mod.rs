@@ -184,11 +184,10 @@ impl Sources for ProjectSources {
             loaded.as_ref().filter(|_| self.takes_last_good).and_then(|it| it.last_good_text());
         self.has_taken_last_good.fetch_or(last_good.is_some(), Ordering::Relaxed);
         last_good.or_else(|| Some(loaded?.text())).map(Ok).unwrap_or_else(|| {
-            if cfg!(any(windows, target_os = "macos")) && Os::singleton().has_feature("editor") {
+            letter_case::check(path, || {
                 let file = ProjectSettings::singleton().globalize_path(path).to_string();
-                std::fs::canonicalize(file)
-                    .map_or(Ok(()), |real| letter_case::check(path, &real))?;
-            }
+                Os::singleton().has_feature("editor").then(|| file.into())
+            })?;
             let text = files::read_file(path).map_err(|failure| failure.to_string());
             text.inspect(|text| self.texts.note(path, text))
         })
