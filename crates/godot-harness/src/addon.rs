@@ -98,11 +98,23 @@ impl Libraries {
     /// Writes `addons/NAME/` under `root`, over any earlier version, and gives that folder. The
     /// libraries of other platforms stay.
     pub fn lay_out(&self, addon: Addon, root: &Path) -> Result<PathBuf> {
+        self.lay_out_some(addon, root, |_| true)
+    }
+
+    /// The same without the editor's library, which need not have been built.
+    pub fn lay_out_for_export(&self, addon: Addon, root: &Path) -> Result<PathBuf> {
+        self.lay_out_some(addon, root, |package| package == addon.game_package())
+    }
+
+    fn lay_out_some(
+        &self,
+        addon: Addon,
+        root: &Path,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<PathBuf> {
         let folder = addon.lay_out_files(root)?;
-        for (package, tags) in addon.packages(self.target) {
-            if package != addon.game_package() && !self.file(package).exists() {
-                continue;
-            }
+        for (package, tags) in addon.packages(self.target).into_iter().filter(|it| is_wanted(it.0))
+        {
             let libraries = folder.join("bin").join(tags);
             fs::create_dir_all(&libraries)?;
             // Writing into a library that an open editor has loaded would crash it; a new file does

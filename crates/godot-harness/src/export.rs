@@ -54,7 +54,7 @@ impl Project {
                 let is_installed =
                     |addon: &Addon| self.path().join("addons").join(addon.name()).exists();
                 for addon in Addon::ALL.into_iter().filter(is_installed) {
-                    libraries.lay_out(addon, &self.path())?;
+                    libraries.lay_out_for_export(addon, &self.path())?;
                 }
                 // The templates that are built here cannot read WebP.
                 self.set("rendering/textures/lossless_compression/force_png", "true")?;
@@ -98,15 +98,20 @@ impl Exported {
     pub fn game(&self) -> Run {
         let folder = self.scratch.path();
         let own = || Run::new(&self.program(), folder).env("PATH", "");
-        (self.launcher.as_ref().map_or_else(own, |launcher| launcher.run(folder)))
+        let game = (self.launcher.as_ref().map_or_else(own, |launcher| launcher.run(folder)))
             .private_home(&folder.join("home"))
             // Debian's release template says this of its own connections whenever it frees a
             // container, also in a project with no script and no addon.
-            .allow("_changed', callable: ''.")
-            // Without threads, the engine never frees the groups of tasks that its physics makes.
-            .allow("PagedAllocator: N16WorkerThreadPool5GroupE")
-            // With threads, the web's audio driver says this at exit if it has never played.
-            .allow("waiting to finish on a thread that was never started")
+            .allow("_changed', callable: ''.");
+        match *self.target {
+            // The engine never frees the groups of tasks that its physics makes.
+            Target::WEB => game.allow("PagedAllocator: N16WorkerThreadPool5GroupE"),
+            // The audio driver says this at exit if it has never played.
+            Target::WEB_THREADS => {
+                game.allow("waiting to finish on a thread that was never started")
+            }
+            _ => game,
+        }
     }
 }
 
@@ -133,9 +138,12 @@ fn preset(target: &Target, export: Export, template: &Path) -> String {
              codesign/entitlements/disable_library_validation=true\n\
              codesign/entitlements/allow_unsigned_executable_memory=true\n",
         ),
-        System::Web if *target == Target::WEB_THREADS => {
-            ("Web", "variant/extensions_support=true\nvariant/thread_support=true\n")
-        }
+        // A game that waits for more threads than its page has made beforehand waits for ever.
+        System::Web if *target == Target::WEB_THREADS => (
+            "Web",
+            "variant/extensions_support=true\nvariant/thread_support=true\n\
+             threads/emscripten_pool_size=16\n",
+        ),
         System::Web => ("Web", "variant/extensions_support=true\nvariant/thread_support=false\n"),
         _ => ("Linux", ""),
     };

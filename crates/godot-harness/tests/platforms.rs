@@ -53,12 +53,10 @@ fn exported() -> Result<Exported> {
 }
 
 /// The engines that are built for Windows and for the web with threads have no 3D.
-fn missing_class(target: &Target) -> Result<()> {
+fn missing_class(_: &Target) -> Result<()> {
     let exported = exported()?;
     let game = exported.game().user_args(["trimmed"]).expect("flat: 4.0").expect("flat again: 4.0");
-    let is_trimmed =
-        emulation::chosen()?.is_some() && [Target::WINDOWS, Target::WEB_THREADS].contains(target);
-    let output = match is_trimmed {
+    let output = match emulation::lacks("3D") {
         true => game
             .expect("has 3D: false")
             .expect("Node3D")

@@ -37,6 +37,11 @@ pub fn chosen() -> Result<Option<Libraries>> {
     Ok(Some(Libraries { target, folder }))
 }
 
+/// Whether the engine that has been chosen has no `ENet`, `threads` or `3D`.
+pub fn lacks(need: &str) -> bool {
+    chosen().is_ok_and(|chosen| chosen.is_some_and(|it| templates::lacks(it.target, need)))
+}
+
 /// The platform's release template, which is fetched or built the first time.
 pub fn template(target: &Target) -> Result<PathBuf> {
     ensure!(apt::is_debian_12(), "other platforms can be run only from Debian 12 on x86-64");

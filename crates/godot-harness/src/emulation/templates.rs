@@ -46,6 +46,15 @@ const DEFAULTS: [[&str; 2]; 5] = [
 const MBEDTLS: &str = "PLATFORM_C AES_C BASE64_C CTR_DRBG_C ENTROPY_C MD_C MD5_C SHA1_C SHA256_C \
     CIPHER_MODE_CBC CIPHER_MODE_CFB NO_DEFAULT_ENTROPY_SOURCES NO_PLATFORM_ENTROPY";
 
+/// What a test may need that the platform, or the template that is built for it here, does not have.
+pub fn lacks(target: &Target, need: &str) -> bool {
+    match *target {
+        Target::WEB => ["ENet", "threads"].contains(&need),
+        Target::WEB_THREADS | Target::WINDOWS => ["ENet", "3D"].contains(&need),
+        _ => false,
+    }
+}
+
 pub fn built(target: &Target) -> Result<PathBuf> {
     let (own, file) = match target.name {
         "web" => (

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use godot_harness::{Export, Exported, Project, Run, Target, emulation, workspace};
+use godot_harness::{Export, Exported, Project, Run, emulation, workspace};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
@@ -62,7 +62,7 @@ fn main() {
                 && !arguments.is_filtered_out(&Trial::test(name(case), || Ok(())))
         };
         let (selected, unfit): (Vec<_>, Vec<_>) =
-            cases().filter(is_selected).partition(|case| can_run(case, platform));
+            cases().filter(is_selected).partition(|case| can_run(case));
         let ignored = |case: &String| {
             Trial::test(name(case), || Err("it cannot run".into())).with_ignored_flag(true)
         };
@@ -99,15 +99,13 @@ fn cases() -> impl Iterator<Item = String> {
 }
 
 /// A case says in its header if it needs what a browser, or an engine that is built here, may lack.
-fn can_run(case: &str, platform: Option<&Target>) -> bool {
-    let lacking: &[&str] = match platform.map(|target| target.name) {
-        Some("web") => &["threads", "ENet"],
-        Some("web-threads" | "windows") => &["ENet"],
-        _ => &[],
-    };
+fn can_run(case: &str) -> bool {
     let file = workspace().join(PROJECT).join(format!("cases/{case}.gd"));
     let source = std::fs::read_to_string(file).expect("the case can be read");
-    !lacking.iter().any(|need| source.contains(&format!("## Needs {need}.")))
+    !source
+        .lines()
+        .filter_map(|line| line.strip_prefix("## Needs ")?.split_once('.'))
+        .any(|(need, _)| emulation::lacks(need))
 }
 
 fn project() -> Result<&'static Project> {
