@@ -98,20 +98,23 @@ impl Exported {
     pub fn game(&self) -> Run {
         let folder = self.scratch.path();
         let own = || Run::new(&self.program(), folder).env("PATH", "");
-        let game = (self.launcher.as_ref().map_or_else(own, |launcher| launcher.run(folder)))
-            .private_home(&folder.join("home"))
-            // Debian's release template says this of its own connections whenever it frees a
-            // container, also in a project with no script and no addon.
-            .allow("_changed', callable: ''.");
-        match *self.target {
+        let game = self.launcher.as_ref().map_or_else(own, |launcher| launcher.run(folder));
+        let game = game.private_home(&folder.join("home"));
+        self.own_errors().iter().fold(game, |game, &error| game.allow(error))
+    }
+
+    /// Parts of the errors that this template reports even in a project with no script and no addon.
+    pub fn own_errors(&self) -> Vec<&'static str> {
+        // Debian's source says this of its own connections whenever it frees a container.
+        let mut errors = vec!["_changed', callable: ''."];
+        errors.extend(match *self.target {
             // The engine never frees the groups of tasks that its physics makes.
-            Target::WEB => game.allow("PagedAllocator: N16WorkerThreadPool5GroupE"),
+            Target::WEB => Some("PagedAllocator: N16WorkerThreadPool5GroupE"),
             // The audio driver says this at exit if it has never played.
-            Target::WEB_THREADS => {
-                game.allow("waiting to finish on a thread that was never started")
-            }
-            _ => game,
-        }
+            Target::WEB_THREADS => Some("waiting to finish on a thread that was never started"),
+            _ => None,
+        });
+        errors
     }
 }
 

@@ -48,9 +48,7 @@ pub fn set_up(cargo: &Cargo, command: &mut Command) -> Result<()> {
             cargo.add_flags(command, &["-Clink-arg=-Wl,-z,max-page-size=16384"]);
         }
         System::Web => {
-            command
-                .envs(emscripten::environment()?)
-                .env("EMCC_CFLAGS", "-mexception-handling");
+            command.envs(emscripten::environment()?).env("EMCC_CFLAGS", "-mexception-handling");
             let unwinding = workspace().join("xtask/src/cross/unwinding.s");
             cargo.add_flags(command, &[format!("-Clink-arg={}", unwinding.display())]);
         }

@@ -51,7 +51,12 @@ func may_trap(divisor: Variant) -> bool:
 
 ## The square of such a length is too large for 64 bits, and what C++ then does is up to its compiler.
 func overflows_in_engine(vector: Variant) -> bool:
-	return type_string(typeof(vector)) in ["Vector2i", "Vector3i", "Vector4i"] and Array(var_to_bytes(vector).slice(4).to_int32_array()).count(-2147483648) > 1
+	if type_string(typeof(vector)) not in ["Vector2i", "Vector3i", "Vector4i"]:
+		return false
+	var square := 0.0
+	for part: int in var_to_bytes(vector).slice(4).to_int32_array():
+		square += part * part
+	return square >= 2.0 ** 63
 
 
 ## On Windows the engine has MinGW's functions and the addon Microsoft's. They may round the last digit
