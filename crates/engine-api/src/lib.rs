@@ -26,5 +26,6 @@ pub use types::{Element, EngineType, ObjectType, ScriptId, ScriptRef, VariantTyp
 /// An interned name or path.
 pub type Name = ustr::Ustr;
 
-/// The most scripts that may extend one another in a chain.
-pub const MAX_INHERITANCE_DEPTH: usize = 1000;
+/// The most scripts that may extend one another in a chain. The engine loads each inside the last,
+/// with over 3 KiB of a browser's stack.
+pub const MAX_INHERITANCE_DEPTH: usize = if cfg!(target_family = "wasm") { 64 } else { 1000 };

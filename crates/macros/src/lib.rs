@@ -22,8 +22,14 @@ use crate::parameters::Parameters;
 pub const MAX_STEPS: usize = 1_000_000;
 
 /// How deeply evaluation may nest, calls included. Tail calls do not count.
-/// Reaching it takes up to 32 MiB of stack in an unoptimised build.
-pub const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 600 } else { 3_000 };
+/// Reaching it takes up to 32 MiB of stack in an unoptimised build. In a browser a level takes
+/// nearly 1 KiB, of the 500 that a thread other than the page's has.
+pub const MAX_DEPTH: usize = match (cfg!(target_family = "wasm"), cfg!(target_feature = "atomics"))
+{
+    (false, _) => 3_000,
+    (true, false) => 600,
+    (true, true) => 300,
+};
 
 /// The most forms in one expansion. A subtree counts as often as it appears.
 pub const MAX_FORMS: usize = 1_000_000;

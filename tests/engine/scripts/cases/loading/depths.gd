@@ -14,7 +14,7 @@ func run() -> void:
 		var sources := _sources(depth)
 		for shape: String in sources:
 			_attempt(shape, depth, func() -> String: return write("deep%d.tur" % _loaded, sources[shape]))
-	for depth: int in depths.slice(0, 2):
+	for depth: int in depths.slice(0, 3):
 		_attempt("imports", depth, _chain.bind(depth, "(defmodule {this} (import {next}) (export f) (defn f [] : int ({next}/f)))"))
 		_attempt("bases", depth, _chain.bind(depth, '(defgodot-script {this} :extends "{next}.tur")'))
 
