@@ -99,22 +99,23 @@ impl Exported {
         let folder = self.scratch.path();
         let own = || Run::new(&self.program(), folder).env("PATH", "");
         let game = self.launcher.as_ref().map_or_else(own, |launcher| launcher.run(folder));
-        let game = game.private_home(&folder.join("home"));
-        self.own_errors().iter().fold(game, |game, &error| game.allow(error))
+        let game = game
+            .private_home(&folder.join("home"))
+            // Debian's release template says this of its own connections whenever it frees a
+            // container, also in a project with no script and no addon.
+            .allow("_changed', callable: ''.");
+        self.error_at_exit().into_iter().fold(game, Run::allow)
     }
 
-    /// Parts of the errors that this template reports even in a project with no script and no addon.
-    pub fn own_errors(&self) -> Vec<&'static str> {
-        // Debian's source says this of its own connections whenever it frees a container.
-        let mut errors = vec!["_changed', callable: ''."];
-        errors.extend(match *self.target {
-            // The engine never frees the groups of tasks that its physics makes.
+    /// Part of an error that this platform's engine may report as it ends, through no fault of ours.
+    pub fn error_at_exit(&self) -> Option<&'static str> {
+        match *self.target {
+            // It never frees the groups of tasks that its physics makes.
             Target::WEB => Some("PagedAllocator: N16WorkerThreadPool5GroupE"),
-            // The audio driver says this at exit if it has never played.
+            // The audio driver says this if it has never played.
             Target::WEB_THREADS => Some("waiting to finish on a thread that was never started"),
             _ => None,
-        });
-        errors
+        }
     }
 }
 

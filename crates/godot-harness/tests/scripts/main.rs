@@ -130,16 +130,16 @@ fn run_in(mode: Mode, cases: &[String]) -> Result<Failures> {
     let set_up = |run: Run| run.env("TURMERIC_JIT", mode.jit).env("TURMERIC_LAYOUTS", mode.layouts);
     if mode.is_exported {
         let (exported, home) = (exported()?, tempfile::tempdir()?);
-        run(cases, &exported.own_errors(), &|| set_up(exported.game().private_home(home.path())))
+        run(cases, exported.error_at_exit(), &|| set_up(exported.game().private_home(home.path())))
     } else {
         let project = project()?.duplicate()?;
-        run(cases, &[], &|| set_up(project.game()))
+        run(cases, None, &|| set_up(project.game()))
     }
 }
 
 /// Runs cases together. A crash, a leak or a stray error belongs to no one case, so after one of
 /// those each half runs apart until the culprit stands alone.
-fn run(cases: &[String], harmless: &[&str], start: &dyn Fn() -> Run) -> Result<Failures> {
+fn run(cases: &[String], harmless: Option<&str>, start: &dyn Fn() -> Run) -> Result<Failures> {
     // Errors inside a case are judged by the case.
     let game = start().user_args(cases).allow("ERROR:");
     let trouble = match game.expect("@@ done").run() {
@@ -162,7 +162,7 @@ fn run(cases: &[String], harmless: &[&str], start: &dyn Fn() -> Run) -> Result<F
 }
 
 /// Gives `None` if an error was reported between or after the cases.
-fn read_failures(output: &str, harmless: &[&str]) -> Option<Failures> {
+fn read_failures(output: &str, harmless: Option<&str>) -> Option<Failures> {
     let mut failures = Failures::new();
     let mut current: Option<Vec<&str>> = None;
     for line in output.lines() {
@@ -174,7 +174,7 @@ fn read_failures(output: &str, harmless: &[&str]) -> Option<Failures> {
             failures.insert(case.to_owned(), current.take()?.join("\n"));
         } else if let Some(lines) = &mut current {
             lines.push(line);
-        } else if line.contains("ERROR:") && !harmless.iter().any(|part| line.contains(part)) {
+        } else if line.contains("ERROR:") && !harmless.is_some_and(|part| line.contains(part)) {
             return None;
         }
     }
