@@ -185,8 +185,8 @@ impl Sources for ProjectSources {
         self.has_taken_last_good.fetch_or(last_good.is_some(), Ordering::Relaxed);
         last_good.or_else(|| Some(loaded?.text())).map(Ok).unwrap_or_else(|| {
             letter_case::check(path, || {
-                let file = ProjectSettings::singleton().globalize_path(path).to_string();
-                Os::singleton().has_feature("editor").then(|| file.into())
+                let file = || ProjectSettings::singleton().globalize_path(path).to_string().into();
+                Os::singleton().has_feature("editor").then(file)
             })?;
             let text = files::read_file(path).map_err(|failure| failure.to_string());
             text.inspect(|text| self.texts.note(path, text))
