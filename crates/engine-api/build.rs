@@ -1,74 +1,80 @@
-//! Boils Godot's ten-megabyte API description down to a table that `src/api` reads class by class.
+//! Boils Godot's API descriptions, ten megabytes each, down to a table that `src/api` reads class
+//! by class.
 //!
-//! `api.tsv` has one record on each line, its first field a letter for what it describes.
-//! `index.rs` lists where each class's records are, sorted by name.
-//! `changes.rs` lists the global constants to which later engines give other values.
+//! `api.tsv` has one record on each line, its first field a letter for what it describes. A class
+//! has its records of the oldest engine, and then after a `v` those that each later one adds or changes.
+//! `index.tsv` has a line for each class and each version that changes it: its parent, its flags, and
+//! where its records start and end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=build.rs");
-    let api: Value =
-        serde_json::from_str(&gdextension_api::version_4_4::load_extension_api_json())?;
-    let globals = serde_json::json!({
-        "name": "@GlobalScope",
-        "enums": api["global_enums"],
-        "methods": api["utility_functions"],
-    });
-    let mut classes: Vec<&Value> =
-        list(&api, "classes").chain(list(&api, "builtin_classes")).chain([&globals]).collect();
-    classes.sort_by_key(|class| text(class, "name"));
-
-    let (mut table, mut index) = (String::new(), String::from("[\n"));
-    for &class in &classes {
-        let name = text(class, "name");
-        let start = table.len();
-        write_members(&mut table, class)?;
-        let singleton = list(&api, "singletons").any(|singleton| text(singleton, "name") == name);
-        let flags = flags(class, &[("is_refcounted", 'r'), ("is_instantiable", 'i')])
-            + if singleton { "s" } else { "" };
-        let parent = classes.iter().position(|other| other["name"] == class["inherits"]);
-        let end = table.len();
-        writeln!(index, "Class::new({name:?}, {parent:?}, {flags:?}, {start}, {end}),")?;
-    }
-    index.push(']');
-
-    let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(out.join("api.tsv"), table)?;
-    std::fs::write(out.join("changes.rs"), changed_globals(&api["global_enums"])?)?;
-    std::fs::write(out.join("index.rs"), &index)?;
-    std::fs::write(out.join("count.rs"), (index.lines().count() - 2).to_string())?;
-    Ok(())
+/// A class in one version.
+struct Edition {
+    minor: u8,
+    /// Its parent and its flags.
+    heading: String,
+    records: String,
 }
 
-fn changed_globals(enums: &Value) -> Result<String, Box<dyn std::error::Error>> {
-    let later = [
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let descriptions = [
+        (4, gdextension_api::version_4_4::load_extension_api_json()),
         (5, gdextension_api::version_4_5::load_extension_api_json()),
         (6, gdextension_api::version_4_6::load_extension_api_json()),
         (7, gdextension_api::version_4_7::load_extension_api_json()),
     ];
-    let (mut values, mut changes) = (enum_members(enums), String::from("&[\n"));
-    for (minor, json) in later {
-        // Reading the rest of each description would take seconds.
-        let (_, rest) = json.split_once("\"global_enums\":").ok_or("no global enums")?;
-        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
-        for (name, value) in enum_members(&stream.next().ok_or("no global enums")??) {
-            if let Some(known) = values.get_mut(&name).filter(|known| **known != value) {
-                writeln!(changes, "({minor}, {name:?}, {value}),")?;
-                *known = value;
-            }
+    let mut classes: BTreeMap<String, Vec<Edition>> = BTreeMap::new();
+    for (minor, json) in descriptions {
+        let api: Value = serde_json::from_str(&json)?;
+        let globals = serde_json::json!({
+            "name": "@GlobalScope",
+            "enums": api["global_enums"],
+            "methods": api["utility_functions"],
+        });
+        for class in list(&api, "classes").chain(list(&api, "builtin_classes")).chain([&globals]) {
+            let (name, mut records) = (text(class, "name"), String::new());
+            write_members(&mut records, class)?;
+            let is_singleton = list(&api, "singletons").any(|it| text(it, "name") == name);
+            let flags = flags(class, &[("is_refcounted", 'r'), ("is_instantiable", 'i')])
+                + if is_singleton { "s" } else { "" };
+            let heading = format!("{}\t{flags}", text(class, "inherits"));
+            classes.entry(name.to_owned()).or_default().push(Edition { minor, heading, records });
         }
     }
-    Ok(changes + "]")
+
+    let (mut table, mut index) = (String::new(), String::new());
+    for (name, editions) in &classes {
+        let (start, mut last) = (table.len(), None::<&Edition>);
+        for edition in editions {
+            let news = last.map_or(edition.records.clone(), |last| news(last, edition));
+            if !news.is_empty() && last.is_some() {
+                writeln!(table, "v")?;
+            }
+            table.push_str(&news);
+            if !news.is_empty() || last.is_none_or(|last| last.heading != edition.heading) {
+                let Edition { minor, heading, .. } = edition;
+                writeln!(index, "{name}\t{minor}\t{heading}\t{start}\t{}", table.len())?;
+            }
+            last = Some(edition);
+        }
+    }
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("api.tsv"), table)?;
+    std::fs::write(out.join("index.tsv"), index)?;
+    Ok(())
 }
 
-fn enum_members(enums: &Value) -> BTreeMap<String, Value> {
-    let members = enums.as_array().into_iter().flatten().flat_map(|it| list(it, "values"));
-    members.map(|member| (text(member, "name").to_owned(), member["value"].clone())).collect()
+/// The records of the named members that are new or have changed. Constructors and operators are
+/// known by their numbers and types, which stay as they are.
+fn news(last: &Edition, next: &Edition) -> String {
+    let known: HashSet<&str> = last.records.lines().collect();
+    let is_new = |record: &&str| !record.starts_with(['n', 'o', 'i']) && !known.contains(record);
+    next.records.lines().filter(is_new).flat_map(|record| [record, "\n"]).collect()
 }
 
 fn write_members(out: &mut String, class: &Value) -> std::fmt::Result {

@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use turmeric_survey::walk;
 use turmeric_syntax::MAX_SOURCE_BYTES;
-use walkdir::WalkDir;
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -51,26 +51,13 @@ pub fn is_turmeric(path: &Path) -> bool {
     has_ending(path, ".tur") || has_ending(path, ".tur.sweet")
 }
 
-/// The files under a folder, in order. As Godot does, it passes over hidden files and folders,
-/// and folders that hold a `.gdignore`.
-pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> + use<> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        let is_ignored = || entry.file_type().is_dir() && entry.path().join(".gdignore").exists();
-        entry.depth() == 0 || !(is_hidden || is_ignored())
-    };
-    (WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter())
-        .filter_entry(is_wanted)
-        // A link that is broken, or leads back to a folder above it, holds nothing to find.
-        .filter(|entry| match entry {
-            Ok(entry) => entry.file_type().is_file(),
-            Err(error) => error.depth() == 0 || !error.path().is_some_and(Path::is_symlink),
-        })
-        .map(|entry| entry.map(walkdir::DirEntry::into_path))
-}
-
 /// The files that arguments stand for: a folder gives its Turmeric files, and any other itself.
 pub fn expand(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    expand_to(arguments, is_turmeric)
+}
+
+/// The same, where a folder gives the files that are wanted.
+pub fn expand_to(arguments: &[PathBuf], is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let mut files = vec![];
     for argument in arguments {
         if !argument.is_dir() {
@@ -79,7 +66,7 @@ pub fn expand(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         for file in walk(argument) {
             let file = file?;
-            if is_turmeric(&file) {
+            if is_wanted(&file) {
                 files.push(file.strip_prefix(".").map_or(file.clone(), Path::to_owned));
             }
         }

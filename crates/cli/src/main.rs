@@ -33,12 +33,15 @@ enum Command {
         #[arg(value_names = ["FILE", "ARGUMENTS"])]
         words: Vec<OsString>,
     },
-    /// Report the errors in scripts, with Godot's types
+    /// Report the errors in scripts, and the names that their project does not have
     ///
     /// `res://` is the nearest folder, at or above each path, that holds `project.godot`. Nothing
     /// is run. Exits with 1 if there is an error.
     Check {
-        /// Files, or folders to search for `.tur` files
+        /// Exit with 1 if there is a warning too
+        #[arg(long)]
+        deny_warnings: bool,
+        /// Files, or folders to search for `.tur` files, scenes and text resources
         #[arg(default_value = ".")]
         paths: Vec<PathBuf>,
     },
@@ -87,7 +90,7 @@ fn perform(command: Command) -> ExitCode {
             let arguments = words[1..].iter().map(|word| word.to_string_lossy().into_owned());
             run::run(Path::new(&words[0]), arguments.collect())
         }
-        Command::Check { paths } => check::check(&paths),
+        Command::Check { deny_warnings, paths } => check::check(&paths, deny_warnings),
         Command::Fmt { check, paths } => fmt::format(&paths, check),
         Command::Repl => repl::repl(),
         Command::Lsp { stdio: _ } => lsp::serve(),

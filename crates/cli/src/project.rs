@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use turmeric_compiler::Sources;
 use turmeric_engine_api::ScriptHeader;
 use turmeric_godot_types::script_header;
-use turmeric_project::{Files, Folder, Reader, Scan, letter_case, scenes};
+use turmeric_project::{Files, Folder, Reader, Scan, letter_case, saved_use};
 
 use crate::files;
 
@@ -120,7 +120,7 @@ impl Disk {
 
     /// Where a scene or a resource names a member of a script, as a path and a line.
     pub fn saved_use(&self, script: &str, member: &str) -> Option<(String, usize)> {
-        scenes::saved_use(&self.0.0, script, member)
+        saved_use(&self.0.0, script, member)
     }
 }
 

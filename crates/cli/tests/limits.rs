@@ -126,7 +126,8 @@ fn ask_everything(compiler: &mut Compiler, text: &str) -> Option<turmeric_ide::M
     turmeric_ide::outline(text, "");
     turmeric_ide::highlight(text);
     turmeric_godot_types::script_header("main.tur", text);
-    let mut document = Document { compiler, sources: &Files, path: "main.tur", text };
+    let mut document =
+        Document { compiler, survey: &Default::default(), sources: &Files, path: "main.tur", text };
     document.complete(middle);
     document.signature(middle);
     let meaning = document.look_up(middle)?;

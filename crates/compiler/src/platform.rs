@@ -184,7 +184,12 @@ pub trait Platform: Debug + Sync {
     }
 
     /// Help for a name that is no value, if the platform knows it as something else.
-    fn advice(&self, name: Name) -> Option<String> {
+    fn advice(&self, ck: &mut Checker, name: Name) -> Option<String> {
+        None
+    }
+
+    /// Why a value or a type is unknown, if another version of the platform has it.
+    fn absence(&self, ck: &mut Checker, name: Name) -> Option<String> {
         None
     }
 

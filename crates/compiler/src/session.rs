@@ -120,13 +120,7 @@ impl Compiler {
 
     /// Everything that is wrong with a file, short of running it.
     pub fn check(&mut self, sources: &dyn Sources, path: &str, text: &str) -> Vec<Diagnostic> {
-        self.run(sources, |ck| {
-            ck.with_checked_text(path.into(), text, |ck, module| {
-                // Some faults, such as a generic that grows its own type, show only in specialising.
-                let roots = ck.concrete_functions(module);
-                ck.generation_faults(module, &roots)
-            })
-        })
+        self.run(sources, |ck| ck.with_checked_text(path.into(), text, Checker::all_faults))
     }
 
     /// Checks every definition of the standard library, not only those that a script uses.
@@ -140,12 +134,14 @@ impl Compiler {
     /// Checks a file, which may be half typed, and records what its names mean.
     ///
     /// A `focus` is the offset that a question is about. Only the function around it is checked.
+    /// `add` may record more, once that has been done.
     pub fn analyse(
         &mut self,
         sources: &dyn Sources,
         path: &str,
         text: &str,
         focus: Option<usize>,
+        add: impl FnOnce(&mut Checker, ModuleId),
     ) -> Analysis {
         self.run(sources, |ck| {
             let begin = |ck: &mut Checker, module| {
@@ -159,6 +155,7 @@ impl Compiler {
                         None => ck.check_closure(module),
                     }
                 });
+            add(ck, module);
             let analysis = ck.finish_analysis(module);
             ck.forget(module);
             analysis
@@ -231,6 +228,15 @@ impl Compiler {
         self.stack
             .run(sources, compile)
             .expect("the system refused memory for the compiler's stack")
+    }
+}
+
+impl Checker<'_> {
+    /// Everything that is wrong with a checked module, short of running it.
+    pub fn all_faults(&mut self, module: ModuleId) -> Vec<Diagnostic> {
+        // Some faults, such as a generic that grows its own type, show only in specialising.
+        let roots = self.concrete_functions(module);
+        self.generation_faults(module, &roots)
     }
 }
 

@@ -9,6 +9,7 @@ mod code;
 mod export;
 mod inspector;
 mod outside_edits;
+mod project;
 mod repl;
 mod signals;
 mod tree;
@@ -26,6 +27,10 @@ pub fn install() {
 struct Features;
 
 impl Editor for Features {
+    fn validate(&self, source: &GString, path: &GString) -> Option<VarDictionary> {
+        Some(project::validate(source, path))
+    }
+
     fn reserved_words(&self) -> PackedStringArray {
         code::reserved_words()
     }

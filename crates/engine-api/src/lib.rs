@@ -15,6 +15,7 @@ mod script;
 mod types;
 
 pub use addons::{ADDON_CLASSES, AddonClass, FORMAT_RESOURCE};
+pub use api::Api;
 pub use constant::Constant;
 pub use host::{Action, HostOp, Operator, Receiver, Recognition, Wrapping};
 pub use manner::loads_a_script;

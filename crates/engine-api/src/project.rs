@@ -1,5 +1,8 @@
 //! What the compiler needs to know of the Godot project around a script.
 
+use crate::Api;
+use crate::api::NEWEST;
+
 /// The class of a global class's objects, of an autoload, or of a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ProjectClass {
@@ -12,6 +15,11 @@ pub struct ProjectClass {
 
 /// The answers must not come from loading a script, since the compiler is busy while it asks.
 pub trait Project: Sync {
+    /// The API of the project's engine. A compiler asks once.
+    fn api(&self) -> &'static Api {
+        Api::of(NEWEST)
+    }
+
     /// A script's global class, or a native class that the API description lacks: one of another
     /// extension or of a newer engine. Such a class has no script, and `base` is its parent.
     fn class(&self, name: &str) -> Option<ProjectClass>;
@@ -31,7 +39,12 @@ pub trait Project: Sync {
         vec![]
     }
 
-    /// An integer constant of a native class or of `@GlobalScope`, as the running engine has it.
+    /// Whether such a class has one object, which goes by the class's name.
+    fn has_singleton(&self, _class: &str) -> bool {
+        false
+    }
+
+    /// An integer constant of a native class, as the running engine has it.
     fn constant(&self, _class: &str, _name: &str) -> Option<i64> {
         None
     }

@@ -9,6 +9,11 @@ use turmeric_engine_api::ScriptClass;
 
 /// Each default is the answer of a build without the editor's features.
 pub trait Editor: Sync {
+    /// A text's errors, with more warnings than the compiler gives.
+    fn validate(&self, _source: &GString, _path: &GString) -> Option<VarDictionary> {
+        None
+    }
+
     /// For the engine's standard highlighter.
     fn reserved_words(&self) -> PackedStringArray {
         PackedStringArray::new()

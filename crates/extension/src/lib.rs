@@ -22,7 +22,7 @@ pub mod project;
 pub mod resource_format;
 pub mod script;
 pub mod state;
-mod validation;
+pub mod validation;
 
 use godot::prelude::*;
 use turmeric_godot_host::running;
@@ -31,6 +31,7 @@ use language::TurmericLanguage;
 
 /// Call it at the scene stage.
 pub fn start() {
+    project::start();
     running::start(&embedding::Extension);
     turmeric_godot_ffi::language::register(TurmericLanguage::new_alloc().upcast());
     script::start();

@@ -1,13 +1,24 @@
 //! Checking a text, with its problems in the form that the engine lists.
 
 use godot::prelude::*;
+use turmeric_engine_api::ScriptClass;
 use turmeric_godot_host::language;
 
-use crate::compiling::{self, Problem};
+use crate::compiling::{self, Compiled, Problem};
+use crate::editing::editor;
 
-pub fn validate(source: &GString, path: &GString) -> VarDictionary {
-    let text = source.to_string();
-    let checked = compiling::check(&language::name_for_path(&path.to_string()), &text);
+/// What the editor shows in place of the code of a warning that lies in another file.
+pub const OTHER_FILE: &str = "elsewhere";
+
+pub(crate) fn validate(source: &GString, path: &GString) -> VarDictionary {
+    editor().validate(source, path).unwrap_or_else(|| {
+        let name = language::name_for_path(&path.to_string());
+        answer(&compiling::check(&name, &source.to_string()), path)
+    })
+}
+
+/// What came of checking the text of the file at `path`.
+pub fn answer(checked: &Compiled<ScriptClass>, path: &GString) -> VarDictionary {
     let entries = |is_error: bool| -> VarArray {
         let problems = checked.problems.iter().filter(|problem| problem.is_error == is_error);
         problems.map(|problem| problem_entry(problem, path).to_variant()).collect()
@@ -29,9 +40,10 @@ pub fn validate(source: &GString, path: &GString) -> VarDictionary {
 fn problem_entry(problem: &Problem, edited: &GString) -> VarDictionary {
     let is_here = problem.path == language::name_for_path(&edited.to_string());
     // The editor files errors by their path, but takes every warning to be the edited script's.
-    let (start, end, message) = match is_here || problem.is_error {
-        true => (problem.start.line, problem.end.line, problem.message.clone()),
-        false => (1, 1, format!("{}:{}: {}", problem.path, problem.start.line, problem.message)),
+    let (Problem { path, message, .. }, code) = (problem, problem.code.unwrap_or_default());
+    let (start, end, message, code) = match is_here || problem.is_error {
+        true => (problem.start.line, problem.end.line, message.clone(), code),
+        false => (1, 1, format!("{path}:{} ({code}): {message}", problem.start.line), OTHER_FILE),
     };
     vdict! {
         "path" => &if is_here { edited.clone() } else { GString::from(&problem.path) },
@@ -43,6 +55,6 @@ fn problem_entry(problem: &Problem, edited: &GString) -> VarDictionary {
         "leftmost_column" => problem.start.column,
         "rightmost_column" => problem.end.column,
         "code" => 0,
-        "string_code" => "TURMERIC",
+        "string_code" => code,
     }
 }

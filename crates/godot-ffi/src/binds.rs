@@ -7,7 +7,7 @@ use godot::classes::ClassDb;
 use godot::obj::Singleton;
 use godot::prelude::StringName;
 use godot::sys;
-use turmeric_engine_api::{Operator, VariantType, api};
+use turmeric_engine_api::{Api, Operator, VariantType, api};
 
 use crate::{interface, method_calls, names};
 
@@ -47,7 +47,7 @@ impl MethodBind {
 
     /// A method that every build has.
     pub(crate) fn named(class: &str, name: &str) -> Self {
-        let method = api::class(class).and_then(|class| class.method(name));
+        let method = Api::of(api::OLDEST).class(class).and_then(|class| class.method(name));
         method
             .and_then(|method| Self::find(class, name, method.hash))
             .expect("the engine has its core methods")
@@ -93,7 +93,7 @@ impl BuiltinMethod {
 
     /// A method that every build has.
     pub(crate) fn named(owner: VariantType, name: &str) -> Self {
-        let method = api::builtin(owner).method(name);
+        let method = Api::of(api::OLDEST).builtin(owner).method(name);
         method
             .and_then(|method| Self::find(owner, name, method.hash))
             .expect("the engine has its core methods")

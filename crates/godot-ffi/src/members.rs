@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use turmeric_engine_api::{Constant, EngineType, VariantType, api};
+use turmeric_engine_api::{Api, Constant, EngineType, VariantType, api};
 
 use crate::call::{self, BuiltinMethod, CallError, MethodBind};
 use crate::classes::Classified;
@@ -222,7 +222,7 @@ impl Accessor {
 /// A class whose members are all known. A script answers names in ways of its own, as the classes
 /// of Java and of extensions may.
 pub(crate) fn described(class: &StringName) -> Option<&'static api::Class> {
-    api::class(&class.to_string()).filter(|class| {
+    Api::running().class(&class.to_string()).filter(|class| {
         !class.inherits("Script") && !["Java", "JNI"].iter().any(|it| class.name.starts_with(it))
     })
 }
@@ -337,7 +337,7 @@ impl OnValue {
                 default: default.map(|(ty, word)| Shared(variant::from_word(ty, word))),
             }
         };
-        let method = api::builtin(ty).method(&name.to_string()).filter(|method| {
+        let method = Api::running().builtin(ty).method(&name.to_string()).filter(|method| {
             !matches!(ty, VariantType::Callable | VariantType::Signal | VariantType::Object)
                 && !method.is_vararg
                 && !method.is_static

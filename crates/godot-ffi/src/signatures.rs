@@ -11,7 +11,7 @@ use godot::prelude::*;
 use godot::register::info::MethodFlags;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{VariantType, api};
+use turmeric_engine_api::{Api, VariantType};
 
 use crate::classes::Classified;
 use crate::core_functions::functions;
@@ -192,7 +192,7 @@ impl Signature {
     }
 
     fn of_builtin(ty: VariantType, name: &str) -> Option<Self> {
-        let params = &api::builtin(ty).method(name)?.params;
+        let params = &Api::running().builtin(ty).method(name)?.params;
         Some(Self {
             fewest: params.iter().filter(|param| param.default.is_none()).count(),
             // A newer engine may have added parameters with defaults.

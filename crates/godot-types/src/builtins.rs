@@ -67,7 +67,7 @@ pub(crate) impl Checker<'_> {
             let number = self.helper("variant->number*", values, span);
             return Ok(self.checked(number, ty));
         }
-        let constructors = &api::builtin(builtin).members().constructors;
+        let constructors = &self.api().builtin(builtin).members().constructors;
         let costs = constructors
             .iter()
             .enumerate()
@@ -127,7 +127,7 @@ pub(crate) impl Checker<'_> {
 
     fn no_constructor(&mut self, builtin: VariantType, values: &[Expr], span: Span) -> Diagnostic {
         let given: Vec<String> = values.iter().map(|value| self.show(value.ty)).collect();
-        let constructors = api::builtin(builtin).members().constructors.iter();
+        let constructors = self.api().builtin(builtin).members().constructors.iter();
         let known: Vec<String> = constructors
             .map(|params| format!("`[{}]`", parameter_texts(params).join(" ")))
             .collect();
@@ -217,7 +217,7 @@ pub(crate) impl Checker<'_> {
             (flat, _) if flat.is_flat() => (flat, name.to_string()),
             _ => (VariantType::Nil, format!("{name}{}", if whole { 'i' } else { 'f' })),
         };
-        let class = if owner.is_flat() { api::builtin(owner) } else { api::globals() };
+        let class = if owner.is_flat() { self.api().builtin(owner) } else { self.api().globals() };
         let method = class.method(&method).ok_or_else(|| {
             Diagnostic::error(span, format!("`{name}` cannot take a `{}`", owner.name()))
         })?;

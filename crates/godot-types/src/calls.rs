@@ -88,13 +88,16 @@ pub(crate) impl Checker<'_> {
                 format!("`{name}` works on raw pointers, which scripts do not have"),
             ));
         }
-        let least = method.params.iter().take_while(|param| param.default.is_none()).count();
-        let most = (!method.is_vararg).then_some(method.params.len());
-        if given >= least && most.is_none_or(|most| given <= most) {
+        if method.takes(given) {
             return Ok(());
         }
+        let (least, most) = (method.required(), (!method.is_vararg).then_some(method.params.len()));
+        let newer = self.api().newer_with(|api| {
+            let later = api.class(method.class.name).and_then(|class| class.method(method.name));
+            later.is_some_and(|later| later.taking(given).takes(given))
+        });
         let help = format!("its parameters are `[{}]`", parameter_texts(&method.params).join(" "));
-        Err(wrong_count(&name, least, most, given, span).with_help(help))
+        Err(wrong_count(&name, least, most, given, span).with_help(newer.unwrap_or(help)))
     }
 
     /// Every argument of a call: the fixed ones at their exact types, then any others.
@@ -136,6 +139,7 @@ pub(crate) impl Checker<'_> {
         want: Want,
         span: Span,
     ) -> Res<Expr> {
+        let method = method.taking(args.len());
         let values = self.method_arguments(method, args, span)?;
         Ok(self.emit_engine_method(method, object, receiver, values, want, span))
     }
@@ -187,7 +191,7 @@ pub(crate) impl Checker<'_> {
         args: Vec<Arg>,
         span: Span,
     ) -> Res<Expr> {
-        let method = api::class(class).and_then(|class| class.method(name));
+        let method = self.api().class(class).and_then(|class| class.method(name));
         let method = method.ok_or_else(|| {
             Diagnostic::error(span, format!("the engine has no `{class}/{name}`"))
         })?;
@@ -246,7 +250,7 @@ pub(crate) impl Checker<'_> {
         if !args.is_empty() {
             return Err(wrong_count(&format!("{}/new", class.class), 0, Some(0), args.len(), span));
         }
-        if api::class(&class.class).is_some_and(|known| !known.is_instantiable()) {
+        if self.api().class(&class.class).is_some_and(|known| !known.is_instantiable()) {
             return Err(Diagnostic::error(
                 span,
                 format!("`{}` is abstract, so it has no `new`", class.class),

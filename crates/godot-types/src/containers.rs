@@ -145,7 +145,8 @@ pub(crate) impl Checker<'_> {
         if self.is_dynamic(ty) || self.as_object(ty).is_some() {
             return Ok((self.variant_type(), self.variant_type()));
         }
-        match self.as_builtin(ty).and_then(|builtin| api::builtin(builtin).members().element) {
+        match self.as_builtin(ty).and_then(|builtin| self.api().builtin(builtin).members().element)
+        {
             Some(element) => Ok((Ty::INT, self.script_type(element))),
             None => Err(Diagnostic::error(span, format!("a `{}` has no elements", self.show(ty)))),
         }
@@ -336,7 +337,7 @@ pub(crate) impl Checker<'_> {
             "front" | "back" | "pop_front" | "pop_back" | "pop_at" | "pick_random" | "min"
             | "max" => container.element,
             "get" | "get_or_add" if has_default => container.element,
-            "duplicate" | "slice" | "filter" | "merged" => own,
+            "duplicate" | "duplicate_deep" | "slice" | "filter" | "merged" => own,
             "keys" => self.array_of(container.key),
             "values" => self.array_of(container.element),
             _ => call.ty,

@@ -35,7 +35,7 @@ pub(crate) fn godot_spelling(text: &str) -> Name {
 }
 
 /// A name of the engine's as scripts write it. Constants and a hook's first letter keep their `_`.
-pub(crate) fn script_name(name: &str) -> String {
+pub fn script_name(name: &str) -> String {
     match name.split_at_checked(1) {
         Some((first, rest)) if name.contains(char::is_lowercase) => {
             first.to_owned() + &rest.replace('_', "-")

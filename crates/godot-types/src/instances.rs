@@ -7,7 +7,7 @@ use turmeric_compiler::check::expr::Want;
 use turmeric_compiler::checker::{Checker, Res, already_reported, malformed};
 use turmeric_compiler::declare::classes::Constraint;
 use turmeric_compiler::world::{DefId, ModuleId, Namespace};
-use turmeric_engine_api::{Recognition, api};
+use turmeric_engine_api::Recognition;
 use turmeric_ir::{Expr, Ty};
 use turmeric_syntax::{Form, Span};
 
@@ -36,7 +36,7 @@ pub(crate) impl Checker<'_> {
                 Ok(self.origin_of(value, Recognition::Unchanged))
             }
             _ => {
-                let function = first.as_str().and_then(|name| api::globals().method(name));
+                let function = first.as_str().and_then(|name| self.api().globals().method(name));
                 self.call_utility(
                     function
                         .ok_or_else(|| malformed(span, "(engine-function* name arguments...)"))?,

@@ -63,8 +63,8 @@ pub(crate) impl Checker<'_> {
         setup: &mut Vec<Expr>,
     ) -> Expr {
         let first = |class: Option<&'static api::Class>| class?.method(method)?.params.first();
-        let of_dictionary = first(Some(api::builtin(VariantType::Dictionary)));
-        let of_object = first(api::class("Object"));
+        let of_dictionary = first(Some(self.api().builtin(VariantType::Dictionary)));
+        let of_object = first(self.api().class("Object"));
         let dashed = literal_text(&arg)
             .filter(|text| text.contains('-') && !text.contains('/'))
             .filter(|_| of_object.is_some_and(names_member))

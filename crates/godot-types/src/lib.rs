@@ -34,19 +34,25 @@ mod types;
 mod upstream;
 mod viewer;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 pub use crossing::outgoing::Converters;
 use easy_ext::ext;
+pub use host::script_name;
 pub use platform::Godot;
 pub use project::{AskedProject, answer};
 use rustc_hash::FxHashMap;
 pub use script::compile::Scripts;
 pub use script::mentions::{Mentions, NeededFiles};
+pub use script::outline::{
+    ClassOutline, EnumOutline, FieldOutline, MemberOutline, Outlines, engine_symbol, engine_symbols,
+};
 pub use script::{FORMAT_OPTIONS, script_header};
+pub use symbols::type_text;
 use turmeric_compiler::check::body::Body;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::world::{ModuleId, World};
+use turmeric_engine_api::Api;
 use turmeric_ir::{EffectId, LocalId, Ty};
 use turmeric_syntax::Span;
 pub use viewer::Viewers;
@@ -56,6 +62,7 @@ use crate::prelude::*;
 /// What outlives one compilation.
 #[derive(Default)]
 pub(crate) struct EngineState {
+    api: OnceCell<&'static Api>,
     types: types::TypeTable,
     slots: script::Slots,
     answers: RefCell<project::Answers>,

@@ -52,6 +52,8 @@ pub(crate) enum Native {
     Constant(&'static turmeric_engine_api::Constant),
 }
 
+type Finder = fn(&'static api::Class, &str) -> Option<(Native, &'static api::Class)>;
+
 /// The member of a class or its ancestors, and the class that declares it.
 pub(crate) fn native_member(
     class: &'static api::Class,
@@ -65,6 +67,14 @@ pub(crate) fn native_member(
             .or_else(|| members.constants.get(name).map(Native::Constant))?;
         Some((member, class))
     })
+}
+
+/// The same, if every supported engine has it.
+pub(crate) fn original_member(
+    class: &'static api::Class,
+    name: &str,
+) -> Option<(Native, &'static api::Class)> {
+    native_member(class, name).filter(|(_, owner)| !owner.has_gained(name))
 }
 
 /// A place that can only be read.
@@ -131,16 +141,22 @@ pub(crate) impl Checker<'_> {
             self.engine_kind(receiver.ty),
             None | Some(EngineKind::Builtin(_) | EngineKind::Object { open: false, .. })
         );
-        let lacks = (own.is_some() || library.is_some())
-            && is_closed
-            && !self.has_member(receiver.ty, godot_name(&name), span);
-        if class_method(self, own) || lacks && (own.is_some() || class_method(self, library)) {
+        let mut lacks = |find: Finder| {
+            (own.is_some() || library.is_some())
+                && is_closed
+                && !self.has_member(receiver.ty, godot_name(&name), find, span)
+        };
+        let (is_absent, was_absent) = (lacks(native_member), lacks(original_member));
+        if class_method(self, own)
+            || is_absent && own.is_some()
+            || was_absent && class_method(self, library)
+        {
             return self.plain_member(receiver, name, head, args, want, span);
         }
         self.access(receiver, Access::call(name, head, Arg::all(args), want, span))
     }
 
-    fn has_member(&mut self, ty: Ty, name: Name, span: Span) -> bool {
+    fn has_member(&mut self, ty: Ty, name: Name, find: Finder, span: Span) -> bool {
         let class = match self.as_object(ty) {
             Some(object)
                 if matches!(self.script_member(object, name, false, span), Ok(Some(_))) =>
@@ -148,9 +164,9 @@ pub(crate) impl Checker<'_> {
                 return true;
             }
             Some(object) => self.native_class(object.class),
-            None => api::builtin(self.crossing_type(ty).variant_type()),
+            None => self.api().builtin(self.crossing_type(ty).variant_type()),
         };
-        native_member(class, &name).is_some()
+        find(class, &name).is_some()
     }
 
     fn access(&mut self, receiver: Expr, access: Access) -> Res<Expr> {
@@ -203,7 +219,9 @@ pub(crate) impl Checker<'_> {
             return self.use_script_member(Some(object), member, access);
         }
         let native = self.native_class(class.class);
-        let Some((member, owner)) = native_member(native, &name) else {
+        // The object's own script may have had a name before the engine did.
+        let find = if open { original_member } else { native_member };
+        let Some((member, owner)) = find(native, &name) else {
             if open || name == "free" {
                 self.note_members(access.written, access.head, |ck| ck.object_symbols(class));
                 return Ok(self.dynamic_member(object, access));
@@ -325,7 +343,7 @@ pub(crate) impl Checker<'_> {
     /// The field of a flat type that a member is, as it stands or widened.
     fn flat_index(&mut self, builtin: VariantType, name: &str) -> Option<usize> {
         let in_library = self.body.module == turmeric_compiler::world::ModuleId::LIBRARY;
-        let is_public = api::builtin(builtin).property(name).is_some();
+        let is_public = self.api().builtin(builtin).property(name).is_some();
         flat_fields(builtin).0.iter().position(|field| {
             is_public && field.trim_end_matches('*') == name || in_library && *field == name
         })
@@ -334,7 +352,9 @@ pub(crate) impl Checker<'_> {
     fn builtin_member(&mut self, value: Expr, access: Access) -> Res<Expr> {
         let (name, span) = (access.name(), access.span);
         let builtin = self.as_builtin(value.ty).ok_or_else(|| already_reported(span))?;
-        let found = native_member(api::builtin(builtin), &name);
+        let is_key = access.args.is_none() && self.is_plain_dictionary(value.ty);
+        let find = if is_key { original_member } else { native_member };
+        let found = find(self.api().builtin(builtin), &name);
         if let Some((member, owner)) = found {
             self.note_symbol(access.head, |_| symbols::native_symbol(&name, member, owner));
         }
@@ -362,9 +382,7 @@ pub(crate) impl Checker<'_> {
                 let callable = self.builtin_type(VariantType::Callable);
                 Ok(self.dynamic(Action::Get { name, written: name }, vec![value], callable, span))
             }
-            (Some(Native::Method(_)), _)
-                if access.args.is_none() && self.is_plain_dictionary(value.ty) =>
-            {
+            (Some(Native::Method(_)), _) if is_key => {
                 let action = Action::GetOrCall { name, written: access.written, is_path: true };
                 let result = self.dynamic_result(access.want, span);
                 Ok(self.dynamic(action, vec![value], result, span))
@@ -383,9 +401,7 @@ pub(crate) impl Checker<'_> {
             (Some(Native::Method(method)), _) => {
                 self.builtin_method(value, builtin, method, access)
             }
-            _ if access.args.is_none() && self.is_plain_dictionary(value.ty) => {
-                Ok(self.dynamic_member(value, access))
-            }
+            _ if is_key => Ok(self.dynamic_member(value, access)),
             _ => Err(self.no_member(value.ty, &access)),
         }
     }
@@ -438,8 +454,8 @@ pub(crate) impl Checker<'_> {
                 let Place { mut setup, read, .. } = base;
                 let object = self.hoist_object(read, &mut setup);
                 let native = self.native_class(class.class);
-                match (self.script_member(class, name, false, span)?, native_member(native, &name))
-                {
+                let find = if open { original_member } else { native_member };
+                match (self.script_member(class, name, false, span)?, find(native, &name)) {
                     (Some(Member::Field(field)), _) => {
                         self.script_field_place(setup, object, &field, head, span)
                     }
@@ -473,7 +489,7 @@ pub(crate) impl Checker<'_> {
                 ))
             }
             Some(EngineKind::Builtin(flat))
-                if let Some(member) = api::builtin(flat).property(&name) =>
+                if let Some(member) = self.api().builtin(flat).property(&name) =>
             {
                 self.flat_place(base, flat, member, access)
             }

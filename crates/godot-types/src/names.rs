@@ -16,7 +16,7 @@ use turmeric_ir::Expr;
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
 use super::host::godot_name;
-use super::members::{Native, native_member};
+use super::members::{Native, native_member, original_member};
 use super::script::Member;
 use super::script::facts::MEMBER_NAMES;
 use super::script::format::FormatDeclaration;
@@ -110,11 +110,28 @@ pub(crate) impl Checker<'_> {
         let likely = ["CharacterBody2D", "CharacterBody3D", "Control"]
             .into_iter()
             .filter(|_| is_open)
-            .filter_map(api::class);
+            .filter_map(|class| self.api().class(class));
         likely
             .into_iter()
-            .find_map(|class| native_member(class, &name))
+            .find_map(|class| original_member(class, &name))
             .map(|(member, owner)| (member, owner, false))
+    }
+
+    /// The same, unless a later engine has added it. Those come after every other meaning of a
+    /// name, so that a script means the same in each engine.
+    fn own_original_member(&mut self, name: Name) -> Option<(Native, &'static api::Class, bool)> {
+        self.own_native_member(name).filter(|(_, owner, _)| !owner.has_gained(&name))
+    }
+
+    /// Says which engine first has a name that the project's lacks.
+    fn newer_name(&mut self, written: Name) -> Option<String> {
+        let (api, name) = (self.api(), godot_name(&written));
+        let first = written.split(['/', '.']).next().unwrap_or_default();
+        let own = self.own_native().filter(|_| self.own_class().is_some());
+        (api.newer_with(|newer| newer.class(first).is_some() && api.class(first).is_none()))
+            .or_else(|| api.newer_member(api.globals().name, &name))
+            .or_else(|| api.newer_member(own?.name, &name))
+            .or_else(|| api.newer_member(first, name.split_once('/')?.1))
     }
 
     fn own_script_member(&mut self, name: Name, called: bool, span: Span) -> Res<Option<Member>> {
@@ -137,7 +154,7 @@ pub(crate) impl Checker<'_> {
         if let Some(member) = self.own_script_member(name, false, span)? {
             return Ok(Some(EngineValue::Script(member)));
         }
-        let native = self.own_native().and_then(|own| native_member(own, &godot_name(&name)));
+        let native = self.own_native().and_then(|own| original_member(own, &godot_name(&name)));
         let is_state = matches!(native, Some((Native::Property(_) | Native::Signal(_), _)));
         Ok((is_state && self.has_self()).then_some(EngineValue::Native))
     }
@@ -173,18 +190,25 @@ pub(crate) impl Checker<'_> {
     }
 
     fn global_value(&mut self, name: Name, span: Span) -> Res<Option<EngineValue>> {
-        let godot = godot_name(&name);
+        let (godot, globals) = (godot_name(&name), self.api().globals());
+        let constant = globals.constant(&godot);
         Ok(Some(match name.as_str() {
             written if let Some(path) = node_path(written) => EngineValue::Node(path),
             _ if let Some(path) = expand_path(name, span) => EngineValue::Path(path),
-            _ if self.own_native_member(godot).is_some() => EngineValue::Native,
+            _ if self.own_original_member(godot).is_some() => EngineValue::Native,
             _ if self.is_qualified(name, span)? => EngineValue::Qualified,
-            _ if let Some(value) = api::globals().constant(&godot) => EngineValue::Constant(value),
-            _ if let Some(function) = api::globals().method(&godot) => {
+            _ if let Some(value) = constant.filter(|_| !globals.has_gained(&godot)) => {
+                EngineValue::Constant(value)
+            }
+            _ if let Some(function) = self.api().globals().method(&godot) => {
                 EngineValue::Utility(function)
             }
             _ if let Some(number) = self.math_constant(&name, span) => EngineValue::Known(number),
             _ if let Some(object) = self.global_object(name, span)? => EngineValue::Known(object),
+            _ if let Some(value) = constant => EngineValue::Constant(value),
+            _ if self.own_native_member(godot).is_some() && self.macro_named(name).is_none() => {
+                EngineValue::Native
+            }
             _ => return self.undescribed_value(name, span),
         }))
     }
@@ -217,9 +241,10 @@ pub(crate) impl Checker<'_> {
         }
         let Some(class) = self.class_named(name, span)? else { return Ok(None) };
         self.note_class(span, name, Some(class));
-        match (class.script, api::class(&name).filter(|class| class.is_singleton())) {
+        match (class.script, self.api().class(&name).filter(|class| class.is_singleton())) {
             (Some(script), _) => Ok(Some(self.script_resource(script, span))),
             (None, Some(singleton)) => Ok(Some(self.singleton(singleton, span))),
+            (None, None) if let Some(one) = self.foreign_singleton(name, span) => Ok(Some(one)),
             (None, None) => {
                 Err(Diagnostic::error(span, format!("`{name}` is a class, not a value"))
                     .with_help(format!("to make one, write `({name}/new)`")))
@@ -241,10 +266,12 @@ pub(crate) impl Checker<'_> {
             _ if let Some(builtin) = builtin_named(&name) => GlobalHead::Constructor(builtin),
             "int" => GlobalHead::Constructor(VariantType::Int),
             "float" => GlobalHead::Constructor(VariantType::Float),
-            _ if own.is_some_and(|(.., sure)| sure) => GlobalHead::OwnMethod,
+            _ if own.is_some_and(|(_, owner, sure)| sure && !owner.has_gained(&godot)) => {
+                GlobalHead::OwnMethod
+            }
             "load" => GlobalHead::Load,
             "preload" | "godot-preload" => GlobalHead::Preload,
-            _ if let Some(function) = api::globals().method(&godot) => {
+            _ if let Some(function) = self.api().globals().method(&godot) => {
                 GlobalHead::Utility(function)
             }
             _ if name.contains('.') => return None,
@@ -289,7 +316,12 @@ pub(crate) impl Checker<'_> {
                 return self.static_place(&class, def, span).map(Some);
             }
             (Some(Member::Field(_)), _) => self.self_object(&name, span)?,
-            (None, Some((Native::Property(_), owner, _))) => self.self_with(owner, &name, span)?,
+            (None, Some((Native::Property(_), owner, _)))
+                if !owner.has_gained(&godot_name(&name))
+                    || self.lookup_library(Namespace::Value, name).is_none() =>
+            {
+                self.self_with(owner, &name, span)?
+            }
             (None, None) if self.is_qualified(name, span)? => {
                 return self.qualified_place(name, span);
             }

@@ -4,7 +4,7 @@ use easy_ext::ext;
 use turmeric_compiler::check::body::after;
 use turmeric_compiler::check::operators::{self, not};
 use turmeric_compiler::checker::{Checker, Res};
-use turmeric_engine_api::{Action, EngineType, Operator, VariantType, api};
+use turmeric_engine_api::{Action, EngineType, Operator, VariantType};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
@@ -170,7 +170,7 @@ pub(crate) impl Checker<'_> {
             (Some(EngineType::Variant), Some(_)) => operator == Operator::Modulo,
             (wanted, right) => wanted.map(|ty| ty.variant_type()).as_ref() == right,
         };
-        let operations = &api::builtin(types[0]).members().operators;
+        let operations = &self.api().builtin(types[0]).members().operators;
         let Some(found) =
             operations.iter().find(|found| found.operator == operator && fits(found.right))
         else {

@@ -20,7 +20,7 @@ use turmeric_compiler::resolve::{GlobalCall, MemberCall, PlatformValue};
 use turmeric_compiler::world::{DefId, ModuleId, Namespace};
 use turmeric_data::Node;
 use turmeric_engine_api::data::leaf_node;
-use turmeric_engine_api::{Action, HostOp, api};
+use turmeric_engine_api::{Action, HostOp};
 use turmeric_ir::{Expr, Function, LocalId, Manner, Ty};
 use turmeric_syntax::{Diagnostic, Form, Name, Span};
 
@@ -182,9 +182,13 @@ impl Platform for Godot {
         if namespace == Namespace::Type { ck.engine_type_names() } else { ck.engine_names() }
     }
 
-    fn advice(&self, name: Name) -> Option<String> {
-        let is_type = builtin_named(&name).is_some() || api::class(&name).is_some();
+    fn advice(&self, ck: &mut Checker, name: Name) -> Option<String> {
+        let is_type = builtin_named(&name).is_some() || ck.api().class(&name).is_some();
         is_type.then(|| format!("a type's constants and functions follow a slash: `{name}/...`"))
+    }
+
+    fn absence(&self, ck: &mut Checker, name: Name) -> Option<String> {
+        ck.newer_name(name)
     }
 
     // The platform's types.

@@ -11,7 +11,7 @@ use turmeric_compiler::Sources;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::stack::Caller;
 use turmeric_compiler::world::ModuleId;
-use turmeric_engine_api::{Project, ProjectClass};
+use turmeric_engine_api::{Api, Project, ProjectClass, api};
 use turmeric_syntax::Name;
 
 use crate::prelude::*;
@@ -19,20 +19,33 @@ use crate::prelude::*;
 /// One method of [`Project`], with its arguments.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Question {
+    Version,
     Class(Name),
     Autoload(Name),
     Resource(Name),
     Names,
     Members(Name),
+    Singleton(Name),
     Constant(Name, Name),
 }
 
 #[derive(Clone, PartialEq)]
 enum Answer {
     Nothing,
+    Yes,
+    Api(Described),
     Class(ProjectClass),
     Names(Vec<String>),
     Constant(i64),
+}
+
+#[derive(Clone, Copy)]
+struct Described(&'static Api);
+
+impl PartialEq for Described {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
 }
 
 /// The answers that modules rest on.
@@ -109,11 +122,13 @@ impl Inquiry {
 pub fn answer(project: &dyn Project, question: &mut dyn Any) {
     let Some(Inquiry { question, answer }) = question.downcast_mut() else { return };
     let found = match question {
+        Question::Version => Some(Answer::Api(Described(project.api()))),
         Question::Class(name) => project.class(name).map(Answer::Class),
         Question::Autoload(name) => project.autoload(name).map(Answer::Class),
         Question::Resource(path) => project.resource(path).map(Answer::Class),
         Question::Names => Some(Answer::Names(project.names())),
         Question::Members(class) => Some(Answer::Names(project.members(class))),
+        Question::Singleton(class) => project.has_singleton(class).then_some(Answer::Yes),
         Question::Constant(class, name) => project.constant(class, name).map(Answer::Constant),
     };
     *answer = found.unwrap_or(Answer::Nothing);
@@ -134,6 +149,12 @@ pub(crate) impl Checker<'_> {
         AskedProject(Asked::Through(self.caller, &self.world.engine().answers, self.world.reader()))
     }
 
+    /// The API of the project's engine. Types are made from it, so it is the same for good.
+    fn api(&self) -> &'static Api {
+        let ask = || Inquiry::put(Question::Version, |inquiry| self.caller.ask(inquiry)).api();
+        self.world.engine().api.get_or_init(ask)
+    }
+
     /// Puts these modules' questions again, and gives all modules that rest on an outdated answer.
     fn with_outdated_answers(&mut self, modules: &[ModuleId]) -> Vec<ModuleId> {
         let answers = self.world.engine_mut().answers.get_mut();
@@ -149,6 +170,10 @@ pub(crate) impl Checker<'_> {
 impl<'a> AskedProject<'a> {
     pub fn of(sources: &'a dyn Sources) -> Self {
         Self(Asked::Directly(sources))
+    }
+
+    pub fn api(&self) -> &'static Api {
+        self.ask(Question::Version).api()
     }
 
     pub fn class(&self, name: &str) -> Option<ProjectClass> {
@@ -171,6 +196,10 @@ impl<'a> AskedProject<'a> {
         self.ask(Question::Members(class.into())).names()
     }
 
+    pub fn has_singleton(&self, class: &str) -> bool {
+        self.ask(Question::Singleton(class.into())) == Answer::Yes
+    }
+
     pub fn constant(&self, class: &str, name: &str) -> Option<i64> {
         let answer = self.ask(Question::Constant(class.into(), name.into()));
         if let Answer::Constant(value) = answer { Some(value) } else { None }
@@ -191,6 +220,10 @@ impl<'a> AskedProject<'a> {
 }
 
 impl Answer {
+    fn api(self) -> &'static Api {
+        if let Self::Api(Described(api)) = self { api } else { Api::of(api::NEWEST) }
+    }
+
     fn class(self) -> Option<ProjectClass> {
         if let Self::Class(class) = self { Some(class) } else { None }
     }

@@ -83,7 +83,7 @@ pub(crate) impl Checker<'_> {
         match self.owner_named(name, whole)?.ok_or_else(|| already_reported(span))? {
             Owner::Builtin(builtin) => {
                 self.note_class(prefix, name, None);
-                self.native_static(api::builtin(builtin), None, access)
+                self.native_static(self.api().builtin(builtin), None, access)
             }
             Owner::Autoload => {
                 let object =
@@ -95,8 +95,13 @@ pub(crate) impl Checker<'_> {
                     Some(&(member, value)) => {
                         Ok(self.engine_constant(found.class, member, &Constant::Int(value), span))
                     }
-                    None => Err(Diagnostic::error(head, format!("`{name}` has no `{written}`"))
-                        .suggesting(&written, found.members.iter().map(|member| member.0))),
+                    None => {
+                        let fault = Diagnostic::error(head, format!("`{name}` has no `{written}`"));
+                        Err(match self.api().newer_member(found.class.name, &written) {
+                            Some(newer) => fault.with_help(newer),
+                            None => fault.suggesting(&written, found.members.iter().map(|it| it.0)),
+                        })
+                    }
                 }
             }
             Owner::Class(class) => {
@@ -185,24 +190,34 @@ pub(crate) impl Checker<'_> {
                         || matches!(member, Native::Constant(_))
                         || matches!(member, Native::Method(method) if method.is_static)
                 });
-                Err(self.none_of(class.name, access.written, access.head, statics))
+                Err(self.none_of((class.name, class.name), access.written, access.head, statics))
             }
         }
     }
 
-    /// A constant or a static method of a native class that the API description lacks.
+    /// The one object of a native class that the API description lacks, if it has one.
+    fn foreign_singleton(&mut self, class: Name, span: Span) -> Option<Expr> {
+        let is_one = self.api().class(&class).is_none() && self.project().has_singleton(&class);
+        let ty = is_one.then(|| self.object_type(ObjectType::native(&class)))?;
+        Some(self.host(Action::Singleton(class), vec![], ty, span))
+    }
+
+    /// A constant, a static method or a singleton's member, of a native class that the API description lacks.
     fn foreign_static(&mut self, class: Name, access: Access) -> Res<Expr> {
         let (name, span) = (access.name(), access.span);
         if !self.foreign_members(class).iter().any(|member| name == *member) {
             let members = self.foreign_symbols(class);
-            return Err(self.none_of(&class, access.written, access.head, members));
+            return Err(self.none_of((&class, &class), access.written, access.head, members));
+        }
+        let value = self.project().constant(&class, &name);
+        if let Some(singleton) = self.foreign_singleton(class, span).filter(|_| value.is_none()) {
+            return Ok(self.dynamic_member(singleton, access));
         }
         if let Some(args) = access.args {
             let names = [class, name].map(|text| Arg::Done(Expr::str(&text, span)));
             let args = names.into_iter().chain(args).collect();
             return self.call_known("ClassDB", "class_call_static", None, args, span);
         }
-        let value = self.project().constant(&class, &name);
         value.map(|value| Expr::int(value, span)).ok_or_else(|| {
             Diagnostic::error(span, format!("`{class}/{}` is not a constant", access.written))
                 .with_help("to call a static method, put it in brackets")
@@ -255,7 +270,7 @@ pub(crate) impl Checker<'_> {
                     .iter()
                     .map(|member| self.member_symbol(member))
                     .collect();
-                Err(self.none_of(&shown, access.written, access.head, statics))
+                Err(self.none_of((&shown, native.name), access.written, access.head, statics))
             }
         }
     }
@@ -314,8 +329,10 @@ pub(crate) impl Checker<'_> {
                     _ => Ok(None),
                 }
             }
-            Some(Owner::Class(ObjectType { class, script: None })) => {
-                let singleton = api::class(&class).filter(|class| class.is_singleton());
+            Some(Owner::Class(ObjectType { class, script: None }))
+                if self.foreign_singleton(class, span).is_none() =>
+            {
+                let singleton = self.api().class(&class).filter(|class| class.is_singleton());
                 let property = singleton.and_then(|class| Some((class, class.property(&member)?)));
                 property
                     .map(|(class, property)| {

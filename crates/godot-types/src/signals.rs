@@ -71,8 +71,7 @@ pub(crate) impl Checker<'_> {
         }
         let params: Vec<Ty> =
             method.params.iter().map(|param| self.script_type(param.ty)).collect();
-        let required = method.params.iter().take_while(|param| param.default.is_none()).count();
-        let signature = (&params[..], required, self.script_type(method.result));
+        let signature = (&params[..], method.required(), self.script_type(method.result));
         Ok(self.method_callable(object, access.name(), signature, access.want, access.span))
     }
 
@@ -358,7 +357,9 @@ pub(crate) impl Checker<'_> {
             None => args,
         };
         let mut args = self.passed_arguments("this signal", &params, args, span)?;
-        let emit = api::builtin(VariantType::Object)
+        let emit = self
+            .api()
+            .builtin(VariantType::Object)
             .method("emit_signal")
             .ok_or_else(|| already_reported(span))?;
         match as_host(&signal).filter(|(op, _)| op.action == FROM_OBJECT_AND_NAME) {

@@ -7,13 +7,14 @@ use turmeric_engine_api::{Constant, EngineType, ObjectType, VariantType, api};
 use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name, Span};
 
-use super::host::script_name;
+use super::host::{godot_name, script_name};
 use super::members::{Access, Native, native_member};
 use super::names::builtin_named;
 use super::script::Member;
 use crate::prelude::*;
 
-fn type_text(ty: EngineType) -> String {
+/// An engine type as a script writes it.
+pub fn type_text(ty: EngineType) -> String {
     if ty == EngineType::STRING { "cstr".into() } else { ty.to_string() }
 }
 
@@ -178,7 +179,7 @@ pub(crate) impl Checker<'_> {
 
     /// The members of a native class, if it is one that the API description lacks.
     fn foreign_members(&mut self, class: Name) -> Vec<String> {
-        match api::class(&class) {
+        match self.api().class(&class) {
             Some(_) => vec![],
             None => self.project().members(&class),
         }
@@ -205,9 +206,10 @@ pub(crate) impl Checker<'_> {
     }
 
     /// The fault of naming a member that `owner` lacks, with the nearest of those that it has.
+    /// `native` is the engine's class or type beneath it.
     fn none_of(
         &mut self,
-        owner: &str,
+        (owner, native): (&str, &str),
         written: Name,
         head: Span,
         members: Vec<Symbol>,
@@ -216,7 +218,10 @@ pub(crate) impl Checker<'_> {
         let fault = fault
             .suggesting(&script_name(&written), members.iter().map(|symbol| symbol.name.as_str()));
         self.note_members(written, head, |_| members);
-        fault
+        match self.api().newer_member(native, &godot_name(&written)) {
+            Some(newer) => fault.with_help(newer),
+            None => fault,
+        }
     }
 
     fn no_member(&mut self, ty: Ty, access: &Access) -> Diagnostic {
@@ -224,10 +229,16 @@ pub(crate) impl Checker<'_> {
         let members = match object {
             _ if !self.may_suggest() => vec![],
             Some(object) => self.object_symbols(object),
-            None => native_symbols(api::builtin(self.crossing_type(ty).variant_type()), |_| true),
+            None => {
+                native_symbols(self.api().builtin(self.crossing_type(ty).variant_type()), |_| true)
+            }
         };
         let shown = self.show(ty);
-        let fault = self.none_of(&shown, access.written, access.head, members);
+        let native = match object {
+            Some(object) => self.native_class(object.class).name,
+            None => self.crossing_type(ty).variant_type().name(),
+        };
+        let fault = self.none_of((&shown, native), access.written, access.head, members);
         match fault.help {
             None if object.is_some() => fault.with_help("if it is of a narrower class, write `(cast value Class)`; to look the member up at run time, `(:: value Variant)`"),
             None if self.lookup(turmeric_compiler::world::Namespace::Value, access.written).is_some() => {
@@ -246,7 +257,8 @@ pub(crate) impl Checker<'_> {
             .iter()
             .map(|builtin| builtin.name())
             .filter(|name| builtin_named(name).is_some());
-        let engine = api::classes().map(|class| class.name).chain(builtins).chain(["Variant"]);
+        let engine =
+            self.api().classes().map(|class| class.name).chain(builtins).chain(["Variant"]);
         engine.map(String::from).chain(self.project().names()).collect()
     }
 
@@ -260,8 +272,10 @@ pub(crate) impl Checker<'_> {
         let members: Vec<Name> = levels.flat_map(|level| level.member_names(self)).collect();
         let native =
             ObjectType::native(class.as_ref().map_or("Node", |it| it.object.class.as_str()));
-        let symbols =
-            self.object_symbols(native).into_iter().chain(native_symbols(api::globals(), |_| true));
+        let symbols = self
+            .object_symbols(native)
+            .into_iter()
+            .chain(native_symbols(self.api().globals(), |_| true));
         let own = ["self", "preload", "load", "PI", "TAU", "INF", "NAN"].map(String::from);
         symbols
             .map(|symbol| symbol.name.to_string())

@@ -147,7 +147,7 @@ pub(crate) impl Checker<'_> {
     fn object_type(&mut self, class: ObjectType) -> Ty {
         // Nothing is known of the members of other languages' and other extensions' classes.
         let foreign = class.script.is_some_and(|script| script.id.is_none())
-            || api::class(&class.class).is_none();
+            || self.api().class(&class.class).is_none();
         self.type_of_kind(EngineKind::Object { class, open: foreign }, &[])
     }
 
@@ -309,8 +309,8 @@ pub(crate) impl Checker<'_> {
     fn native_class(&self, name: Name) -> &'static api::Class {
         let parents = &self.world.engine().types.foreign_parents;
         let lineage = std::iter::successors(Some(name), |name| parents.get(name).copied());
-        let known = lineage.take(parents.len() + 1).find_map(|name| api::class(&name));
-        known.unwrap_or_else(|| api::builtin(VariantType::Object))
+        let known = lineage.take(parents.len() + 1).find_map(|name| self.api().class(&name));
+        known.unwrap_or_else(|| self.api().builtin(VariantType::Object))
     }
 
     /// Whether every object of one type is also of another.

@@ -10,7 +10,7 @@ use turmeric_compiler::check::call::Arg;
 use turmeric_compiler::check::expr::Want;
 use turmeric_compiler::check::places::Place;
 use turmeric_compiler::checker::{Checker, Res, already_reported};
-use turmeric_engine_api::{Action, EngineType, ObjectType, Receiver, VariantType, api};
+use turmeric_engine_api::{Action, Api, EngineType, ObjectType, Receiver, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Literal, Ty};
 use turmeric_syntax::{Diagnostic, Name, Span};
 
@@ -72,10 +72,11 @@ pub(crate) enum Call {
     TryAs(&'static api::Class),
 }
 
-fn facade_class(lower_case: &str) -> Option<&'static api::Class> {
-    static CLASSES: LazyLock<FxHashMap<String, &api::Class>> =
-        LazyLock::new(|| api::classes().map(|class| (class.name.to_lowercase(), class)).collect());
-    CLASSES.get(lower_case).copied()
+fn facade_class(api: &Api, lower_case: &str) -> Option<&'static api::Class> {
+    static NAMES: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
+        Api::of(api::NEWEST).classes().map(|it| (it.name.to_lowercase(), it.name)).collect()
+    });
+    api.class(NAMES.get(lower_case)?)
 }
 
 fn facade(class: &'static api::Class, member: &str) -> Option<Call> {
@@ -115,7 +116,7 @@ pub(crate) impl Checker<'_> {
         let stem = name.strip_suffix("Handle")?;
         match SHORT_NAMES.iter().find(|(short, _)| *short == stem) {
             Some(&(_, builtin)) => Some(self.builtin_type(builtin)),
-            None => api::class(stem).map(|_| self.object_type(ObjectType::native(stem))),
+            None => self.api().class(stem).map(|_| self.object_type(ObjectType::native(stem))),
         }
     }
 
@@ -165,10 +166,10 @@ pub(crate) impl Checker<'_> {
                 packed(rest)?
             }
             _ if let Some(class) = name.strip_prefix("try-as-") => {
-                Call::TryAs(facade_class(class)?)
+                Call::TryAs(facade_class(self.api(), class)?)
             }
             _ if let Some((_, to)) = name.split_once("-handle->") => {
-                Call::Upcast(facade_class(to.strip_suffix("-handle")?)?)
+                Call::Upcast(facade_class(self.api(), to.strip_suffix("-handle")?)?)
             }
             _ => {
                 let (class, member) = name.split_once('/').filter(|(class, _)| *class != "std")?;
@@ -183,7 +184,7 @@ pub(crate) impl Checker<'_> {
                         .is_some()
                 {
                     true => Call::Alias(native, None),
-                    false => facade(facade_class(class)?, member)?,
+                    false => facade(facade_class(self.api(), class)?, member)?,
                 }
             }
         })

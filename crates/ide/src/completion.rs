@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use turmeric_compiler::{Analysis, CURSOR, Symbol};
-use turmeric_engine_api::{VariantType, api};
+use turmeric_engine_api::{Api, VariantType};
 use turmeric_godot_types::{AskedProject, FORMAT_OPTIONS};
 use turmeric_syntax::{FileId, Token, TokenKind, read, tokenize};
 
@@ -153,7 +153,7 @@ impl Document<'_> {
             .map(|symbol| self.offer(symbol))
             .chain(primitives)
             .chain(classes)
-            .chain(engine_classes())
+            .chain(engine_classes(AskedProject::of(self.sources).api()))
             .collect()
     }
 
@@ -200,7 +200,8 @@ impl Document<'_> {
                     .map(|name| Completion::new(name, SymbolKind::Constant, "", Origin::Language)),
             );
         }
-        items.extend(engine_classes().chain(engine_globals()));
+        let api = AskedProject::of(self.sources).api();
+        items.extend(engine_classes(api).chain(engine_globals(api)));
         items
     }
 }
@@ -210,14 +211,14 @@ fn starts_datum_after(token: Token, offset: usize) -> bool {
     offset == token.end as usize && matches!(token.kind, TokenKind::Open(_) | TokenKind::Prefix)
 }
 
-fn engine_classes() -> impl Iterator<Item = Completion> {
+fn engine_classes(api: &'static Api) -> impl Iterator<Item = Completion> {
     let values = VariantType::ALL.iter().filter(|ty| **ty != VariantType::Nil).map(|ty| ty.name());
-    let names = api::classes().map(|class| class.name).chain(values);
+    let names = api.classes().map(|class| class.name).chain(values);
     names.map(|name| Completion::new(name, SymbolKind::Class, "", Origin::Engine))
 }
 
-fn engine_globals() -> impl Iterator<Item = Completion> {
-    let globals = api::globals().members();
+fn engine_globals(api: &'static Api) -> impl Iterator<Item = Completion> {
+    let globals = api.globals().members();
     let functions = globals.methods.values().map(|function| {
         let parameters: Vec<_> = function.params.iter().map(|parameter| parameter.name).collect();
         let detail = format!("[{}]", parameters.join(" ").replace('_', "-"));

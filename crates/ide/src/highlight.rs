@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use turmeric_engine_api::{VariantType, api};
+use turmeric_engine_api::{Api, VariantType, api};
 use turmeric_syntax::{Bracket, Token, TokenKind, tokenize};
 
 use crate::forms::{PRIMITIVE_TYPES, RESERVED_WORDS, usage};
@@ -118,7 +118,7 @@ fn name(word: &str, is_head: bool, before: &str) -> Highlight {
             Highlight::Reserved
         }
         _ if PRIMITIVE_TYPES.contains(&word) => Highlight::BuiltinType,
-        _ if word.starts_with(char::is_uppercase) => match api::class(word) {
+        _ if word.starts_with(char::is_uppercase) => match Api::of(api::NEWEST).class(word) {
             Some(_) => Highlight::EngineClass,
             None if VariantType::from_name(word).is_some() => Highlight::BuiltinType,
             None if word.len() > 1 && !word.contains(char::is_lowercase) => Highlight::Name,

@@ -43,7 +43,8 @@ fn examples_whole_and_half_typed() {
         let compiler = &mut Compiler::new(Options { platform: &Godot, debug: false });
         for (offset, _) in whole.char_indices().step_by(stride) {
             for text in [&whole, &whole[..offset]] {
-                let mut document = Document { compiler, sources, path, text };
+                let mut document =
+                    Document { compiler, survey: &Default::default(), sources, path, text };
                 let completions = document.complete(offset);
                 assert!(text.get(completions.replace).is_some(), "{path} at {offset}");
                 assert!(

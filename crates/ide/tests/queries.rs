@@ -17,7 +17,13 @@ impl Sources for Geometry {
 fn ask<T>(marked: &str, question: impl FnOnce(&mut Document, usize) -> T) -> T {
     let compiler = &mut Compiler::new(Options { platform: &Godot, debug: false });
     let text = &marked.replace('‸', "");
-    let mut document = Document { compiler, sources: &Geometry, path: "res://a.tur", text };
+    let mut document = Document {
+        compiler,
+        survey: &Default::default(),
+        sources: &Geometry,
+        path: "res://a.tur",
+        text,
+    };
     question(&mut document, marked.find('‸').unwrap())
 }
 

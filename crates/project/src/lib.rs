@@ -1,5 +1,5 @@
 //! What a Godot project says: its autoloads, global classes and UIDs, the types of its resources,
-//! and what its scenes name.
+//! its settings, and what each scene holds.
 //!
 //! A [`Reader`] answers the compiler's questions, by the same rules in the addon and in `gdtur`.
 //! It reads through [`Files`], which may be a folder or an export's pack. The lists that Godot
@@ -10,19 +10,23 @@
 //! keeps no answer, and none but the list of all names costs more in a larger project.
 
 mod classes;
+pub mod extensions;
 mod gdscript;
 pub mod letter_case;
-mod paths;
+pub mod paths;
 mod reader;
 mod resources;
+mod saved_uses;
 mod scan;
-pub mod scenes;
+pub mod scene;
+pub mod settings;
 mod text_format;
 
-use turmeric_engine_api::ScriptHeader;
+use turmeric_engine_api::{Api, ScriptHeader};
 
 pub use classes::{GlobalClass, GlobalClasses, listed_base};
 pub use reader::Reader;
+pub use saved_uses::saved_use;
 pub use scan::Scan;
 
 /// A project's files, by their `res://` paths. One that cannot be read counts as missing.
@@ -50,6 +54,9 @@ pub trait Catalog: Sync {
     /// Whether a UID that the catalog lacks belongs to no file.
     const KNOWS_EVERY_UID: bool;
 
+    /// The API of the project's engine.
+    fn api(&self) -> &'static Api;
+
     fn files(&self) -> &dyn Files;
 
     fn global_classes(&self) -> &GlobalClasses;
@@ -69,6 +76,9 @@ pub trait Catalog: Sync {
 
     /// As [`Project::constant`](turmeric_engine_api::Project::constant).
     fn native_constant(&self, class: &str, name: &str) -> Option<i64>;
+
+    /// As [`Project::has_singleton`](turmeric_engine_api::Project::has_singleton).
+    fn has_singleton(&self, class: &str) -> bool;
 
     /// The native class that files with a lower-case extension load as, where they do not say.
     fn class_of_extension(&self, extension: &str) -> Option<String>;

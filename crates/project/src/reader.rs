@@ -1,6 +1,6 @@
 //! Answers the compiler's questions about a project.
 
-use turmeric_engine_api::{Project, ProjectClass};
+use turmeric_engine_api::{Api, Project, ProjectClass};
 
 use crate::resources::{self, ResourceType};
 use crate::{Catalog, paths};
@@ -33,6 +33,10 @@ impl<C: Catalog> Reader<C> {
 }
 
 impl<C: Catalog> Project for Reader<C> {
+    fn api(&self) -> &'static Api {
+        self.0.api()
+    }
+
     fn class(&self, name: &str) -> Option<ProjectClass> {
         let native = || Some(ProjectClass { base: self.0.native_parent(name)?, script: None });
         self.global_class(name).or_else(native)
@@ -59,6 +63,10 @@ impl<C: Catalog> Project for Reader<C> {
 
     fn members(&self, class: &str) -> Vec<String> {
         self.0.native_members(class)
+    }
+
+    fn has_singleton(&self, class: &str) -> bool {
+        self.0.has_singleton(class)
     }
 
     fn constant(&self, class: &str, name: &str) -> Option<i64> {

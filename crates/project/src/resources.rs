@@ -3,7 +3,7 @@
 //! The answer must be the same in the editor and in an exported game, where text resources have
 //! become binary ones, or a script that compiles in the one would not in the other.
 
-use turmeric_engine_api::{FORMAT_RESOURCE, MAX_INHERITANCE_DEPTH, api};
+use turmeric_engine_api::{FORMAT_RESOURCE, MAX_INHERITANCE_DEPTH};
 
 use crate::{Catalog, Files, paths, text_format};
 
@@ -44,7 +44,8 @@ pub fn type_of(catalog: &impl Catalog, path: &str) -> ResourceType {
 
 fn general_class(catalog: &impl Catalog, class: &str) -> Option<&'static str> {
     let lineage = std::iter::successors(Some(class.to_owned()), |it| catalog.native_parent(it));
-    let described = lineage.take(MAX_INHERITANCE_DEPTH).find_map(|class| api::class(&class))?;
+    let described =
+        lineage.take(MAX_INHERITANCE_DEPTH).find_map(|class| catalog.api().class(&class))?;
     GENERAL_CLASSES.into_iter().find(|general| described.inherits(general))
 }
 
@@ -58,16 +59,28 @@ fn declared_format(catalog: &impl Catalog, extension: &str) -> Option<ResourceTy
     })
 }
 
-/// The UID in the first tag of a scene or a text resource.
+/// The UID at the start of a scene or a resource, unless that is compressed.
 pub fn embedded_uid(files: &dyn Files, path: &str) -> Option<String> {
     let bytes = files.first_bytes(path, HEADER_BYTES)?;
-    text_format::first_tag(&String::from_utf8_lossy(&bytes))?.attribute("uid")
+    match bytes.strip_prefix(b"RSRC") {
+        Some(binary) => Some(uid_text(binary_header(binary)?.1?)),
+        None => text_format::first_tag(&String::from_utf8_lossy(&bytes))?.attribute("uid"),
+    }
+}
+
+/// The engine writes a UID in base 34, and never uses `z` or `9`.
+fn uid_text(number: u64) -> String {
+    const DIGITS: &[u8; 34] = b"abcdefghijklmnopqrstuvwxy012345678";
+    let places = std::iter::successors(Some(number), |rest| Some(rest / 34).filter(|it| *it > 0));
+    let digits =
+        Vec::from_iter(places.map(|rest| char::from(DIGITS[usize::from((rest % 34) as u8)])));
+    "uid://".chars().chain(digits.into_iter().rev()).collect()
 }
 
 fn header(files: &dyn Files, path: &str) -> Option<ResourceType> {
     let bytes = files.first_bytes(path, HEADER_BYTES)?;
     match bytes.strip_prefix(b"RSRC") {
-        Some(binary) => binary_header(binary),
+        Some(binary) => Some(binary_header(binary)?.0),
         None => text_header(&String::from_utf8_lossy(&bytes)),
     }
 }
@@ -82,7 +95,8 @@ fn text_header(text: &str) -> Option<ResourceType> {
 }
 
 /// Five words of format and version, the class, an offset, flags, a UID, and the script's class.
-fn binary_header(bytes: &[u8]) -> Option<ResourceType> {
+fn binary_header(bytes: &[u8]) -> Option<(ResourceType, Option<u64>)> {
+    const HAS_UID: u32 = 2;
     const HAS_SCRIPT_CLASS: u32 = 8;
     fn word(bytes: &[u8]) -> Option<(u32, &[u8])> {
         bytes.split_first_chunk().map(|(word, rest)| (u32::from_le_bytes(*word), rest))
@@ -96,5 +110,6 @@ fn binary_header(bytes: &[u8]) -> Option<ResourceType> {
     let (flags, rest) = word(rest.get(8..)?)?;
     let script_class =
         if flags & HAS_SCRIPT_CLASS == 0 { None } else { Some(text(rest.get(8..)?)?.0) };
-    Some(ResourceType { class, script_class })
+    let uid = rest.first_chunk().filter(|_| flags & HAS_UID != 0).map(|it| u64::from_le_bytes(*it));
+    Some((ResourceType { class, script_class }, uid))
 }

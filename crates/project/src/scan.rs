@@ -7,8 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use turmeric_engine_api::{ADDON_CLASSES, AddonClass, Base, ScriptHeader};
+use turmeric_engine_api::{ADDON_CLASSES, AddonClass, Api, Base, ScriptHeader, api};
 
+use crate::extensions::{self, NativeClasses, NativeMember};
+use crate::settings::{self, Settings};
 use crate::{
     Catalog, Files, Folder, GlobalClass, GlobalClasses, gdscript, listed_base, paths, resources,
     text_format,
@@ -39,7 +41,8 @@ struct Lists {
     /// Of the scripts in both languages, by path.
     headers: OnceLock<BTreeMap<String, ScriptHeader>>,
     classes: OnceLock<GlobalClasses>,
-    autoloads: OnceLock<BTreeMap<String, String>>,
+    settings: OnceLock<Settings>,
+    extensions: OnceLock<NativeClasses>,
     paths_by_uid: OnceLock<FxHashMap<String, String>>,
 }
 
@@ -68,13 +71,13 @@ impl<F: Folder> Scan<F> {
         self.lists.paths.get_or_init(|| self.folder.paths())
     }
 
-    pub(crate) fn headers(&self) -> &BTreeMap<String, ScriptHeader> {
+    pub fn headers(&self) -> &BTreeMap<String, ScriptHeader> {
         let entry = |path: &String| Some((path.clone(), header(&self.folder, path)?));
         self.lists.headers.get_or_init(|| self.paths().iter().filter_map(entry).collect())
     }
 
     /// The path of the script that a base stands for. `script_named` finds a global class's.
-    pub(crate) fn base_path<'a>(
+    fn base_path<'a>(
         &'a self,
         base: &'a Base,
         script_named: impl Fn(&str) -> Option<&'a str>,
@@ -101,12 +104,28 @@ impl<F: Folder> Scan<F> {
         scripts.iter().map(class).collect()
     }
 
-    fn autoloads(&self) -> &BTreeMap<String, String> {
-        self.lists.autoloads.get_or_init(|| {
-            let settings = self.folder.text("res://project.godot").unwrap_or_default();
-            let entries = text_format::section(&settings, "autoload");
-            entries.filter_map(|entry| Some((entry.key(), entry.string()?))).collect()
-        })
+    pub fn settings(&self) -> &Settings {
+        let read = || Settings::read(&self.folder.text(settings::PATH).unwrap_or_default());
+        self.lists.settings.get_or_init(read)
+    }
+
+    /// The classes of other extensions, as the editor last found them.
+    pub fn extensions(&self) -> &NativeClasses {
+        let read = || extensions::read(&self.folder.text(extensions::PATH).unwrap_or_default());
+        self.lists.extensions.get_or_init(read)
+    }
+
+    /// The members that such a class declares or has from others like it.
+    fn extension_members(&self, class: &str) -> impl Iterator<Item = &(String, NativeMember)> {
+        let all = self.extensions();
+        let lineage = std::iter::successors(all.get(class), |class| all.get(&class.parent));
+        lineage.take(all.len()).flat_map(|class| &class.members)
+    }
+
+    /// The path of the script that one extends.
+    pub fn base_of(&self, script: &str) -> Option<&str> {
+        let script_named = |name: &str| Some(self.global_classes().get(name)?.path.as_str());
+        self.base_path(self.headers().get(script)?.base.as_ref()?, script_named)
     }
 
     fn paths_by_uid(&self) -> &FxHashMap<String, String> {
@@ -115,7 +134,9 @@ impl<F: Folder> Scan<F> {
             let (uid, owner) = match paths::extension(path).as_str() {
                 "uid" => (text()?.trim_start_matches('\u{feff}').trim().to_owned(), beside),
                 "import" => (text_format::remap_entry(&text()?, "uid")?, beside),
-                "tscn" | "tres" => (resources::embedded_uid(&self.folder, path)?, path.as_str()),
+                "tscn" | "tres" | "scn" | "res" => {
+                    (resources::embedded_uid(&self.folder, path)?, path.as_str())
+                }
                 _ => return None,
             };
             Some((uid, owner.to_owned()))
@@ -141,6 +162,11 @@ impl<F: Folder> Catalog for Scan<F> {
     /// A binary file holds its own, and a checkout may lack the `.uid` files.
     const KNOWS_EVERY_UID: bool = false;
 
+    /// With nothing to go by it is the newest, which has every name.
+    fn api(&self) -> &'static Api {
+        Api::of(self.settings().minor.unwrap_or(api::NEWEST))
+    }
+
     fn files(&self) -> &dyn Files {
         &self.folder
     }
@@ -150,11 +176,11 @@ impl<F: Folder> Catalog for Scan<F> {
     }
 
     fn autoload_names(&self) -> Vec<String> {
-        self.autoloads().keys().cloned().collect()
+        self.settings().autoloads.keys().cloned().collect()
     }
 
     fn autoload_setting(&self, name: &str) -> Option<String> {
-        self.autoloads().get(name).cloned()
+        self.settings().autoloads.get(name).cloned()
     }
 
     fn path_of_uid(&self, uid: &str) -> Option<String> {
@@ -162,16 +188,25 @@ impl<F: Folder> Catalog for Scan<F> {
     }
 
     fn native_parent(&self, class: &str) -> Option<String> {
-        Some(addon_class(class)?.parent.to_owned())
+        let listed = || Some(self.extensions().get(class)?.parent.clone());
+        addon_class(class).map(|class| class.parent.to_owned()).or_else(listed)
     }
 
     fn native_members(&self, class: &str) -> Vec<String> {
         let members = addon_class(class).into_iter().flat_map(|class| class.members);
-        members.map(|&member| member.to_owned()).collect()
+        let listed = self.extension_members(class).map(|(name, _)| name.clone());
+        members.map(|&member| member.to_owned()).chain(listed).collect()
     }
 
-    fn native_constant(&self, _class: &str, _name: &str) -> Option<i64> {
-        None
+    fn native_constant(&self, class: &str, name: &str) -> Option<i64> {
+        self.extension_members(class).find_map(|member| match member {
+            (own, NativeMember::Constant(value)) if own == name => Some(*value),
+            _ => None,
+        })
+    }
+
+    fn has_singleton(&self, class: &str) -> bool {
+        self.extensions().get(class).is_some_and(|class| class.is_singleton)
     }
 
     fn class_of_extension(&self, extension: &str) -> Option<String> {

@@ -2,12 +2,16 @@
 //! `[tags with="attributes"]`, each followed by `key = value` entries.
 //!
 //! A value may run over many lines, and may hold text that looks like a tag or an entry. Damaged
-//! input gives the items that come before the damage.
+//! input gives the items that come before the damage, and then an [`Item::Damage`].
+
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Item<'t> {
     Tag(Tag<'t>),
     Entry(Entry<'t>),
+    /// The rest of the text, which cannot be read.
+    Damage(&'t str),
 }
 
 #[derive(Clone, Copy)]
@@ -19,29 +23,34 @@ pub struct Tag<'t> {
 /// Both sides are as they are written.
 #[derive(Clone, Copy)]
 pub struct Entry<'t> {
-    key: &'t str,
-    value: &'t str,
+    pub written_key: &'t str,
+    pub value: &'t str,
 }
 
-impl Tag<'_> {
+impl<'t> Tag<'t> {
     /// An attribute whose value is a string.
     pub fn attribute(&self, name: &str) -> Option<String> {
+        string(self.written(name)?)
+    }
+
+    /// The value of an attribute as it is written.
+    pub fn written(&self, name: &str) -> Option<&'t str> {
         let mut rest = self.attributes;
         loop {
-            let (key, after) = split_outside(rest, |byte| byte == b'=');
+            let (key, after) = split_outside(rest, |byte| byte == b'=')?;
             let (value, after) =
-                split_outside(after.trim_start(), |byte| byte.is_ascii_whitespace());
+                split_outside(after?.trim_start(), |byte| byte.is_ascii_whitespace())?;
             if key.trim() == name {
-                return string(value);
+                return Some(value);
             }
-            rest = Some(after).filter(|after| !after.is_empty())?;
+            rest = after?;
         }
     }
 }
 
 impl Entry<'_> {
     pub fn key(&self) -> String {
-        string(self.key).unwrap_or_else(|| self.key.to_owned())
+        string(self.written_key).unwrap_or_else(|| self.written_key.to_owned())
     }
 
     /// The value, if it is a string.
@@ -57,19 +66,52 @@ pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
         while let Some(comment) = rest.strip_prefix(';') {
             rest = comment.split_once('\n')?.1.trim_start();
         }
-        if let Some(tag) = rest.strip_prefix('[') {
-            let inner;
-            (inner, rest) = split_outside(tag, |byte| byte == b']');
-            let inner = inner.trim();
-            let (name, attributes) = inner.split_once(char::is_whitespace).unwrap_or((inner, ""));
-            return Some(Item::Tag(Tag { name, attributes }));
-        }
-        let (key, after) = split_outside(rest, |byte| byte == b'=');
-        let after = Some(after.trim_start()).filter(|after| !after.is_empty())?;
-        let (value, _) = split_outside(after, |byte| matches!(byte, b'\n' | b'\r' | b';'));
-        rest = &after[value.len()..];
-        Some(Item::Entry(Entry { key: key.trim(), value: value.trim() }))
+        let text = Some(std::mem::take(&mut rest)).filter(|text| !text.is_empty())?;
+        let Some((item, after)) = item(text) else { return Some(Item::Damage(text)) };
+        rest = after;
+        Some(item)
     })
+}
+
+/// The item that a text starts with, and what follows it.
+fn item(text: &str) -> Option<(Item<'_>, &str)> {
+    if let Some(tag) = text.strip_prefix('[') {
+        let (inner, rest) = split_outside(tag, |byte| byte == b']')?;
+        let inner = inner.trim();
+        let (name, attributes) = inner.split_once(char::is_whitespace).unwrap_or((inner, ""));
+        return Some((Item::Tag(Tag { name, attributes }), rest?));
+    }
+    let (key, after) = split_outside(text, |byte| matches!(byte, b'=' | b'\n'))?;
+    let after = after.filter(|_| text[key.len()..].starts_with('='))?.trim_start();
+    let (value, _) = split_outside(after, |byte| matches!(byte, b'\n' | b'\r' | b';'))?;
+    let entry = Entry { written_key: key.trim(), value: value.trim() };
+    (!value.is_empty()).then_some((Item::Entry(entry), &after[value.len()..]))
+}
+
+/// What stands between the commas of an array, a dictionary or a constructor such as `Vector2(1, 2)`.
+pub fn elements(value: &str) -> impl Iterator<Item = &str> {
+    let inner = value.find(['[', '{', '(']).and_then(|at| value.get(at + 1..value.len() - 1));
+    let mut rest = inner;
+    let next = move || {
+        let (element, after) = split_outside(rest?, |byte| byte == b',')?;
+        rest = after;
+        Some(element.trim())
+    };
+    std::iter::from_fn(next).filter(|element| !element.is_empty())
+}
+
+/// The entries of a dictionary whose keys are strings.
+pub fn pairs(value: &str) -> impl Iterator<Item = (String, &str)> {
+    elements(value).filter_map(|pair| {
+        let (key, value) = split_outside(pair, |byte| byte == b':')?;
+        Some((string(key.trim())?, value?.trim()))
+    })
+}
+
+/// Where a part of a text lies in it.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// The tag that a scene or a resource starts with.
@@ -89,6 +131,7 @@ pub fn section<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Entry<'
             None
         }
         Item::Entry(entry) => is_inside.then_some(entry),
+        Item::Damage(_) => None,
     })
 }
 
@@ -98,12 +141,15 @@ pub fn remap_entry(text: &str, key: &str) -> Option<String> {
 }
 
 /// What comes before and after the first wanted byte that is in no string and no brackets.
-fn split_outside(text: &str, is_wanted: impl Fn(u8) -> bool) -> (&str, &str) {
+/// With no such byte, nothing comes after. `None` if a string or a bracket is left open.
+fn split_outside(text: &str, is_wanted: impl Fn(u8) -> bool) -> Option<(&str, Option<&str>)> {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(&byte) = text.as_bytes().get(at) {
         match byte {
-            _ if depth == 0 && is_wanted(byte) => return (&text[..at], &text[at + 1..]),
-            b'"' => at += 1 + closing_quote(&text[at + 1..], "\"").unwrap_or(text.len()),
+            _ if depth == 0 && is_wanted(byte) => {
+                return Some((&text[..at], Some(&text[at + 1..])));
+            }
+            b'"' => at += 1 + closing_quote(&text[at + 1..], "\"")?,
             b';' => at += text[at..].find('\n').unwrap_or(text.len()),
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
@@ -111,7 +157,7 @@ fn split_outside(text: &str, is_wanted: impl Fn(u8) -> bool) -> (&str, &str) {
         }
         at += 1;
     }
-    (text, "")
+    (depth == 0).then_some((text, None))
 }
 
 /// Where a string ends, in the text that follows its opening quote.
@@ -127,7 +173,7 @@ pub fn closing_quote(text: &str, quote: &str) -> Option<usize> {
 }
 
 /// The characters of a string or a `StringName` as it is written.
-fn string(written: &str) -> Option<String> {
+pub fn string(written: &str) -> Option<String> {
     let inner = written.trim_start_matches('&').strip_prefix('"')?.strip_suffix('"')?;
     let (mut text, mut characters) = (String::new(), inner.chars());
     while let Some(character) = characters.next() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use turmeric_engine_api::{Base, Project, ScriptHeader};
-use turmeric_project::{Catalog, Files, Folder, Reader, Scan, scenes};
+use turmeric_project::{Catalog, Files, Folder, Reader, Scan, saved_use};
 
 #[derive(Default)]
 struct Memory {
@@ -207,7 +207,7 @@ fn a_saved_use_is_found_through_subclasses_scenes_and_uids() {
         files.map(|(path, text)| (path, text.to_owned())),
     ] {
         let project = project(&files.each_ref().map(|(path, text)| (*path, text.as_str())));
-        let found = |member| scenes::saved_use(&project.0, "res://hero.tur", member);
+        let found = |member| saved_use(&project.0, "res://hero.tur", member);
         assert_eq!(found("speed"), Some(("res://maps/level.tscn".to_owned(), 3)));
         assert_eq!(found("lives"), None);
     }

@@ -2,7 +2,9 @@
 //!
 //! A missing closer is supplied as a token of no width, where the indentation suggests the author
 //! meant it to be. That keeps the definitions after a fault intact, and the report near it.
+//! Likewise, the closer that is dropped as one too many is the one that the indentation blames.
 
+use crate::indentation::extra_closer;
 use crate::{Bracket, Diagnostic, FileId, MAX_NESTING, Span, Token, TokenKind};
 
 pub(crate) struct Balanced {
@@ -17,6 +19,13 @@ pub(crate) struct Balanced {
 pub(crate) fn balance(file: FileId, text: &str, tokens: &[Token]) -> Result<Balanced, Diagnostic> {
     let run = |repair| Balancer { file, text, repair, open: vec![], output: vec![], fault: None };
     let (plain, repair) = run(Repair::default()).run(tokens)?;
+    if let Some(stray) = repair.stray
+        && let before = tokens.partition_point(|token| token.start <= stray)
+        && let Some((extra, fault)) = extra_closer(file, text, &tokens[..before])
+    {
+        let rest = Vec::from_iter(tokens.iter().copied().filter(|&token| token != extra));
+        return Ok(Balanced { fault: Some(fault), ..run(Repair::default()).run(&rest)?.0 });
+    }
     if repair.closers == 0 {
         return Ok(plain);
     }
@@ -28,6 +37,8 @@ pub(crate) fn balance(file: FileId, text: &str, tokens: &[Token]) -> Result<Bala
 struct Repair {
     from: u32,
     closers: usize,
+    /// Where the first fault is, if that is a closer with nothing to close.
+    stray: Option<u32>,
 }
 
 struct Opener {
@@ -88,7 +99,7 @@ impl Balancer<'_> {
             }
         }
         let from = self.open.first().map_or(0, |opener| opener.token.start);
-        let repair = Repair { from, closers: self.open.len() };
+        let repair = Repair { from, closers: self.open.len(), ..self.repair };
         let is_open = self.fault.is_none() && !self.open.is_empty();
         while !self.open.is_empty() {
             self.supply_closer();
@@ -114,6 +125,7 @@ impl Balancer<'_> {
     fn close(&mut self, token: Token, bracket: Bracket) {
         if self.fault.is_none() && self.open.last().is_none_or(|last| last.bracket != bracket) {
             self.fault = Some(self.unexpected(token));
+            self.repair.stray = self.open.is_empty().then_some(token.start);
         }
         // Looking only a little way out keeps a file of stray closers cheap.
         const REACH: usize = 8;

@@ -16,6 +16,8 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
+    /// What a warning is called in the manual, and in a comment that allows it.
+    pub code: Option<&'static str>,
     pub span: Span,
     /// The cause, in the script's own terms: lower case, no full stop.
     pub message: String,
@@ -29,6 +31,7 @@ impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
+            code: None,
             span,
             message: shorten(message),
             help: None,
@@ -36,8 +39,8 @@ impl Diagnostic {
         }
     }
 
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, code: Some(code), ..Self::error(span, message) }
     }
 
     /// See [`Severity::Reported`].

@@ -32,6 +32,7 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
         };
         let heading = level.primary_title(&self.message);
+        let heading = if let Some(code) = self.code { heading.id(code) } else { heading };
         let mut main = heading.elements(excerpt(self.span, AnnotationKind::Primary));
         if let Some(help) = &self.help {
             main = main.element(Level::HELP.message(help));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use gen_lsp_types::{self as lsp, TextDocumentPositionParams as Cursor, Uri};
+use turmeric_advice::Report;
 use turmeric_ide::{Location, Meaning, OutlineItem, SymbolKind};
 use turmeric_syntax::{Diagnostic, FileId, SourceMap, Span};
 
@@ -28,8 +29,7 @@ pub fn diagnostics(workspace: &mut Workspace, uri: Uri) -> lsp::PublishDiagnosti
     else {
         return lsp::PublishDiagnosticsParams { uri, version: None, diagnostics: vec![] };
     };
-    let mut document = workspace.document(&buffer);
-    let (found, files) = (document.diagnostics(), document.compiler.files().clone());
+    let Report { diagnostics: found, files, .. } = workspace.document(&buffer).diagnostics();
     let diagnostics =
         found.iter().map(|found| diagnostic(workspace, &buffer, &files, found)).collect();
     lsp::PublishDiagnosticsParams { uri, version: buffer.version, diagnostics }
@@ -65,7 +65,7 @@ fn diagnostic(
     lsp::Diagnostic {
         range: buffer.lines().range(&bytes),
         severity: Some(severity),
-        code: None,
+        code: found.code.map(|code| code.to_owned().into()),
         code_description: None,
         source: Some("gdtur".into()),
         message: message.into(),

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use turmeric_compiler::{Compiler, Options, Sources};
 use turmeric_godot_types::Godot;
 use turmeric_ide::{Document, Location};
+use turmeric_survey::Survey;
 use turmeric_syntax::SourceFile;
 use url::Url;
 
@@ -23,11 +24,17 @@ type Root = Option<PathBuf>;
 #[derive(Default)]
 pub struct Workspace {
     open: HashMap<Uri, Buffer>,
-    projects: HashMap<Root, (Disk, Compiler)>,
+    projects: HashMap<Root, Project>,
     /// The documents whose diagnostics are out of date, the most urgent last.
     unchecked: Vec<Uri>,
     /// Copies of the library files that the client has been sent to.
     library: Option<TempDir>,
+}
+
+struct Project {
+    disk: Disk,
+    survey: Survey,
+    compiler: Compiler,
 }
 
 /// A text, under the path that its project's compiler knows it by.
@@ -58,7 +65,8 @@ impl Workspace {
         let is_file = file.is_some() && url.is_some_and(|url| url.scheme() == "file");
         let view = (!is_file).then(|| document.uri.clone());
         let root = file.as_deref().and_then(project::root_of);
-        let path = file.map_or(document.uri.0.clone(), |file| self.project(&root).0.path_of(&file));
+        let path =
+            file.map_or(document.uri.0.clone(), |file| self.project(&root).disk.path_of(&file));
         let file = Arc::new(SourceFile::new(&path, document.text));
         self.reread_disk();
         self.store(document.uri, Buffer { root, file, version: Some(document.version), view });
@@ -102,7 +110,8 @@ impl Workspace {
         if buffer.view.is_some() {
             return;
         }
-        let (disk, compiler) = self.project(&buffer.root);
+        let Project { disk, survey, compiler } = self.project(&buffer.root);
+        survey.set_unsaved(&buffer.file.path, text.as_deref());
         disk.set_unsaved(&buffer.file.path, text);
         compiler.invalidate(&buffer.file.path);
         self.recheck_all();
@@ -116,7 +125,10 @@ impl Workspace {
 
     /// Forgets all that was read from disk, where other programs change files too.
     pub fn reread_disk(&mut self) {
-        self.projects.values_mut().for_each(|(disk, _)| disk.rescan());
+        for Project { disk, survey, .. } in self.projects.values_mut() {
+            disk.rescan();
+            survey.refresh();
+        }
         self.restart_compilers();
         self.recheck_all();
     }
@@ -124,23 +136,25 @@ impl Workspace {
     /// As [`Self::reread_disk`], if anything that was read seems to have changed. Clients need not
     /// report what other programs do.
     pub fn notice_changes(&mut self) {
-        if self.projects.values().any(|(disk, _)| disk.has_changed()) {
+        if self.projects.values_mut().any(|it| it.disk.has_changed() || it.survey.refresh()) {
             self.reread_disk();
         }
     }
 
     pub fn restart_compilers(&mut self) {
-        self.projects.values_mut().for_each(|(_, compiler)| *compiler = new_compiler());
+        self.projects.values_mut().for_each(|project| project.compiler = new_compiler());
     }
 
     pub fn next_unchecked(&mut self) -> Option<Uri> {
         self.unchecked.pop()
     }
 
-    fn project(&mut self, root: &Root) -> &mut (Disk, Compiler) {
-        self.projects
-            .entry(root.clone())
-            .or_insert_with(|| (Disk::new(root.clone()), new_compiler()))
+    fn project(&mut self, root: &Root) -> &mut Project {
+        self.projects.entry(root.clone()).or_insert_with(|| Project {
+            disk: Disk::new(root.clone()),
+            survey: Survey::new(root.clone()),
+            compiler: new_compiler(),
+        })
     }
 
     pub fn buffer(&self, uri: &Uri) -> Result<Buffer> {
@@ -155,8 +169,14 @@ impl Workspace {
     }
 
     pub fn document<'a>(&'a mut self, buffer: &'a Buffer) -> Document<'a> {
-        let (disk, compiler) = self.project(&buffer.root);
-        Document { compiler, sources: disk, path: &buffer.file.path, text: &buffer.file.text }
+        let Project { disk, survey, compiler } = self.project(&buffer.root);
+        Document {
+            compiler,
+            survey,
+            sources: disk,
+            path: &buffer.file.path,
+            text: &buffer.file.text,
+        }
     }
 
     /// The files that could refer to something that `buffer` can: its project's, or else its folder's.
@@ -166,7 +186,7 @@ impl Workspace {
         let mut paths: BTreeSet<String> = open.map(|other| other.file.path.to_string()).collect();
         paths.extend((!definition.is_library()).then(|| definition.file.path.to_string()));
         let known = paths.clone();
-        let (disk, _) = self.project(&buffer.root);
+        let disk = &self.project(&buffer.root).disk;
         let folder = Path::new(&*buffer.file.path).parent().filter(|_| buffer.root.is_none());
         let siblings = folder
             .into_iter()
@@ -200,7 +220,7 @@ impl Workspace {
         script: &str,
         member: &str,
     ) -> Option<(String, usize)> {
-        self.project(&from.root).0.saved_use(script, member)
+        self.project(&from.root).disk.saved_use(script, member)
     }
 
     /// A place that the compiler of `from` named, as the client can open it.
@@ -220,7 +240,7 @@ impl Workspace {
         let range = Lines::on_disk(text).range(&place.range);
         let file = match place.is_library() {
             true => self.copy_of_library_file(&place.file)?,
-            false => self.project(&from.root).0.file_at(&path),
+            false => self.project(&from.root).disk.file_at(&path),
         };
         let url =
             Url::from_file_path(&file).ok().with_context(|| format!("`{path}` is not a file"))?;

@@ -176,10 +176,9 @@ impl Checker<'_> {
         };
         let default = pairs.iter().position(|[test, _]| is_last(test));
         if let Some([test, _]) = default.and_then(|at| pairs.get(at + 1)) {
-            self.report(Diagnostic::warning(
-                test.span,
-                "this clause follows the default, so it never runs",
-            ));
+            let message = "this clause follows the default, so it never runs";
+            let fault = Diagnostic::warning("unreachable-code", test.span, message);
+            self.report(fault.with_help("put the default last"));
         }
         let want = if default.is_some() { form.want } else { self.without_default(form.want) };
         let mut branches = vec![];

@@ -17,7 +17,8 @@ impl Checker<'_> {
             if self.is_rewrapped(arg) && self.only_reads(callee.id.into(), index, arg.ty) {
                 let ty = self.show(arg.ty);
                 let message = format!("this makes a new `{ty}`, which is dropped after the call");
-                self.report(Diagnostic::warning(arg.span, message).with_help(format!(
+                self
+                    .report(Diagnostic::warning("early-drop", arg.span, message).with_help(format!(
                     "pass the `{ty}` that already exists; if a new one is meant, bind it with `let`"
                 )));
             }
@@ -32,7 +33,7 @@ impl Checker<'_> {
             let ty = self.show(ty);
             let message = format!("this `{ty}` is dropped once its field has been read");
             self.report(
-                Diagnostic::warning(span, message)
+                Diagnostic::warning("early-drop", span, message)
                     .with_help(format!("keep the `{ty}` in a variable and read that")),
             );
         }

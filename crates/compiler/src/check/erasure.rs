@@ -280,6 +280,7 @@ impl Checker<'_> {
         let (wanted, found) = (self.types.display(scheme), self.show(instance));
         self.report(
             Diagnostic::warning(
+                "not-generic",
                 span,
                 format!("this is a `{found}`, not a `{wanted}` for every type"),
             )

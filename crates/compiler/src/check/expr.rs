@@ -59,8 +59,12 @@ impl Checker<'_> {
             && self.is_tail(form.span)
         {
             self.report(
-                Diagnostic::warning(form.span, "this has no value, so the function gives 0")
-                    .with_help("put the value after it, or make the result type `nil`"),
+                Diagnostic::warning(
+                    "missing-result",
+                    form.span,
+                    "this has no value, so the function gives 0",
+                )
+                .with_help("put the value after it, or make the result type `nil`"),
             );
             return after(vec![value], Expr::int(0, form.span));
         }

@@ -69,7 +69,7 @@ impl Checker<'_> {
         if self.is_library(head.class, "Drop") && ty != Ty::ERROR && !self.types.is_guarded(ty) {
             let message =
                 format!("this `drop` of `{}` runs only where it is called", self.show(ty));
-            self.report(Diagnostic::warning(span, message).with_help(
+            self.report(Diagnostic::warning("manual-drop", span, message).with_help(
                 "for it to run by itself, define the type and this instance in one file",
             ));
         }

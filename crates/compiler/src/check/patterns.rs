@@ -119,7 +119,7 @@ impl Checker<'_> {
             None => "arms are tried in order, so put the one that fits every value last".into(),
         };
         self.report(
-            Diagnostic::warning(arm, "this arm is never reached")
+            Diagnostic::warning("unreachable-code", arm, "this arm is never reached")
                 .with_note(catch_all.span, "this pattern fits every value")
                 .with_help(help),
         );

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashSet;
 use turmeric_ir::{Repr, Ty, TyKind};
-use turmeric_syntax::Diagnostic;
+use turmeric_syntax::{Allowances, Diagnostic};
 
 use crate::checker::Checker;
 use crate::limits;
@@ -15,6 +15,10 @@ use crate::world::{DefId, DefKind, Info, ModuleId, World};
 impl World {
     /// Gives a module a diagnostic that arose in one of its definitions, or in none.
     pub(crate) fn add_diagnostic(&mut self, id: ModuleId, def: Option<DefId>, found: Diagnostic) {
+        if !found.is_error() && Allowances::read(&self.files.get(found.span.file).text).has(&found)
+        {
+            return;
+        }
         let is_in_method = def.is_some_and(|def| self.peek(def).owner.is_some());
         if found.is_error() {
             self.database.faulty.insert(id);

@@ -251,7 +251,9 @@ impl Checker<'_> {
         let ties = || name.starts_with(char::is_lowercase) || self.mentions(name) > 1;
         if !allowed || slip.is_some() || !(is_short || ties()) || name.contains('/') {
             let fault = Diagnostic::error(span, format!("unknown type `{name}`"));
+            let cause = self.may_suggest().then(|| self.platform.absence(self, name)).flatten();
             return Err(fault.with_help(match slip {
+                _ if let Some(cause) = cause => cause,
                 Some(known) => format!("did you mean `{known}`?"),
                 None => format!("define it, or declare it as a type variable with `[{name}]`"),
             }));

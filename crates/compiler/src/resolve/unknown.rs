@@ -29,7 +29,7 @@ impl Checker<'_> {
         if self.struct_constructor(name).is_some() {
             return fault.with_help(format!("build it with `(make-struct {name} ...)`"));
         }
-        if let Some(help) = self.platform.advice(name).or(advice(&name).map(String::from)) {
+        if let Some(help) = self.platform.advice(self, name).or(advice(&name).map(String::from)) {
             return fault.with_help(help);
         }
         if self.lookup(Namespace::Effect, name).is_some() {
@@ -39,6 +39,9 @@ impl Checker<'_> {
         // In an editor's question, the name being typed is always unknown.
         if self.analysis.is_some() || !self.may_suggest() {
             return fault;
+        }
+        if let Some(cause) = self.platform.absence(self, name) {
+            return fault.with_help(cause);
         }
         let mut names = self.platform.suggestions(self, Namespace::Value);
         names.extend(self.body.scope.names().map(|name| name.to_string()));

@@ -6,6 +6,8 @@ use turmeric_extension::compiling;
 use turmeric_godot_host::language;
 use turmeric_ide::Document;
 
+use crate::project::with_survey;
+
 /// Marks the caret in a text that the editor asks about.
 pub(super) const CARET: char = '\u{ffff}';
 
@@ -22,9 +24,11 @@ pub(super) fn ask<T>(
     question: impl FnOnce(&mut Document) -> T,
 ) -> Option<T> {
     let path = &language::name_for_path(&path.to_string());
-    let answer = compiling::with_compiler(path, |compiler, sources| Outcome {
-        value: Some(question(&mut Document { compiler, sources, path, text })),
-        diagnostics: vec![],
+    let answer = with_survey(|survey| {
+        compiling::with_compiler(path, |compiler, sources| Outcome {
+            value: Some(question(&mut Document { compiler, sources, survey, path, text })),
+            diagnostics: vec![],
+        })
     });
     answer.value
 }

@@ -2,7 +2,7 @@
 
 use godot::builtin::AnyDictionary;
 use godot::prelude::*;
-use turmeric_engine_api::api;
+use turmeric_engine_api::Api;
 
 const EMPTY: &str = "(defgodot-script _CLASS_ :extends _BASE_)\n";
 
@@ -67,7 +67,7 @@ pub fn fill_template(template: &str, file: &str, base: &str) -> String {
         .to_string()
         .replace(|c: char| !c.is_alphanumeric(), "");
     // The dialog proposes `sprite_2d.tur` for a Sprite2D, and the script must not hide that class.
-    let mut taken = api::classes().map(|known| known.name).chain([base]);
+    let mut taken = Api::running().classes().map(|known| known.name).chain([base]);
     let class = match taken.find(|name| name.eq_ignore_ascii_case(&class)) {
         None if class.starts_with(char::is_alphabetic) => class,
         name => format!("My{}", name.unwrap_or(&class)),
@@ -93,7 +93,7 @@ fn dashed(name: &str) -> String {
 
 /// A type that is spelled as in GDScript.
 fn type_of(written: &str) -> String {
-    let is_enum = written.contains('.') || api::globals().enumeration(written).is_some();
+    let is_enum = written.contains('.') || Api::running().globals().enumeration(written).is_some();
     match written.trim_end_matches(']').split_once('[') {
         Some((container, elements)) => {
             let elements: Vec<String> =

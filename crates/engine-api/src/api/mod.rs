@@ -1,28 +1,32 @@
-//! The API of Godot 4.4, the oldest engine supported. Newer engines keep its hashes working.
+//! The API of each supported version of Godot.
 //!
 //! Engine classes, builtin types and the global scope are each a [`Class`], whose members are read
 //! from an embedded table when first asked for. Names are in Godot's spelling.
+//!
+//! A later version only adds to the oldest one. A member of that keeps its signature and its hash,
+//! which newer engines keep working, so a script's types do not change with the engine.
 
 mod table;
+mod versions;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+pub use versions::{Api, NEWEST, OLDEST};
 
-use crate::{Constant, EngineType, Operator, VariantType};
-
-static CLASSES: [Class; include!(concat!(env!("OUT_DIR"), "/count.rs"))] =
-    include!(concat!(env!("OUT_DIR"), "/index.rs"));
+use crate::{Constant, EngineType, Operator};
 
 /// Members by name, in the order of the description.
 pub type Table<T> = IndexMap<&'static str, T, FxBuildHasher>;
 
 pub struct Class {
     pub name: &'static str,
-    parent: Option<usize>,
+    /// The oldest supported version, Godot 4.`since`, that has it.
+    pub since: u8,
+    parent: OnceLock<&'static Class>,
     flags: &'static str,
-    records: (u32, u32),
+    records: &'static str,
     members: OnceLock<Box<Members>>,
 }
 
@@ -40,6 +44,8 @@ pub struct Members {
     pub operators: Vec<Operation>,
     /// What indexing gives.
     pub element: Option<EngineType>,
+    /// The names that came after the class itself.
+    added: FxHashSet<&'static str>,
 }
 
 #[derive(Debug)]
@@ -56,6 +62,26 @@ pub struct Method {
     pub is_virtual: bool,
     /// Takes or gives a raw pointer, so no script can use it.
     pub uses_pointers: bool,
+    /// The enum that its result is of, such as `Node.ProcessMode`.
+    pub result_enum: Option<&'static str>,
+    /// The signature that a later version has given it.
+    pub revised: Option<Box<Method>>,
+}
+
+impl Method {
+    /// How many arguments a call must give.
+    pub fn required(&self) -> usize {
+        self.params.iter().take_while(|param| param.default.is_none()).count()
+    }
+
+    pub fn takes(&self, count: usize) -> bool {
+        count >= self.required() && (self.is_vararg || count <= self.params.len())
+    }
+
+    /// The signature for a call with this many arguments: the first one, if that takes them.
+    pub fn taking(&self, count: usize) -> &Self {
+        self.revised.as_deref().filter(|_| !self.takes(count)).unwrap_or(self)
+    }
 }
 
 #[derive(Debug)]
@@ -63,6 +89,8 @@ pub struct Param {
     pub name: &'static str,
     pub ty: EngineType,
     pub default: Option<Constant>,
+    /// As [`Method::result_enum`].
+    pub enumeration: Option<&'static str>,
 }
 
 /// A property of an engine class, or a member of a builtin type, which has no accessors.
@@ -93,39 +121,6 @@ pub struct Operation {
     pub result: EngineType,
 }
 
-fn find(name: &str) -> Option<&'static Class> {
-    static BY_NAME: LazyLock<FxHashMap<&str, &Class>> =
-        LazyLock::new(|| CLASSES.iter().map(|class| (class.name, class)).collect());
-    BY_NAME.get(name).copied()
-}
-
-/// The engine class, `Object` or a subclass of it, with this name.
-pub fn class(name: &str) -> Option<&'static Class> {
-    find(name).filter(|class| class.is_object())
-}
-
-/// Every engine class, sorted by name.
-pub fn classes() -> impl Iterator<Item = &'static Class> {
-    CLASSES.iter().filter(|class| class.is_object())
-}
-
-pub fn builtin(ty: VariantType) -> &'static Class {
-    find(ty.name()).expect("the description has every Variant type")
-}
-
-/// The utility functions, and the global enums and their members.
-pub fn globals() -> &'static Class {
-    find("@GlobalScope").expect("the build script adds the global scope")
-}
-
-/// The value of a global constant in Godot 4.`minor`, where that is not its value in 4.4. The
-/// engine can be asked for the constants of a class, but not for these.
-pub fn changed_global(name: &str, minor: u8) -> Option<i64> {
-    const CHANGES: &[(u8, &str, i64)] = include!(concat!(env!("OUT_DIR"), "/changes.rs"));
-    let change = CHANGES.iter().rfind(|&&(since, changed, _)| since <= minor && changed == name);
-    change.map(|&(.., value)| value)
-}
-
 impl std::fmt::Debug for Class {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(self.name)
@@ -133,18 +128,8 @@ impl std::fmt::Debug for Class {
 }
 
 impl Class {
-    const fn new(
-        name: &'static str,
-        parent: Option<usize>,
-        flags: &'static str,
-        start: u32,
-        end: u32,
-    ) -> Self {
-        Self { name, parent, flags, records: (start, end), members: OnceLock::new() }
-    }
-
     fn is_object(&self) -> bool {
-        self.parent.is_some() || self.name == "Object"
+        self.parent().is_some() || self.name == "Object"
     }
 
     pub fn is_counted(&self) -> bool {
@@ -160,7 +145,7 @@ impl Class {
     }
 
     pub fn parent(&self) -> Option<&'static Class> {
-        self.parent.map(|index| &CLASSES[index])
+        self.parent.get().copied()
     }
 
     /// This class, then its ancestors.
@@ -175,6 +160,11 @@ impl Class {
 
     pub fn members(&'static self) -> &'static Members {
         self.members.get_or_init(|| Box::new(table::read(self)))
+    }
+
+    /// Whether a member that it declares itself is one that the oldest version lacks.
+    pub fn has_gained(&'static self, member: &str) -> bool {
+        self.since > OLDEST || self.members().added.contains(member)
     }
 
     // Each of these looks through the ancestors too.
@@ -203,14 +193,10 @@ impl Class {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::VariantType;
 
-    #[test]
-    fn every_record_is_read() {
-        let methods: usize = CLASSES.iter().map(|class| class.members().methods.len()).sum();
-        assert_eq!(methods, table::TEXT.lines().filter(|line| line.starts_with("m\t")).count());
-        for &ty in VariantType::ALL {
-            assert_eq!(builtin(ty).name, ty.name());
-        }
+    fn class(name: &str) -> Option<&'static Class> {
+        Api::of(OLDEST).class(name)
     }
 
     #[test]
@@ -220,16 +206,6 @@ mod tests {
         assert_eq!(body.property("position").unwrap().getter, Some("get_position"));
         assert_eq!(body.constant("NOTIFICATION_READY"), Some(&Constant::Int(13)));
         assert!(class("Vector2").is_none());
-    }
-
-    #[test]
-    fn a_global_constant_changes_with_the_version_that_changed_it() {
-        let values = [4, 5, 9].map(|minor| changed_global("PROPERTY_HINT_MAX", minor));
-        assert_eq!(values, [None, Some(45), Some(45)]);
-        assert_eq!(
-            [6, 7].map(|minor| changed_global("JOY_BUTTON_SDL_MAX", minor)),
-            [None, Some(26)]
-        );
     }
 
     #[test]

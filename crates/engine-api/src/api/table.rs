@@ -1,19 +1,53 @@
 //! Reads one class's records from the table that the build script wrote.
 
-use super::{Class, Enum, Members, Method, Operation, Param, Property};
+use super::{Class, Enum, Members, Method, OLDEST, Operation, Param, Property};
 use crate::{Constant, EngineType, Operator, VariantType};
 
 pub(super) static TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/api.tsv"));
 
 pub(super) fn read(class: &'static Class) -> Members {
     let mut members = Members::default();
-    let mut fields = vec![];
-    for line in TEXT[class.records.0 as usize..class.records.1 as usize].lines() {
+    let (mut fields, mut is_later) = (vec![], false);
+    for line in class.records.lines() {
         fields.clear();
         fields.extend(line.split('\t'));
-        add_record(&mut members, class, &fields);
+        match fields[..] {
+            ["v"] => is_later = true,
+            _ if is_later => add_later_record(&mut members, class, &fields),
+            _ => add_record(&mut members, class, &fields),
+        }
     }
     members
+}
+
+/// Constants take their new values, and other members of the oldest version stay as they are.
+fn add_later_record(members: &mut Members, class: &'static Class, fields: &[&'static str]) {
+    let mut news = Members::default();
+    add_record(&mut news, class, fields);
+    let Members { methods, properties, signals, constants, enums, added, .. } = members;
+    let mut is_replaced = |name, is_known: bool| {
+        added.extend((!is_known).then_some(name));
+        class.since > OLDEST || added.contains(name)
+    };
+    for (name, method) in news.methods {
+        match is_replaced(name, methods.contains_key(name)) {
+            true => drop(methods.insert(name, method)),
+            false => methods[name].revised = Some(method.into()),
+        }
+    }
+    news.properties.retain(|name, _| is_replaced(name, properties.contains_key(name)));
+    news.signals.retain(|name, _| is_replaced(name, signals.contains_key(name)));
+    added.extend(news.constants.keys().filter(|name| !constants.contains_key(*name)));
+    properties.extend(news.properties);
+    signals.extend(news.signals);
+    constants.extend(news.constants);
+    for (name, mut grown) in news.enums {
+        let former = enums.get(name).map_or(vec![], |former| former.members.clone());
+        let is_dropped = |(old, _): &(&str, i64)| grown.members.iter().all(|(new, _)| new != old);
+        let dropped = Vec::from_iter(former.into_iter().filter(is_dropped));
+        grown.members.extend(dropped);
+        enums.insert(name, grown);
+    }
 }
 
 fn add_record(members: &mut Members, class: &'static Class, fields: &[&'static str]) {
@@ -32,6 +66,8 @@ fn add_record(members: &mut Members, class: &'static Class, fields: &[&'static s
                 is_vararg: flags.contains('a'),
                 is_virtual: flags.contains('v'),
                 uses_pointers: types.any(|ty| ty.ends_with('*')),
+                result_enum: enumeration(result),
+                revised: None,
             };
             members.methods.insert(name, method);
         }
@@ -66,7 +102,11 @@ fn add_record(members: &mut Members, class: &'static Class, fields: &[&'static s
     }
 }
 
-fn number<T: std::str::FromStr>(text: &str) -> T {
+fn enumeration(ty: &'static str) -> Option<&'static str> {
+    ty.strip_prefix("enum::")
+}
+
+pub(super) fn number<T: std::str::FromStr>(text: &str) -> T {
     text.trim().parse().unwrap_or_else(|_| unreachable!("the description has `{text}` as a number"))
 }
 
@@ -77,6 +117,7 @@ fn params(fields: &[&'static str]) -> Vec<Param> {
             name: fields[0],
             ty,
             default: (!fields[2].is_empty()).then(|| constant(fields[2], ty)),
+            enumeration: enumeration(fields[1]),
         }
     };
     fields.chunks(3).map(param).collect()
@@ -95,6 +136,9 @@ fn engine_type(text: &str) -> EngineType {
         return EngineType::TypedArray(engine_type(element).as_element());
     }
     match VariantType::from_name(text) {
+        None if text.starts_with("typeddictionary::") => {
+            EngineType::Builtin(VariantType::Dictionary)
+        }
         Some(VariantType::Object) => EngineType::object(text),
         Some(VariantType::Nil) => EngineType::Void,
         Some(builtin) => EngineType::Builtin(builtin),

@@ -29,6 +29,7 @@ static COMPILER: Mutex<Option<Compiler>> = Mutex::new(None);
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub is_error: bool,
+    pub code: Option<&'static str>,
     pub path: String,
     pub start: Position,
     pub end: Position,
@@ -37,11 +38,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    fn new(diagnostic: &Diagnostic, files: &SourceMap) -> Self {
+    pub fn new(diagnostic: &Diagnostic, files: &SourceMap) -> Self {
         let file = files.get(diagnostic.span.file);
         let help = diagnostic.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
         Self {
             is_error: diagnostic.is_error(),
+            code: diagnostic.code,
             path: file.path.to_string(),
             start: file.position(diagnostic.span.start),
             end: file.position(diagnostic.span.end),
@@ -52,7 +54,14 @@ impl Problem {
     /// An error of a file as a whole.
     pub fn of_file(path: &str, message: impl Into<String>) -> Self {
         let start = Position { line: 1, column: 1 };
-        Self { is_error: true, path: path.to_owned(), start, end: start, message: message.into() }
+        Self {
+            is_error: true,
+            code: None,
+            path: path.to_owned(),
+            start,
+            end: start,
+            message: message.into(),
+        }
     }
 
     pub fn report(&self) {

@@ -12,11 +12,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{ClassDb, FileAccess, ProjectSettings, ResourceLoader};
+use godot::classes::{ClassDb, Engine, FileAccess, ProjectSettings, ResourceLoader};
 use godot::prelude::*;
 use godot::sys::GdextBuild;
 use parking_lot::Mutex;
-use turmeric_engine_api::{ScriptHeader, api};
+use turmeric_engine_api::{Api, ScriptHeader};
 use turmeric_godot_host::language::in_editor;
 use turmeric_godot_types::{Mentions, NeededFiles};
 use turmeric_project::{Catalog, Files, GlobalClasses, Reader};
@@ -37,6 +37,15 @@ pub struct EngineCatalog {
     members: Mutex<BTreeMap<String, Vec<String>>>,
 }
 
+pub(crate) fn start() {
+    Api::start(GdextBuild::godot_runtime_version_triple().1, native_parent);
+}
+
+fn native_parent(class: &str) -> Option<String> {
+    let (classes, class) = (ClassDb::singleton(), StringName::from(class));
+    classes.class_exists(&class).then(|| classes.get_parent_class(&class).to_string())
+}
+
 /// Lets go of the engine's values.
 pub(crate) fn stop() {
     caches::CACHES.clear();
@@ -50,6 +59,10 @@ pub(crate) fn needed_files(path: &str, text: &str) -> NeededFiles {
 
 impl Catalog for EngineCatalog {
     const KNOWS_EVERY_UID: bool = true;
+
+    fn api(&self) -> &'static Api {
+        Api::running()
+    }
 
     fn files(&self) -> &dyn Files {
         self
@@ -78,8 +91,7 @@ impl Catalog for EngineCatalog {
     }
 
     fn native_parent(&self, class: &str) -> Option<String> {
-        let (classes, class) = (ClassDb::singleton(), StringName::from(class));
-        classes.class_exists(&class).then(|| classes.get_parent_class(&class).to_string())
+        native_parent(class)
     }
 
     fn native_members(&self, class: &str) -> Vec<String> {
@@ -87,13 +99,14 @@ impl Catalog for EngineCatalog {
     }
 
     fn native_constant(&self, class: &str, name: &str) -> Option<i64> {
-        if class == api::globals().name {
-            return api::changed_global(name, GdextBuild::godot_runtime_version_triple().1);
-        }
         let classes = ClassDb::singleton();
         classes
             .class_has_integer_constant(class, name)
             .then(|| classes.class_get_integer_constant(class, name))
+    }
+
+    fn has_singleton(&self, class: &str) -> bool {
+        Engine::singleton().has_singleton(class)
     }
 
     fn class_of_extension(&self, extension: &str) -> Option<String> {

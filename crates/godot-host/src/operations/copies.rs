@@ -10,7 +10,7 @@
 
 use godot::global::is_same;
 use godot::prelude::*;
-use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
+use turmeric_engine_api::{Action, Api, EngineType, HostOp, Operator, VariantType};
 use turmeric_godot_ffi::containers::{self, ask};
 use turmeric_godot_ffi::{call, operators, sharing, variant};
 
@@ -58,7 +58,7 @@ fn is_target(op: &HostOp, index: usize) -> bool {
 }
 
 fn only_reads(owner: VariantType, method: &str) -> bool {
-    api::builtin(owner).method(method).is_none_or(|method| method.is_const)
+    Api::running().builtin(owner).method(method).is_none_or(|method| method.is_const)
 }
 
 /// How a change gets from the copy to an original.

@@ -1,7 +1,7 @@
 //! Members that are found by name when the script runs.
 
 use godot::prelude::*;
-use turmeric_engine_api::{EngineType, HostOp, Name, VariantType, api};
+use turmeric_engine_api::{Api, EngineType, HostOp, Name, VariantType};
 use turmeric_godot_ffi::blocks::{DictionaryBlock, Found, Key};
 use turmeric_godot_ffi::call::{self, CallError};
 use turmeric_godot_ffi::classes::Classified;
@@ -363,7 +363,8 @@ pub fn get_or_call(op: &'static HostOp, member: Member, is_path: bool) -> Operat
     let is_wanted = op.result != EngineType::Void;
     // What is being assigned is seldom a method, and a method reads as a Callable.
     let is_field = is_path && has_foreign_target(op);
-    let hidden = api::builtin(VariantType::Dictionary).method(&member.key.0).filter(|_| is_path);
+    let hidden =
+        Api::running().builtin(VariantType::Dictionary).method(&member.key.0).filter(|_| is_path);
     Operation::new(op, move |arguments, output| {
         let target = arguments.get(0).held();
         if let Some(method) = hidden

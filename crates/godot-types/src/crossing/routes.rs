@@ -5,7 +5,7 @@
 use easy_ext::ext;
 use turmeric_compiler::checker::{Checker, error_expr};
 use turmeric_compiler::world::{DefId, ModuleId};
-use turmeric_engine_api::{Action, EngineType, HostOp, Operator, VariantType, api};
+use turmeric_engine_api::{Action, Api, EngineType, HostOp, Operator, VariantType, api};
 use turmeric_ir::{Expr, ExprKind, Intrinsic, Literal, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, Span};
 
@@ -234,7 +234,8 @@ pub(crate) impl Checker<'_> {
             Action::Operator(_) => Route::Forwards,
             Action::Method { class, name, .. }
                 if FORWARDERS.contains(&name.as_str())
-                    && api::class(&class)
+                    && Api::of(api::OLDEST)
+                        .class(&class)
                         .is_some_and(|it| it.name == "Object" || it.name == "Node") =>
             {
                 Route::Forwards

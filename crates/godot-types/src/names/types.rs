@@ -54,7 +54,7 @@ pub(crate) impl Checker<'_> {
 
     /// Whether a bare name means the engine's class though the library has such a type, as `Range` does.
     fn engine_claims_type(&self, name: Name) -> bool {
-        self.in_script() && api::class(&name).is_some()
+        self.in_script() && self.api().original_class(&name).is_some()
     }
 
     fn plain_engine_type(&mut self, name: Name, span: Span) -> Res<Option<Ty>> {
@@ -75,13 +75,17 @@ pub(crate) impl Checker<'_> {
     /// One of the engine's enums: `Key`, `Node/ProcessMode`, or within a Node just `ProcessMode`.
     fn engine_enum(&mut self, name: Name) -> Option<&'static api::Enum> {
         match name.split_once('/') {
-            Some(("Variant", name)) => api::globals().enumeration(&format!("Variant.{name}")),
-            Some((owner, name)) => api::class(owner)
-                .or_else(|| builtin_named(owner).map(api::builtin))?
+            Some(("Variant", name)) => self.api().globals().enumeration(&format!("Variant.{name}")),
+            Some((owner, name)) => self
+                .api()
+                .class(owner)
+                .or_else(|| builtin_named(owner).map(|builtin| self.api().builtin(builtin)))?
                 .enumeration(name),
-            None => {
-                api::globals().enumeration(&name).or_else(|| self.own_native()?.enumeration(&name))
-            }
+            None => self
+                .api()
+                .globals()
+                .enumeration(&name)
+                .or_else(|| self.own_native()?.enumeration(&name)),
         }
     }
 }

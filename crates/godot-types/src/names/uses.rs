@@ -32,10 +32,10 @@ pub(crate) impl Checker<'_> {
             EngineValue::Path(path) => self.dotted(&path, want),
             EngineValue::Qualified => self.qualified(access),
             EngineValue::Constant(value) => {
-                self.note_symbol(span, |_| {
-                    native_symbol(&name, Native::Constant(value), api::globals())
+                self.note_symbol(span, |ck| {
+                    native_symbol(&name, Native::Constant(value), ck.api().globals())
                 });
-                Ok(self.engine_constant(api::globals(), &access.name(), value, span))
+                Ok(self.engine_constant(self.api().globals(), &access.name(), value, span))
             }
             EngineValue::Utility(function) => {
                 let params: Vec<Ty> =
@@ -111,7 +111,7 @@ pub(crate) impl Checker<'_> {
                     ));
                 }
                 self.note_symbol(head, |_| {
-                    native_symbol(function.name, Native::Method(function), api::globals())
+                    native_symbol(function.name, Native::Method(function), function.class)
                 });
                 self.call_utility(function, args, span)
             }
@@ -129,7 +129,9 @@ pub(crate) impl Checker<'_> {
                         let path = literal.map(|path| {
                             Arg::Form(Form::new(FormKind::Str(path.into()), args[0].span()))
                         });
-                        let load = api::class("ResourceLoader")
+                        let load = self
+                            .api()
+                            .class("ResourceLoader")
                             .and_then(|class| class.method("load"))
                             .ok_or_else(|| already_reported(span))?;
                         self.call_engine_method(
@@ -177,7 +179,7 @@ pub(crate) impl Checker<'_> {
 
     /// `$Path` or `%Unique`.
     fn node_at(&mut self, written: Name, path: &str, span: Span) -> Res<Expr> {
-        let node = api::class("Node").ok_or_else(|| already_reported(span))?;
+        let node = self.api().class("Node").ok_or_else(|| already_reported(span))?;
         if let Some(own) = self
             .own_class()
             .filter(|own| !own.open && !self.native_class(own.object.class).inherits("Node"))

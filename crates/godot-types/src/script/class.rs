@@ -179,14 +179,17 @@ pub(crate) impl Checker<'_> {
         self.step(span)?;
         let path = match form.as_symbol() {
             None => self.full_path(form.as_str().unwrap_or_default(), span),
-            Some(name) if api::class(&name).is_some() => return Ok((name, None)),
+            Some(name) if self.is_engine_class(name) => return Ok((name, None)),
             Some(name) => match self.project_script(name) {
                 Some(path) => path,
                 None => match self.project().class(&name) {
                     Some(_) => return Ok((self.foreign_class(&name), None)),
                     None => {
                         let fault = Diagnostic::error(span, format!("unknown class `{name}`"));
-                        return Err(fault.suggesting(&name, self.engine_type_names()));
+                        return Err(match self.api().newer_with(|it| it.class(&name).is_some()) {
+                            Some(newer) => fault.with_help(newer),
+                            None => fault.suggesting(&name, self.engine_type_names()),
+                        });
                     }
                 },
             },
@@ -202,6 +205,14 @@ pub(crate) impl Checker<'_> {
             return Err(Diagnostic::error(span, message));
         }
         Ok((base.object.class, Some(base)))
+    }
+
+    /// Whether a name means a class of the API description. One that a later engine has added gives
+    /// way to a script of that name.
+    fn is_engine_class(&mut self, name: Name) -> bool {
+        self.api().class(&name).is_some_and(|class| {
+            class.since == api::OLDEST || !self.in_script() || self.project_script(name).is_none()
+        })
     }
 
     /// A path written in a script, which may be relative to the script's own.
@@ -276,7 +287,11 @@ pub(crate) impl Checker<'_> {
     fn foreign_class(&mut self, name: &str) -> Name {
         let (mut name, mut native) = (Name::from(name), None);
         for _ in 0..LONGEST_LINEAGE {
-            let found = self.project().class(&name).filter(|_| api::class(&name).is_none());
+            let is_described = |class: &ProjectClass| match class.script {
+                Some(_) => self.api().original_class(&name).is_some(),
+                None => self.api().class(&name).is_some(),
+            };
+            let found = self.project().class(&name).filter(|class| !is_described(class));
             let Some(ProjectClass { base, script }) = found else { break };
             if script.is_none() {
                 native.get_or_insert(name);
@@ -314,7 +329,7 @@ pub(crate) impl Checker<'_> {
         if let Some(own) = own {
             return Ok(Some(own.object));
         }
-        if api::class(&name).is_some() {
+        if self.is_engine_class(name) {
             return Ok(Some(ObjectType::native(&name)));
         }
         if !self.in_script() {

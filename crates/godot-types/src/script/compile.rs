@@ -3,6 +3,7 @@
 use easy_ext::ext;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::declare::paths;
+use turmeric_compiler::world::ModuleId;
 use turmeric_compiler::{Compiler, Occasion, Outcome, Sources};
 use turmeric_engine_api::{Base, CompiledScript, ScriptClass, ScriptHeader, Sharing};
 use turmeric_syntax::{Diagnostic, FileId, Form, Name};
@@ -58,8 +59,22 @@ pub impl Compiler {
         path: &str,
         text: &str,
     ) -> Outcome<ScriptClass> {
+        self.check_script_and(sources, path, text, |_, _, outcome| outcome)
+    }
+
+    /// The same, where `then` is given the outcome while the checked module is still there.
+    fn check_script_and<T>(
+        &mut self,
+        sources: &dyn Sources,
+        path: &str,
+        text: &str,
+        then: impl FnOnce(&mut Checker, ModuleId, Outcome<ScriptClass>) -> T,
+    ) -> T {
         self.run(sources, |ck| {
-            ck.with_checked_text(path.into(), text, |ck, module| ck.described(module))
+            ck.with_checked_text(path.into(), text, |ck, module| {
+                let outcome = ck.described(module);
+                then(ck, module, outcome)
+            })
         })
     }
 }

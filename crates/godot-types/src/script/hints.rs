@@ -2,7 +2,7 @@
 
 use turmeric_compiler::declare::fields::HINTS;
 use turmeric_engine_api::{
-    Constant, Element, EngineType, Layout, Leaf, Limit, Part, VariantType, api,
+    Api, Constant, Element, EngineType, Layout, Leaf, Limit, Part, VariantType, api,
 };
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name};
 
@@ -20,7 +20,7 @@ pub struct Hint {
 
 /// The value of one of the engine's global constants.
 pub fn engine_constant(name: &str) -> Option<u32> {
-    match api::globals().constant(name)? {
+    match Api::of(api::NEWEST).globals().constant(name)? {
         Constant::Int(value) => u32::try_from(*value).ok(),
         _ => None,
     }

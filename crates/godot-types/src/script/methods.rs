@@ -34,9 +34,11 @@ pub(super) struct LateCall {
 }
 
 /// The parameters and result of a method that the engine calls on any script that defines it.
+/// `count` is that of the script's parameters, which chooses where engines differ.
 pub(super) fn hook_signature(
     native: &'static api::Class,
     name: &str,
+    count: usize,
 ) -> Option<(Vec<EngineType>, EngineType)> {
     use EngineType::{Builtin, Variant, Void};
     let (property, dictionary) = (EngineType::STRING_NAME, Builtin(VariantType::Dictionary));
@@ -49,7 +51,7 @@ pub(super) fn hook_signature(
         "_validate_property" => (vec![dictionary], Void),
         "_to_string" => (vec![], EngineType::STRING),
         _ => {
-            let method = native.method(name).filter(|method| method.is_virtual)?;
+            let method = native.method(name).filter(|method| method.is_virtual)?.taking(count);
             (method.params.iter().map(|param| param.ty).collect(), method.result)
         }
     })
@@ -123,7 +125,8 @@ pub(crate) impl Checker<'_> {
         if let Some(ty) = format_hook_type(&name, index).filter(|_| native == "ResourceFormat") {
             return Some(self.script_type(ty));
         }
-        let (params, result) = hook_signature(self.native_class(native), &name)?;
+        let (params, result) =
+            hook_signature(self.native_class(native), &name, index.map_or(0, |it| it + 1))?;
         let ty = index.map_or(Some(result), |index| params.get(index).copied())?;
         Some(self.script_type(ty))
     }
@@ -481,8 +484,8 @@ pub(crate) impl Checker<'_> {
                 span,
             ),
             // The engine's hooks do nothing unless a script defines them.
-            None if name == "_init" || hook_signature(native, &name).is_some() => {
-                let result = hook_signature(native, &name)
+            None if name == "_init" || hook_signature(native, &name, 0).is_some() => {
+                let result = hook_signature(native, &name, 0)
                     .map_or(Ty::NIL, |(_, result)| self.script_type(result));
                 Ok(after(self.loose_arguments(args), self.zero(result, span)))
             }

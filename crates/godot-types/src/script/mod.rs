@@ -20,6 +20,7 @@ pub(crate) mod instance;
 pub(crate) mod levels;
 pub(crate) mod mentions;
 pub(crate) mod methods;
+pub(crate) mod outline;
 pub(crate) mod parts;
 pub(crate) mod properties;
 pub(crate) mod purity;

@@ -6,7 +6,7 @@ use turmeric_compiler::checker::Checker;
 use turmeric_compiler::database::Fact;
 use turmeric_compiler::platform::Timing;
 use turmeric_compiler::world::{DefId, DefKind, ModuleId};
-use turmeric_engine_api::{Action, EngineType, HostOp, VariantType, api, loads_a_script};
+use turmeric_engine_api::{Action, Api, EngineType, HostOp, VariantType, api, loads_a_script};
 use turmeric_ir::{Expr, ExprKind, GlobalId, Intrinsic, LocalId};
 
 /// How many calls deep an argument is followed. One that goes deeper counts as changed.
@@ -77,7 +77,7 @@ pub(crate) fn is_pure(op: &HostOp) -> bool {
 fn changes_target(op: &HostOp) -> bool {
     match &op.action {
         Action::BuiltinMethod { owner, name, is_static: false, .. } => {
-            api::builtin(*owner).method(name).is_none_or(|method| !method.is_const)
+            Api::of(api::NEWEST).builtin(*owner).method(name).is_none_or(|method| !method.is_const)
         }
         Action::Set { .. } | Action::SetIndex | Action::Append | Action::Call { .. } => true,
         _ => false,

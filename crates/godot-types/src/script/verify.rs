@@ -6,7 +6,7 @@ use easy_ext::ext;
 use rustc_hash::FxHashMap;
 use turmeric_compiler::checker::{Checker, Res, counted};
 use turmeric_compiler::world::{DefId, DefKind};
-use turmeric_engine_api::{VariantType, api};
+use turmeric_engine_api::VariantType;
 use turmeric_ir::Ty;
 use turmeric_syntax::{Diagnostic, Name, Span};
 
@@ -60,7 +60,8 @@ pub(crate) impl Checker<'_> {
     fn verify_names(&mut self, class: &Arc<Class>) {
         let declaration = &class.declaration;
         if let Some((name, span)) = declaration.name.filter(|_| declaration.global)
-            && (api::class(&name).is_some() || VariantType::from_name(&name).is_some())
+            && (self.api().original_class(&name).is_some()
+                || VariantType::from_name(&name).is_some())
         {
             self.report(
                 Diagnostic::error(span, format!("the engine already has a class `{name}`"))
@@ -97,7 +98,10 @@ pub(crate) impl Checker<'_> {
             if self.native_class(class.object.class).property(&godot_name(&field.name)).is_some() {
                 let message =
                     format!("this hides the property `{}` of `{}`", field.name, class.object.class);
-                self.report(Diagnostic::warning(field.span, message).with_help("rename it"));
+                self.report(
+                    Diagnostic::warning("hidden-property", field.span, message)
+                        .with_help("rename it"),
+                );
             }
         }
     }
@@ -153,8 +157,8 @@ pub(crate) impl Checker<'_> {
                 .with_help(format!("write `[{params}] : {result}`")));
             }
         }
-        let Some((given, _)) =
-            hook_signature(self.native_class(class.object.class), &godot_name(&name))
+        let native = self.native_class(class.object.class);
+        let Some((given, _)) = hook_signature(native, &godot_name(&name), signature.params.len())
         else {
             return Ok(());
         };

@@ -62,7 +62,7 @@ pub(crate) impl Checker<'_> {
         for &def in class.definitions.values() {
             let (name, span) = (self.world[def].name, self.world[def].span);
             let is_asked = self.world[def].kind == DefKind::Function
-                && hook_signature(native, &godot_name(&name))
+                && hook_signature(native, &godot_name(&name), 0)
                     .is_some_and(|(_, result)| result != EngineType::Void);
             if is_asked && name != "_get" && name != "_set" && self.may_wait(def) {
                 let message = format!("`{name}` awaits, but the engine needs its result at once");

@@ -15,7 +15,7 @@ use std::ptr;
 
 use godot::prelude::*;
 use godot::sys;
-use turmeric_engine_api::{EngineType, HostOp, Name, Operator, VariantType, api};
+use turmeric_engine_api::{Api, EngineType, HostOp, Name, Operator, VariantType};
 use turmeric_godot_ffi::call::{BuiltinMethod, Constructor, Evaluator, Pointers, Utility};
 use turmeric_godot_ffi::object::Live;
 use turmeric_godot_ffi::signatures;
@@ -274,8 +274,10 @@ pub fn builtin_method(
         return Operation::failing(op, missing(&name));
     };
     let first = usize::from(!is_static);
-    let gives_variant =
-        api::builtin(owner).method(&name).is_some_and(|it| it.result == EngineType::Variant);
+    let gives_variant = Api::running()
+        .builtin(owner)
+        .method(&name)
+        .is_some_and(|it| it.result == EngineType::Variant);
     if gives_variant && !vararg && Shape::of(op.result).form != Form::Variant {
         return Operation::new(op, move |arguments, output| {
             let mut result = Held::nil();
@@ -403,7 +405,7 @@ pub fn constructor(op: &'static HostOp, index: u32) -> Operation {
 pub fn operator(op: &'static HostOp, operator: Operator) -> Option<Operation> {
     let is_number = |ty: &EngineType| matches!(Shape::of(*ty).form, Form::Word(_) | Form::Flat(_));
     let [left, right] = op.params[..] else { return None };
-    let described = &api::builtin(left.variant_type()).members().operators;
+    let described = &Api::running().builtin(left.variant_type()).members().operators;
     let is_exact = [left, right, op.result].iter().all(is_number)
         && !matches!(operator, Operator::Divide | Operator::Modulo)
         && left.variant_type().is_flat()

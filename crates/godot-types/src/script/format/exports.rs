@@ -7,7 +7,7 @@ use turmeric_compiler::declare::data::written_struct;
 use turmeric_compiler::declare::type_syntax::refinement_parts;
 use turmeric_compiler::resolve::HIDDEN_MARK;
 use turmeric_compiler::world::{DefId, ModuleId, Namespace, Stage};
-use turmeric_engine_api::api;
+use turmeric_engine_api::{Api, api};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span};
 
 use super::FormatDeclaration;
@@ -144,6 +144,8 @@ fn unrefined(ty: &Form) -> &Form {
 fn export_name(field: Name) -> Name {
     let name = godot_name(&field);
     let is_taken = name == "script"
-        || api::class("Resource").is_some_and(|class| class.property(&name).is_some());
+        || Api::of(api::OLDEST)
+            .class("Resource")
+            .is_some_and(|class| class.property(&name).is_some());
     if is_taken { Name::from(&format!("{field}_")) } else { field }
 }

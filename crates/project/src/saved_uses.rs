@@ -27,10 +27,8 @@ pub fn saved_use(scan: &Scan<impl Folder>, script: &str, member: &str) -> Option
 /// For each file, the scripts that extend it and the scenes and resources that hold it.
 fn users(scan: &Scan<impl Folder>) -> FxHashMap<String, Vec<&str>> {
     let mut users: FxHashMap<String, Vec<&str>> = FxHashMap::default();
-    let script_named = |name: &str| Some(scan.global_classes().get(name)?.path.as_str());
-    for (path, header) in scan.headers() {
-        if let Some(base) = header.base.as_ref().and_then(|base| scan.base_path(base, script_named))
-        {
+    for path in scan.headers().keys() {
+        if let Some(base) = scan.base_of(path) {
             users.entry(base.to_owned()).or_default().push(path);
         }
     }

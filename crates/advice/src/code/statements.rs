@@ -1,0 +1,167 @@
+//! Statements that do nothing, and statements that never run.
+
+use turmeric_compiler::checker::Checker;
+use turmeric_compiler::world::DefId;
+use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
+use turmeric_godot_types::Outlines;
+use turmeric_ir::{Expr, ExprKind, Function, Ty};
+use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
+
+use crate::codes::{NO_EFFECT, UNREACHABLE_CODE};
+use crate::source::{Source, core_of, forms_down_to};
+
+/// The forms whose statements are the script's own. The checker and macros make blocks too.
+const BODIES: [&str; 15] = [
+    "defn",
+    "fn",
+    "do",
+    "let",
+    "let*",
+    "letrec",
+    "if",
+    "when",
+    "unless",
+    "cond",
+    "case",
+    "match",
+    "while",
+    "for-each",
+    "for-range",
+];
+
+pub(super) fn check(
+    ck: &mut Checker,
+    source: &Source,
+    def: DefId,
+    function: &Function,
+    found: &mut Vec<Diagnostic>,
+) {
+    let form = ck.world.peek(def).form.clone();
+    Statements { ck, source, form: &form, found }.visit(&function.body, false);
+}
+
+struct Statements<'a, 'c> {
+    ck: &'a mut Checker<'c>,
+    source: &'a Source,
+    form: &'a Form,
+    found: &'a mut Vec<Diagnostic>,
+}
+
+impl<'a> Statements<'a, '_> {
+    fn visit(&mut self, expr: &Expr, is_dropped: bool) {
+        if is_dropped && let Some(warning) = self.idle(expr) {
+            return self.found.push(warning);
+        }
+        let drops = is_dropped || expr.ty == Ty::NIL;
+        match &expr.kind {
+            ExprKind::Block(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.visit(item, drops || index + 1 < items.len());
+                }
+                let last = items.split_last().map_or(&[][..], |(_, others)| others);
+                let leaving = last.iter().find(|item| item.ty == Ty::NEVER);
+                self.found.extend(leaving.and_then(|item| self.after(item.span)));
+            }
+            ExprKind::If(test, then, otherwise) => {
+                self.visit(test, false);
+                [then, otherwise].into_iter().for_each(|arm| self.visit(arm, drops));
+            }
+            ExprKind::Match(subject, arms) => {
+                self.visit(subject, false);
+                arms.iter().for_each(|arm| self.visit(&arm.body, drops));
+            }
+            ExprKind::Loop { body, .. } => self.visit(body, true),
+            _ => expr.for_each_child(|child| self.visit(child, false)),
+        }
+    }
+
+    /// The form at a span, with the head of the body that it is in and the statements after it.
+    fn statement(&self, span: Span) -> Option<(&'a Form, &'static str, &'a [Form])> {
+        let [.., parent, form] = forms_down_to(self.form, span)?[..] else { return None };
+        let (head, parts) = parent.as_call().filter(|(head, _)| BODIES.contains(&head.as_str()))?;
+        let index = parts.partition_point(|part| part.span.start < span.start);
+        (index > 0 || head == "do").then(|| Some((form, head.as_str(), parts.get(index + 1..)?)))?
+    }
+
+    fn after(&self, leaving: Span) -> Option<Diagnostic> {
+        let (_, head, rest) = self.statement(leaving)?;
+        // A literal at the end is there to give the body a type.
+        let is_filler = |form: &Form| rest.len() == 1 && form.children().is_empty();
+        let next = rest
+            .first()
+            .filter(|next| !is_filler(next) && !matches!(head, "if" | "cond" | "case" | "match"))?;
+        let warning = Diagnostic::warning(UNREACHABLE_CODE, next.span, "this never runs");
+        let warning = warning.with_note(leaving, "nothing runs after this");
+        Some(warning.with_help("move it up, or put what comes before it in a `when`"))
+    }
+
+    fn idle(&mut self, expr: &Expr) -> Option<Diagnostic> {
+        let text = self.source.text_at(expr.span);
+        let start = text.strip_prefix('(').map(|inner| inner.split(char::is_whitespace).next());
+        if start.is_some_and(|head| head.is_none_or(|head| advice_for(head).is_none())) {
+            return None;
+        }
+        let (form, ..) = self.statement(expr.span)?;
+        let value = core_of(expr);
+        let help = match &form.kind {
+            FormKind::Symbol(name) if !name.contains('.') || only_reads(value) => {
+                let ty = self.ck.engine_type_of(value.ty);
+                let is_unknown =
+                    matches!(value.ty, Ty::NIL) || ty == EngineType::Variant && name.contains('.');
+                match ty.variant_type() {
+                    VariantType::Callable => format!("to call it, put it in brackets: `({name})`"),
+                    VariantType::Signal => format!("to emit it, write `({name}.emit)`"),
+                    _ if is_unknown => {
+                        format!("if it is a method, put it in brackets to call it: `({name})`")
+                    }
+                    _ => "use the value, or remove it".into(),
+                }
+            }
+            FormKind::List(items) if self.ck.own_macro(items[0].as_symbol()?).is_none() => {
+                let (head, operands) = form.as_call()?;
+                let is_own = matches!(&value.kind, ExprKind::Call(callee, _) if self.ck.world.peek(callee.id.into()).name == head);
+                match (advice_for(&head).filter(|_| !is_own)?, operands) {
+                    (assigner @ ("set!" | "inc!" | "dec!" | "mul!" | "div!"), [place, value])
+                        if place.as_symbol().is_some() =>
+                    {
+                        format!("to change `{place}`, write `({assigner} {place} {value})`")
+                    }
+                    _ => "use the value, or remove it".into(),
+                }
+            }
+            _ => return None,
+        };
+        let message = match form.as_call() {
+            Some((head, _)) if head == "=" => "this only compares, and its answer is not used",
+            _ => "this value is not used, so the line does nothing",
+        };
+        Some(Diagnostic::warning(NO_EFFECT, expr.span, message).with_help(help))
+    }
+}
+
+/// For an operator, the form that would change its first operand, or an empty name if none does.
+fn advice_for(operator: &str) -> Option<&'static str> {
+    Some(match operator {
+        "=" => "set!",
+        "+" => "inc!",
+        "-" => "dec!",
+        "*" => "mul!",
+        "/" => "div!",
+        "not=" | "<" | ">" | "<=" | ">=" | "not" | "mod" => "",
+        _ => return None,
+    })
+}
+
+/// A path may also call a method of a value type, as `items.clear` does.
+fn only_reads(value: &Expr) -> bool {
+    match value.kind {
+        ExprKind::State { .. } | ExprKind::Field { .. } | ExprKind::Lambda(..) => true,
+        ExprKind::Host(number, _) => HostOp::by_number(number).is_some_and(|op| {
+            matches!(
+                op.action,
+                Action::Get { .. } | Action::Construct { .. } | Action::Method { .. }
+            )
+        }),
+        _ => false,
+    }
+}

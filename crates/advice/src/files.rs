@@ -1,0 +1,43 @@
+//! Paths and UIDs that lead to no file.
+
+use turmeric_project::paths;
+use turmeric_survey::Survey;
+use turmeric_syntax::{Diagnostic, Span, nearest};
+
+use crate::codes::{LETTER_CASE, MISSING_FILE};
+
+/// What is wrong with a `res://` path or a UID that must lead to a file.
+pub(crate) fn fault(survey: &Survey, location: &str, span: Span) -> Option<Diagnostic> {
+    if paths::is_uid(location) {
+        let is_known = survey.path_at(location).is_some_and(|path| survey.has_file(&path));
+        let warning =
+            Diagnostic::warning(MISSING_FILE, span, format!("no file has the UID `{location}`"));
+        let help = "right-click the file in the FileSystem dock, and choose Copy UID";
+        return (!is_known && !survey.may_hide_uids()).then(|| warning.with_help(help));
+    }
+    let path = paths::named_from("res://x", location.strip_prefix("res://")?.split("::").next()?);
+    // Importing makes these, so a fresh checkout lacks them.
+    let is_made = path.starts_with("res://.godot") || paths::extension(&path) == "translation";
+    if is_made || !path.starts_with("res://") || survey.has_file(&path) {
+        return None;
+    }
+    if let Some(real) = survey.respelt(&path) {
+        let message = format!("the file is `{real}`, and an exported game minds letter case");
+        return Some(
+            Diagnostic::warning(LETTER_CASE, span, message).with_help(format!("write `{real}`")),
+        );
+    }
+    let file_name = |path: &'_ str| path.rsplit('/').next().map(str::to_lowercase);
+    let extension = paths::extension(&path);
+    let alike = || survey.paths().filter(|other| paths::extension(other) == extension);
+    let meant = alike()
+        .find(|other| file_name(other) == file_name(&path))
+        .or_else(|| nearest(&path, alike()));
+    let help = meant.map_or("correct the path, or put the file there".into(), |it| {
+        format!("did you mean `{it}`?")
+    });
+    Some(
+        Diagnostic::warning(MISSING_FILE, span, format!("there is no file `{path}`"))
+            .with_help(help),
+    )
+}

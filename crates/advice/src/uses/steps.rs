@@ -1,0 +1,471 @@
+//! A script's typed trees, boiled down to what it does with the engine. Each step comes after its
+//! operands, but a variable may be read before the step that gives it its value.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_compiler::checker::Checker;
+use turmeric_engine_api::{Action, EngineType, HostOp, Operator, Receiver, VariantType};
+use turmeric_godot_types::Outlines;
+use turmeric_ir::{Expr, ExprKind, Function, Intrinsic, Literal, LocalId};
+use turmeric_syntax::{Name, Span};
+
+use crate::source::Source;
+
+pub(super) type Id = usize;
+
+pub(super) struct Step {
+    pub kind: Kind,
+    pub ty: EngineType,
+    pub span: Span,
+    /// The function that it is in, in Godot's spelling. Empty in an initialiser.
+    pub function: Name,
+    /// It runs whenever that function does.
+    pub is_certain: bool,
+}
+
+pub(super) enum Kind {
+    /// Only its type is known.
+    Other,
+    /// `self`.
+    Own,
+    Text(Name),
+    Number(i64),
+    Resource(Name),
+    Script(Name),
+    Autoload(Name),
+    New,
+    Variable(Variable),
+    Convert(Id),
+    /// One of two values.
+    Either(Id, Id),
+    /// A function, with the types of its parameters.
+    Closure(Vec<EngineType>),
+    /// A `Callable` or a `Signal`, made from an object and a name.
+    Named(Id, Id),
+    Access(Access),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Variable {
+    /// By the number of its function.
+    Local(usize, LocalId),
+    /// A field of `self`, by its slot.
+    Field(u32),
+}
+
+pub(super) struct Access {
+    /// Absent for a singleton and for a static method.
+    pub receiver: Option<Id>,
+    /// The engine's class, if the compiler has found the method there.
+    pub class: Option<Name>,
+    pub name: Name,
+    pub written: Name,
+    pub way: Way,
+    pub args: Vec<Id>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    Get,
+    Set,
+    Call,
+    GetOrCall,
+}
+
+/// What makes two steps give the same object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    Own,
+    Path(Name),
+    Variable(Variable),
+    Step(Id),
+}
+
+#[derive(Default)]
+pub(super) struct Steps {
+    pub list: Vec<Step>,
+    /// Those before this are of the initialisers of a base's fields.
+    first_own: Id,
+    /// The one step that gives each variable its value, or `None` if several may.
+    pub sources: FxHashMap<Variable, Option<Id>>,
+    /// The objects whose class or members the script tests.
+    tested: FxHashSet<Origin>,
+    /// The names and paths that it tests for or makes, in Godot's spelling.
+    guarded: FxHashSet<String>,
+    /// The methods that it calls whenever the caller runs.
+    pub certain_calls: FxHashSet<Name>,
+    /// The steps that may put a node in the tree or name one.
+    pub additions: Vec<Id>,
+    /// It writes a file whose path it computes.
+    pub writes_files: bool,
+}
+
+/// Methods that ask whether something is there.
+const TESTS: [&str; 17] = [
+    "has_node",
+    "has_node_and_resource",
+    "get_node_or_null",
+    "find_child",
+    "has_method",
+    "has_signal",
+    "has_user_signal",
+    "is_class",
+    "has_action",
+    "has_animation",
+    "has_animation_library",
+    "has_group",
+    "exists",
+    "file_exists",
+    "dir_exists",
+    "dir_exists_absolute",
+    "has_id",
+];
+
+const ADDITIONS: [&str; 5] = ["add_child", "add_sibling", "reparent", "replace_by", "set_name"];
+
+/// The flag of `FileAccess/open` that needs the file to be there.
+pub(super) const READ: i64 = 1;
+
+impl Steps {
+    pub fn of(ck: &mut Checker, source: &Source) -> Self {
+        let mut steps = Self::default();
+        let inherited = source.fields.iter().filter(|field| field.module != source.module);
+        let inherited = Vec::from_iter(inherited.filter_map(|field| field.initialiser.as_ref()));
+        let own = source.functions.iter().map(|(def, function)| (def.is_some(), function));
+        let mut tests = vec![];
+        for (index, (is_written, function)) in
+            inherited.iter().map(|&it| (false, it)).chain(own).enumerate()
+        {
+            let name = if is_written {
+                function.name.replace('-', "_").as_str().into()
+            } else {
+                Name::default()
+            };
+            let (steps, tests) = (&mut steps, &mut tests);
+            Lowering {
+                ck,
+                source,
+                steps,
+                tests,
+                function,
+                index,
+                name,
+                is_certain: true,
+                has_left: false,
+            }
+            .step(&function.body);
+            if index < inherited.len() {
+                steps.first_own = steps.list.len();
+            }
+        }
+        steps.tested = tests.into_iter().map(|id| steps.origin(id)).collect();
+        (0..steps.list.len()).for_each(|id| steps.note(id));
+        steps
+    }
+
+    pub fn own(&self) -> impl Iterator<Item = Id> + use<> {
+        self.first_own..self.list.len()
+    }
+
+    fn note(&mut self, id: Id) {
+        let (name, receiver, args) = match &self.list[id].kind {
+            Kind::Access(access) => (access.name, access.receiver, access.args.clone()),
+            &Kind::Named(object, name) => {
+                (self.literal(name).unwrap_or_default(), Some(object), vec![])
+            }
+            _ => return,
+        };
+        let forwarded =
+            args.first().and_then(|&it| self.literal(it)).filter(|_| name.starts_with("call"));
+        if name == "name"
+            || [Some(name), forwarded].iter().flatten().any(|it| ADDITIONS.contains(&it.as_str()))
+        {
+            self.additions.push(id);
+        }
+        let is_reading =
+            args.get(1).is_some_and(|&flag| matches!(self.list[flag].kind, Kind::Number(READ)));
+        let writes =
+            ["save", "copy", "make_dir", "take_over_path"].iter().any(|it| name.starts_with(it))
+                || name.starts_with("open") && args.len() > 1 && !is_reading;
+        let literals =
+            Vec::from_iter(args.iter().flat_map(|&arg| self.literals(arg)).map(|(text, _)| text));
+        self.writes_files |= writes && literals.iter().all(|text| !text.contains("://"));
+        if writes || TESTS.contains(&name.as_str()) {
+            let parts = literals.iter().flat_map(|text| text.split('/').chain([text.as_str()]));
+            self.guarded.extend(parts.map(|part| part.trim_start_matches('%').replace('-', "_")));
+        }
+        if matches!(name.as_str(), "has_method" | "has_signal" | "is_class") {
+            let origin = receiver.map(|receiver| self.origin(receiver));
+            self.tested.extend(origin.filter(|origin| *origin != Origin::Own));
+        }
+    }
+
+    /// Whether the script tests for a node, a member or a file of this name, or makes it.
+    pub fn guards(&self, name: &str) -> bool {
+        self.guarded.contains(&name.trim_start_matches('%').replace('-', "_"))
+    }
+
+    pub fn tests(&self, object: Id) -> bool {
+        self.tested.contains(&self.origin(object))
+    }
+
+    /// The step that another merely passes on.
+    fn passed_on(&self, id: Id, follows_fields: bool) -> Option<Id> {
+        match self.list[id].kind {
+            Kind::Convert(inner) => Some(inner),
+            Kind::Variable(Variable::Field(_)) if !follows_fields => None,
+            Kind::Variable(variable) => *self.sources.get(&variable)?,
+            _ => None,
+        }
+    }
+
+    fn first_of(&self, id: Id, follows_fields: bool) -> Id {
+        const LONGEST_CHAIN: usize = 32;
+        let chain = std::iter::successors(Some(id), |&id| self.passed_on(id, follows_fields));
+        chain.take(LONGEST_CHAIN).last().unwrap_or(id)
+    }
+
+    fn origin(&self, id: Id) -> Origin {
+        let id = self.first_of(id, true);
+        match &self.list[id].kind {
+            Kind::Own => Origin::Own,
+            Kind::Variable(variable) => Origin::Variable(*variable),
+            Kind::Autoload(name) => Origin::Path(*name),
+            Kind::Access(Access { name, args, .. })
+                if name.starts_with("get_") || *name == "instantiate" =>
+            {
+                Origin::Path(args.first().and_then(|&path| self.literal(path)).unwrap_or(*name))
+            }
+            _ => Origin::Step(id),
+        }
+    }
+
+    /// The texts that a step may give, where it is written as one, or as a choice between some.
+    /// A field is not followed, since any script may assign it.
+    pub fn literals(&self, id: Id) -> Vec<(Name, Span)> {
+        const MOST: usize = 64;
+        let (mut found, mut pending) = (vec![], vec![id]);
+        for _ in 0..MOST {
+            let Some(step) = pending.pop().map(|id| &self.list[self.first_of(id, false)]) else {
+                break;
+            };
+            match step.kind {
+                Kind::Text(text) => found.push((text, step.span)),
+                Kind::Either(first, second) => pending.extend([second, first]),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The one text that a step always gives.
+    pub fn literal(&self, id: Id) -> Option<Name> {
+        if let Kind::Text(text) = self.list[self.first_of(id, false)].kind {
+            Some(text)
+        } else {
+            None
+        }
+    }
+}
+
+struct Lowering<'a, 'c> {
+    ck: &'a mut Checker<'c>,
+    source: &'a Source,
+    steps: &'a mut Steps,
+    /// The operands of `is?`.
+    tests: &'a mut Vec<Id>,
+    function: &'a Function,
+    index: usize,
+    name: Name,
+    is_certain: bool,
+    /// A `return` has come before.
+    has_left: bool,
+}
+
+impl Lowering<'_, '_> {
+    fn add(&mut self, kind: Kind, expr: &Expr) -> Id {
+        let (ty, is_certain) = (self.ck.engine_type_of(expr.ty), self.is_certain && !self.has_left);
+        self.steps.list.push(Step { kind, ty, span: expr.span, function: self.name, is_certain });
+        self.steps.list.len() - 1
+    }
+
+    fn step(&mut self, expr: &Expr) -> Id {
+        self.lower(expr).unwrap_or_else(|| self.add(Kind::Other, expr))
+    }
+
+    fn uncertainly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_certain, false);
+        let result = work(self);
+        self.is_certain = outer;
+        result
+    }
+
+    fn children(&mut self, expr: &Expr) {
+        expr.for_each_child(|child| _ = self.lower(child));
+    }
+
+    fn variable(&self, expr: &Expr) -> Option<Variable> {
+        match &expr.kind {
+            ExprKind::Local(local) => Some(Variable::Local(self.index, *local)),
+            ExprKind::State { instance, slot }
+                if self.ck.is_own_instance(self.function, instance) =>
+            {
+                Some(Variable::Field(*slot))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds the steps of an expression, and gives the last if more is known of its value than its type.
+    fn lower(&mut self, expr: &Expr) -> Option<Id> {
+        let kind = match &expr.kind {
+            ExprKind::Literal(Literal::Str(text))
+                if text.len() <= turmeric_syntax::MAX_NAME_BYTES =>
+            {
+                Kind::Text((**text).into())
+            }
+            ExprKind::Literal(Literal::Sym(name)) => Kind::Text(*name),
+            ExprKind::Literal(Literal::Int(number)) => Kind::Number(*number),
+            _ if self.ck.is_own_instance(self.function, expr) => Kind::Own,
+            _ if let Some(variable) = self.variable(expr) => Kind::Variable(variable),
+            ExprKind::Block(items) => return items.iter().map(|item| self.lower(item)).last()?,
+            ExprKind::Intrinsic(Intrinsic::Relabel, operands) => return self.lower(&operands[0]),
+            ExprKind::Let(local, value) => {
+                let value = self.step(value);
+                self.steps.sources.insert(Variable::Local(self.index, *local), Some(value));
+                return None;
+            }
+            ExprKind::Assign(place, value) if let Some(variable) = self.variable(place) => {
+                let is_first = matches!(variable, Variable::Field(_))
+                    && matches!(self.name.as_str(), "" | "_init" | "_enter_tree" | "_ready");
+                let value = Some(self.step(value)).filter(|_| is_first);
+                self.steps
+                    .sources
+                    .entry(variable)
+                    .and_modify(|known| *known = None)
+                    .or_insert(value);
+                return None;
+            }
+            ExprKind::If(test, then, otherwise) => {
+                self.lower(test);
+                // The checker chooses so between two spellings of one name.
+                let is_spelling = then.span == otherwise.span;
+                let arms = self.uncertainly(|it| [then, otherwise].map(|arm| it.lower(arm)));
+                match arms {
+                    [first, _] if is_spelling => return first,
+                    [Some(first), Some(second)] => Kind::Either(first, second),
+                    _ => return None,
+                }
+            }
+            ExprKind::Match(subject, arms) => {
+                self.lower(subject);
+                let parts = arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.body]));
+                let values =
+                    self.uncertainly(|it| Vec::from_iter(parts.filter_map(|part| it.lower(part))));
+                let either = values
+                    .into_iter()
+                    .reduce(|first, second| self.add(Kind::Either(first, second), expr))?;
+                Kind::Either(either, self.add(Kind::Other, expr))
+            }
+            ExprKind::Loop { .. } | ExprKind::Lambda(..) | ExprKind::Handle { .. } => {
+                self.uncertainly(|it| it.children(expr));
+                return None;
+            }
+            ExprKind::Host(number, args) => {
+                return self.host(HostOp::by_number(*number)?, args, expr);
+            }
+            ExprKind::Call(_, args) if args.is_empty() => {
+                Kind::Resource(self.ck.preloaded_path(expr)?)
+            }
+            // It gives a dashed action in the spelling that the project has.
+            ExprKind::Call(callee, args)
+                if self.ck.world.peek(callee.id.into()).name == "action-name*" =>
+            {
+                return self.lower(&args[0]);
+            }
+            _ => {
+                self.children(expr);
+                self.has_left |= matches!(expr.kind, ExprKind::Return(_));
+                let is_call = matches!(expr.kind, ExprKind::CallSlot(..))
+                    && self.is_certain
+                    && !self.has_left;
+                if let Some(method) = is_call
+                    .then(|| self.ck.method_called_at(self.source.module, expr.span))
+                    .flatten()
+                {
+                    let name = self.ck.world.peek(method).name.replace('-', "_");
+                    self.steps.certain_calls.insert(name.as_str().into());
+                }
+                return None;
+            }
+        };
+        Some(self.add(kind, expr))
+    }
+
+    fn host(&mut self, op: &'static HostOp, args: &[Expr], expr: &Expr) -> Option<Id> {
+        let mut access = |class, (name, written), way, has_receiver: bool| {
+            let mut args = Vec::from_iter(args.iter().map(|arg| self.step(arg)));
+            let receiver = has_receiver.then(|| args.remove(0));
+            Kind::Access(Access { receiver, class, name, written, way, args })
+        };
+        let kind = match op.action {
+            Action::Method { class, name, receiver, .. }
+            | Action::VarargMethod { class, name, receiver, .. } => {
+                access(Some(class), (name, name), Way::Call, receiver == Receiver::First)
+            }
+            Action::Call { name, written } => access(None, (name, written), Way::Call, true),
+            Action::Get { name, written } => access(None, (name, written), Way::Get, true),
+            Action::Set { name, written } => access(None, (name, written), Way::Set, true),
+            Action::GetOrCall { name, written, is_path } => {
+                access(None, (name, written), if is_path { Way::Get } else { Way::GetOrCall }, true)
+            }
+            Action::Literal(text) => Kind::Text(text),
+            Action::Preload(path) => Kind::Resource(path),
+            Action::Script(script) => Kind::Script(script.path),
+            Action::Autoload(name) => Kind::Autoload(name),
+            Action::CurrentInstance => Kind::Own,
+            Action::Owner | Action::InstanceOf(_) => return self.lower(&args[0]),
+            Action::Convert => Kind::Convert(self.step(&args[0])),
+            Action::Construct { .. }
+                if matches!(
+                    op.result.variant_type(),
+                    VariantType::Callable | VariantType::Signal
+                ) && args.len() == 2 =>
+            {
+                Kind::Named(self.step(&args[0]), self.step(&args[1]))
+            }
+            Action::Construct { .. }
+                if matches!(
+                    op.result.variant_type(),
+                    VariantType::StringName | VariantType::NodePath
+                ) && args.len() == 1 =>
+            {
+                Kind::Convert(self.step(&args[0]))
+            }
+            Action::Is(_) => {
+                let tested = self.step(&args[0]);
+                self.tests.push(tested);
+                return None;
+            }
+            Action::Operator(Operator::In) => {
+                let [name, _] = [0, 1].map(|index| self.step(&args[index]));
+                self.steps
+                    .guarded
+                    .extend(self.steps.literal(name).map(|name| name.replace('-', "_")));
+                return None;
+            }
+            Action::New | Action::Callable { .. } => {
+                self.children(expr);
+                if let Action::Callable { params, .. } = &op.action {
+                    Kind::Closure(params.clone())
+                } else {
+                    Kind::New
+                }
+            }
+            _ => {
+                self.children(expr);
+                return None;
+            }
+        };
+        Some(self.add(kind, expr))
+    }
+}
