@@ -356,7 +356,15 @@ impl<'a, 's, 'c> Classes<'a, 's, 'c> {
                 || !code.path.ends_with(".tur")
         };
         let users = Vec::from_iter(survey.scripts_with(name).filter(is_kin).take(MAX_SEARCHED + 1));
+        let makes_properties = |hook| {
+            survey.scripts_with(hook).any(|code| {
+                code.definitions(hook) > 0
+                    && family.as_ref().is_none_or(|it| it.contains(&&*code.path))
+            })
+        };
         is_in_engine
+            || matches!(sought, Sought::Any | Sought::Property)
+                && ["_get", "_set"].into_iter().any(makes_properties)
             || users.len() > MAX_SEARCHED
             || users.into_iter().any(|code| {
                 let (path, is_listed) = (

@@ -20,6 +20,7 @@ mod report;
 mod scenes;
 mod source;
 mod uses;
+mod wording;
 
 use std::rc::Rc;
 

@@ -14,7 +14,7 @@ use turmeric_syntax::{Diagnostic, Name, Span, allowed_codes};
 use crate::classes::{Classes, Lookup, Sought, Subject};
 use crate::codes::*;
 use crate::fitting::converts;
-use crate::source::advising;
+use crate::wording::{advising, being, with_articles};
 use crate::{Report, files};
 
 /// How many scenes are looked through for one script. `gdtur check` of a folder looks through all.
@@ -63,7 +63,8 @@ pub(crate) fn check(
         let before = text.get(..warning.span.start as usize).unwrap_or_default();
         let above = before.rsplit('\n').nth(1).filter(|line| line.starts_with(';'));
         if !is_allowed(&warning, above.unwrap_or_default()) {
-            report.diagnostics.push(Diagnostic { span: Span { file, ..warning.span }, ..warning });
+            let span = Span { file, ..warning.span };
+            report.diagnostics.push(with_articles(Diagnostic { span, ..warning }));
         }
     }
 }
@@ -229,43 +230,52 @@ impl Check<'_, '_, '_, '_> {
                 );
                 Some(warning(WRONG_VALUE, message).with_help("set it again in the inspector"))
             }
-            Value::Node(path) if !path.starts_with('/') => match subject
-                .node
-                .as_ref()?
-                .find(self.classes.survey, path)
-            {
-                Search::Missing(parent, step)
-                    if self.classes.survey.links().instances(parent.scene_path()).is_empty() =>
-                {
-                    let message = format!(
-                        "`{key}` of {title} is `{path}`, but `{}` has no child `{step}`",
-                        parent.name()
-                    );
-                    Some(advising(
-                        warning(MISSING_NODE, message),
-                        &step,
-                        parent.child_names(),
-                        "choose the node again in the inspector",
-                    ))
+            Value::Node(path) if !path.starts_with('/') => {
+                match subject.node.as_ref()?.find(self.classes.survey, path) {
+                    Search::Missing(parent, step) if !self.is_supplied(&parent, &step) => {
+                        let message = format!(
+                            "`{key}` of {title} is `{path}`, but `{}` has no child `{step}`",
+                            parent.name()
+                        );
+                        Some(advising(
+                            warning(MISSING_NODE, message),
+                            &step,
+                            parent.child_names(),
+                            "choose the node again in the inspector",
+                        ))
+                    }
+                    Search::Found(node) => {
+                        let found = self
+                            .classes
+                            .of_node(&node)
+                            .filter(|it| !self.classes.object_fits(it, export.ty))?;
+                        let (found, wanted) = (self.classes.title(&found), type_text(export.ty));
+                        let message = format!(
+                            "`{key}` of {title} takes a `{wanted}`, but `{path}` is a `{found}`"
+                        );
+                        Some(
+                            warning(WRONG_CLASS, message)
+                                .with_help("choose another node in the inspector"),
+                        )
+                    }
+                    _ => None,
                 }
-                Search::Found(node) => {
-                    let found = self
-                        .classes
-                        .of_node(&node)
-                        .filter(|it| !self.classes.object_fits(it, export.ty))?;
-                    let (found, wanted) = (self.classes.title(&found), type_text(export.ty));
-                    let message = format!(
-                        "`{key}` of {title} takes a `{wanted}`, but `{path}` is a `{found}`"
-                    );
-                    Some(
-                        warning(WRONG_CLASS, message)
-                            .with_help("choose another node in the inspector"),
-                    )
-                }
-                _ => None,
-            },
+            }
             _ => None,
         }
+    }
+
+    /// Whether a scene that instances or inherits a node's gives it such a child.
+    fn is_supplied(&self, parent: &Node, child: &str) -> bool {
+        let survey = self.classes.survey;
+        let roots = survey
+            .links()
+            .instances(parent.scene_path())
+            .iter()
+            .filter_map(|it| survey.node_at(it));
+        roots
+            .filter_map(|root| root.descend(survey, parent.names()))
+            .any(|it| it.child(survey, child).is_some())
     }
 
     fn connection(&mut self, root: &Node, connection: &Connection) {
@@ -325,7 +335,7 @@ impl Check<'_, '_, '_, '_> {
         let (code, message, help) = match sought {
             Sought::Signal => (
                 MISSING_SIGNAL,
-                format!("`{node}` is a `{class}`, which has no signal `{name}`"),
+                format!("`{node}` {}, which has no signal `{name}`", being(&class)),
                 "declare the signal, or remove the connection",
             ),
             _ if subject.script.is_none() => (

@@ -11,6 +11,8 @@ use turmeric_ir::{Expr, ExprKind, Function, Intrinsic};
 use turmeric_survey::Code;
 use turmeric_syntax::{Allowances, Diagnostic, FileId, Form, SourceFile, Span, is_symbol_char};
 
+use crate::wording::with_articles;
+
 pub(crate) struct Source {
     pub module: ModuleId,
     pub id: FileId,
@@ -89,8 +91,7 @@ impl Source {
         warnings.retain(|warning| warning.span.file == self.id && !allowances.has(warning));
         warnings.sort_by_key(|warning| (warning.span.start, warning.span.end, warning.code));
         warnings.dedup_by_key(|warning| (warning.span, warning.code));
-        warnings.truncate(limits::DIAGNOSTICS);
-        warnings
+        warnings.into_iter().take(limits::DIAGNOSTICS).map(with_articles).collect()
     }
 }
 
@@ -118,29 +119,4 @@ pub(crate) fn core_of(expr: &Expr) -> &Expr {
 pub(crate) fn walk<'e>(expr: &'e Expr, visit: &mut impl FnMut(&'e Expr)) {
     visit(expr);
     expr.for_each_child(|child| walk(child, visit));
-}
-
-/// Ends a warning with the name that was probably meant, or else with other advice.
-pub(crate) fn advising<S: AsRef<str>>(
-    warning: Diagnostic,
-    written: &str,
-    candidates: impl IntoIterator<Item = S>,
-    otherwise: impl Into<String>,
-) -> Diagnostic {
-    warning.with_help(otherwise).suggesting(written, candidates)
-}
-
-/// The first few of some names, for a message.
-pub(crate) fn listing<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    const SHOWN: usize = 6;
-    let mut names =
-        Vec::from_iter(names.into_iter().take(SHOWN + 1).map(|it| format!("`{}`", it.as_ref())));
-    match names.len() {
-        0 => return "none".into(),
-        1 => return names.remove(0),
-        count if count > SHOWN => names[SHOWN] = "more".into(),
-        _ => {}
-    }
-    let last = names.pop().unwrap_or_default();
-    format!("{} and {last}", names.join(", "))
 }

@@ -114,7 +114,7 @@ fn check_knows_the_engine_and_the_project() {
             "(defgodot-script Hero :extends Node2D :global true :fields ((lives : int)))",
         ),
         ("game/lib/dice.tur", "(defmodule lib/dice (export roll) (defn roll [] : int 4))"),
-        ("game/level.tscn", "[gd_scene format=3]"),
+        ("game/level.tscn", "[gd_scene format=3]\n[node name=\"Level\" type=\"Node\"]"),
         ("game/ignored/.gdignore", ""),
         ("game/ignored/broken.tur", "("),
         (
@@ -137,7 +137,7 @@ fn check_knows_the_engine_and_the_project() {
         2 |   (defn roll [] : int "four"))
           |                       ^^^^^^
 
-        1 error and 0 warnings in 4 files checked
+        1 error and 0 warnings in 5 files checked
         [exit 1]
     "#]]
     .assert_eq(&folder.gdtur(&["check"], ""));
@@ -305,4 +305,71 @@ fn a_hot_loop_runs_where_the_system_refuses_executable_memory() {
         Folder::with(&[]).gdtur(&["run", "-"], source)
     });
     assert_eq!(output.join().unwrap(), "4999999\n[exit 0]\n");
+}
+
+#[test]
+fn check_uses_the_api_of_the_projects_version() {
+    let script = "(defgodot-script Panel :extends Label
+  (defn f [box : FoldableContainer] (print (.scene-changed (get-tree)) accessibility-name box))
+  (defn g [] (grab-focus true) (print (VirtualJoystick/new))))";
+    let said = |version: &str| {
+        let settings = format!("[application]\nconfig/features=PackedStringArray(\"{version}\")");
+        let said =
+            Folder::with(&[("project.godot", &settings), ("a.tur", script)]).gdtur(&["check"], "");
+        let lines = said
+            .lines()
+            .filter(|line| ["error", "[exit", "  = help"].iter().any(|it| line.starts_with(it)));
+        lines.map(|line| format!("{line}\n")).collect::<String>()
+    };
+    expect![[r#"
+        error: unknown type `FoldableContainer`
+          = help: this came in Godot 4.5, and the project uses 4.4
+        error: `SceneTree` has no member `scene-changed`
+          = help: this came in Godot 4.5, and the project uses 4.4
+        error: unknown name `accessibility-name`
+          = help: this came in Godot 4.5, and the project uses 4.4
+        error: `grab-focus` takes 0 arguments, but is given 1
+          = help: this came in Godot 4.6, and the project uses 4.4
+        error: unknown name `VirtualJoystick/new`
+          = help: this came in Godot 4.7, and the project uses 4.4
+        [exit 1]
+    "#]]
+    .assert_eq(&said("4.4"));
+    assert_eq!(said("4.6").matches("error").count(), 1);
+    assert_eq!([said("4.7"), said("4.9"), said("Mobile")], ["[exit 0]\n"; 3]);
+}
+
+#[test]
+fn check_passes_with_warnings_unless_they_are_denied() {
+    let folder = Folder::with(&[("a.tur", "(defn f [] (let [idle 1] 2))")]);
+    assert!(folder.gdtur(&["check"], "").ends_with("`; allow(unused-name)`\n[exit 0]\n"));
+    assert!(folder.gdtur(&["check", "--deny-warnings"], "").ends_with("[exit 1]\n"));
+}
+
+#[test]
+fn a_class_of_the_projects_hides_one_that_a_later_engine_added() {
+    let folder = Folder::with(&[
+        ("project.godot", "[autoload]\nAreaLight3D=\"*res://light.tur\""),
+        ("light.tur", "(defgodot-script Light :extends Node (defn dim [] nil))"),
+        ("logger.tur", "(defgodot-script Logger :extends Node :global true (defn say [] nil))"),
+        (
+            "loud.tur",
+            "(defgodot-script Loud :extends Logger (defn f [to : Logger] (to.say) (say) (AreaLight3D/dim)))",
+        ),
+    ]);
+    assert_eq!(folder.gdtur(&["check", "--deny-warnings"], ""), "[exit 0]\n");
+}
+
+#[test]
+fn check_says_how_to_learn_the_classes_of_another_extension() {
+    let folder = Folder::with(&[
+        ("project.godot", ""),
+        ("rope.gdextension", ""),
+        ("a.tur", "(defn f [it : Rope] it)"),
+    ]);
+    assert!(
+        folder
+            .gdtur(&["check"], "")
+            .contains("Open the project in Godot once, and commit `.turmeric-extensions.cfg`")
+    );
 }

@@ -357,3 +357,40 @@ fn a_file_is_one_file_however_its_drive_is_written() {
     assert_eq!(edited[&other][1], range(2, 6, 12));
     client.finish();
 }
+
+#[test]
+fn warnings_follow_scenes_and_the_scripts_in_them() {
+    let mut client = Client::start();
+    let scene = |child: &str| {
+        format!(
+            "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://yard.tur\" id=\"1\"]\n\
+             [ext_resource type=\"Script\" path=\"res://dog.tur\" id=\"2\"]\n\
+             [node name=\"Yard\" type=\"Node\"]\nscript = ExtResource(\"1\")\n\
+             [node name=\"{child}\" type=\"Node\" parent=\".\"]\nscript = ExtResource(\"2\")\n"
+        )
+    };
+    let yard = "(defgodot-script Yard :extends Node\n  (defn f [] ($Dog.bark)))";
+    let dog = |method: &str| format!("(defgodot-script Dog :extends Node (defn {method} [] nil))");
+    client.write("yard.tscn", &scene("Dog"));
+    client.write("yard.tur", yard);
+    client.write("dog.tur", &dog("bark"));
+    client.open("yard.tur", yard);
+    assert_eq!(client.diagnostics("yard.tur"), json!([]));
+    let mut codes_after = |change: &dyn Fn(&mut Client)| {
+        change(&mut client);
+        let all = client.diagnostics("yard.tur");
+        Vec::from_iter(
+            all.as_array()
+                .unwrap()
+                .iter()
+                .map(|it| (it["code"].clone(), it["range"]["start"]["line"].clone())),
+        )
+    };
+    let unsaved = |client: &mut Client| client.open("dog.tur", &dog("growl"));
+    assert_eq!(codes_after(&unsaved), [(json!("missing-member"), json!(1))]);
+    let renamed = |client: &mut Client| {
+        client.write("yard.tscn", &scene("Hound"));
+        client.notify("$/setTrace", json!({ "value": "off" }));
+    };
+    assert_eq!(codes_after(&renamed), [(json!("missing-node"), json!(1))]);
+}

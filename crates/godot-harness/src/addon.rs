@@ -13,6 +13,9 @@ use crate::{Target, copy_folder, target_folder, workspace, write_file};
 /// Names a folder of libraries that are already built, for tests to use as they are.
 pub const PREBUILT_VARIABLE: &str = "TURMERIC_TEST_LIBRARIES";
 
+/// The package of an extension that is none of our addons.
+pub const OTHER_EXTENSION: &str = "bench-limits";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Addon {
     Turmeric,
@@ -85,7 +88,7 @@ impl Libraries {
     fn build() -> Result<PathBuf> {
         let mut build = cargo();
         build.args(["build", "--target-dir"]).arg(target_folder());
-        build.args(package_arguments(Target::host()));
+        build.args(package_arguments(Target::host())).args(["--package", OTHER_EXTENSION]);
         ensure!(build.status().context("cannot run cargo")?.success(), "the addons do not build");
         Ok(target_folder().join("debug"))
     }

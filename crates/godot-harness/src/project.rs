@@ -62,6 +62,22 @@ impl Project {
     }
 
     /// The folder that is `res://`.
+    /// Adds the library of [`OTHER_EXTENSION`](crate::addon::OTHER_EXTENSION).
+    pub fn add_other_extension(&self, library: &Path) -> Result<()> {
+        const MANIFEST: &str = "limits/limits.gdextension";
+        let (name, tags) =
+            (library.file_name().unwrap_or_default().display(), crate::Target::host().tags);
+        self.write(&format!("limits/{name}"), fs::read(library)?)?;
+        self.write(
+            MANIFEST,
+            format!(
+                "[configuration]\n\nentry_symbol = \"bench_limits_init\"\n\
+                 compatibility_minimum = \"4.4\"\n\n[libraries]\n\n{tags} = \"{name}\"\n"
+            ),
+        )?;
+        crate::addon::list_extension(&self.path(), &format!("res://{MANIFEST}"))
+    }
+
     pub fn path(&self) -> PathBuf {
         self.scratch.path().join("project")
     }

@@ -47,14 +47,17 @@ impl Document<'_> {
             return Some(hint).filter(|hint| !hint.parameters.is_empty());
         }
 
-        let analysis = self.analyse(&text, Some(offset));
-        let names = written_names(&analysis, &text);
-        let resolved = names
-            .iter()
-            .find(|(range, _)| range.end == head.span.end as usize)
-            .map(|(_, symbol)| *symbol);
-        let symbol =
-            resolved.or_else(|| analysis.symbols.iter().find(|symbol| symbol.name == name))?;
+        let mut resolve = |text: &str| {
+            let analysis = self.analyse(text, Some(head.span.start as usize));
+            let names = written_names(&analysis, text);
+            let resolved = names.iter().find(|(range, _)| range.end == head.span.end as usize);
+            let defined = || analysis.symbols.iter().find(|symbol| symbol.name == name);
+            resolved.map(|(_, symbol)| *symbol).or_else(defined).cloned()
+        };
+        // A call by name is lost with an argument that has an error, so it is tried without any.
+        let kept = arguments.first().filter(|_| name.starts_with('.')).unwrap_or(head).span.end;
+        let bare = || format!("{}){}", &text[..kept as usize], &text[call.span.end as usize..]);
+        let symbol = &resolve(&text).or_else(|| resolve(&bare()))?;
         // A method's receiver is written as an argument, and is not among its parameters.
         let has_receiver =
             name.starts_with('.') && matches!(symbol.kind, SymbolKind::Method | SymbolKind::Field);

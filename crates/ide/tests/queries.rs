@@ -281,3 +281,61 @@ fn highlights_by_role() {
         ]
     );
 }
+
+/// Asks about a script that is in two scenes, beside a GDScript autoload.
+fn in_scenes<T>(body: &str, question: impl FnOnce(&mut Document, usize) -> T) -> T {
+    let scene = |look: &str| {
+        format!(
+            "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://a.tur\" id=\"1\"]\n\
+             [node name=\"A\" type=\"Node\"]\nscript = ExtResource(\"1\")\n\
+             [node name=\"Look\" type=\"{look}\" parent=\".\"]\n\
+             [node name=\"Sign\" type=\"Label\" parent=\"Look\"]\nunique_name_in_owner = true\n\
+             [node name=\"Purse\" type=\"Node\" parent=\".\"]\nscript = ExtResource(\"2\")\n"
+        )
+        .replacen(
+            "[node",
+            "[ext_resource type=\"Script\" path=\"res://purse.gd\" id=\"2\"]\n[node",
+            1,
+        )
+    };
+    let marked =
+        format!("(defgodot-script A :extends Node :onready ((sign %Sign))\n  (defn f [] {body}");
+    let (text, folder) = (&marked.replace('‸', ""), tempfile::TempDir::new().unwrap());
+    let purse = "extends Node\nfunc pay(gold_coins: int) -> bool:\n\treturn true\n".to_owned();
+    let files = [
+        ("a.tur", text.clone()),
+        ("purse.gd", purse),
+        ("1.tscn", scene("Sprite2D")),
+        ("2.tscn", scene("AnimatedSprite2D")),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let survey = &turmeric_survey::Survey::new(Some(folder.path().into()));
+    let compiler = &mut Compiler::new(Options { platform: &Godot, debug: false });
+    let mut document = Document { compiler, survey, sources: &Geometry, path: "res://a.tur", text };
+    question(&mut document, marked.find('‸').unwrap())
+}
+
+#[test]
+fn completes_the_members_that_a_node_has_in_every_scene() {
+    let offered = |body, name: &str| {
+        in_scenes(body, |document, at| document.complete(at)).items.iter().any(|it| it.name == name)
+    };
+    assert!(offered("(print $Look/Sign.‸", "text") && offered("(print sign.te‸", "text"));
+    assert!(offered("(print %Sign.size.‸", "x") && offered("($Purse.‸", "pay"));
+    assert!(offered("(.‸ (get-node \"Purse\"))))", "pay"));
+    assert!(offered("(print $Look.‸", "flip-h"));
+    assert!(!offered("(print $Look.‸", "play") && !offered("(print $Look.‸", "texture"));
+}
+
+#[test]
+fn shows_what_scenes_and_gdscript_declare() {
+    let shown =
+        |body| in_scenes(body, |document, at| document.look_up(at)).map(|it| it.declaration);
+    assert_eq!(shown("(print $Lo‸ok)))").unwrap(), "$Look : Sprite2D or AnimatedSprite2D");
+    assert_eq!(shown("(print $Look/Si‸gn.text)))").unwrap(), "$Look/Sign : Label");
+    assert_eq!(shown("(print %Sign.te‸xt)))").unwrap(), "text : cstr");
+    assert_eq!(shown("($Purse.pa‸y 1)))").unwrap(), "pay [gold-coins : int] : bool");
+    assert_eq!(shown("(print $Abs‸ent)))"), None);
+    let hint = in_scenes("($Purse.pay ‸", |document, at| document.signature(at));
+    assert_eq!(hint.unwrap().label, "pay [gold-coins : int] : bool");
+}

@@ -252,3 +252,26 @@ fn only_a_difference_of_case_inside_the_project_is_refused() {
     let refusal = check("res://Rules/dice.tur", "/game/rules/dice.tur").unwrap_err();
     assert!(refusal.starts_with("the file is `res://rules/dice.tur`"), "{refusal}");
 }
+
+#[test]
+fn the_list_of_an_extensions_classes_reads_back_as_it_was_written() {
+    use turmeric_project::extensions::{self, NativeClass, NativeMember::*};
+    let members = vec![
+        (
+            "cut".into(),
+            Method {
+                params: vec!["float".into(), "Rope".into()],
+                required: 1,
+                is_variadic: true,
+                result: "int".into(),
+            },
+        ),
+        ("odd\"] name\\".into(), Property("float".into())),
+        ("snapped".into(), Signal(vec![])),
+        ("LEAST".into(), Constant(i64::MIN)),
+    ];
+    let classes =
+        [("Rope".to_owned(), NativeClass { parent: "Node".into(), is_singleton: true, members })]
+            .into();
+    assert_eq!(extensions::read(&extensions::write(&classes)), classes);
+}

@@ -349,3 +349,16 @@ fn a_huge_line_is_cut_and_keeps_its_column() {
 fn a_quoted_block_of_c_prints_apart_from_its_backtick() {
     reads("` ```c return 1; ```", "(quasiquote ```c ...```)");
 }
+
+#[test]
+fn an_extra_closer_is_blamed_on_its_own_line() {
+    let blamed = |text: &str| {
+        let parsed = turmeric_syntax::read(Default::default(), text, "a.tur");
+        let [fault] = &parsed.diagnostics[..] else { panic!("{:?}", parsed.diagnostics) };
+        (text[..fault.span.start as usize].lines().count(), parsed.forms.len())
+    };
+    assert_eq!(blamed("(defn f []\n  (when a\n    (b))\n    (c))\n  (d))\n(defn g [] 1)"), (3, 2));
+    assert_eq!(blamed("(class\n  (defn f []\n    (b)))\n\n  (defn g []\n    (c)))"), (3, 1));
+    assert_eq!(blamed("(print (+ 1)\n          2))"), (1, 1));
+    assert_eq!(blamed("(defn f []\n  (cond\n    (a)\n      (b)))\n(defn g []\n  (c)))"), (6, 2));
+}

@@ -10,7 +10,8 @@ use turmeric_ir::{Expr, ExprKind, Function, Intrinsic, Literal, LocalId, Ty};
 use turmeric_syntax::{Diagnostic, FormKind, Name, Span, is_symbol_char};
 
 use crate::codes::MIXED_ENUMS;
-use crate::source::{Source, core_of, forms_down_to, listing, walk};
+use crate::source::{Source, core_of, forms_down_to, walk};
+use crate::wording::listing;
 
 pub(super) fn check(
     ck: &mut Checker,

@@ -61,7 +61,7 @@ pub(super) fn check(classes: &mut Classes, source: &Source, def: DefId) -> Optio
     // Short words such as `get` and `init` are names in their own right.
     let meant = match alike.iter().find(|hook| squeezed(hook) == bare) {
         Some(hook) if name.starts_with('_') || bare.len() > 4 => hook,
-        _ if name.starts_with('_') => nearest(&name, &alike)?,
+        _ if name.starts_with('_') && !name.starts_with("_on_") => nearest(&name, &alike)?,
         _ => return None,
     };
     if source.code().definitions(meant) > 0

@@ -37,21 +37,32 @@ pub(super) fn check(
     found: &mut Vec<Diagnostic>,
 ) {
     let form = ck.world.peek(def).form.clone();
-    Statements { ck, source, form: &form, found }.visit(&function.body, false);
+    Statements { ck, source, form: &form, used: None, found }.visit(&function.body, false);
 }
 
 struct Statements<'a, 'c> {
     ck: &'a mut Checker<'c>,
     source: &'a Source,
     form: &'a Form,
+    /// The innermost form whose value is used. The checker may have made statements of its parts.
+    used: Option<Span>,
     found: &'a mut Vec<Diagnostic>,
 }
 
 impl<'a> Statements<'a, '_> {
     fn visit(&mut self, expr: &Expr, is_dropped: bool) {
-        if is_dropped && let Some(warning) = self.idle(expr) {
-            return self.found.push(warning);
+        let outer = self.used;
+        if !is_dropped && expr.ty != Ty::NIL {
+            self.used = Some(expr.span);
         }
+        match (is_dropped && outer != Some(expr.span)).then(|| self.idle(expr)).flatten() {
+            Some(warning) => self.found.push(warning),
+            None => self.visit_parts(expr, is_dropped),
+        }
+        self.used = outer;
+    }
+
+    fn visit_parts(&mut self, expr: &Expr, is_dropped: bool) {
         let drops = is_dropped || expr.ty == Ty::NIL;
         match &expr.kind {
             ExprKind::Block(items) => {

@@ -13,7 +13,7 @@ use super::values::{Fault, Outcome, Value, worded};
 use crate::classes::{Lookup, Sought, Subject, parameter_texts, symbol_of};
 use crate::codes::*;
 use crate::fitting::{count_taken, takes};
-use crate::source::{advising, listing};
+use crate::wording::{advising, being, listing};
 
 /// What a method does with the member that one of its arguments names.
 #[derive(Clone, Copy)]
@@ -436,9 +436,10 @@ impl Uses<'_, '_, '_, '_> {
             (Value::Own, _) => format!("this script has no {noun} `{written}`"),
             (_, Some(Subject { node: Some(node), .. })) => {
                 format!(
-                    "`{}` in `{}` is a `{title}`, which has no {noun} `{written}`",
+                    "`{}` in `{}` {}, which has no {noun} `{written}`",
                     node.name(),
-                    node.scene_path()
+                    node.scene_path(),
+                    being(&title)
                 )
             }
             (_, Some(Subject { is_exact: false, script: None, .. })) => {
@@ -463,9 +464,14 @@ impl Uses<'_, '_, '_, '_> {
             Vec::from_iter(self.symbols(owner).into_iter().filter(|it| sought.admits(it.kind)));
         let declared =
             symbols.iter().filter(|it| it.help_class.is_none() && !it.name.starts_with('_'));
-        let help = match listing(declared.map(|it| it.name)) {
-            none if none == "none" => "correct the name, or declare it in a script".into(),
-            names => format!("it declares {names}"),
+        let declared = Vec::from_iter(declared.map(|it| it.name));
+        let help = match subject {
+            _ if !declared.is_empty() => format!("it declares {}", listing(declared)),
+            Some(Subject { script: None, node: Some(_), .. }) => {
+                "correct the name, or give the node a script that has it".into()
+            }
+            Some(_) => "correct the name, or declare it in a script".into(),
+            None => "correct the name".into(),
         };
         Some(advising(warning, &script_name(&written), symbols.iter().map(|it| it.name), help))
     }

@@ -7,7 +7,7 @@ use super::Uses;
 use super::steps::{Access, Id, Kind, Way};
 use super::values::{Fault, Outcome, Value};
 use crate::codes::MISSING_NODE;
-use crate::source::listing;
+use crate::wording::listing;
 
 /// How many nodes are searched for one that has been moved.
 const MAX_SEARCHED: usize = 2000;
@@ -179,6 +179,13 @@ impl Uses<'_, '_, '_, '_> {
                     )
                 }
                 (_, Some(near)) => format!("did you mean `%{near}`?"),
+                (Some(node), _) => format!(
+                    "a unique name holds only in its own scene; this one is at `{}`",
+                    node.names().join("/")
+                ),
+                _ if unique.is_empty() => {
+                    "add the node, and choose Access as Unique Name for it".into()
+                }
                 _ => format!("its unique names are {}", listing(unique)),
             };
             (format!("`{scene}` has no node with the unique name `{name}`"), help)

@@ -303,12 +303,25 @@ impl Lowering<'_, '_> {
         expr.for_each_child(|child| _ = self.lower(child));
     }
 
+    /// The checker may have put the instance in a variable, or tested its class.
+    fn is_own(&self, instance: &Expr) -> bool {
+        let source = |local| *self.steps.sources.get(&Variable::Local(self.index, local))?;
+        self.ck.is_own_instance(self.function, instance)
+            || match &instance.kind {
+                ExprKind::Local(local) => {
+                    source(*local).is_some_and(|id| self.steps.origin(id) == Origin::Own)
+                }
+                ExprKind::Host(_, operands) => {
+                    matches!(&operands[..], [only] if self.is_own(only) && only.ty == instance.ty)
+                }
+                _ => false,
+            }
+    }
+
     fn variable(&self, expr: &Expr) -> Option<Variable> {
         match &expr.kind {
             ExprKind::Local(local) => Some(Variable::Local(self.index, *local)),
-            ExprKind::State { instance, slot }
-                if self.ck.is_own_instance(self.function, instance) =>
-            {
+            ExprKind::State { instance, slot } if self.is_own(instance) => {
                 Some(Variable::Field(*slot))
             }
             _ => None,

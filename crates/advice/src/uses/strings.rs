@@ -9,7 +9,7 @@ use super::steps::{Access, Id, Kind, READ, Way};
 use super::values::{Fault, Value};
 use crate::codes::{LETTER_CASE, MISSING_ACTION, MISSING_ANIMATION, MISSING_GROUP};
 use crate::files;
-use crate::source::{advising, listing};
+use crate::wording::{advising, listing};
 
 /// Those of an `AnimationPlayer` and of an animated sprite whose first argument is an animation.
 pub(super) const ANIMATION_METHODS: [&str; 10] = [

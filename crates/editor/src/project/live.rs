@@ -91,7 +91,7 @@ fn animations(node: &Gd<Node>) -> Option<Vec<String>> {
 }
 
 /// The scenes and nodes that have been chosen for a script's exports.
-fn objects_of(node: &Gd<Node>, mut script: Gd<Script>) -> Vec<Stored> {
+fn objects_of(node: &Gd<Node>, script: Gd<Script>) -> Vec<Stored> {
     let stored = |property: VarDictionary| {
         let number = |key| property.get_or_nil(key).try_to::<i64>().unwrap_or(0);
         let is_saved = number("usage") & PropertyUsageFlags::STORAGE.ord() as i64 != 0;

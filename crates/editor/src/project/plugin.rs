@@ -72,11 +72,8 @@ impl TurmericWarnings {
         };
         let (of_files, of_scene) = (raising(&HAVE_FILES_CHANGED), raising(&HAS_SCENE_CHANGED));
         let of_node = Callable::from_linked_fn("note_node", &plugin, |arguments| {
-            let root = EditorInterface::singleton().get_edited_scene_root();
             let node = arguments.first().and_then(|node| node.try_to::<Gd<Node>>().ok());
-            let is_edited = root
-                .zip(node)
-                .is_some_and(|(root, node)| root == node || root.is_ancestor_of(&node));
+            let is_edited = node.is_some_and(|node| node.is_part_of_edited_scene());
             HAS_SCENE_CHANGED.fetch_or(is_edited, Ordering::Relaxed);
         });
         let mut tree = plugin.get_tree();

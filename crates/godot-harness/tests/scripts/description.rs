@@ -7,7 +7,7 @@ use turmeric_engine_api::ADDON_CLASSES;
 /// The builtin types, the utility functions, every constant's name, and the addons' classes.
 pub fn as_json() -> Result<String> {
     let api: Value =
-        serde_json::from_str(&gdextension_api::version_4_4::load_extension_api_json())?;
+        serde_json::from_str(&gdextension_api::version_4_6::load_extension_api_json())?;
     let classes = list(&api["classes"]).chain(list(&api["builtin_classes"]));
     let constants = classes
         .map(|class| json!([class["name"], constant_names(&class["constants"], &class["enums"])]))

@@ -12,12 +12,12 @@ use turmeric_ir::{Expr, ExprKind, Function, Ty, TyKind};
 use turmeric_syntax::{Name, Span};
 
 use super::declaration::Section;
-use super::instance::INSTANCE;
 use super::{Class, Member};
 use crate::host::godot_name;
 use crate::members::{Native, native_member};
 use crate::prelude::*;
 use crate::symbols::{native_symbol, native_symbols};
+use crate::types::EngineKind;
 
 /// What one script declares itself.
 #[derive(Clone, Debug)]
@@ -161,7 +161,15 @@ pub impl Checker<'_> {
 
     /// Whether an expression is the instance that its function runs for.
     fn is_own_instance(&self, function: &Function, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Local(it) if function.locals[it.0 as usize].name == *INSTANCE)
+        match &expr.kind {
+            ExprKind::Local(local) if function.params.first() == Some(local) => {
+                self.named_kind(expr.ty) == Some(EngineKind::Instance)
+            }
+            ExprKind::Perform { effect, .. } => {
+                self.world.engine().instance_effect == Some(*effect)
+            }
+            _ => false,
+        }
     }
 
     /// The path of the resource that an expression always is.

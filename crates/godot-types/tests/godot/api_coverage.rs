@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use turmeric_engine_api::{EngineType, Operator, VariantType, api};
+use turmeric_engine_api::{Api, EngineType, Operator, VariantType, api};
 
 use crate::Game;
 
@@ -26,6 +26,11 @@ struct Uses {
     covered: Covered,
 }
 
+/// It has every member of the others too.
+fn newest() -> &'static Api {
+    Api::of(api::NEWEST)
+}
+
 fn value(ty: EngineType) -> String {
     if ty == EngineType::Void { "nil".into() } else { format!("(default-of {ty})") }
 }
@@ -41,7 +46,7 @@ impl Uses {
 
     /// Uses what a class declares, on a variable `it`.
     fn members(&mut self, class: &'static api::Class) {
-        let (members, is_global) = (class.members(), class.name == api::globals().name);
+        let (members, is_global) = (class.members(), class.name == newest().globals().name);
         for method in members.methods.values() {
             let head = match method.name.replace('_', "-") {
                 _ if method.uses_pointers => {
@@ -54,10 +59,15 @@ impl Uses {
                 }
                 name => format!(".{name} it"),
             };
-            let required = method.params.iter().take_while(|param| param.default.is_none()).count();
+            let required = method.required();
             self.add(format!("({head}{})", arguments(&method.params)));
             if required < method.params.len() {
                 self.add(format!("({head}{})", arguments(&method.params[..required])));
+            }
+            if let Some(revised) =
+                method.revised.as_ref().filter(|it| !method.takes(it.params.len()))
+            {
+                self.add(format!("({head}{})", arguments(&revised.params)));
             }
             *(if method.is_virtual {
                 &mut self.covered.hooks
@@ -115,15 +125,15 @@ fn every_member_of_the_api_compiles() {
         .iter()
         .filter(|&&ty| ty != VariantType::Object);
     let classes: Vec<_> = builtins
-        .map(|&ty| api::builtin(ty))
-        .chain(api::classes())
-        .chain([api::globals()])
+        .map(|&ty| newest().builtin(ty))
+        .chain(newest().classes())
+        .chain([newest().globals()])
         .collect();
     for batch in classes.chunks(50) {
         for (index, &class) in batch.iter().enumerate() {
-            let ty = if class.name == api::globals().name { "int" } else { class.name };
+            let ty = if class.name == newest().globals().name { "int" } else { class.name };
             writeln!(uses.text, "(defn use-{index} [^mut it : {ty}] : nil").unwrap();
-            if api::class(class.name).is_none() {
+            if newest().class(class.name).is_none() {
                 uses.builtin(class)
             } else {
                 uses.members(class)

@@ -42,7 +42,7 @@ pub fn check_count(count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Writes a Godot project of `count` units, a shared module and an autoload.
+/// Writes a Godot project of `count` units, each a script and a scene, a shared module and an autoload.
 pub fn write(folder: &Path, language: Language, count: usize) -> Result<()> {
     let (source, extension) = (workspace().join("bench/project"), language.extension());
     copy_folder(&source.join("common"), folder, &[])?;
@@ -50,10 +50,13 @@ pub fn write(folder: &Path, language: Language, count: usize) -> Result<()> {
     let template = |name: &str| fs::read_to_string(source.join(format!("templates/{name}.in")));
     let settings = [("extension", extension.to_owned()), ("units", count.to_string())];
     write_file(&folder.join("project.godot"), fill(&template("project.godot")?, &settings))?;
-    let unit = template(&format!("unit.{extension}"))?;
+    let (unit, scene) = (template(&format!("unit.{extension}"))?, template("unit.tscn")?);
+    let scene = fill(&scene, &settings);
     (0..count).try_for_each(|index| {
-        let path = format!("units/{}/unit_{index}.{extension}", index / UNITS_IN_A_FOLDER);
-        write_file(&folder.join(path), fill(&unit, &blanks(language, index, count)))
+        let path = folder.join(format!("units/{}/unit_{index}", index / UNITS_IN_A_FOLDER));
+        let blanks = blanks(language, index, count);
+        write_file(&path.with_extension("tscn"), fill(&scene, &blanks))?;
+        write_file(&path.with_extension(extension), fill(&unit, &blanks))
     })
 }
 

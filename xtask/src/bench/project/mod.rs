@@ -157,7 +157,11 @@ impl Tools<'_> {
 
     fn measure_check(&self, project: &Project, figures: &mut Figures) -> Result<()> {
         let mut command = Command::new(&self.meter);
-        let check = command.arg(&self.gdtur).arg("check").current_dir(project.path()).output()?;
+        let check = command
+            .arg(&self.gdtur)
+            .args(["check", "--deny-warnings"])
+            .current_dir(project.path())
+            .output()?;
         ensure!(check.status.success(), "gdtur check: {}", String::from_utf8_lossy(&check.stderr));
         let output = Output { text: String::from_utf8(check.stdout)? };
         figures.read(&output, &[("process", Figure::Check), ("peak", Figure::CheckPeak)])
