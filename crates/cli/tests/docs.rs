@@ -6,7 +6,8 @@
 //! - `godot`, which `defgodot-script` implies: it is checked with the engine's types, and not run.
 //! - `extends=Class`: it is the body of a method of a script with that base.
 //! - `refused`: it must not compile, and the messages must hold each line of the `output` block.
-//! - `file=path`: it is saved there, for the page's other blocks.
+//! - `warned`: it must compile, and its warnings must hold those lines. Any other block has none.
+//! - `file=path`: it is saved there, for the page's other blocks. So is an `ini` block.
 //! - `needs=a,b`: those files exist.
 //! - `continued`: it goes on from the block before it.
 
@@ -21,9 +22,11 @@ use gdtur::project::Disk;
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::Expected;
 use tempfile::TempDir;
+use turmeric_advice::{Advisor, Scenes};
 use turmeric_compiler::platform::{Plain, Platform};
 use turmeric_compiler::{Compiler, Options};
 use turmeric_godot_types::Godot;
+use turmeric_survey::Survey;
 
 #[derive(Clone, Default)]
 struct Example {
@@ -50,7 +53,7 @@ fn main() -> ExitCode {
     for page in pages.filter(|page| files::has_ending(page, ".md") && page.exists()) {
         let examples = examples(&files::read(&page).unwrap());
         let project = Arc::new(project_for(&examples));
-        for example in examples {
+        for example in examples.into_iter().filter(|example| example.has("turmeric")) {
             let name = format!("{}:{}", page.strip_prefix(&root).unwrap().display(), example.line);
             let project = project.clone();
             trials.push(Trial::test(name, move || test(&example, &project)));
@@ -70,7 +73,7 @@ fn examples(page: &str) -> Vec<Example> {
             body.map(|text| format!("{}\n", text.strip_prefix(margin).unwrap_or(text))).collect();
         let options: Vec<String> = info.split_whitespace().map(String::from).collect();
         let language = options.first().cloned().unwrap_or_default();
-        if language == "turmeric" {
+        if language == "turmeric" || language == "ini" && options.len() > 1 {
             let mut example = Example { line, options, text, output: String::new() };
             if let Some(earlier) = examples.last().filter(|_| example.has("continued")) {
                 example.text.insert_str(0, &earlier.text);
@@ -122,22 +125,35 @@ fn test(example: &Example, project: &TempDir) -> Result<(), Failed> {
     let platform: &dyn Platform = if engine { &Godot } else { &Plain };
     let (mut compiler, path) =
         (Compiler::new(Options { platform, debug: false }), format!("res://{path}"));
-    let (program, diagnostics) = if engine {
-        (None, compiler.check(&disk, &path, &text))
+    let (program, diagnostics, said) = if engine {
+        // Only a page that shows its scenes is a whole project.
+        let is_whole = files::walk(project.path()).flatten().any(|it| {
+            files::has_ending(&it, ".tscn") && it.metadata().is_ok_and(|it| it.len() > 0)
+        });
+        let survey = Survey::new(is_whole.then(|| project.path().into()));
+        let report = Advisor::new(&survey).check_script(
+            (&mut compiler, &disk),
+            &path,
+            &text,
+            Scenes::Included,
+        );
+        let said =
+            report.diagnostics.iter().map(|it| it.render(&report.files, false) + "\n").collect();
+        (None, report.diagnostics, said)
     } else {
         let outcome = compiler.compile_program(&disk, &path, &text);
-        (outcome.value, outcome.diagnostics)
+        let said = support::render(&outcome.diagnostics, &compiler);
+        (outcome.value, outcome.diagnostics, said)
     };
-    let said = support::render(&diagnostics, &compiler);
-    if example.has("refused") {
+    if example.has("refused") || example.has("warned") {
         let plain = said.replace("res://", "");
         let is_as_shown =
             example.output.lines().all(|line| plain.contains(line.replace("res://", "").trim()));
         let is_refused = diagnostics.iter().any(|diagnostic| diagnostic.is_error());
-        return if is_refused && is_as_shown {
+        return if is_refused == example.has("refused") && is_as_shown {
             Ok(())
         } else {
-            Err(format!("not refused as shown:\n{said}").into())
+            Err(format!("not as shown:\n{said}").into())
         };
     }
     if !said.is_empty() {

@@ -15,6 +15,11 @@ const HEADING: &str = "\
 [extensions version=1]
 ";
 
+/// Whether a `.gdextension` file is that of one of our own addons.
+pub fn is_ours(path: &str) -> bool {
+    ["/turmeric.gdextension", "/rfnote.gdextension"].iter().any(|name| path.ends_with(name))
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NativeClass {
     pub parent: String,

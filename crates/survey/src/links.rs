@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use turmeric_project::paths;
 use turmeric_project::scene::{Link, Scene};
+use turmeric_project::{extensions, paths};
 
 use crate::Survey;
 
@@ -55,8 +55,7 @@ impl Links {
                 Some(Ok(scene)) => links.add_scene(survey, &path.into(), &scene),
                 Some(Err(_)) => links.has_unread_scenes |= extension != "tres",
                 None if extension == "gdextension" => {
-                    let is_ours = ["/turmeric.gdextension", "/rfnote.gdextension"];
-                    let is_other = !is_ours.iter().any(|name| path.ends_with(name));
+                    let is_other = !extensions::is_ours(path);
                     links.other_extensions.extend(is_other.then(|| path.to_owned()));
                 }
                 None => {

@@ -87,10 +87,14 @@ fn slips<'t>(text: &'t str, tokens: &[Token]) -> Vec<Slip<'t>> {
                 && (is_tall || BODIES.contains(&list.head));
             slips.push(Slip::ClosedEarly { list, closer, next: token, is_sure });
         }
-        let is_outermost = open.len() == 1;
-        if let Some(list) = open.last_mut().filter(|_| new_line.is_some()) {
+        // Of the lists that are open on one line, the first sets how the next line is indented.
+        let same_line =
+            open.iter().rev().take_while(|list| Some(list.line) == open.last().map(|it| it.line));
+        let first =
+            open.len() - same_line.take(if new_line.is_some() { open.len() } else { 0 }).count();
+        if let Some(list) = open.get_mut(first) {
             let is_flat = WRAPPERS.contains(&list.head)
-                && (is_outermost || list.indent == 0)
+                && (first == 0 || list.indent == 0)
                 && !list.has_indented_line;
             let is_call = |token: Token| token.kind == TokenKind::Open(Bracket::Round);
             if indent > list.indent {

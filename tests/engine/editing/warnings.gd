@@ -50,13 +50,22 @@ func is_marked(line: int) -> bool:
 	return code.get_line_background_color(line).a > 0.0
 
 
+func scene_tree() -> Tree:
+	var dock: Node = controls(get_tree().root, "SceneTreeDock")[0]
+	return controls(dock, "Tree").filter(func(it): return it.is_visible_in_tree())[0]
+
+
+func undo() -> void:
+	scene_tree().grab_focus()
+	press(KEY_MASK_CMD_OR_CTRL | KEY_Z)
+
+
 ## Renames through the Scene dock.
 func rename(node: Node, to: String) -> void:
 	EditorInterface.get_selection().clear()
 	EditorInterface.get_selection().add_node(node)
 	await settle()
-	var dock: Node = controls(get_tree().root, "SceneTreeDock")[0]
-	var tree: Tree = controls(dock, "Tree").filter(func(it): return it.is_visible_in_tree())[0]
+	var tree := scene_tree()
 	tree.edit_selected(true)
 	var field: LineEdit = controls(tree, "LineEdit")[0]
 	field.text = to
@@ -72,10 +81,10 @@ func renaming_marks_the_line() -> void:
 	check(is_marked(SIGN_LINE) and not is_marked(SIGN_LINE - 1), "the line is marked, and no other")
 	equal(FileAccess.get_file_as_string("res://yard/yard.tscn"), saved, "the scene's file")
 	if OS.has_environment("SCREENSHOTS"):
-		panel().show()
+		controls(code.get_parent(), "Button").filter(func(it): return it.text == "2")[0].pressed.emit()
+		await settle()
 		await screenshot(OS.get_environment("SCREENSHOTS").path_join("warnings.png"))
-	var history := EditorInterface.get_editor_undo_redo()
-	history.get_history_undo_redo(history.get_object_history_id(root())).undo()
+	undo()
 	await falls_silent()
 	check(not is_marked(SIGN_LINE), "undoing takes the mark away")
 
@@ -89,6 +98,7 @@ func members_are_those_of_the_live_node() -> void:
 	timer.owner = root()
 	await warns("`Sign` in `res://yard/yard.tscn` is a `Timer`, which has no property `text`")
 	var original := code.text
+	code.grab_focus()
 	fill(code, original.replace('(set! $Sign.text "Keep out")', "(print $Sign.wait‸)"))
 	code.request_code_completion(true)
 	var offered := code.get_code_completion_options().map(func(option): return option.display_text)
@@ -110,7 +120,7 @@ func connections_and_groups_are_live() -> void:
 	history.commit_action()
 	await warns("no scene or script puts a node in the group `yards`")
 	await warns("(missing-handler): `ready` is connected to `_on-bell-redy`, but `yard.tur` has no such method")
-	history.get_history_undo_redo(history.get_object_history_id(root())).undo()
+	undo()
 	await falls_silent()
 
 
@@ -123,6 +133,7 @@ func ignore_writes_our_comment() -> void:
 	await until(func(): return code.get_line(7) == "    ; allow(missing-node)", "the comment is written")
 	await falls_silent()
 	gate.name = former
+	code.grab_focus()
 	await save_script()
 
 

@@ -1,7 +1,7 @@
 //! Writes down the classes of the project's other extensions, which `gdtur` has no engine to ask for.
 
 use godot::classes::class_db::ApiType;
-use godot::classes::{ClassDb, Engine, FileAccess};
+use godot::classes::{ClassDb, Engine, FileAccess, GDExtensionManager};
 use godot::prelude::*;
 use godot::register::info::{MethodFlags, PropertyUsageFlags};
 use turmeric_engine_api::{ADDON_CLASSES, VariantType};
@@ -9,6 +9,10 @@ use turmeric_project::extensions::{self, NativeClass, NativeClasses, NativeMembe
 
 /// Brings the file up to date. A project that has never had another extension gets none.
 pub(super) fn record() {
+    let loaded = GDExtensionManager::singleton().get_loaded_extensions();
+    if loaded.as_slice().iter().all(|file| extensions::is_ours(&file.to_string())) {
+        return;
+    }
     let classes = ClassDb::singleton();
     let is_others = |name: &&GString| {
         let text = name.to_string();
@@ -37,7 +41,10 @@ pub(super) fn record() {
 }
 
 fn is_ours(class: &str) -> bool {
-    class.starts_with("Turmeric") || ADDON_CLASSES.iter().any(|own| own.name == class)
+    const INTERNAL: [&str; 5] =
+        ["Turmeric", "ScriptedFormat", "ResourceFormatSupport", "NoteExport", "NoteRegistration"];
+    INTERNAL.iter().any(|start| class.starts_with(start))
+        || ADDON_CLASSES.iter().any(|own| own.name == class)
 }
 
 fn number(entry: &VarDictionary, key: &str) -> u64 {

@@ -44,6 +44,11 @@ fn classes_are_those_of_the_running_engine_and_its_extensions() -> Result<()> {
 [method name="has_case" params="String" required=1 variadic=false type="bool"]
 [method name="run" params="String Node2D int" required=3 variadic=false type="int"]
 "#;
-    assert!(list.contains(expected) && !list.contains("Turmeric"), "{list}");
+    assert!(list.contains(expected), "{list}");
+    assert_eq!(
+        list.matches("[class").count(),
+        list.matches("[class name=\"Bench").count(),
+        "{list}"
+    );
     Ok(())
 }
