@@ -1,13 +1,14 @@
 //! Paths and UIDs that lead to no file.
 
 use turmeric_project::paths;
-use turmeric_survey::Survey;
 use turmeric_syntax::{Diagnostic, Span, nearest};
 
+use crate::classes::Classes;
 use crate::codes::{LETTER_CASE, MISSING_FILE};
 
 /// What is wrong with a `res://` path or a UID that must lead to a file.
-pub(crate) fn fault(survey: &Survey, location: &str, span: Span) -> Option<Diagnostic> {
+pub(crate) fn fault(classes: &mut Classes, location: &str, span: Span) -> Option<Diagnostic> {
+    let survey = classes.survey;
     if paths::is_uid(location) {
         let is_known = survey.path_at(location).is_some_and(|path| survey.has_file(&path));
         let warning =
@@ -29,7 +30,8 @@ pub(crate) fn fault(survey: &Survey, location: &str, span: Span) -> Option<Diagn
     }
     let file_name = |path: &'_ str| path.rsplit('/').next().map(str::to_lowercase);
     let extension = paths::extension(&path);
-    let alike = || survey.paths().filter(|other| paths::extension(other) == extension);
+    let count = if classes.may_search() { usize::MAX } else { 0 };
+    let alike = || survey.paths().take(count).filter(|other| paths::extension(other) == extension);
     let meant = alike()
         .find(|other| file_name(other) == file_name(&path))
         .or_else(|| nearest(&path, alike()));

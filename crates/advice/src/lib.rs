@@ -29,19 +29,20 @@ use rustc_hash::FxHashMap;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::world::ModuleId;
 use turmeric_compiler::{Compiler, Sources};
-use turmeric_godot_types::ClassOutline;
 use turmeric_survey::Survey;
 use turmeric_syntax::{Diagnostic, Dialect, Name, misplaced_brackets};
 
-use classes::Classes;
+use classes::{Classes, Outline};
 use source::Source;
 
 /// Advises on the files of one project, while none of them changes.
 pub struct Advisor<'s> {
     survey: &'s Survey,
-    outlines: FxHashMap<Name, Option<Rc<ClassOutline>>>,
+    outlines: FxHashMap<Name, Option<Rc<Outline>>>,
     /// The scripts that the compiler has an older text of. Nothing has been said of them.
     stale: Vec<Name>,
+    /// How many more files may be searched for by a near miss, which reads every path.
+    searches_left: usize,
 }
 
 /// Whether the warnings about a script include those in scenes, such as a lost connection.
@@ -53,7 +54,7 @@ pub enum Scenes {
 
 impl<'s> Advisor<'s> {
     pub fn new(survey: &'s Survey) -> Self {
-        Self { survey, outlines: FxHashMap::default(), stale: vec![] }
+        Self { survey, outlines: FxHashMap::default(), stale: vec![], searches_left: 100 }
     }
 
     /// Runs `work` for a compiler that outlives edits. The compiler does not watch a script that
@@ -96,8 +97,9 @@ impl<'s> Advisor<'s> {
         mut found: Vec<Diagnostic>,
         scenes: Scenes,
     ) -> Report {
-        let (source, mut report) = (Source::new(ck, module), Report::default());
         let is_sound = !found.iter().any(Diagnostic::is_error);
+        let source = if is_sound { Source::new(ck, module) } else { Source::text_of(ck, module) };
+        let mut report = Report::default();
         let mut warnings = vec![];
         // A misplaced bracket explains the errors that it causes, unless they are its own.
         let is_laid_out = || {

@@ -47,9 +47,9 @@ pub(crate) fn check(
     let mut check = Check { classes, scripts, found: vec![] };
     if path == settings::PATH {
         let named = survey.settings().first_files.iter();
-        check
-            .found
-            .extend(named.filter_map(|(location, at)| files::fault(survey, location, span(at))));
+        check.found.extend(
+            named.filter_map(|(location, at)| files::fault(check.classes, location, span(at))),
+        );
     } else if let Some(Ok(scene)) = survey.scene(path) {
         check.scene(&path.into(), &scene);
     }
@@ -101,7 +101,7 @@ impl Check<'_, '_, '_, '_> {
         let is_whole = self.scripts.is_none();
         for external in scene.externals.iter().filter(|_| is_whole) {
             // The path is only a fallback, where the file with that UID may be one that cannot be read.
-            let warning = files::fault(survey, &survey.resolve(external), span(&external.at));
+            let warning = files::fault(self.classes, &survey.resolve(external), span(&external.at));
             let is_binary =
                 !["tur", "gd", "tscn", "tres"].contains(&&*paths::extension(&external.path));
             let may_have_moved = || is_binary && external.uid.is_some() && survey.may_hide_uids();

@@ -1,6 +1,7 @@
 //! The script that is being advised on: its text, and its checked functions.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use turmeric_compiler::checker::Checker;
@@ -13,22 +14,32 @@ use turmeric_syntax::{Allowances, Diagnostic, FileId, Form, SourceFile, Span, is
 
 use crate::wording::with_articles;
 
+/// Wording a warning may search the project, and few are shown, so past this many none is looked for.
+pub(crate) const MAX_FOUND: usize = 4 * limits::DIAGNOSTICS;
+
 pub(crate) struct Source {
     pub module: ModuleId,
     pub id: FileId,
     pub file: Arc<SourceFile>,
-    /// Those of its bases too.
-    pub fields: Vec<FieldOutline>,
+    /// By slot, those of its bases too.
+    pub fields: BTreeMap<u32, FieldOutline>,
     /// What it defines, and what gives its definitions and its own fields their values.
     pub functions: Vec<(Option<DefId>, Arc<Function>)>,
     code: OnceCell<Arc<Code>>,
 }
 
 impl Source {
+    /// Without its code, for a module that has errors.
+    pub fn text_of(ck: &Checker, module: ModuleId) -> Self {
+        let id = ck.world.peek_module(module).files[0];
+        let (file, (fields, functions, code)) =
+            (ck.world.files.get(id).clone(), Default::default());
+        Self { module, id, file, fields, functions, code }
+    }
+
     pub fn new(ck: &mut Checker, module: ModuleId) -> Self {
         let fields = ck.field_outlines(module);
         let own = ck.world.peek_module(module);
-        let id = own.files[0];
         let mut functions = vec![];
         for &id in &own.defs {
             let def = ck.world.peek(id);
@@ -45,14 +56,8 @@ impl Source {
         let initialisers =
             fields.iter().filter(|it| it.module == module).filter_map(|it| it.initialiser.clone());
         functions.extend(initialisers.chain(top_level).map(|body| (None, body)));
-        Self {
-            module,
-            id,
-            file: ck.world.files.get(id).clone(),
-            fields,
-            functions,
-            code: OnceCell::new(),
-        }
+        let fields = fields.into_iter().map(|field| (field.slot, field)).collect();
+        Self { fields, functions, ..Self::text_of(ck, module) }
     }
 
     pub fn text(&self) -> &str {

@@ -351,10 +351,13 @@ fn a_class_of_the_projects_hides_one_that_a_later_engine_added() {
     let folder = Folder::with(&[
         ("project.godot", "[autoload]\nAreaLight3D=\"*res://light.tur\""),
         ("light.tur", "(defgodot-script Light :extends Node (defn dim [] nil))"),
-        ("logger.tur", "(defgodot-script Logger :extends Node :global true (defn say [] nil))"),
+        (
+            "logger.tur",
+            "(defstruct FoldableGroup [size : int]) (defgodot-script Logger :extends Node :global true (defn say [] nil))",
+        ),
         (
             "loud.tur",
-            "(defgodot-script Loud :extends Logger (defn f [to : Logger] (to.say) (say) (AreaLight3D/dim)))",
+            "(defgodot-script Loud :extends Logger (defn f [to : Logger group : FoldableGroup] (to.say) (say) (print group.size) (AreaLight3D/dim)))",
         ),
     ]);
     assert_eq!(folder.gdtur(&["check", "--deny-warnings"], ""), "[exit 0]\n");

@@ -114,8 +114,8 @@ fn project_for(examples: &[Example]) -> TempDir {
 fn test(example: &Example, project: &TempDir) -> Result<(), Failed> {
     let text = match example.value("extends") {
         Some(base) => format!(
-            "(defgodot-script Example :extends {base} (defn example [] : void {}))",
-            example.text
+            "(defgodot-script Example :extends {base}\n  (defn example [] : void\n    {}))",
+            example.text.replace('\n', "\n    ")
         ),
         None => example.text.clone(),
     };

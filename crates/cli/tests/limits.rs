@@ -118,7 +118,9 @@ fn assert_refused(text: &str, cause: &str) {
 }
 
 /// Asks all that an editor can, at the middle of a text.
-fn ask_everything(compiler: &mut Compiler, text: &str) -> Option<turmeric_ide::Meaning> {
+fn ask_everything(text: &str) -> Option<turmeric_ide::Meaning> {
+    let compiler =
+        &mut Compiler::new(Options { platform: &turmeric_godot_types::Godot, debug: false });
     let middle = text.find("middle").unwrap_or(text.len() / 2);
     let _ = turmeric_syntax::format(FileId(0), text, "");
     turmeric_syntax::indent(text, middle, "");
@@ -128,6 +130,7 @@ fn ask_everything(compiler: &mut Compiler, text: &str) -> Option<turmeric_ide::M
     turmeric_godot_types::script_header("main.tur", text);
     let mut document =
         Document { compiler, survey: &Default::default(), sources: &Files, path: "main.tur", text };
+    document.diagnostics();
     document.complete(middle);
     document.signature(middle);
     let meaning = document.look_up(middle)?;
@@ -142,7 +145,7 @@ fn text_that_is_too_large_or_deep_is_refused() {
     assert_refused(&format!("{}{}", " ".repeat(500_000), "9".repeat(500_000)), "is out of range");
     for text in ["(".repeat(1_000_000), "'".repeat(100_000) + "a", nest(1001, "[", "", "]")] {
         assert_refused(&text, "nested more than 1000 levels");
-        on_small_stack(|compiler| assert!(ask_everything(compiler, &text).is_none()));
+        on_small_stack(|_| assert!(ask_everything(&text).is_none()));
     }
     let wide = nest(150, "(f ", &"a\n".repeat(80_000), ")");
     let refusal = turmeric_syntax::format(FileId(0), &wide, "").unwrap_err();
@@ -160,7 +163,7 @@ fn the_deepest_text_works_on_a_small_stack() {
         let text = format!("(defn deep [middle : int] {body})");
         on_small_stack(|compiler| {
             assert_accepted(compiler, &text);
-            assert!(ask_everything(compiler, &text).is_some());
+            assert!(ask_everything(&text).is_some());
             // This one is kept, and is dropped with the compiler.
             assert!(compiler.compile_entry(&Files, &text).value.is_some());
         });

@@ -172,7 +172,7 @@ impl Enums<'_, '_> {
             ExprKind::State { instance, slot }
                 if self.ck.is_own_instance(self.function, instance) =>
             {
-                let field = self.source.fields.iter().find(|field| field.slot == *slot)?;
+                let field = self.source.fields.get(slot)?;
                 self.declared(field.module, field.span)
             }
             ExprKind::Call(callee, _) => self.result_of(callee.id.into()),

@@ -10,11 +10,14 @@ mod unused;
 use turmeric_syntax::Diagnostic;
 
 use crate::classes::Classes;
-use crate::source::Source;
+use crate::source::{MAX_FOUND, Source};
 
 pub(crate) fn check(classes: &mut Classes, source: &Source) -> Vec<Diagnostic> {
     let mut found = vec![];
     for (def, function) in &source.functions {
+        if found.len() > MAX_FOUND {
+            break;
+        }
         enums::check(classes.ck, source, *def, function, &mut found);
         format::check(classes.ck, function, &mut found);
         options::check(classes.ck, source, function, &mut found);

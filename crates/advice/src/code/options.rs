@@ -1,5 +1,6 @@
 //! An `Option` of an object that is passed as the object, so that `None` arrives as null.
 
+use rustc_hash::FxHashSet;
 use turmeric_compiler::checker::Checker;
 use turmeric_compiler::world::ModuleId;
 use turmeric_engine_api::{Action, HostOp};
@@ -46,16 +47,21 @@ pub(super) fn check(
         };
         options.extend(passed.into_iter().filter_map(|arg| option_in(ck, arg)));
     });
+    // What the function's tests look at, leaving out the uses that are in question.
+    let (uses, mut tested) =
+        (FxHashSet::from_iter(options.iter().map(|it| it.span)), FxHashSet::default());
+    walk(&function.body, &mut |expr| match &expr.kind {
+        ExprKind::If(test, ..) | ExprKind::Match(test, _) if !uses.is_empty() => {
+            walk(test, &mut |part| {
+                tested.extend((!uses.contains(&part.span)).then(|| source.text_at(part.span)))
+            })
+        }
+        _ => {}
+    });
     for option in options {
-        let (written, mut is_tested) = (source.text_at(option.span), false);
-        walk(&function.body, &mut |expr| {
-            if let ExprKind::If(test, ..) | ExprKind::Match(test, _) = &expr.kind {
-                walk(test, &mut |part| {
-                    is_tested |= part.span != option.span && source.text_at(part.span) == written
-                });
-            }
-        });
-        if !is_tested && !written.starts_with("(Some ") && !written.contains("None") {
+        let written = source.text_at(option.span);
+        if !tested.contains(written) && !written.starts_with("(Some ") && !written.contains("None")
+        {
             let name = if written.contains('(') { "this".into() } else { format!("`{written}`") };
             let help =
                 format!("take the object out first: `(match {written} (Some it) ... (None) ...)`");

@@ -17,7 +17,7 @@ mod values;
 use turmeric_syntax::Diagnostic;
 
 use crate::classes::Classes;
-use crate::source::Source;
+use crate::source::{MAX_FOUND, Source};
 use places::Place;
 use steps::Steps;
 
@@ -49,8 +49,7 @@ pub(crate) fn check(classes: &mut Classes, source: &Source) -> Vec<Diagnostic> {
     let steps = Steps::of(classes.ck, source);
     let (mut uses, mut found) = (Uses::new(classes, source, &steps), vec![]);
     for id in steps.own() {
-        // Wording a warning searches the project, and few are shown.
-        if found.len() < 2 * turmeric_compiler::limits::DIAGNOSTICS {
+        if found.len() <= MAX_FOUND {
             found.extend(uses.verdict(id));
             uses.check_strings(id, &mut found);
         }

@@ -103,7 +103,7 @@ impl Uses<'_, '_, '_, '_> {
             Kind::Access(Access { name, args, way, .. })
                 if *name == "set_name" || *name == "name" && *way == Way::Set =>
             {
-                steps.literal(args[0]).is_none()
+                args.first().is_some_and(|&name| steps.literal(name).is_none())
             }
             _ => false,
         });

@@ -4,8 +4,9 @@
 //! script's own scene is right wherever that is used, and those others are looked at only to excuse a
 //! step that is wrong, or to follow a path that leaves the scene.
 
-use rustc_hash::FxHashMap;
-use turmeric_survey::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
+use turmeric_project::scene::{self, Link, SceneNode, Stored};
+use turmeric_survey::{Node, Spot};
 use turmeric_syntax::Diagnostic;
 
 use super::Uses;
@@ -19,7 +20,10 @@ pub(super) const ANYWHERE: usize = 0;
 /// The place of a script that is in no scene, or in one that cannot be known.
 pub(super) const NOWHERE: usize = 1;
 
-/// With more places than this for one script, nothing is said of the rest.
+/// How many of the nodes that are given a script it is checked at.
+const MAX_ATTACHED: usize = 1000;
+
+/// With those in the scenes that use theirs. Past this, nothing is said.
 const MAX_PLACES: usize = 20_000;
 
 /// How many scenes deep the instances of a scene are followed.
@@ -47,7 +51,28 @@ impl Uses<'_, '_, '_, '_> {
             let (survey, path) = (self.classes.survey, self.source.file.path);
             let family = survey.links().family(&path);
             let spots = family.iter().flat_map(|script| survey.links().attachments(script));
-            let nodes = spots.filter_map(|spot| survey.node_at(spot));
+            // Copies that stand side by side, as coins in a level do, all have the same to say.
+            let mut seen = FxHashSet::default();
+            let is_new = |spot: &&Spot| {
+                let SceneNode { parent, children, instance, object, .. } = spot.entry();
+                let has_objects =
+                    |it: &Stored| matches!(it.value, scene::Value::Link(_) | scene::Value::Node(_));
+                let script =
+                    if let Some(Link::File(file)) = &object.script { &*file.path } else { "" };
+                let instance = instance.as_ref().map(|file| file.path.clone());
+                !children.is_empty()
+                    || object.stored.iter().any(has_objects)
+                    || instance.is_none() && object.class.is_none()
+                    || seen.insert((
+                        spot.path.clone(),
+                        *parent,
+                        instance,
+                        object.class.clone(),
+                        script.to_owned(),
+                    ))
+            };
+            let nodes =
+                spots.filter(is_new).take(MAX_ATTACHED).filter_map(|spot| survey.node_at(spot));
             let mut places = Vec::from_iter(nodes.map(|node| self.add_place(node)));
             places.extend(places.is_empty().then_some(NOWHERE));
             self.attached = Some(places);

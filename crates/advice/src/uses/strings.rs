@@ -144,10 +144,10 @@ impl Uses<'_, '_, '_, '_> {
         }
     }
 
-    fn file(&self, location: Name, span: Span) -> Option<Diagnostic> {
+    fn file(&mut self, location: Name, span: Span) -> Option<Diagnostic> {
         let survey = self.classes.survey;
         let is_template = location.contains(['%', '{', '*']) || location.len() <= "uid://".len();
-        let fault = (!is_template).then(|| files::fault(survey, &location, span))??;
+        let fault = (!is_template).then(|| files::fault(self.classes, &location, span))??;
         let writes =
             |code: &Code| code.has_line(&location, "save") || code.has_line(&location, "WRITE");
         let may_come = || {

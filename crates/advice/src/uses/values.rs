@@ -273,11 +273,12 @@ impl Uses<'_, '_, '_, '_> {
 
     fn variable(&mut self, variable: Variable, ty: EngineType, place: usize) -> Value {
         let source = self.steps.sources.get(&variable).copied();
-        let export = self
-            .source
-            .fields
-            .iter()
-            .find(|it| it.is_exported && Variable::Field(it.slot) == variable);
+        let export = match variable {
+            Variable::Field(slot) => {
+                self.source.fields.get(&slot).filter(|field| field.is_exported)
+            }
+            Variable::Local(..) => None,
+        };
         match (ty.variant_type(), export, source) {
             (VariantType::Object, Some(export), None | Some(Some(_))) => {
                 let stored = match self.node_of(&Value::Own, place) {

@@ -24,9 +24,11 @@ pub(crate) impl Checker<'_> {
             return Ok(None);
         }
         let Some(own) = self.own_class() else { return Ok(None) };
+        let is_later = self.api().class(&name).is_some_and(|class| class.since > api::OLDEST)
+            && self.project_script(name).is_none();
         let mut bases = own.lineage().filter(|level| level.module != own.module);
         match bases.find_map(|base| self.exported(base.module, Namespace::Type, name)) {
-            Some(def) if self.class_named(name, span)?.is_none() => Ok(Some(def)),
+            Some(def) if is_later || self.class_named(name, span)?.is_none() => Ok(Some(def)),
             _ => Ok(None),
         }
     }

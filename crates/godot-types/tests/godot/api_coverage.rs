@@ -146,14 +146,14 @@ fn every_member_of_the_api_compiles() {
     assert!(report.is_empty(), "{report}");
     expect_test::expect![[r#"
         Covered {
-            methods: 14979,
-            hooks: 1293,
-            properties: 3905,
-            signals: 466,
-            constants: 5339,
+            methods: 16546,
+            hooks: 1406,
+            properties: 4234,
+            signals: 507,
+            constants: 6024,
             constructors: 140,
             operators: 347,
-            pointer_methods: 52,
+            pointer_methods: 70,
         }
     "#]]
     .assert_debug_eq(&uses.covered);
