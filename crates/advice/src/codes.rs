@@ -1,6 +1,7 @@
 //! The codes of the warnings that are found here. `docs/warnings.md` explains each.
 
 pub const MISSING_NODE: &str = "missing-node";
+pub const NODE_TOO_EARLY: &str = "node-too-early";
 pub const WRONG_CLASS: &str = "wrong-class";
 pub const MISSING_MEMBER: &str = "missing-member";
 pub const WRONG_ARGUMENTS: &str = "wrong-arguments";

@@ -6,6 +6,13 @@ use turmeric_syntax::{Diagnostic, Span, nearest};
 use crate::classes::Classes;
 use crate::codes::{LETTER_CASE, MISSING_FILE};
 
+const GUESS: &str = "did you mean";
+
+/// Whether a fault is nearly the name of a file that is there, and so cannot be meant as optional.
+pub(crate) fn is_slip(fault: &Diagnostic) -> bool {
+    fault.code == Some(LETTER_CASE) || fault.help.iter().any(|help| help.starts_with(GUESS))
+}
+
 /// What is wrong with a `res://` path or a UID that must lead to a file.
 pub(crate) fn fault(classes: &mut Classes, location: &str, span: Span) -> Option<Diagnostic> {
     let survey = classes.survey;
@@ -35,9 +42,8 @@ pub(crate) fn fault(classes: &mut Classes, location: &str, span: Span) -> Option
     let meant = alike()
         .find(|other| file_name(other) == file_name(&path))
         .or_else(|| nearest(&path, alike()));
-    let help = meant.map_or("correct the path, or put the file there".into(), |it| {
-        format!("did you mean `{it}`?")
-    });
+    let help = meant
+        .map_or("correct the path, or put the file there".into(), |it| format!("{GUESS} `{it}`?"));
     Some(
         Diagnostic::warning(MISSING_FILE, span, format!("there is no file `{path}`"))
             .with_help(help),

@@ -84,8 +84,13 @@ impl Classes<'_, '_, '_> {
         };
         if !takes(handler, passed.len() + binds) {
             let (taken, given) = (count_taken(handler), passed.len() + binds);
+            let bound = if binds > 0 {
+                format!(", of which the connection binds {binds}")
+            } else {
+                String::new()
+            };
             return Some((
-                format!("{name} takes {taken}, but `{signal_name}` gives it {given}"),
+                format!("{name} takes {taken}, but `{signal_name}` gives it {given}{bound}"),
                 help,
             ));
         }

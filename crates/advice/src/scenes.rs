@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use turmeric_compiler::SymbolKind;
+use turmeric_compiler::{Symbol, SymbolKind};
 use turmeric_godot_types::{MemberOutline, script_name, type_text};
 use turmeric_project::scene::{Connection, Link, Scene, Section, Stored, Value};
 use turmeric_project::{paths, settings};
 use turmeric_survey::{Node, Search, Spot};
-use turmeric_syntax::{Diagnostic, Name, Span, allowed_codes};
+use turmeric_syntax::{Diagnostic, Name, Span, is_allowed};
 
 use crate::classes::{Classes, Lookup, Sought, Subject};
 use crate::codes::*;
 use crate::fitting::converts;
-use crate::wording::{advising, being, with_articles};
+use crate::wording::{advising, being, is_handler, listing, with_articles};
 use crate::{Report, files};
 
 /// How many scenes are looked through for one script. `gdtur check` of a folder looks through all.
@@ -71,10 +71,6 @@ pub(crate) fn check(
 
 fn span(at: &Range<usize>) -> Span {
     Span { start: at.start as u32, end: at.end as u32, ..Span::default() }
-}
-
-fn is_allowed(warning: &Diagnostic, remarks: &str) -> bool {
-    allowed_codes(remarks).any(|code| warning.code == Some(code))
 }
 
 struct Check<'k, 'a, 's, 'c> {
@@ -154,7 +150,7 @@ impl Check<'_, '_, '_, '_> {
         );
         let warning = Diagnostic::warning(MISSING_NODE, at.map(span).unwrap_or_default(), message);
         self.warn(
-            advising(warning, node.name(), parent.child_names(), "open this scene and save it"),
+            advising(warning, node.name(), parent.child_names(), "if the node was renamed, rename it in this file too; otherwise save the scene to drop it"),
             &[section],
         );
     }
@@ -202,6 +198,7 @@ impl Check<'_, '_, '_, '_> {
         let warning = |code, message: String| Diagnostic::warning(code, span(&stored.at), message);
         let export = match self.classes.member(subject, &key.replace('-', "_"), Sought::Property) {
             Lookup::Found(member) if member.is_exported => member,
+            Lookup::Found(_) if self.lists_properties(script) => return None,
             Lookup::Found(member) if member.kind == SymbolKind::Field => {
                 let message = format!("{title} stores `{key}`, which `{script}` does not export");
                 return Some(
@@ -251,7 +248,8 @@ impl Check<'_, '_, '_, '_> {
                             .filter(|it| !self.classes.object_fits(it, export.ty))?;
                         let (found, wanted) = (self.classes.title(&found), type_text(export.ty));
                         let message = format!(
-                            "`{key}` of {title} takes a `{wanted}`, but `{path}` is a `{found}`"
+                            "`{key}` of {title} takes a `{wanted}`, but `{path}` {}",
+                            being(&found)
                         );
                         Some(
                             warning(WRONG_CLASS, message)
@@ -263,6 +261,16 @@ impl Check<'_, '_, '_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a script decides at run time what is stored.
+    fn lists_properties(&mut self, script: Name) -> bool {
+        ["_get_property_list", "_validate_property"].iter().any(|hook| {
+            matches!(
+                self.classes.script_member(Some(script), hook, Sought::Method),
+                Lookup::Found(_)
+            )
+        })
     }
 
     /// Whether a scene that instances or inherits a node's gives it such a child.
@@ -349,9 +357,18 @@ impl Check<'_, '_, '_, '_> {
                 "write the method, or remove the connection",
             ),
         };
-        let others = self.classes.symbols(subject).into_iter().filter(|it| sought.admits(it.kind));
+        let others = Vec::from_iter(
+            self.classes.symbols(subject).into_iter().filter(|it| sought.admits(it.kind)),
+        );
+        let is_likely = |it: &&Symbol| {
+            it.help_class.is_none() && (sought == Sought::Signal || is_handler(&it.name))
+        };
+        let help = match Vec::from_iter(others.iter().filter(is_likely).map(|it| it.name)) {
+            likely if likely.is_empty() => help.into(),
+            likely => format!("{help}; the script has {}", listing(likely)),
+        };
         let warning = Diagnostic::warning(code, span(&connection.at), message);
-        self.warn(advising(warning, &name, others.map(|it| it.name), help), about);
+        self.warn(advising(warning, &name, others.iter().map(|it| it.name), help), about);
         None
     }
 }

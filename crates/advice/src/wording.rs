@@ -39,5 +39,11 @@ pub(crate) fn with_articles(mut warning: Diagnostic) -> Diagnostic {
 
 /// Says what an object is, given the title of its class: a script with no name goes by its file's.
 pub(crate) fn being(title: &str) -> String {
-    format!("{} `{title}`", if title.contains('.') { "runs" } else { "is a" })
+    format!("{} `{title}`", if title.contains('.') { "has the script" } else { "is a" })
+}
+
+/// Whether a method is named as the handlers of signals are.
+pub(crate) fn is_handler(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    name.starts_with("on-") || name.starts_with("on_")
 }

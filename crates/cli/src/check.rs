@@ -45,6 +45,10 @@ pub fn check(paths: &[PathBuf], denies_warnings: bool) -> Result<ExitCode> {
         terminal::report(&format!(
             "where a warning is mistaken, end its line with `; allow({code})`"
         ));
+    } else if let Some(code) = tally.first_scene_code {
+        terminal::report(&format!(
+            "where a warning is mistaken, write `allow({code})` in the node's Editor Description"
+        ));
     }
     Ok(terminal::status(errors == 0 && !(denies_warnings && warnings > 0)))
 }
@@ -66,6 +70,7 @@ struct Tally {
     files: usize,
     /// That of the first warning in a script.
     first_code: Option<&'static str>,
+    first_scene_code: Option<&'static str>,
     /// A fault in a module comes back with every file that imports it.
     reported: HashSet<String>,
 }
@@ -130,9 +135,11 @@ impl Tally {
             let message = diagnostic.render_with(&report.files, true, &|path| disk.shown(path));
             if self.reported.insert(message.clone()) {
                 *(if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings }) += 1;
-                let is_in_script =
-                    !is_saved(Path::new(&*report.files.get(diagnostic.span.file).path));
-                self.first_code = self.first_code.or(diagnostic.code.filter(|_| is_in_script));
+                let file = Path::new(&*report.files.get(diagnostic.span.file).path);
+                self.first_code = self.first_code.or(diagnostic.code.filter(|_| !is_saved(file)));
+                let is_in_scene = files::has_ending(file, ".tscn");
+                self.first_scene_code =
+                    self.first_scene_code.or(diagnostic.code.filter(|_| is_in_scene));
                 terminal::report(&(message + "\n"));
             }
         }

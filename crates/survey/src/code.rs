@@ -110,6 +110,29 @@ impl Code {
         })
     }
 
+    /// Whether it gives something a `name` that is in a variable.
+    pub fn forwards_name(&self) -> bool {
+        let assigned = self.around("name").filter_map(|(before, after)| {
+            let start = before.trim_end_matches(turmeric_syntax::is_symbol_char);
+            start.ends_with("(set! ").then_some(after).or_else(|| after.strip_prefix(" = "))
+        });
+        let passed =
+            self.around("set_name").map(|(_, after)| after.strip_prefix('(').unwrap_or(after));
+        assigned.chain(passed).any(|value| value.trim_start().starts_with(is_in_word))
+    }
+
+    /// Whether it has a name in quotes, other than to look a node up.
+    pub fn quotes(&self, name: &str) -> bool {
+        self.around(name).any(|(before, after)| {
+            let call = before.rsplit(['\n', ')']).next().unwrap_or_default();
+            before.ends_with('"')
+                && after.starts_with('"')
+                && !call.contains("get_node")
+                && !call.ends_with("$\"")
+                && !call.ends_with("%\"")
+        })
+    }
+
     /// Whether it has a name other than at the head of a definition or a call: as a value, or in quotes.
     pub fn passes(&self, name: &str) -> bool {
         let is_called = |before: &str, after: &str| match &*paths::extension(&self.path) {

@@ -6,8 +6,17 @@ use crate::{Diagnostic, Token, TokenKind, tokenize};
 
 const MARK: &str = "allow(";
 
+/// Whether some `allow(...)` in a text has a warning's code.
+pub fn is_allowed(warning: &Diagnostic, text: &str) -> bool {
+    allowed_codes(text).any(|code| has_code(warning, code))
+}
+
+fn has_code(warning: &Diagnostic, written: &str) -> bool {
+    warning.code.is_some_and(|code| code == written.replace('_', "-"))
+}
+
 /// The codes in each `allow(a, b)` of a text.
-pub fn allowed_codes(text: &str) -> impl Iterator<Item = &str> {
+fn allowed_codes(text: &str) -> impl Iterator<Item = &str> {
     let lists = text.split(MARK).skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
     lists.flat_map(|list| list.split([',', ' '])).filter(|code| !code.is_empty())
 }
@@ -38,7 +47,7 @@ impl<'t> Allowances<'t> {
     /// Whether a warning about this text is switched off.
     pub fn has(&self, warning: &Diagnostic) -> bool {
         let start = warning.span.start as usize;
-        self.0.iter().any(|(code, covered)| warning.code == Some(code) && covered.contains(&start))
+        self.0.iter().any(|(code, covered)| covered.contains(&start) && has_code(warning, code))
     }
 }
 

@@ -93,9 +93,12 @@ fn slips<'t>(text: &'t str, tokens: &[Token]) -> Vec<Slip<'t>> {
         let first =
             open.len() - same_line.take(if new_line.is_some() { open.len() } else { 0 }).count();
         if let Some(list) = open.get_mut(first) {
-            let is_flat = WRAPPERS.contains(&list.head)
-                && (first == 0 || list.indent == 0)
-                && !list.has_indented_line;
+            let next = tokens.get(index + 1).map_or("", |next| next.text(text));
+            let is_flat = list.head == "defgodot-script" && list.indent == 0
+                || !list.has_indented_line
+                    && (WRAPPERS.contains(&list.head) && (first == 0 || list.indent == 0)
+                        || list.head.starts_with("->")
+                        || list.head.starts_with("for-") && next == list.head);
             let is_call = |token: Token| token.kind == TokenKind::Open(Bracket::Round);
             if indent > list.indent {
                 list.has_indented_line = true;

@@ -18,7 +18,7 @@ mod render;
 mod source;
 mod token;
 
-pub use allow::{Allowances, allowed_codes};
+pub use allow::{Allowances, is_allowed};
 pub use diagnostic::{Diagnostic, Severity, nearest};
 pub use dialect::Dialect;
 pub use docs::doc_comment;

@@ -22,7 +22,7 @@ pub(crate) fn check(classes: &mut Classes, source: &Source) -> Vec<Diagnostic> {
         format::check(classes.ck, function, &mut found);
         options::check(classes.ck, source, function, &mut found);
         if let Some(def) = *def {
-            statements::check(classes.ck, source, def, function, &mut found);
+            statements::check((classes.ck, classes.survey), source, def, function, &mut found);
             unused::check_locals(classes, source, def, function, &mut found);
             found.extend(hooks::check(classes, source, def));
         }

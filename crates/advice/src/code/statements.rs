@@ -5,10 +5,12 @@ use turmeric_compiler::world::DefId;
 use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_godot_types::Outlines;
 use turmeric_ir::{Expr, ExprKind, Function, Ty};
+use turmeric_survey::Survey;
 use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
 
 use crate::codes::{NO_EFFECT, UNREACHABLE_CODE};
 use crate::source::{Source, core_of, forms_down_to};
+use crate::wording::is_handler;
 
 /// The forms whose statements are the script's own. The checker and macros make blocks too.
 const BODIES: [&str; 15] = [
@@ -29,19 +31,52 @@ const BODIES: [&str; 15] = [
     "for-range",
 ];
 
+/// The functions and the methods of value types that people expect to work in place.
+const COPYING: [&str; 22] = [
+    "normalized",
+    "rotated",
+    "scaled",
+    "translated",
+    "limit-length",
+    "bounce",
+    "slide",
+    "snapped",
+    "lerp",
+    "lerpf",
+    "move-toward",
+    "clamp",
+    "clampf",
+    "clampi",
+    "lightened",
+    "darkened",
+    "replace",
+    "strip-edges",
+    "to-upper",
+    "to-lower",
+    "trim-prefix",
+    "trim-suffix",
+];
+
 pub(super) fn check(
-    ck: &mut Checker,
+    (ck, survey): (&mut Checker, &Survey),
     source: &Source,
     def: DefId,
     function: &Function,
     found: &mut Vec<Diagnostic>,
 ) {
-    let form = ck.world.peek(def).form.clone();
-    Statements { ck, source, form: &form, used: None, found }.visit(&function.body, false);
+    let (name, form) = (ck.world.peek(def).name, ck.world.peek(def).form.clone());
+    let mut statements = Statements { ck, survey, source, form: &form, used: None, found };
+    statements.visit(&function.body, false);
+    let mut rest = form.children().iter().skip_while(|part| part.as_vector().is_none()).skip(1);
+    let has_result = rest.next().is_some_and(|part| source.text_at(part.span).starts_with(':'));
+    if !has_result && (is_handler(&name) || name.starts_with("set-") || name.starts_with("set_")) {
+        statements.visit_result(&function.body);
+    }
 }
 
 struct Statements<'a, 'c> {
     ck: &'a mut Checker<'c>,
+    survey: &'a Survey,
     source: &'a Source,
     form: &'a Form,
     /// The innermost form whose value is used. The checker may have made statements of its parts.
@@ -86,6 +121,43 @@ impl<'a> Statements<'a, '_> {
         }
     }
 
+    /// Nobody asks a handler or a setter for a comparison or a method.
+    fn visit_result(&mut self, expr: &Expr) {
+        let text = self.source.text_at(expr.span);
+        let ty = self.ck.engine_type_of(expr.ty).variant_type();
+        let is_slip =
+            text.starts_with("(= ") || matches!(ty, VariantType::Callable | VariantType::Signal);
+        match (is_slip.then(|| self.idle(expr)).flatten(), &expr.kind) {
+            (Some(warning), _) => self.found.push(warning),
+            (_, ExprKind::Block(items)) => {
+                items.last().into_iter().for_each(|it| self.visit_result(it))
+            }
+            _ => {}
+        }
+    }
+
+    /// A call that looks as if it changed its first operand, and only gives a changed copy.
+    fn copying(&mut self, expr: &Expr, head: &str) -> Option<Diagnostic> {
+        let name = head.rsplit('.').next().filter(|name| COPYING.contains(name))?;
+        let ty = self.ck.engine_type_of(core_of(expr).ty).variant_type();
+        let defines = |code: &turmeric_survey::Code| code.definitions(name) > 0;
+        let (form, ..) = self.statement(expr.span)?;
+        if matches!(ty, VariantType::Nil | VariantType::Object | VariantType::Bool)
+            || defines(self.source.code())
+            || self.survey.scripts_with(name).any(defines)
+        {
+            return None;
+        }
+        let help = match head.rsplit_once('.') {
+            Some((place, _)) if !place.is_empty() => {
+                format!("to keep it, write `(set! {place} {form})`")
+            }
+            _ => "assign it with `set!`, or remove the line".into(),
+        };
+        let message = format!("`{name}` changes nothing, and the value that it gives is not used");
+        Some(Diagnostic::warning(NO_EFFECT, expr.span, message).with_help(help))
+    }
+
     /// The form at a span, with the head of the body that it is in and the statements after it.
     fn statement(&self, span: Span) -> Option<(&'a Form, &'static str, &'a [Form])> {
         let [.., parent, form] = forms_down_to(self.form, span)?[..] else { return None };
@@ -108,9 +180,11 @@ impl<'a> Statements<'a, '_> {
 
     fn idle(&mut self, expr: &Expr) -> Option<Diagnostic> {
         let text = self.source.text_at(expr.span);
-        let start = text.strip_prefix('(').map(|inner| inner.split(char::is_whitespace).next());
-        if start.is_some_and(|head| head.is_none_or(|head| advice_for(head).is_none())) {
-            return None;
+        let head = text
+            .strip_prefix('(')
+            .and_then(|inner| inner.split([' ', '\t', '\r', '\n', ')']).next());
+        if let Some(head) = head.filter(|head| advice_for(head).is_none()) {
+            return self.copying(expr, head);
         }
         let (form, ..) = self.statement(expr.span)?;
         let value = core_of(expr);

@@ -7,10 +7,11 @@ use turmeric_godot_types::Outlines;
 use turmeric_ir::{ExprKind, Function, Local};
 use turmeric_syntax::{Diagnostic, Form, FormKind, Name, Span, TokenKind, tokenize};
 
-use super::others_with;
+use super::{is_used, others_with};
 use crate::classes::Classes;
 use crate::codes::UNUSED_NAME;
 use crate::source::{Source, forms_down_to, walk};
+use crate::wording::is_handler;
 
 fn unused(what: &str, name: &str, span: Span) -> Diagnostic {
     Diagnostic::warning(UNUSED_NAME, span, format!("the {what} `{name}` is never used"))
@@ -102,7 +103,7 @@ fn chooses_parameters(
         && !is_stub
         && function.body.ty != turmeric_ir::Ty::NEVER
         && !name.starts_with('_')
-        && !name.replace('_', "-").starts_with("on-")
+        && !is_handler(&name)
         && !source.code().passes(&name)
         && !classes.ck.is_overriding(def)
         && !classes.survey.links().names_member(&name.replace('-', "_"))
@@ -148,6 +149,12 @@ pub(super) fn check_definitions(
             found.push(unused("import", &name, span).with_help("remove it from the list"));
         }
     }
+    // A script that writes `"_on_"` by itself makes up the names of handlers.
+    let links = classes.survey.links();
+    let has_all_connections = !links.attachments(&source.file.path).is_empty()
+        && !links.has_unread_scenes
+        && !source.code().has("_on_")
+        && classes.survey.scripts_with("_on_").next().is_none();
     let outline = classes.outline(source.file.path);
     for member in outline.iter().flat_map(|outline| &outline.members) {
         let (what, help) = match member.kind {
@@ -155,11 +162,18 @@ pub(super) fn check_definitions(
             SymbolKind::Field if member.name.starts_with('_') && !member.is_exported => {
                 ("field", "remove it")
             }
+            SymbolKind::Method if member.name.starts_with("_on_") && has_all_connections => (
+                "handler",
+                "connect a signal to it in the Node dock or with `connect`, or remove it",
+            ),
             _ => continue,
         };
         if let Some((span, _)) = member.place.filter(|&(span, _)| is_alone(span))
             && !classes.survey.links().names_member(&member.name)
-            && others_with(classes, source, &member.name).next().is_none()
+            && match member.kind {
+                SymbolKind::Method => !is_used(classes, source, &member.name),
+                _ => others_with(classes, source, &member.name).next().is_none(),
+            }
         {
             found.push(unused(what, source.text_at(span), span).with_help(help));
         }

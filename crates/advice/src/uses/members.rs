@@ -69,6 +69,13 @@ impl Uses<'_, '_, '_, '_> {
             let sought = if access.way == Way::Set { Sought::Property } else { Sought::Any };
             match self.member_of(&receiver, access.written, sought, span) {
                 Err(_) if is_tested => return Ok(result),
+                // Such a test may let any node through, so only a name that none has is wrong.
+                Err(_)
+                    if access.receiver.is_some_and(|it| self.steps.vets(it))
+                        && self.member_of(&any_node(), access.written, sought, span).is_ok() =>
+                {
+                    return Ok(result);
+                }
                 Ok(Some(member)) => {
                     let value = self.use_member(id, access, &receiver, &member, place)?;
                     result = self.given_as(value, id, place)?;
@@ -83,6 +90,9 @@ impl Uses<'_, '_, '_, '_> {
             }
         }
         let special = match (name, &receiver) {
+            ("get_node", _) if let Some(fault) = self.too_early(id, &receiver, place) => {
+                return Err(fault);
+            }
             ("get_node" | "get_node_or_null" | "get_parent", _) => {
                 self.navigate(access, &receiver, place)?
             }
@@ -99,12 +109,11 @@ impl Uses<'_, '_, '_, '_> {
                 return self.property_path(&args[0], path, Some(value), place).map(|()| result);
             }
             ("call_group" | "call_group_flags" | "set_group" | "set_group_flags", _) => {
-                let any_node = Value::of_type(EngineType::object("Node"));
                 let sought =
                     if name.starts_with("set") { Sought::Property } else { Sought::Method };
                 let at = access.args.get(1 + usize::from(name.ends_with("flags")));
                 return at
-                    .map_or(Ok(None), |&at| self.member_named(&any_node, at, sought))
+                    .map_or(Ok(None), |&at| self.member_named(&any_node(), at, sought))
                     .map(|_| result);
             }
             (_, Value::Own | Value::Object(_)) if let Some((index, naming)) = naming(name) => {
@@ -287,7 +296,7 @@ impl Uses<'_, '_, '_, '_> {
                 let (param, wanted, found) =
                     (script_name(&param), type_text(ty), self.title(&value));
                 let message =
-                    format!("`{name}` takes a `{wanted}` as `{param}`, but this is a `{found}`");
+                    format!("`{name}` takes a `{wanted}` as `{param}`, but this {}", being(&found));
                 return Err(worded(WRONG_ARGUMENTS, self.steps.list[arg].span, message, help()));
             }
         }
@@ -310,7 +319,7 @@ impl Uses<'_, '_, '_, '_> {
             VariantType::String => "make it text with `(str ...)`".into(),
             _ => format!("give it a `{wanted}`"),
         };
-        let message = format!("`{name}` is a `{wanted}`, but this is a `{found}`");
+        let message = format!("`{name}` is a `{wanted}`, but this {}", being(&found));
         Err(worded(WRONG_VALUE, self.steps.list[given].span, message, help))
     }
 
@@ -320,6 +329,11 @@ impl Uses<'_, '_, '_, '_> {
         handler: Id,
         place: usize,
     ) -> Result<(), Fault> {
+        if self.steps.is_statement(handler) {
+            let message = "this is called at once, and gives nothing to connect".into();
+            let help = "give the method's name without brackets, or wrap the call in `(fn [] ...)`";
+            return Err(worded(WRONG_HANDLER, self.steps.list[handler].span, message, help));
+        }
         let Value::Member(method) = self.value(handler, place) else { return Ok(()) };
         let is_method = method.kind == SymbolKind::Method;
         match is_method.then(|| self.classes.handler_fault(signal, &method, (0, 0))).flatten() {
@@ -434,13 +448,16 @@ impl Uses<'_, '_, '_, '_> {
         let (subject, title, noun) = (self.subject(owner), self.title(owner), sought.noun());
         let message = match (owner, &subject) {
             (Value::Own, _) => format!("this script has no {noun} `{written}`"),
-            (_, Some(Subject { node: Some(node), .. })) => {
+            (_, Some(Subject { node: Some(node), .. })) if node.name() != title => {
                 format!(
                     "`{}` in `{}` {}, which has no {noun} `{written}`",
                     node.name(),
                     node.scene_path(),
                     being(&title)
                 )
+            }
+            (_, Some(Subject { node: Some(node), .. })) => {
+                format!("`{title}` in `{}` has no {noun} `{written}`", node.scene_path())
             }
             (_, Some(Subject { is_exact: false, script: None, .. })) => {
                 format!(
@@ -460,6 +477,12 @@ impl Uses<'_, '_, '_, '_> {
         {
             return Some(warning.with_help(newer));
         }
+        if sought == Sought::Property && written.contains('.') {
+            let path = written.replace('.', ":").replace('-', "_");
+            return Some(warning.with_help(format!(
+                "the parts of a property's path are joined by colons: `{path}`"
+            )));
+        }
         let symbols =
             Vec::from_iter(self.symbols(owner).into_iter().filter(|it| sought.admits(it.kind)));
         let declared =
@@ -475,6 +498,10 @@ impl Uses<'_, '_, '_, '_> {
         };
         Some(advising(warning, &script_name(&written), symbols.iter().map(|it| it.name), help))
     }
+}
+
+fn any_node() -> Value {
+    Value::of_type(EngineType::object("Node"))
 }
 
 /// Whether a method of the engine's takes a name, or gives something that a scene knows more of.

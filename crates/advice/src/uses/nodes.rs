@@ -1,12 +1,12 @@
 //! Node paths: where they lead, and when one that leads nowhere is let pass.
 
-use turmeric_survey::{Node, Search};
+use turmeric_survey::{Code, Node, Search};
 use turmeric_syntax::{Diagnostic, nearest};
 
 use super::Uses;
 use super::steps::{Access, Id, Kind, Way};
-use super::values::{Fault, Outcome, Value};
-use crate::codes::MISSING_NODE;
+use super::values::{Fault, Outcome, Value, worded};
+use crate::codes::{MISSING_NODE, NODE_TOO_EARLY};
 use crate::wording::listing;
 
 /// How many nodes are searched for one that has been moved.
@@ -55,7 +55,18 @@ impl Uses<'_, '_, '_, '_> {
             Ok(Some(node)) => node,
             other => return Ok(other.err().unwrap_or(Value::Unknown)),
         };
+        let moves_children = |parent: &Node| {
+            let script = self.classes.of_node(parent).and_then(|it| it.script);
+            survey.scripts_with("reparent").any(|code| script.is_some_and(|it| it == code.path))
+        };
+        if rest.starts_with("..") && node.parent().is_some_and(moves_children) {
+            return Ok(Value::Unknown);
+        }
         match node.find(survey, rest) {
+            // The script may have put another node in its place.
+            Search::Found(found) if self.steps.given_names.contains(&found.name().into()) => {
+                Ok(Value::Unknown)
+            }
             Search::Found(found) => Ok(self.of_node(&found)),
             Search::Missing(parent, step) if access.name == "get_node" => {
                 Err(Fault::Node(parent, step))
@@ -63,6 +74,25 @@ impl Uses<'_, '_, '_, '_> {
             Search::Outside => Ok(Value::Outside),
             _ => Ok(Value::Unknown),
         }
+    }
+
+    /// A scene gives a node its script first, and its children and its parent later.
+    pub(super) fn too_early(&self, id: Id, from: &Value, place: usize) -> Option<Fault> {
+        let step = &self.steps.list[id];
+        let adds_early = || {
+            self.steps
+                .additions
+                .iter()
+                .map(|&it| self.steps.list[it].function)
+                .any(|it| it == "_init" || self.steps.certain_calls.contains(&it))
+        };
+        let is_early = step.function == "_init" && step.is_certain && !adds_early();
+        (is_early && matches!(from, Value::Own) && self.places[place].node.is_some()).then(|| {
+            let message =
+                "this runs while the node is being made, before it has children or a parent";
+            let help = "declare the field under `:onready`, or move the line to `_ready`";
+            worded(NODE_TOO_EARLY, step.span, message.into(), help)
+        })
     }
 
     /// `/root/Name`, where neither an autoload nor the root of a scene has that name.
@@ -87,12 +117,14 @@ impl Uses<'_, '_, '_, '_> {
     /// Whether some script may give a node this name, or make a scene whose root has it.
     fn may_be_named(&self, name: &str) -> bool {
         let (survey, stem) = (self.classes.survey, stem(name));
-        let mut namers = survey.scripts_with("name").chain(survey.scripts_with("set_name"));
+        let namers = || survey.scripts_with("name").chain(survey.scripts_with("set_name"));
+        let own = || [&**self.source.code()].into_iter();
         let mut scenes =
             [name, stem].into_iter().flat_map(|it| survey.links().scenes_with_root(it));
         stem.is_empty()
-            || self.source.code().gives_name(stem)
-            || namers.any(|code| code.gives_name(stem))
+            || own().chain(namers()).any(|code| code.gives_name(stem))
+            || own().chain(survey.scripts_with(name)).any(|code| code.quotes(name))
+                && own().chain(namers()).any(Code::forwards_name)
             || scenes.any(|scene| self.is_spawned(scene))
     }
 
@@ -107,6 +139,8 @@ impl Uses<'_, '_, '_, '_> {
             }
             _ => false,
         });
+        let is_slip =
+            nearest(name, parent.child_names()).is_some_and(|near| stem(near) != stem(name));
         steps.additions.iter().any(|&id| {
             let (method, target, child) = match &steps.list[id].kind {
                 Kind::Access(Access { name, receiver: Some(receiver), args, .. }) => {
@@ -137,7 +171,7 @@ impl Uses<'_, '_, '_, '_> {
                 Some(Value::Object(child)) if child.is_exact => {
                     child.node.map_or(child.native.to_string(), |it| it.name().into())
                 }
-                _ => return is_here,
+                _ => return is_here && !is_slip,
             };
             is_here && computes_name || (is_here || holder.is_none()) && stem(&given) == stem(name)
         })

@@ -14,7 +14,8 @@ pub(super) struct Step {
     pub kind: Kind,
     pub ty: EngineType,
     pub span: Span,
-    /// The function that it is in, in Godot's spelling. Empty in an initialiser.
+    /// The function that it is in, in Godot's spelling. That is `_init` for a field's first
+    /// value, and empty for that of an `:onready` field or a definition.
     pub function: Name,
     /// It runs whenever that function does.
     pub is_certain: bool,
@@ -87,6 +88,12 @@ pub(super) struct Steps {
     pub sources: FxHashMap<Variable, Option<Id>>,
     /// The objects whose class or members the script tests.
     tested: FxHashSet<Origin>,
+    /// Those that it tests in ways that say less: by group, or with a function of its own.
+    vetted: FxHashSet<Origin>,
+    /// The steps whose values it keeps in a variable, and reads in a condition.
+    pub doubted: FxHashSet<Id>,
+    /// The names that it gives to nodes.
+    pub given_names: FxHashSet<Name>,
     /// The names and paths that it tests for or makes, in Godot's spelling.
     guarded: FxHashSet<String>,
     /// The methods that it calls whenever the caller runs.
@@ -155,6 +162,12 @@ impl Steps {
             let parts = literals.iter().flat_map(|text| text.split('/').chain([text.as_str()]));
             self.guarded.extend(parts.map(|part| part.trim_start_matches('%').replace('-', "_")));
         }
+        if matches!(name.as_str(), "name" | "set_name") {
+            self.given_names.extend(literals);
+        }
+        if name == "is_in_group" {
+            self.vetted.extend(receiver.map(|receiver| self.origin(receiver)));
+        }
         if matches!(name.as_str(), "has_method" | "has_signal" | "is_class") {
             let origin = receiver.map(|receiver| self.origin(receiver));
             self.tested.extend(origin.filter(|origin| *origin != Origin::Own));
@@ -168,6 +181,15 @@ impl Steps {
 
     pub fn tests(&self, object: Id) -> bool {
         self.tested.contains(&self.origin(object))
+    }
+
+    /// Whether a step gives nothing.
+    pub fn is_statement(&self, id: Id) -> bool {
+        self.list[self.first_of(id, false)].ty == EngineType::Void
+    }
+
+    pub fn vets(&self, object: Id) -> bool {
+        Some(self.origin(object)).is_some_and(|it| it != Origin::Own && self.vetted.contains(&it))
     }
 
     /// The step that another merely passes on.

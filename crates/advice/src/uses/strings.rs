@@ -7,7 +7,9 @@ use turmeric_syntax::{Diagnostic, Name, Span, nearest};
 use super::Uses;
 use super::steps::{Access, Id, Kind, READ, Way};
 use super::values::{Fault, Value};
-use crate::codes::{LETTER_CASE, MISSING_ACTION, MISSING_ANIMATION, MISSING_GROUP};
+use crate::codes::{
+    LETTER_CASE, MISSING_ACTION, MISSING_ANIMATION, MISSING_GROUP, WRONG_ARGUMENTS,
+};
 use crate::files;
 use crate::wording::{advising, listing};
 
@@ -127,18 +129,25 @@ impl Uses<'_, '_, '_, '_> {
                         .args
                         .get(1)
                         .is_none_or(|&it| matches!(steps.list[it].kind, Kind::Number(READ))),
-                    "load"
-                    | "load_threaded_request"
+                    // A file of settings is often optional.
+                    "load" => access.class.is_some_and(|class| class != "ConfigFile"),
+                    "load_threaded_request"
                     | "load_threaded_get"
                     | "load_from_file"
                     | "get_files_at"
-                    | "change_scene_to_file"
                     | "get_file_as_string"
                     | "get_file_as_bytes" => true,
                     _ => false,
                 };
                 let paths = is_loading.then_some(0).into_iter().flat_map(literals);
-                found.extend(paths.filter_map(|(path, span)| self.file(path, span)));
+                let faults = paths.filter_map(|(path, span)| self.file(path, span));
+                found
+                    .extend(faults.filter(|it| !steps.doubted.contains(&id) || files::is_slip(it)));
+                let scenes = (access.name == "change_scene_to_file")
+                    .then_some(0)
+                    .into_iter()
+                    .flat_map(literals);
+                found.extend(scenes.filter_map(|(path, span)| self.next_scene(path, span)));
             }
             _ => {}
         }
@@ -158,6 +167,25 @@ impl Uses<'_, '_, '_, '_> {
                 || survey.scripts_with("load_resource_pack").next().is_some()
         };
         (fault.code == Some(LETTER_CASE) || !may_come()).then_some(fault)
+    }
+
+    /// The engine takes a relative path from the project's root, not from the script's folder.
+    fn next_scene(&mut self, location: Name, span: Span) -> Option<Diagnostic> {
+        let is_relative = !location.contains(':') && !location.starts_with('/');
+        let location =
+            if is_relative { Name::from(&format!("res://{location}")) } else { location };
+        self.file(location, span).or_else(|| {
+            let path = self.classes.survey.path_at(&location)?;
+            let extension = paths::extension(&path);
+            let stem = path.get(..path.len() - extension.len())?;
+            let message = format!("`{path}` is a script, not a scene");
+            let help = match format!("{stem}tscn") {
+                scene if self.classes.survey.has_file(&scene) => format!("did you mean `{scene}`?"),
+                _ => "give the path of a `.tscn` file".into(),
+            };
+            matches!(&*extension, "tur" | "gd" | "cs")
+                .then(|| Diagnostic::warning(WRONG_ARGUMENTS, span, message).with_help(help))
+        })
     }
 
     /// Whether a script may make something of a name through a function. One that computes the name
@@ -202,7 +230,13 @@ impl Uses<'_, '_, '_, '_> {
         );
         let made = self.made_by("add_action");
         let candidates = known().chain(made.iter().map(String::as_str));
-        Some(advising(warning, &name, candidates, "add it under Project Settings > Input Map"))
+        let help = "add it under Project Settings > Input Map";
+        let help = if actions.is_empty() {
+            help.into()
+        } else {
+            format!("{help}, which has {}", listing(actions))
+        };
+        Some(advising(warning, &name, candidates, help))
     }
 
     fn group(&self, name: Name, span: Span) -> Option<Diagnostic> {

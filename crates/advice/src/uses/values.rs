@@ -15,6 +15,7 @@ use super::places::{ANYWHERE, NOWHERE};
 use super::steps::{Id, Kind, Variable};
 use crate::classes::{Sought, Subject};
 use crate::codes::{WRONG_CLASS, WRONG_VALUE};
+use crate::wording::being;
 
 /// How many variables may lead to one another. It also ends those that lead to themselves.
 const MAX_DEPTH: usize = 64;
@@ -161,12 +162,17 @@ impl Uses<'_, '_, '_, '_> {
                 let scene =
                     node.map(|node| format!(" in `{}`", node.scene_path())).unwrap_or_default();
                 let code = if matches!(value, Value::Plain(_)) { WRONG_VALUE } else { WRONG_CLASS };
-                let message = format!("{what} is a `{found}`{scene}, but is used as a `{wanted}`");
+                let message =
+                    format!("{what} {}{scene}, but is used as a `{wanted}`", being(&found));
                 Err(worded(
                     code,
                     step.span,
                     message,
-                    "change the type that is written for it, or the node or member that it names",
+                    if scene.is_empty() {
+                        "change the type that is written for it, or the member that it names"
+                    } else {
+                        "change the node's type or script in the scene, or the type that is written for it"
+                    },
                 ))
             }
             Value::Object(Subject { is_exact: false, .. }) | Value::Unknown | Value::Plain(_) => {

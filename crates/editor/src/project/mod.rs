@@ -23,6 +23,10 @@ use turmeric_survey::Survey;
 /// time: after this many times as long as the last look took.
 const REST_PER_LOOK: u32 = 500;
 
+/// What the editor writes above a line when `[Ignore]` is clicked in the list of warnings.
+const IGNORE_MARK: &str = "@warning_ignore(";
+
+static HAS_IGNORE_MARK: AtomicBool = AtomicBool::new(false);
 static WATCHED: Mutex<Option<Watched>> = Mutex::new(None);
 static HAVE_FILES_CHANGED: AtomicBool = AtomicBool::new(false);
 static HAS_SCENE_CHANGED: AtomicBool = AtomicBool::new(true);
@@ -122,6 +126,6 @@ pub fn validate(source: &GString, edited: &GString) -> VarDictionary {
         })
     });
     checked.problems.append(&mut problems);
-    plugin::note_text(&text);
+    HAS_IGNORE_MARK.store(text.contains(IGNORE_MARK), Ordering::Relaxed);
     validation::answer(&checked, edited)
 }

@@ -7,20 +7,13 @@ use godot::prelude::*;
 use turmeric_extension::script::TurmericScript;
 use turmeric_extension::validation::OTHER_FILE;
 
-use super::{HAS_SCENE_CHANGED, HAVE_FILES_CHANGED, extensions, with_watched};
+use super::{
+    HAS_IGNORE_MARK, HAS_SCENE_CHANGED, HAVE_FILES_CHANGED, IGNORE_MARK, extensions, with_watched,
+};
 use crate::signals::connect;
 
 /// Changes that come in a burst, as from dragging a node, are taken together.
 const SECONDS_BETWEEN_CHECKS: f64 = 0.1;
-
-/// What the editor writes above a line when `[Ignore]` is clicked in the list of warnings.
-const IGNORE_MARK: &str = "@warning_ignore(";
-
-static HAS_IGNORE_MARK: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn note_text(text: &str) {
-    HAS_IGNORE_MARK.store(text.contains(IGNORE_MARK), Ordering::Relaxed);
-}
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]

@@ -30,6 +30,8 @@ pub enum Hazard {
     Pads,
     /// It adds its second argument, a length, to its first in 32 bits.
     Cuts,
+    /// It writes its second argument into the string, and text with no UTF-8 form overruns a buffer.
+    Spells,
     /// The first argument is an offset into the bytes, which it does not check.
     Decodes,
     /// It holds pointers into the array while it calls a function, which could change the array.
@@ -47,6 +49,7 @@ impl Hazard {
             "repeat" => Self::Repeats,
             "lpad" | "rpad" | "pad_zeros" | "pad_decimals" => Self::Pads,
             "substr" => Self::Cuts,
+            "replace_char" | "replace_chars" => Self::Spells,
             "decode_var" | "decode_var_size" | "has_encoded_var" => Self::Decodes,
             "all" | "any" | "bsearch_custom" | "filter" | "find_custom" | "map" | "reduce"
             | "rfind_custom" => Self::Visits,
@@ -88,6 +91,13 @@ impl Hazard {
                 if let Some(length) = integer(1).filter(|n| !(-1..=LONGEST_TEXT).contains(n)) {
                     let length = length.clamp(0, LONGEST_TEXT).to_variant();
                     return Ok(call(target, &[arguments[0], &length]));
+                }
+            }
+            (Self::Spells, _) if is_text => {
+                let is_character =
+                    |&code: &i64| u32::try_from(code).ok().and_then(char::from_u32).is_some();
+                if let Some(code) = integer(1).filter(|code| !is_character(code)) {
+                    return Err(Fault::new(format!("no character has the code {code}")));
                 }
             }
             (Self::Decodes, _) if ty == VariantType::PackedByteArray => {

@@ -101,6 +101,7 @@ pub struct FieldOutline {
     /// The slot in its `State` expressions.
     pub slot: u32,
     pub is_exported: bool,
+    pub is_onready: bool,
     /// Assigns it its first value.
     pub initialiser: Option<Arc<Function>>,
 }
@@ -237,6 +238,7 @@ pub impl Checker<'_> {
                     module: level.module,
                     slot: field.slot,
                     is_exported: declared.section == Section::Exports,
+                    is_onready: declared.section == Section::Onready,
                     initialiser: initialiser.and_then(|def| self.world.peek(def).body.clone()),
                 });
             }

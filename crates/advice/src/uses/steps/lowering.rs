@@ -1,5 +1,8 @@
 //! Turns typed trees into steps.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use turmeric_compiler::checker::Checker;
 use turmeric_engine_api::{Action, HostOp, Operator, Receiver, VariantType};
 use turmeric_godot_types::Outlines;
@@ -15,12 +18,18 @@ impl Steps {
         let inherited = source.fields.values().filter(|field| field.module != source.module);
         let inherited = Vec::from_iter(inherited.filter_map(|field| field.initialiser.as_ref()));
         let own = source.functions.iter().map(|(def, function)| (def.is_some(), function));
-        let mut tests = vec![];
+        let early =
+            source.fields.values().filter(|it| it.module == source.module && !it.is_onready);
+        let early =
+            FxHashSet::from_iter(early.filter_map(|it| it.initialiser.as_ref().map(Arc::as_ptr)));
+        let mut tests = Tests::default();
         for (index, (is_written, function)) in
             inherited.iter().map(|&it| (false, it)).chain(own).enumerate()
         {
             let name = if is_written {
                 function.name.replace('-', "_").as_str().into()
+            } else if early.contains(&Arc::as_ptr(function)) {
+                "_init".into()
             } else {
                 Name::default()
             };
@@ -35,30 +44,44 @@ impl Steps {
                 name,
                 is_certain: true,
                 has_left: false,
+                is_in_test: false,
             }
             .step(&function.body);
             if index < inherited.len() {
                 steps.first_own = steps.list.len();
             }
         }
-        steps.tested = tests.into_iter().map(|id| steps.origin(id)).collect();
+        steps.tested = tests.classes.into_iter().map(|id| steps.origin(id)).collect();
+        steps.vetted = tests.passed.into_iter().map(|id| steps.origin(id)).collect();
+        steps.doubted = tests.read.into_iter().map(|id| steps.first_of(id, false)).collect();
         (0..steps.list.len()).for_each(|id| steps.note(id));
         steps
     }
+}
+
+/// The steps that conditions look at.
+#[derive(Default)]
+struct Tests {
+    /// The operands of `is?`.
+    classes: Vec<Id>,
+    /// The arguments of a script's functions.
+    passed: Vec<Id>,
+    /// The variables.
+    read: Vec<Id>,
 }
 
 struct Lowering<'a, 'c> {
     ck: &'a mut Checker<'c>,
     source: &'a Source,
     steps: &'a mut Steps,
-    /// The operands of `is?`.
-    tests: &'a mut Vec<Id>,
+    tests: &'a mut Tests,
     function: &'a Function,
     index: usize,
     name: Name,
     is_certain: bool,
     /// A `return` has come before.
     has_left: bool,
+    is_in_test: bool,
 }
 
 impl Lowering<'_, '_> {
@@ -119,7 +142,10 @@ impl Lowering<'_, '_> {
             ExprKind::Literal(Literal::Sym(name)) => Kind::Text(*name),
             ExprKind::Literal(Literal::Int(number)) => Kind::Number(*number),
             _ if self.ck.is_own_instance(self.function, expr) => Kind::Own,
-            _ if let Some(variable) = self.variable(expr) => Kind::Variable(variable),
+            _ if let Some(variable) = self.variable(expr) => {
+                self.tests.read.extend(self.is_in_test.then_some(self.steps.list.len()));
+                Kind::Variable(variable)
+            }
             ExprKind::Block(items) => return items.iter().map(|item| self.lower(item)).last()?,
             ExprKind::Intrinsic(Intrinsic::Relabel, operands) => return self.lower(&operands[0]),
             ExprKind::Let(local, value) => {
@@ -139,7 +165,9 @@ impl Lowering<'_, '_> {
                 return None;
             }
             ExprKind::If(test, then, otherwise) => {
+                let outer = std::mem::replace(&mut self.is_in_test, true);
                 self.lower(test);
+                self.is_in_test = outer;
                 // The checker chooses so between two spellings of one name.
                 let is_spelling = then.span == otherwise.span;
                 let arms = self.uncertainly(|it| [then, otherwise].map(|arm| it.lower(arm)));
@@ -176,7 +204,12 @@ impl Lowering<'_, '_> {
                 return self.lower(&args[0]);
             }
             _ => {
-                self.children(expr);
+                let is_test = self.is_in_test
+                    && matches!(expr.kind, ExprKind::Call(..) | ExprKind::CallSlot(..));
+                expr.for_each_child(|child| {
+                    let step = self.lower(child);
+                    self.tests.passed.extend(step.filter(|_| is_test));
+                });
                 self.has_left |= matches!(expr.kind, ExprKind::Return(_));
                 let is_call = matches!(expr.kind, ExprKind::CallSlot(..))
                     && self.is_certain
@@ -236,7 +269,7 @@ impl Lowering<'_, '_> {
             }
             Action::Is(_) => {
                 let tested = self.step(&args[0]);
-                self.tests.push(tested);
+                self.tests.classes.push(tested);
                 return None;
             }
             Action::Operator(Operator::In) => {

@@ -251,6 +251,8 @@ func engine(use: Use, text: String, args: Array) -> Array:
 		var unit: String = text if use.method == "repeat" else args[1] if args.size() == 2 else " "
 		if use.method == "repeat" and args[0] < 0 or args[0] in ABSURD and unit:
 			return []
+	if use.method.begins_with("replace_char") and (args[1] < 0 or args[1] > 0x10ffff):
+		return []
 	if use.method == "substr" and args.size() == 2 and args[1] != -1:
 		args = [args[0], clampi(args[1], 0, 1 << 20)]
 	return [Callable.create(text, use.method).callv(args)]
