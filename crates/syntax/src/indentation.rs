@@ -4,7 +4,7 @@ use crate::brackets::indentation;
 use crate::{Bracket, Diagnostic, FileId, Span, Token, TokenKind, tokenize};
 
 /// Forms that end in a body, so that a deeper line after one was surely meant for it.
-const BODIES: [&str; 19] = [
+pub const BODIES: [&str; 19] = [
     "defgodot-script",
     "defn",
     "defmacro",

@@ -24,7 +24,7 @@ pub use dialect::Dialect;
 pub use docs::doc_comment;
 pub use form::{Form, FormKind, Name, NumKind};
 pub use format::{format, indent, reindent};
-pub use indentation::misplaced_brackets;
+pub use indentation::{BODIES, misplaced_brackets};
 pub use reader::{MAX_NAME_BYTES, MAX_NESTING, MAX_SOURCE_BYTES, Parsed, is_incomplete, read};
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
 pub use token::{Bracket, Token, TokenKind, is_symbol_char, tokenize};

@@ -6,30 +6,11 @@ use turmeric_engine_api::{Action, EngineType, HostOp, VariantType};
 use turmeric_godot_types::Outlines;
 use turmeric_ir::{Expr, ExprKind, Function, Ty};
 use turmeric_survey::Survey;
-use turmeric_syntax::{Diagnostic, Form, FormKind, Span};
+use turmeric_syntax::{BODIES, Diagnostic, Form, FormKind, Span};
 
 use crate::codes::{NO_EFFECT, UNREACHABLE_CODE};
 use crate::source::{Source, core_of, forms_down_to};
 use crate::wording::is_handler;
-
-/// The forms whose statements are the script's own. The checker and macros make blocks too.
-const BODIES: [&str; 15] = [
-    "defn",
-    "fn",
-    "do",
-    "let",
-    "let*",
-    "letrec",
-    "if",
-    "when",
-    "unless",
-    "cond",
-    "case",
-    "match",
-    "while",
-    "for-each",
-    "for-range",
-];
 
 /// The functions and the methods of value types that people expect to work in place.
 const COPYING: [&str; 22] = [
@@ -159,6 +140,7 @@ impl<'a> Statements<'a, '_> {
     }
 
     /// The form at a span, with the head of the body that it is in and the statements after it.
+    /// The checker and macros make blocks too, whose statements are not the script's own.
     fn statement(&self, span: Span) -> Option<(&'a Form, &'static str, &'a [Form])> {
         let [.., parent, form] = forms_down_to(self.form, span)?[..] else { return None };
         let (head, parts) = parent.as_call().filter(|(head, _)| BODIES.contains(&head.as_str()))?;
