@@ -17,7 +17,9 @@ pub fn run(targets: &[&'static Target]) -> Result<()> {
     let mut faults = BTreeSet::new();
     let others = Target::ALL.into_iter().filter(|&target| target != Target::host());
     for target in targets.iter().copied().chain(others.filter(|_| targets.is_empty())) {
-        for cargo in Cargo::each(target, Profile::Debug)? {
+        // The code for a Mac's second processor is all in other platforms too.
+        let count = if targets.is_empty() { 1 } else { usize::MAX };
+        for cargo in Cargo::each(target, Profile::Debug)?.into_iter().take(count) {
             println!("Checking {} for {}", target.name, cargo.triple);
             // With one profile, all platforms share their macros and build scripts.
             let mut clippy = Cargo { profile: "dev", ..cargo }.unlinked("clippy")?;
