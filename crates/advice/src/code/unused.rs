@@ -149,12 +149,6 @@ pub(super) fn check_definitions(
             found.push(unused("import", &name, span).with_help("remove it from the list"));
         }
     }
-    // A script that writes `"_on_"` by itself makes up the names of handlers.
-    let links = classes.survey.links();
-    let has_all_connections = !links.attachments(&source.file.path).is_empty()
-        && !links.has_unread_scenes
-        && !source.code().has("_on_")
-        && classes.survey.scripts_with("_on_").next().is_none();
     let outline = classes.outline(source.file.path);
     for member in outline.iter().flat_map(|outline| &outline.members) {
         let (what, help) = match member.kind {
@@ -162,10 +156,14 @@ pub(super) fn check_definitions(
             SymbolKind::Field if member.name.starts_with('_') && !member.is_exported => {
                 ("field", "remove it")
             }
-            SymbolKind::Method if member.name.starts_with("_on_") && has_all_connections => (
-                "handler",
-                "connect a signal to it in the Node dock or with `connect`, or remove it",
-            ),
+            SymbolKind::Method
+                if member.name.starts_with("_on_") && knows_all_connections(classes, source) =>
+            {
+                (
+                    "handler",
+                    "connect a signal to it in the Node dock or with `connect`, or remove it",
+                )
+            }
             _ => continue,
         };
         if let Some((span, _)) = member.place.filter(|&(span, _)| is_alone(span))
@@ -178,6 +176,15 @@ pub(super) fn check_definitions(
             found.push(unused(what, source.text_at(span), span).with_help(help));
         }
     }
+}
+
+/// A script that writes `"_on_"` by itself makes up the names of handlers.
+fn knows_all_connections(classes: &Classes, source: &Source) -> bool {
+    let links = classes.survey.links();
+    !links.attachments(&source.file.path).is_empty()
+        && !links.has_unread_scenes
+        && !source.code().has("_on_")
+        && classes.survey.scripts_with("_on_").next().is_none()
 }
 
 /// The names in each `:refer [...]`.

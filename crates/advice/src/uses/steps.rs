@@ -189,7 +189,8 @@ impl Steps {
     }
 
     pub fn vets(&self, object: Id) -> bool {
-        Some(self.origin(object)).is_some_and(|it| it != Origin::Own && self.vetted.contains(&it))
+        let origin = self.origin(object);
+        origin != Origin::Own && self.vetted.contains(&origin)
     }
 
     /// The step that another merely passes on.

@@ -177,14 +177,16 @@ impl Uses<'_, '_, '_, '_> {
         self.file(location, span).or_else(|| {
             let path = self.classes.survey.path_at(&location)?;
             let extension = paths::extension(&path);
+            if !matches!(&*extension, "tur" | "gd" | "cs") {
+                return None;
+            }
             let stem = path.get(..path.len() - extension.len())?;
             let message = format!("`{path}` is a script, not a scene");
             let help = match format!("{stem}tscn") {
                 scene if self.classes.survey.has_file(&scene) => format!("did you mean `{scene}`?"),
                 _ => "give the path of a `.tscn` file".into(),
             };
-            matches!(&*extension, "tur" | "gd" | "cs")
-                .then(|| Diagnostic::warning(WRONG_ARGUMENTS, span, message).with_help(help))
+            Some(Diagnostic::warning(WRONG_ARGUMENTS, span, message).with_help(help))
         })
     }
 
